@@ -1,0 +1,50 @@
+"""The shape of an assignment: what is asked, for how many points, and which settings it has."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, StringConstraints
+
+Ticker = Annotated[str, StringConstraints(strip_whitespace=True, to_upper=True, min_length=1)]
+
+
+@dataclass(frozen=True)
+class Written:
+    """The part of a task that a person marks."""
+
+    points: float
+    question: str
+    rubric: str
+    model_answer: str
+    forbidden_phrase: str = ""
+
+
+@dataclass(frozen=True)
+class Task:
+    id: str
+    title: str
+    points: float  # For the automatic part.
+    prompt: str  # Markdown.
+    names: tuple[str, ...] = ()  # The variables and functions that can hold the answer.
+    written: Written | None = None
+
+    @property
+    def max_score(self) -> float:
+        return self.points + (self.written.points if self.written else 0)
+
+
+class Settings(BaseModel):
+    """The numbers and securities of one assignment. Prompts, starters and checks all read them from here."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    def title(self) -> str:
+        raise NotImplementedError
+
+    def tasks(self) -> tuple[Task, ...]:
+        raise NotImplementedError
+
+    def days_needed(self) -> Mapping[str, int]:
+        """The securities that the data must have, and the fewest returns for each."""
+        raise NotImplementedError

@@ -1,0 +1,26 @@
+"""Week 6: is there dependence left in a series?"""
+
+import numpy as np
+from scipy import stats
+
+from riskgrader.reference import Floats
+
+
+def autocorrelations(series: Floats, lags: int = 20) -> Floats:
+    """The sample ACF at lags 1 to `lags`, about the one mean and variance of the whole series."""
+    centred = series - series.mean()
+    products = np.array([centred[lag:] @ centred[:-lag] for lag in range(1, lags + 1)])
+    return np.asarray(products / (centred @ centred))
+
+
+def lagged_correlations(series: Floats, lags: int = 20) -> Floats:
+    """The ACF as pandas' `autocorr` has it: each lagged pair has its own means and variances."""
+    return np.array([np.corrcoef(series[lag:], series[:-lag])[0, 1] for lag in range(1, lags + 1)])
+
+
+def ljung_box(series: Floats, lags: int = 10) -> tuple[float, float]:
+    """The statistic and p-value for the null that the first `lags` autocorrelations are all zero."""
+    days = len(series)
+    terms = autocorrelations(series, lags) ** 2 / (days - np.arange(1, lags + 1))
+    statistic = float(days * (days + 2) * terms.sum())
+    return statistic, float(stats.chi2.sf(statistic, lags))
