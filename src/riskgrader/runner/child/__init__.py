@@ -1,0 +1,1 @@
+"""The side of the runner that shares a process with students' code. Nothing here is trusted by the grader."""

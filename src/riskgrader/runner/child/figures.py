@@ -1,0 +1,108 @@
+"""Collects the data drawn on matplotlib figures. Nothing is ever rendered."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import matplotlib
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.figure import Figure
+
+from riskgrader.runner.child.encode import MOST_ROWS
+
+_FEWEST_POINTS = 100  # Anything shorter is not a daily series.
+_MOST_POINTS = 1_000_000
+
+
+def series_on(figure: Figure) -> list[Any]:
+    found = []
+    for heights in _heights(figure):
+        with suppress(TypeError, ValueError):
+            if _FEWEST_POINTS <= len(heights) <= MOST_ROWS:
+                found.append(np.ma.filled(np.ma.array(heights, dtype=float, copy=True), np.nan).ravel())
+    return found
+
+
+def _heights(figure: Figure) -> Iterator[Any]:
+    for axes in figure.axes:
+        yield from (line.get_ydata(orig=False) for line in axes.lines)
+        yield from (getattr(bars, "datavalues", ()) for bars in axes.containers)
+        for collection in axes.collections:
+            if isinstance(collection, LineCollection):
+                ends = np.array([part[[0, -1], 1] for part in collection.get_segments() if len(part)])
+                yield from ends.T
+            elif isinstance(collection, PolyCollection):
+                for path in collection.get_paths()[:10]:  # `fill_between` goes out along one edge and back.
+                    outline = np.asarray(path.vertices)[:-1, 1]
+                    yield outline[1 : len(outline) // 2]
+                    yield outline[: len(outline) // 2 : -1]
+            else:
+                yield np.asarray(collection.get_offsets())[:, 1]
+
+
+class Canvas:
+    """Follows every figure, whether it is shown, saved or closed."""
+
+    def __init__(self) -> None:
+        self._figures: list[Figure] = []
+        self._changed: list[Figure] = []
+        self._collected: list[list[Any]] = []
+        self._drew = False
+        original_init, original_clear = Figure.__init__, Figure.clear
+
+        def track(figure: Figure, *args: Any, **kwargs: Any) -> None:
+            original_init(figure, *args, **kwargs)
+            self._figures.append(figure)
+
+        def clear(figure: Figure, *args: Any, **kwargs: Any) -> None:
+            self._collect()
+            original_clear(figure, *args, **kwargs)
+
+        def show(*_: Any, **__: Any) -> None:
+            self._collect()
+            plt.close("all")
+
+        def keep(*_: Any, **__: Any) -> None:
+            self._collect()
+
+        replacements = [
+            *((Figure, "__init__", track), (Figure, "clear", clear), (plt, "show", show), (plt, "pause", keep)),
+            *((owner, "savefig", keep) for owner in (Figure, plt)),
+            *((Figure, name, _nothing) for name in ("show", "tight_layout")),
+            *((matplotlib, "use", _nothing), (plt, "ion", _nothing), (plt, "draw", _nothing)),
+        ]
+        for owner, name, replacement in replacements:
+            setattr(owner, name, replacement)
+
+    def drew(self) -> bool:
+        """Whether any figure changed since this was last asked."""
+        self._notice_changes()
+        drew, self._drew = self._drew, False
+        return drew
+
+    def take(self, close: bool) -> list[list[Any]]:
+        self._collect()
+        if close and self._figures:
+            plt.close("all")
+        taken, self._collected = self._collected, []
+        return taken
+
+    def _notice_changes(self) -> None:
+        for figure in self._figures:
+            if figure.stale:
+                figure.stale, self._drew = False, True
+                self._changed.append(figure)
+
+    def _collect(self) -> None:
+        self._notice_changes()
+        for figure in dict.fromkeys(self._changed):
+            if sum(len(line) for lines in self._collected for line in lines) < _MOST_POINTS:
+                with suppress(Exception):  # An odd artist must not break the student's own `show`.
+                    self._collected.append(series_on(figure))
+        self._changed.clear()
+
+
+def _nothing(*_: Any, **__: Any) -> None:
+    return None

@@ -1,0 +1,194 @@
+"""Runs statements and calls functions as the grader asks, and replies with plain data."""
+
+import asyncio
+import builtins
+import inspect
+import io
+import marshal
+import os
+import re
+import sys
+import tempfile
+import traceback
+import types
+import warnings
+from json import dumps
+from os import _exit
+from pickle import Unpickler
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from arch import arch_model
+
+from riskgrader.runner import requests as request_types
+from riskgrader.runner.asserts import REPORTER
+from riskgrader.runner.child.confine import Confinement
+from riskgrader.runner.child.encode import Encoder
+from riskgrader.runner.child.figures import Canvas
+from riskgrader.runner.child.fits import Fits
+from riskgrader.runner.child.habits import tolerate_habits
+from riskgrader.runner.child.paths import redirect_paths
+from riskgrader.runner.plain import HEADER, MAGIC
+from riskgrader.runner.requests import Call, RunStep, Start
+
+_MOST_ASSERTS = 5
+
+
+class _Requests(Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        # Students' code sees a `riskgrader` with nothing in it, so our own classes cannot be imported by name.
+        return getattr(request_types, name) if module == request_types.__name__ else super().find_class(module, name)
+
+
+def warm_up() -> None:
+    """Touch what the libraries load on first use, so that no child has to."""
+    table = pd.read_csv(io.StringIO("date,r\n2020-01-01,1\n2020-01-02,2\n2020-01-03,1"), index_col=0, parse_dates=True)
+    table.plot()
+    plt.close("all")
+    arch_model(np.random.default_rng(0).normal(size=50), mean="Zero").fit(disp="off", show_warning=False)
+
+
+def serve(request_pipe: int, reply_pipe: int, confinement: Confinement) -> None:
+    requests, replies = os.fdopen(request_pipe, "rb"), os.fdopen(reply_pipe, "wb")
+
+    def send(message: Any) -> None:
+        content = dumps(message).encode()
+        replies.write(HEADER.pack(MAGIC, len(content)) + content)
+        replies.flush()
+
+    start: Start = _Requests(requests).load()
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nowhere, 0)
+    os.dup2(nowhere, 1)
+    if sys.platform == "linux":
+        _close_all_but(request_pipe, reply_pipe, nowhere)
+    os.chdir(start.folder / "work")
+    confinement.apply(start)
+    notebook = _Notebook(start, send)
+    os.dup2(nowhere, 2)  # Until here, a failure is the kit's and its message is wanted.
+    send({"pid": os.getpid()})
+    try:
+        while request := _Requests(requests).load():
+            send(notebook.call(request) if isinstance(request, Call) else notebook.run(request))
+    finally:
+        _exit(1)
+
+
+def _close_all_but(*kept: int) -> None:
+    # Pointed at nothing, not closed: inherited objects would later close whatever took their numbers.
+    for descriptor in set(map(int, os.listdir("/proc/self/fd"))) - {0, 1, 2, *kept}:
+        os.dup2(0, descriptor)
+
+
+class _Notebook:
+    def __init__(self, start: Start, send: Any) -> None:
+        work = start.folder / "work"
+        sys.modules["__main__"] = types.ModuleType("__main__")
+        self._namespace = vars(sys.modules["__main__"])
+        self._namespace["__file__"] = sys.argv[0] = str(work / start.file_name)
+        del sys.argv[1:]
+        tempfile.tempdir = str(work)
+        os.environ.update(dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), str(work)))
+        warnings.simplefilter("ignore")
+        redirect_paths(start.folder, start.data_is_clean)
+        tolerate_habits(self._namespace, work)
+        vars(builtins)[REPORTER] = self._note_failed_assert
+        self._builtins, self._restore_builtins = dict(vars(builtins)), vars(builtins).update
+        self._send, self._watched = send, start.watched
+        self._encoder, self._canvas, self._fits = Encoder(), Canvas(), Fits(start.hurried)
+        self._sent: dict[str, Any] = {}
+        self._asserts: list[dict[str, Any]] = []
+        self._statement = -1
+        self._unimported: set[str] = set()
+
+    def run(self, step: RunStep) -> dict[str, Any]:
+        errors, only_drew, out_of_memory = [], [], False
+        self._asserts = []
+        for self._statement, content in step.statements:  # noqa: B020
+            self._send(self._statement)
+            self._fits.count = 0
+            code = marshal.loads(content)
+            _, error = self._attempt(self._execute, code)
+            if self._canvas.drew() and not self._fits.count:
+                only_drew.append(self._statement)
+            if isinstance(error, MemoryError):
+                self._namespace.clear()
+                out_of_memory = True
+                break
+            if isinstance(error, AssertionError):
+                self._asserts.append(self._describe(error))
+            elif error is not None:
+                stops = step.stop_at_error and not self._is_missing_library(error, code)
+                errors.append({**self._describe(error), "stopped_step": stops})
+                if stops:
+                    break
+        figures = self._canvas.take(step.close_figures)
+        return {
+            "values": self._changed_values(),
+            "figures": [list(map(self._encoder.encode, lines)) for lines in figures if lines and step.send_figures],
+            "errors": errors,
+            "asserts": self._asserts,
+            "only_drew": only_drew,
+            "out_of_memory": out_of_memory,
+        }
+
+    def call(self, call: Call) -> dict[str, Any]:
+        before = list(map(self._encoder.encode, call.arguments))
+        value, error = self._attempt(self._namespace.get(call.function), *call.arguments)
+        self._canvas.take(close=True)
+        after = list(map(self._encoder.encode, call.arguments))
+        return {
+            "value": self._encoder.encode(value),
+            "error": None if error is None else self._describe(error),
+            "changed": [at for at in range(len(before)) if before[at] != after[at]],
+        }
+
+    def _execute(self, code: types.CodeType) -> None:
+        is_awaited = code.co_flags & inspect.CO_COROUTINE
+        result = eval(code, self._namespace)
+        if is_awaited:
+            asyncio.run(result)
+
+    def _attempt(self, function: Any, *arguments: Any) -> tuple[Any, BaseException | None]:
+        try:
+            try:
+                return function(*arguments), None
+            finally:
+                self._restore_builtins(self._builtins)
+        except BaseException as error:
+            return None, error
+
+    def _is_missing_library(self, error: BaseException, code: types.CodeType) -> bool:
+        """A library that the student has and we lack must not take the rest of its cell with it."""
+        if isinstance(error, ImportError):
+            self._unimported.update(code.co_names)
+            return True
+        return isinstance(error, NameError) and error.name in self._unimported
+
+    def _changed_values(self) -> dict[str, Any]:
+        now = {name: self._encoder.encode(self._namespace.get(name)) for name in self._watched}
+        changed = {name: wire for name, wire in now.items() if wire != self._sent.get(name)}
+        self._sent = now
+        return changed
+
+    def _note_failed_assert(self, condition: str) -> None:
+        noted = self._located(list(traceback.walk_stack(sys._getframe()))[::-1], f"assert {condition}")
+        if noted not in self._asserts and len(self._asserts) < _MOST_ASSERTS:
+            self._asserts.append(noted)
+
+    def _describe(self, error: BaseException) -> dict[str, Any]:
+        detail, _ = self._attempt(str, error)
+        if isinstance(error, EOFError):
+            detail = "the code asked for input, and nobody is there to type it"
+        text = f"{type(error).__name__}: {str(detail or '').strip()[:250]}".removesuffix(": ")
+        return self._located(list(traceback.walk_tb(error.__traceback__)), text)
+
+    def _located(self, frames: list[tuple[types.FrameType, int]], text: str) -> dict[str, Any]:
+        """The innermost line that is the student's own."""
+        own = [(int(m[1]), line) for f, line in frames if (m := re.fullmatch(r"<cell (\d+)>", f.f_code.co_filename))]
+        cell, line = own[-1] if own else (None, None)
+        # The folder's name differs from run to run, and the same file must always get the same result.
+        text = text.replace(str(tempfile.tempdir), ".")
+        return {"statement": self._statement, "cell": cell, "line": line, "text": text}

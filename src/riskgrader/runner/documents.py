@@ -1,0 +1,148 @@
+"""Reads .ipynb, .py and .qmd files into code cells and prose. Saved outputs are never looked at."""
+
+import re
+import warnings
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Any
+
+import nbformat
+import yaml
+from markdown_it import MarkdownIt
+
+from riskgrader.errors import UngradableError
+
+SUFFIXES = (".ipynb", ".qmd", ".py")
+MAX_FILE_BYTES = 100 * 2**20
+MAX_TEXT_CHARACTERS = 500_000
+
+_CELL_MARKER = re.compile(r"#\s*%%")
+_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)\n(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
+_PYTHON_FENCE = re.compile(r"\{python([ ,].*)?\}")
+_OPTION = re.compile(r"\s*# ?\| ?(.*)")
+_COMMENTS = re.compile(r"(?:^[ \t]*#.*\n?)+", re.MULTILINE)
+_BARE_STRING = re.compile(r"^[ \t]*r?(\"\"\"|''')(.*?)\1", re.MULTILINE | re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Cell:
+    source: str
+    number: int | None  # As the student would count it. A script is one cell with no number.
+    first_line: int = 1  # In the file; a notebook's lines are counted within each cell.
+    breaks: tuple[int, ...] = ()  # The lines of a script's `# %%` markers.
+
+
+@dataclass(frozen=True)
+class Prose:
+    text: str
+    is_markdown: bool = True
+
+
+@dataclass(frozen=True)
+class Document:
+    name: str
+    cells: tuple[Cell, ...]
+    prose: tuple[Prose, ...]
+
+    @property
+    def code(self) -> str:
+        return "\n".join(cell.source for cell in self.cells)
+
+
+def read_document(name: str, content: bytes) -> Document:
+    suffix = PurePath(name).suffix.lower()
+    if suffix not in SUFFIXES:
+        raise UngradableError(f"{name} is not a .ipynb, .qmd or .py file.")
+    if len(content) > MAX_FILE_BYTES:
+        raise UngradableError(f"{name} is larger than {MAX_FILE_BYTES >> 20} MB. Clear its outputs and save it again.")
+    text = content.decode("utf-8-sig", "replace")
+    if "\0" in text:
+        raise UngradableError(f"{name} is not UTF-8 text. Save it again as a UTF-8 {suffix} file.")
+    if not text.strip():
+        raise UngradableError(f"{name} is empty.")
+    if suffix == ".ipynb" or re.match(r'\s*\{\s*"(cells|metadata|nbformat)"', text):
+        blocks = _notebook_blocks(name, text)
+    else:
+        text = _tidy(name, text)
+        blocks = _quarto_blocks(text) if suffix == ".qmd" else [_script(text)]
+    cells = tuple(block for block in blocks if isinstance(block, Cell))
+    prose = [part for block in blocks for part in (_comments(block) if isinstance(block, Cell) else [block])]
+    return Document(name, cells, tuple(prose))
+
+
+def _tidy(name: str, text: str) -> str:
+    if len(text) > MAX_TEXT_CHARACTERS:
+        raise UngradableError(f"{name} has more than {MAX_TEXT_CHARACTERS:,} characters of code and text.")
+    return re.sub(r"\r\n?", "\n", text.encode("utf-8", "replace").decode())
+
+
+def _script(text: str) -> Cell:
+    breaks = [number for number, line in enumerate(text.split("\n"), 1) if _CELL_MARKER.match(line)]
+    return Cell(text, None, breaks=tuple(breaks))
+
+
+def _notebook_blocks(name: str, text: str) -> list[Cell | Prose]:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            # Not `nbformat.reads`: a schema fault such as a duplicate cell id does not stop the code running.
+            notebook = nbformat.reader.reads(text)
+            cells = (notebook if notebook.nbformat == 4 else nbformat.convert(notebook, 4)).cells
+            typed_sources = [(cell.cell_type, "".join(cell.get("source", ""))) for cell in cells]
+    except Exception as error:  # nbformat raises whatever the malformed JSON leads it to.
+        raise UngradableError(
+            f"{name} is not a readable notebook. It may be cut short, or be another kind of file renamed."
+        ) from error
+    if not any(source.strip() for _, source in typed_sources):
+        raise UngradableError(f"{name} is empty: none of its cells has anything in it.")
+    # Pasted images are not text, and do not count towards its limit.
+    sources = [re.sub(r"data:image/[\w+]+;base64,[\w+/=]+", "", source) for _, source in typed_sources]
+    _tidy(name, "".join(sources))
+    return [
+        Cell(_tidy(name, source), number) if kind == "code" else Prose(_tidy(name, source))
+        for number, ((kind, _), source) in enumerate(zip(typed_sources, sources, strict=True), 1)
+    ]
+
+
+def _quarto_blocks(text: str) -> list[Cell | Prose]:
+    front = _FRONT_MATTER.match(text)
+    header = _options(front[1]) if front else {}
+    execute = header.get("execute")
+    runs_by_default = (execute if isinstance(execute, dict) else header).get("eval") is not False
+    if front:
+        text = "\n" * front[0].count("\n") + text[front.end() :]
+    lines = text.split("\n")
+    blocks: list[Cell | Prose] = []
+    prose_from = number = 0
+    # Quarto finds fences inside HTML blocks and at any indentation, so those two rules are off.
+    for token in MarkdownIt("commonmark").disable(["html_block", "code", "inline"]).parse(text):
+        if token.type != "fence" or not token.map or not _PYTHON_FENCE.fullmatch(token.info.strip()):
+            continue
+        number += 1
+        blocks.append(Prose("\n".join(lines[prose_from : token.map[0]])))
+        prose_from = token.map[1]
+        source = token.content.split("\n")
+        options = []
+        while source and (option := _OPTION.fullmatch(source[0])):
+            options.append(option[1])
+            source.pop(0)
+        runs = _options("\n".join(options)).get("eval", runs_by_default) is not False
+        cell = Cell("\n".join(source), number, token.map[0] + 2 + len(options))
+        blocks.extend([cell] if runs else _comments(cell))
+    return [*blocks, Prose("\n".join(lines[prose_from:]))]
+
+
+def _options(text: str) -> dict[Any, Any]:
+    try:
+        options = yaml.safe_load(text)
+    except (yaml.YAMLError, ValueError, RecursionError):
+        return {}
+    return options if isinstance(options, dict) else {}
+
+
+def _comments(cell: Cell) -> list[Prose]:
+    """Comment blocks and bare strings, in order. A cell marker ends a block."""
+    source = re.sub(rf"^{_CELL_MARKER.pattern}.*", "", cell.source, flags=re.MULTILINE)
+    found = [(match.start(), re.sub(r"(?m)^[ \t]*# ?", "", match[0])) for match in _COMMENTS.finditer(source)]
+    found += [(match.start(), match[2]) for match in _BARE_STRING.finditer(source)]
+    return [Prose(text, is_markdown=False) for _, text in sorted(found)]

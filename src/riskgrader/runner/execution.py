@@ -1,0 +1,220 @@
+"""Runs one submission, as often as marking needs, within one time budget."""
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel
+
+from riskgrader.runner.plain import Column, Plain, decode
+from riskgrader.runner.program import Place, Program, Statement, Submission
+from riskgrader.runner.record import Failure, Run
+from riskgrader.runner.requests import DATA_NAME, Call, Limits, RunStep, Start
+from riskgrader.runner.session import Session, StoppedError
+from riskgrader.runner.worker import Worker
+
+# Shares of the time that is left, so that whatever hangs, there is some for what follows.
+_STEP_SHARE = 0.4
+_CALL_SHARE = 0.15
+_SPENT_SHARE = 0.01
+_MOST_RESTARTS = 20
+
+_Decoded = Annotated[Any, AfterValidator(decode)]
+
+
+class _Raised(BaseModel):
+    statement: int
+    cell: int | None
+    line: int | None
+    text: _Decoded
+    stopped_step: bool = False
+
+
+class _StepReply(BaseModel):
+    values: dict[str, _Decoded]
+    figures: list[list[_Decoded]]
+    errors: list[_Raised]
+    asserts: list[_Raised]
+    only_drew: list[int]
+    out_of_memory: bool
+
+
+class _CallReply(BaseModel):
+    value: _Decoded
+    error: _Raised | None
+    changed: list[int]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What calling a student's function gave."""
+
+    value: Plain = None
+    error: str = ""
+    place: Place | None = None
+    changed_arguments: tuple[int, ...] = ()
+    was_stopped: bool = False
+
+
+@dataclass(frozen=True)
+class DataFile:
+    content: bytes
+    is_clean: bool = True
+
+
+class Budget:
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self.left = limits.seconds
+
+    @property
+    def is_spent(self) -> bool:
+        return self.left <= self.limits.seconds * _SPENT_SHARE
+
+
+class Execution:
+    """The submission run on the given data. Its process stays alive so that its functions can be called."""
+
+    def __init__(
+        self,
+        worker: Worker,
+        submission: Submission,
+        program: Program,
+        data: DataFile,
+        watched: tuple[str, ...],
+        budget: Budget,
+        *,
+        original: "Execution | None" = None,
+        steps: int | None = None,
+        hurried: bool = False,
+    ) -> None:
+        """A replay names its `original`, and skips what that could not run. `steps` stops it early.
+
+        A `hurried` replay also skips drawing and cuts long runs of fits short, so it may be wrong.
+        """
+        self.program, self.run = program, Run()
+        self._worker, self._submission, self._data, self._budget = worker, submission, data, budget
+        self._watched, self._is_replay, self._hurried = watched, original is not None, hurried
+        self._steps = program.steps[:steps]
+        self._skipped: set[int] = set()
+        if original:
+            self._skipped = {number for failure in original.run.failures for number in failure.skipped[1:]}
+            self._skipped |= original._skipped | (original.run.only_drew if hurried else set())
+        self._session: Session | None = None
+        self._restarts = 0
+        try:
+            self._bring_up()
+        except BaseException:
+            self.close()
+            raise
+
+    def replay(
+        self, data: DataFile, steps: int | None, hurried: bool, literals: Mapping[float, float] | None
+    ) -> "Execution":
+        program = Program(self.program.document, literals) if literals else self.program
+        shared = (self._worker, self._submission, program, data, self._watched, self._budget)
+        return Execution(*shared, original=self, steps=steps, hurried=hurried)
+
+    def close(self) -> None:
+        if self._session:
+            self._session.close()
+
+    def call(self, function: str, arguments: tuple[Any, ...]) -> Outcome:
+        if not self._bring_up():
+            return Outcome(error="The submission had no time left", was_stopped=True)
+        try:
+            reply = self._ask(Call(function, arguments), _CallReply, _CALL_SHARE)
+        except StoppedError as stopped:
+            return Outcome(error=f"The code {stopped}", was_stopped=True)
+        if reply.error:
+            return Outcome(error=str(reply.error.text), place=self._place(reply.error))
+        return Outcome(reply.value, changed_arguments=tuple(reply.changed))
+
+    def _bring_up(self) -> bool:
+        """Have a live process that has run every step. One that dies is rerun without what killed it."""
+        while not (self._session and self._session.is_open):
+            if self._budget.is_spent or self._restarts > _MOST_RESTARTS:
+                for step in self._steps[self.run.steps_done :]:
+                    self._fail(step.statements[0], "The submission had no time left", step.statements)
+                self.run.steps_done = len(self._steps)
+                return False
+            self._restarts += 1
+            self._start()
+            all(self._run_step(index) for index in range(len(self._steps)))
+        return True
+
+    def _start(self) -> None:
+        document = self._submission.document
+        child = self._worker.child(document.code)
+        (child.folder / DATA_NAME).write_bytes(self._data.content)
+        for name, content in {**self._submission.beside, DATA_NAME: self._data.content}.items():
+            path = child.folder / "work" / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+        options = (self._worker.sandbox, self._budget.limits, self._data.is_clean, self._hurried)
+        self._session = Session(self._worker, child, Start(child.folder, document.name, self._watched, *options))
+
+    def _run_step(self, index: int) -> bool:
+        """Whether the process survived."""
+        statements = self._steps[index].statements
+        if broken := next((s for s in statements if s.code is None), None):
+            self._fail(broken, f"SyntaxError: {broken.syntax_error}", statements)
+            self._skipped.update(statement.number for statement in statements)
+        wanted = {s.number: s for s in statements if s.number not in self._skipped}
+        if wanted:
+            started = [next(iter(wanted))]
+            request = RunStep(
+                tuple((number, statement.code or b"") for number, statement in wanted.items()),
+                stop_at_error=not self._is_replay,
+                close_figures=self.program.document.cells[0].number is not None,
+                send_figures=not self._is_replay,
+            )
+            try:
+                reply = self._ask(request, _StepReply, _STEP_SHARE, started.append)
+                if reply.out_of_memory:  # Whatever filled the memory may still hold it.
+                    self.close()
+                    raise StoppedError(f"used more than {self._budget.limits.memory_mb} MB of memory")
+            except StoppedError as stopped:
+                culprit = wanted.get(started[-1], wanted[started[0]])
+                rest = tuple(s for s in statements if s.number >= culprit.number)
+                self._fail(culprit, f"The code {stopped}", rest)
+                self._skipped.update(statement.number for statement in rest)
+                return False
+            if index >= self.run.steps_done:
+                self._record(index, reply, wanted)
+        self.run.steps_done = max(self.run.steps_done, index + 1)
+        return True
+
+    def _record(self, index: int, reply: _StepReply, ran: dict[int, Statement]) -> None:
+        for name in reply.values.keys() & self._watched:
+            self.run.held.setdefault(name, {})[index] = reply.values[name]
+        for figure in reply.figures:
+            self.run.figures.append((index, [line.values for line in figure if isinstance(line, Column)]))
+        self.run.only_drew.update(reply.only_drew)
+        for error in reply.errors:
+            if statement := ran.get(error.statement):
+                rest = tuple(s for s in ran.values() if s.number >= statement.number)
+                located = dataclasses.replace(statement, place=self._place(error) or statement.place)
+                self._fail(located, str(error.text), rest if error.stopped_step else rest[:1])
+        for error in reply.asserts:
+            if statement := ran.get(error.statement):
+                failure = Failure(statement.number, self._place(error) or statement.place, str(error.text))
+                self.run.failed_asserts.append(failure)
+
+    def _fail(self, statement: Statement, text: str, lost: tuple[Statement, ...]) -> None:
+        if all(failure.statement != statement.number for failure in self.run.failures):
+            self.run.failures.append(Failure(statement.number, statement.place, text, tuple(s.number for s in lost)))
+
+    def _place(self, error: _Raised) -> Place | None:
+        if error.cell is None or error.line is None or not 0 <= error.cell < len(self.program.document.cells):
+            return None
+        return self.program.place(error.cell, error.line)
+
+    def _ask(self, request: RunStep | Call, reply_type: Any, share: float, *on_progress: Any) -> Any:
+        assert self._session
+        before = self._session.seconds_used()
+        try:
+            return self._session.ask(request, reply_type, self._budget.left * share, *on_progress)
+        finally:
+            self._budget.left -= self._session.seconds_used() - before

@@ -1,0 +1,137 @@
+"""The plain data that comes back from students' code, and its decoding. Every reply is only a claim."""
+
+import base64
+import json
+import struct
+from dataclasses import dataclass
+from typing import IO, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Dates = NDArray[np.datetime64]
+
+HEADER = struct.Struct("<8sI")
+MAGIC = b"riskgrdr"
+MAX_MESSAGE_BYTES = 32 * 2**20
+MAX_DEPTH = 6
+
+
+class GarbledError(Exception):
+    """What came down the pipe is not a reply."""
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """A sequence of numbers, with its dates or (when short) its labels."""
+
+    values: Floats
+    dates: Dates | None = None
+    labels: tuple[str, ...] | None = None
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, rows: slice | NDArray[np.bool_]) -> "Column":
+        return Column(self.values[rows], None if self.dates is None else self.dates[rows])
+
+    def holding(self, values: Floats) -> "Column":
+        return Column(values, self.dates)
+
+    def on_days_of(self, other: "Column") -> Floats:
+        """These values on the other's days: by date if both have dates, else counted back from the last day."""
+        aligned = np.full(len(other), np.nan)
+        shared = min(len(self), len(other))
+        if not shared:
+            return aligned
+        if self.dates is None or other.dates is None or np.array_equal(self.dates[-shared:], other.dates[-shared:]):
+            aligned[-shared:] = self.values[-shared:]
+        else:
+            _, mine, theirs = np.intersect1d(self.dates, other.dates, return_indices=True)
+            aligned[theirs] = self.values[mine]
+        return aligned
+
+
+@dataclass(frozen=True)
+class Signature:
+    """A function, described."""
+
+    parameters: tuple[str, ...]  # Those that can be given by position.
+    required: int
+    takes_more: bool
+    global_data: tuple[str, ...]  # The notebook's variables that it reads.
+
+    def takes(self, count: int) -> bool:
+        return self.required <= count and (self.takes_more or count <= len(self.parameters))
+
+
+@dataclass(frozen=True)
+class Opaque:
+    """Something that cannot be an answer."""
+
+    description: str
+
+
+Plain: TypeAlias = "float | str | Column | Signature | Opaque | list[Plain] | dict[str, Plain] | None"
+
+
+def read_message(pipe: IO[bytes]) -> tuple[Any, int]:
+    """One JSON message and its size. EOFError means that the other end has gone."""
+    magic, size = HEADER.unpack(_read_exactly(pipe, HEADER.size))
+    if magic != MAGIC or size > MAX_MESSAGE_BYTES:
+        raise GarbledError("not a message")
+    try:
+        return json.loads(_read_exactly(pipe, size)), size
+    except (ValueError, RecursionError) as error:
+        raise GarbledError("not JSON") from error
+
+
+def _read_exactly(pipe: IO[bytes], size: int) -> bytes:
+    content = pipe.read(size)
+    if len(content) < size:
+        raise EOFError
+    return content
+
+
+def decode(wire: Any) -> Plain:
+    try:
+        return _decode(wire, MAX_DEPTH)
+    except (ValueError, TypeError, OverflowError) as error:
+        raise GarbledError("not plain data") from error
+
+
+def _decode(wire: Any, depth: int) -> Plain:
+    match wire:
+        case None:
+            return None
+        case str():
+            return _text(wire)
+        case int() | float():
+            return float(wire)
+        case list() if depth:
+            return [_decode(item, depth - 1) for item in wire]
+        case {"map": dict(entries)} if depth:
+            return {_text(label): _decode(item, depth - 1) for label, item in entries.items()}
+        case {"column": str(values), "dates": str() | None as dates, "labels": list() | None as labels}:
+            return _column(values, dates, labels)
+        case {"parameters": list(names), "required": int(required), "more": bool(more), "reads": list(reads)}:
+            return Signature(tuple(map(_text, names)), required, more, tuple(map(_text, reads)))
+        case {"opaque": str(description)}:
+            return Opaque(_text(description))
+    raise ValueError("unknown form")
+
+
+def _text(wire: Any) -> str:
+    return str(wire)[:300].encode("utf-8", "replace").decode()
+
+
+def _column(values: str, dates: str | None, labels: list[Any] | None) -> Column:
+    column = Column(
+        np.frombuffer(base64.b64decode(values), "<f8"),
+        None if dates is None else np.frombuffer(base64.b64decode(dates), "<i4").astype("datetime64[D]"),
+        None if labels is None else tuple(map(_text, labels)),
+    )
+    if any(index is not None and len(index) != len(column) for index in (column.dates, column.labels)):
+        raise ValueError("lengths differ")
+    return column

@@ -1,0 +1,148 @@
+"""A submission compiled into steps. Values are read at the end of each step, and an error ends its step."""
+
+import __future__
+
+import ast
+import bisect
+import itertools
+import marshal
+import re
+import warnings
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from riskgrader.runner.asserts import SoftenAsserts
+from riskgrader.runner.documents import Cell, Document
+from riskgrader.runner.syntax import Unparsed, parse_cell
+
+Target = tuple[str, str | None]  # A variable, and the literal key if only `name["key"]` is meant.
+FIGURE: Target = ("<figure>", None)  # What a statement that draws is said to set.
+_DRAWING = re.compile(r"\w*plot|scatter|fill_between|step|bar|vlines")
+
+
+@dataclass(frozen=True)
+class Place:
+    cell: int | None
+    line: int
+
+    def __str__(self) -> str:
+        return f"line {self.line}" if self.cell is None else f"cell {self.cell}, line {self.line}"
+
+
+@dataclass(frozen=True)
+class Statement:
+    number: int
+    place: Place
+    code: bytes | None
+    stores: frozenset[Target]
+    reads: frozenset[Target]
+    syntax_error: str = ""
+
+
+@dataclass(frozen=True)
+class Step:
+    statements: tuple[Statement, ...]
+    source: str
+
+
+@dataclass(frozen=True)
+class Submission:
+    document: Document
+    beside: Mapping[str, bytes] = field(default_factory=dict)  # Files handed in with it, by relative path.
+
+
+class Program:
+    def __init__(self, document: Document, literals: Mapping[float, float] | None = None) -> None:
+        """`literals` replaces numbers written in the code, to see what the same method gives with other settings."""
+        self.document = document
+        self._literals = literals or {}
+        self._flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+        self.statements: list[Statement] = []
+        self.steps = [step for index in range(len(document.cells)) for step in self._steps(index)]
+
+    @property
+    def stored_names(self) -> set[str]:
+        return {name for statement in self.statements for name, _ in statement.stores}
+
+    def place(self, cell_index: int, line: int) -> Place:
+        cell = self.document.cells[cell_index]
+        number = bisect.bisect(cell.breaks, line) or 1 if cell.breaks else cell.number
+        return Place(number, cell.first_line + line - 1)
+
+    def _steps(self, index: int) -> Iterator[Step]:
+        cell = self.document.cells[index]
+        nodes = parse_cell(cell.source)
+        has_cells = cell.number is not None or cell.breaks
+        compiled = [(node, self._statement(node, index)) for node in nodes]
+        for _, run in itertools.groupby(compiled, lambda pair: pair[1].place.cell if has_cells else pair[1].number):
+            members, statements = zip(*run, strict=True)
+            yield Step(statements, _source(cell, members[0], members[-1]))
+
+    def _statement(self, node: ast.stmt | Unparsed, index: int) -> Statement:
+        number = len(self.statements)
+        if isinstance(node, Unparsed):
+            found = re.findall(r"(?m)^\s*(?:def\s+(\w+)|(\w+)(?:\[[\"'](.*?)[\"']\])?\s*=)", node.source)
+            stores = frozenset((function or name, key or None) for function, name, key in found)
+            statement = Statement(number, self.place(index, node.error_line), None, stores, frozenset(), node.message)
+        else:
+            code, error = self._compile(node, index)
+            statement = Statement(number, self.place(index, node.lineno), code, *_targets(node), error)
+        self.statements.append(statement)
+        return statement
+
+    def _compile(self, node: ast.stmt, index: int) -> tuple[bytes | None, str]:
+        if isinstance(node, ast.ImportFrom) and node.module == "__future__":
+            self._flags |= __future__.annotations.compiler_flag
+        for part in ast.walk(node) if self._literals else ():
+            if isinstance(part, ast.Constant) and isinstance(part.value, int | float):
+                part.value = self._literals.get(part.value, part.value)
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                module = ast.Module([SoftenAsserts().visit(node)], [])
+                return marshal.dumps(compile(module, f"<cell {index}>", "exec", self._flags, dont_inherit=True)), ""
+        except (SyntaxError, ValueError, RecursionError) as error:
+            return None, getattr(error, "msg", "the code is nested too deeply")
+
+
+def _source(cell: Cell, first: ast.stmt | Unparsed, last: ast.stmt | Unparsed) -> str:
+    if cell.number is not None:
+        return cell.source
+    start = first.first_line if isinstance(first, Unparsed) else first.lineno
+    end = last.first_line + last.source.count("\n") if isinstance(last, Unparsed) else last.end_lineno
+    return "\n".join(cell.source.split("\n")[start - 1 : end])
+
+
+def _targets(statement: ast.stmt) -> tuple[frozenset[Target], frozenset[Target]]:
+    """What a statement sets and what it reads, as far as its text shows."""
+    stores: set[Target] = set()
+    reads: set[Target] = set()
+    pending: list[tuple[ast.AST, bool]] = [(statement, True)]
+    while pending:
+        node, is_global = pending.pop()
+        children = list(ast.iter_child_nodes(node))
+        if isinstance(node, ast.Attribute) and _DRAWING.fullmatch(node.attr):
+            stores.add(FIGURE)
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            stores.update([(node.name, None)] if is_global else [])
+            is_global = False
+        elif isinstance(node, ast.alias) and is_global:
+            stores.add((node.asname or node.name.split(".")[0], None))
+        elif isinstance(node, ast.Name | ast.Subscript | ast.Attribute) and (target := _target(node)):
+            if not isinstance(node.ctx, ast.Store):
+                reads.add(target)
+            elif is_global:
+                stores.add(target)
+                reads.update([] if isinstance(node, ast.Name) else [target])
+            children = [node.slice] if isinstance(node, ast.Subscript) else []
+        pending.extend((child, is_global) for child in children)
+    return frozenset(stores), frozenset(reads)
+
+
+def _target(node: ast.expr) -> Target | None:
+    key = None
+    while isinstance(node, ast.Subscript | ast.Attribute):
+        index = getattr(node, "slice", None)
+        key = index.value if isinstance(index, ast.Constant) and isinstance(index.value, str) else None
+        node = node.value
+    return (node.id, key) if isinstance(node, ast.Name) else None

@@ -1,0 +1,46 @@
+"""What the grader asks of a child process. Requests are pickled; replies never are."""
+
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
+from typing import Any
+
+DATA_NAME = "Returns.csv"
+
+
+class Sandbox(Enum):
+    NONE = "none"
+    CONFINED = "confined"  # Landlock and seccomp on Linux, sandbox-exec on macOS.
+    OTHER_USER = "other user"  # For root in a throwaway container that may lack Landlock.
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: float = 240  # Processor time, and time asleep, for all the work on one submission.
+    memory_mb: int = 2048
+    disk_mb: int = 256
+
+
+@dataclass(frozen=True)
+class Start:
+    folder: Path  # Holds the data file, which is read-only, and `work`, the only place that can be written.
+    file_name: str
+    watched: tuple[str, ...]
+    sandbox: Sandbox
+    limits: Limits
+    data_is_clean: bool
+    hurried: bool
+
+
+@dataclass(frozen=True)
+class RunStep:
+    statements: tuple[tuple[int, bytes], ...]  # Each statement's number and marshalled code.
+    stop_at_error: bool
+    close_figures: bool
+    send_figures: bool
+
+
+@dataclass(frozen=True)
+class Call:
+    function: str
+    arguments: tuple[Any, ...]

@@ -1,0 +1,80 @@
+"""Turns a cell, with whatever notebook syntax it has, into Python statements on their original lines."""
+
+import ast
+import re
+import warnings
+from dataclasses import dataclass
+
+SHELL = "__shell__"
+_MOST_SYNTAX_ERRORS = 20
+_WRAPPERS = re.compile(r"^[ \t]*%%(time|capture|prun)\b.*|(?<![^ \t\n])%time[ \t]+", re.MULTILINE)
+_BARE_COMMANDS = re.compile(r"^([ \t]*)(?:(?:python3? -m )?pip3?|conda|mamba|cd)[ \t]+[^=\s(].*", re.MULTILINE)
+_CONTINUATION = re.compile(r"\s|$|[#)\]}]|(else|elif|except|finally)\b")
+
+
+@dataclass(frozen=True)
+class Unparsed:
+    """A top-level statement that is not Python."""
+
+    source: str
+    first_line: int
+    error_line: int
+    message: str
+
+
+def parse_cell(source: str) -> list[ast.stmt | Unparsed]:
+    """The cell's top-level statements. A syntax error spoils only the statement that holds it."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            try:
+                return list(_top_level(ast.parse(source)))
+            except SyntaxError:
+                return _parse_around_errors(_without_notebook_syntax(source))
+        except (ValueError, RecursionError, MemoryError):
+            return [Unparsed(source, 1, 1, "the code is nested too deeply, or is not text")]
+
+
+def _without_notebook_syntax(source: str) -> str:
+    from IPython.core.inputtransformer2 import TransformerManager  # Slow to import, and seldom needed.
+
+    source = _BARE_COMMANDS.sub(r"\1pass", _WRAPPERS.sub("", source))
+    body = re.sub(r"\A(?:[ \t]*\n)+", "", source)
+    try:
+        return "\n" * (source.count("\n") - body.count("\n")) + str(TransformerManager().transform_cell(body))
+    except (SyntaxError, RuntimeError, IndexError):
+        return source
+
+
+def _parse_around_errors(source: str) -> list[ast.stmt | Unparsed]:
+    lines = source.split("\n")
+    broken: list[Unparsed] = []
+    while len(broken) < _MOST_SYNTAX_ERRORS:
+        try:
+            parsed = [*_top_level(ast.parse("\n".join(lines))), *broken]
+        except SyntaxError as error:
+            at = min(error.lineno or 1, len(lines)) - 1
+            first = next((n for n in range(at, 0, -1) if not _CONTINUATION.match(lines[n])), 0)
+            end = next((n for n in range(at + 1, len(lines)) if not _CONTINUATION.match(lines[n])), len(lines))
+            broken.append(Unparsed("\n".join(lines[first:end]), first + 1, at + 1, error.msg))
+            lines[first:end] = [""] * (end - first)
+        else:
+            return sorted(parsed, key=lambda item: item.first_line if isinstance(item, Unparsed) else item.lineno)
+    return [Unparsed(source, 1, broken[0].error_line, broken[0].message)]
+
+
+def _top_level(module: ast.Module) -> list[ast.stmt]:
+    statements: list[ast.stmt] = []
+    for node in _ShellCalls().visit(module).body:
+        guard = ast.unparse(node.test) if isinstance(node, ast.If) else ""
+        statements.extend(node.body if guard in ("__name__ == '__main__'", "'__main__' == __name__") else [node])
+    return statements
+
+
+class _ShellCalls(ast.NodeTransformer):
+    """Points `get_ipython()`, however it was imported, at the runner's stand-in."""
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        if "get_ipython" in (getattr(node.func, "id", None), getattr(node.func, "attr", None)):
+            return ast.copy_location(ast.Name(SHELL, ast.Load()), node)
+        return self.generic_visit(node)

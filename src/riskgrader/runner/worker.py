@@ -1,0 +1,171 @@
+"""Starts the processes that run students' code: forked from a warm one on Linux, spawned elsewhere."""
+
+import itertools
+import os
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any, Self
+
+import psutil
+
+from riskgrader.errors import MachineError
+from riskgrader.files import PACKAGE, remove_tree
+from riskgrader.runner.access import library_folders, macos_profile
+from riskgrader.runner.requests import Sandbox
+
+_SCRATCH_PREFIX = "riskgrader-scratch-"
+_KEPT_VARIABLES = (
+    *("PATH", "HOME", "LANG", "LD_LIBRARY_PATH", "CONDA_PREFIX", "MPLCONFIGDIR", "XDG_CACHE_HOME"),
+    *("SYSTEMROOT", "WINDIR", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "TEMP", "TMP"),
+)
+_SET_VARIABLES = {
+    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"),
+    "JOBLIB_MULTIPROCESSING": "0",
+    "MALLOC_ARENA_MAX": "2",  # Each arena reserves address space, which the memory limit counts.
+    "MPLBACKEND": "agg",
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+}
+_BOOTSTRAP = "import sys; sys.path.append(sys.argv.pop(1)); from riskgrader.runner.child.main import main; main()"
+
+
+@dataclass
+class Child:
+    """A process waiting to be told what to run."""
+
+    folder: Path
+    requests: IO[bytes]
+    replies: IO[bytes]
+    kill: Callable[[], None]
+    reap: Callable[[], int]
+
+
+class Worker:
+    """A source of children. Making one returns at once; the scientific stack loads in the background."""
+
+    def __init__(self, sandbox: Sandbox, hidden: Iterable[Path] = ()) -> None:
+        """`hidden` paths stay unreadable even if they lie among Python's libraries."""
+        _sweep_abandoned_scratch()
+        self.sandbox = sandbox
+        self._hidden = [str(path.resolve()) for path in hidden]
+        self._numbers = itertools.count()
+        self._scratch = Path(tempfile.mkdtemp(prefix=f"{_SCRATCH_PREFIX}{os.getpid()}-")).resolve()
+        if sandbox is Sandbox.OTHER_USER:
+            self._scratch.chmod(0o711)
+        self._spare: Child | None = None
+        self._warm: subprocess.Popen[bytes] | None = None
+        if sys.platform == "linux" and not os.environ.get("RISKGRADER_SPAWN"):
+            self._control, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+            with theirs:
+                self._warm = self._start("fork", self._scratch, stdin=theirs, stdout=subprocess.DEVNULL)
+        else:
+            self._spare = self._spawn()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._warm:
+            _kill_family(self._warm.pid)
+            self._warm.wait()
+            self._warm = None
+            self._control.close()
+        if self._spare:
+            end(self._spare)
+            self._spare = None
+        remove_tree(self._scratch)
+
+    def child(self, code: str) -> Child:
+        """`code` tells the warm process which optional libraries are worth importing before it forks."""
+        if self._spare:
+            ready, self._spare = self._spare, self._spawn()
+            return ready
+        return self._fork([name for name in ("seaborn", "statsmodels", "IPython", "joblib") if name in code])
+
+    def last_words(self) -> str:
+        lines = (self._scratch / "errors.log").read_text(errors="replace").strip().splitlines()
+        return lines[-1] if lines else "it stopped without a message"
+
+    def _fork(self, libraries: list[str]) -> Child:
+        (request_out, request_in), (reply_out, reply_in) = os.pipe(), os.pipe()
+        try:
+            pid = self._ask(["fork", *libraries], [request_out, reply_in])
+        finally:
+            os.close(request_out)
+            os.close(reply_in)
+        requests, replies = os.fdopen(request_in, "wb"), os.fdopen(reply_out, "rb")
+        return Child(
+            self._new_folder(), requests, replies, lambda: _kill_family(pid), lambda: self._ask(["reap", str(pid)], [])
+        )
+
+    def _ask(self, words: list[str], descriptors: list[int]) -> int:
+        assert sys.platform == "linux"
+        try:
+            socket.send_fds(self._control, [" ".join(words).encode()], descriptors)
+            return int(self._control.recv(64))
+        except (OSError, ValueError) as error:
+            raise MachineError(f"The process that runs submissions failed: {self.last_words()}") from error
+
+    def _spawn(self) -> Child:
+        folder = self._new_folder()
+        process = self._start("spawn", folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        assert process.stdin and process.stdout
+        return Child(folder, process.stdin, process.stdout, lambda: _kill_family(process.pid), process.wait)
+
+    def _new_folder(self) -> Path:
+        folder = self._scratch / str(next(self._numbers))
+        (folder / "work").mkdir(parents=True)
+        return folder
+
+    def _start(self, mode: str, folder: Path, **streams: Any) -> subprocess.Popen[bytes]:
+        environment = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ} | _SET_VARIABLES
+        environment["PYTHONPATH"] = os.pathsep.join(map(str, library_folders()))
+        command = [sys.executable, "-P", "-c", _BOOTSTRAP, str(PACKAGE.parent), mode, *self._hidden]
+        if sys.platform == "darwin" and self.sandbox is not Sandbox.NONE:
+            command = ["sandbox-exec", "-p", macos_profile(folder, self._hidden), *command]
+            environment["HOME"] = environment["MPLCONFIGDIR"] = str(folder / "work")
+        with (self._scratch / "errors.log").open("ab") as log:
+            # In a session of its own, the warm process outlives a killed grader long enough to clean up.
+            return subprocess.Popen(command, cwd=folder, env=environment, stderr=log, start_new_session=True, **streams)
+
+
+def end(child: Child) -> int:
+    """Stop the child, remove its folder and return its exit status."""
+    child.kill()
+    for pipe in (child.requests, child.replies):
+        with suppress(OSError):
+            pipe.close()
+    try:
+        return child.reap()
+    finally:
+        remove_tree(child.folder)
+
+
+def _kill_family(pid: int) -> None:
+    """Only unconfined code has descendants. The process is not yet reaped, so its id cannot have been reused."""
+    if sys.platform == "win32":
+        with suppress(psutil.Error):
+            process = psutil.Process(pid)
+            for member in [*process.children(recursive=True), process]:
+                member.kill()
+    else:
+        with suppress(ProcessLookupError, PermissionError):
+            os.kill(pid, signal.SIGKILL)
+            os.killpg(pid, signal.SIGKILL)
+
+
+def _sweep_abandoned_scratch() -> None:
+    for folder in Path(tempfile.gettempdir()).glob(f"{_SCRATCH_PREFIX}*-*"):
+        owner = folder.name.removeprefix(_SCRATCH_PREFIX).split("-")[0]
+        if owner.isdigit() and not folder.is_symlink() and not psutil.pid_exists(int(owner)):
+            remove_tree(folder)
