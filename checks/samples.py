@@ -1,0 +1,104 @@
+"""Which returns an answer is computed from, and the ways of getting that wrong."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from riskgrader.dataset.market import Market
+from riskgrader.marking.fields import Values
+from riskgrader.marking.recipes import Changes, Mistake, Recipe
+from riskgrader.reference.garch import Distribution, Fit, Mean, Model, fit_volatility
+from riskgrader.runner.plain import Column
+
+
+@dataclass(frozen=True)
+class Sample(Recipe):
+    source: Market | Column
+    ticker: str = ""
+    rows: tuple[int | None, int | None] = (None, None)  # As in a slice.
+    simple: bool = False
+    demeaned: bool = False
+    unit: float = 1.0
+
+    def returns(self) -> Column:
+        return _returns(self.source, self.ticker, self.rows, self.simple, self.demeaned, self.unit)
+
+    def values(self) -> Values:
+        return {"returns": self.returns()}
+
+
+@lru_cache(maxsize=256)
+def _returns(
+    source: Market | Column,
+    ticker: str,
+    rows: tuple[int | None, int | None],
+    simple: bool,
+    demeaned: bool,
+    unit: float,
+) -> Column:
+    column = source.returns(ticker) if isinstance(source, Market) else source[np.isfinite(source.values)]
+    column = column[slice(*rows)]
+    values = np.expm1(column.values) if simple else column.values
+    return column.holding(unit * (values - values.mean() * demeaned))
+
+
+@lru_cache(maxsize=1200)
+def cached_fit(
+    returns: Column,
+    start: int = 0,
+    stop: int | None = None,
+    model: Model = "GARCH",
+    dist: Distribution = "normal",
+    mean: Mean = "Zero",
+    scale: float = 100,
+    from_sample_variance: bool = False,
+) -> Fit:
+    """Fits are the slow step, and most mistakes leave them as they are."""
+    window = returns.values[start:stop]
+    first = float(window.var()) if from_sample_variance else None
+    return fit_volatility(window, model, dist, mean=mean, scale=scale, first_variance=first)
+
+
+def _other_tickers(sample: Sample) -> Iterator[Changes]:
+    tickers = sample.source.tickers if isinstance(sample.source, Market) else ()
+    return ({"ticker": ticker} for ticker in tickers[:20] if ticker != sample.ticker)
+
+
+def _other_rows(sample: Sample) -> Iterator[Changes]:
+    if not isinstance(sample.source, Market):
+        return
+    if (start := sample.rows[0]) is None:
+        others = [(-5000, None), (None, 5000), (-1000, None), (1, None), (None, -1)]
+    else:
+        others = [(None, -start), (None, None), (start - 1, None), (start + 1, None), (start - 1, -1), (start, -1)]
+        others += [(start + 1000, None), (start - 1000, None)]
+    yield from ({"rows": rows} for rows in others)
+
+
+OTHER_SECURITY = Mistake(
+    "other-security",
+    "data",
+    "is computed from {ticker}'s returns",
+    "Check which column you selected, and whether a variable still holds another security's results.",
+    _other_tickers,
+    alone=True,
+)
+OTHER_SAMPLE = Mistake(
+    "other-sample",
+    "data",
+    "is computed from a different stretch of days",
+    "Print the length and the first and last date of your sample, and compare them with the task.",
+    _other_rows,
+    alone=True,
+)
+SIMPLE_RETURNS = Mistake(
+    "simple-returns",
+    ("data", "method"),
+    "is computed from simple returns",
+    "Returns.csv already holds the log returns that the course uses. They need no conversion.",
+    [{"simple": True}],
+    credit=0.5,
+)
+SAMPLE_MISTAKES = (OTHER_SECURITY, OTHER_SAMPLE, SIMPLE_RETURNS)

@@ -1,0 +1,22 @@
+"""6.ex6: GARCH against APARCH-t."""
+
+from riskgrader.checks.week06.fit_mistakes import CRITERIA
+from riskgrader.checks.week06.fitting import BOTH, CRITERIA_FIELDS
+from riskgrader.checks.week06.own_fits import either, from_fit, like
+from riskgrader.checks.week06.preference import preference
+from riskgrader.marking.context import Context
+from riskgrader.marking.fields import plain_label
+from riskgrader.marking.model import Check
+
+
+def understand(words: str, context: Context) -> str | None:
+    word = plain_label(words)
+    return None if ("aparch" in word) == ("garch" in word) else "APARCH-t" if "aparch" in word else "GARCH"
+
+
+NAME = "aparch_comparison"
+GARCH = from_fit(NAME, CRITERIA_FIELDS, either, BOTH, CRITERIA, row="GARCH")
+APARCH = from_fit(NAME, CRITERIA_FIELDS, like(GARCH, "ticker", either), ["t"], CRITERIA, "APARCH", row="APARCH-t")
+CHECK = Check(
+    "6.ex6", [GARCH, APARCH, preference("aparch_preferred", {"GARCH": GARCH, "APARCH-t": APARCH}, understand)]
+)

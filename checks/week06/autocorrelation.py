@@ -1,0 +1,119 @@
+"""6.ex4: autocorrelation before and after the model."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from riskgrader.checks.samples import SAMPLE_MISTAKES
+from riskgrader.checks.week06.fit_mistakes import FITTING
+from riskgrader.checks.week06.fitting import BOTH, Fitting
+from riskgrader.checks.week06.own_fits import either, like, own_fits, own_sample
+from riskgrader.checks.week06.residuals import Z
+from riskgrader.marking.context import Context
+from riskgrader.marking.fields import Field, Values, series
+from riskgrader.marking.matches import Matches
+from riskgrader.marking.model import Check, Given
+from riskgrader.marking.recipes import Mistake
+from riskgrader.marking.tolerance import Tolerance, Value
+from riskgrader.reference.diagnostics import autocorrelations, lagged_correlations
+from riskgrader.runner.plain import Column, Plain
+
+LAGS = 20
+
+
+@dataclass(frozen=True)
+class Autocorrelation(Fitting):
+    of: str = "returns"
+    transform: str = "squares"
+    pairwise: bool = False  # As pandas' `autocorr`.
+    lags: int = LAGS
+
+    def values(self) -> Values:
+        base = self.returns().values if self.of == "returns" else self.fit().z
+        transformed = {"squares": base**2, "absolute values": np.abs(base)}.get(self.transform, base)
+        correlations = (lagged_correlations if self.pairwise else autocorrelations)(transformed, self.lags)
+        return {"acf": Column(correlations**2 if self.transform == "values, squared afterwards" else correlations)}
+
+
+def first_lags(found: Plain) -> Value | None:
+    """Lag 0, and lags past the twentieth, are dropped."""
+    if isinstance(found, dict) and len(found) > 2:
+        found = Column(np.array([value if isinstance(value, float) else np.nan for value in found.values()]))
+    if not isinstance(column := series(found), Column) or not len(column):
+        return None
+    return Column(column.values[int(abs(column.values[0] - 1) < 1e-9) :][:LAGS])
+
+
+def either_estimator(recipe: Autocorrelation) -> list[Autocorrelation]:
+    return [recipe, replace(recipe, pairwise=True)]
+
+
+def of_returns(context: Context) -> list[Autocorrelation]:
+    return [r for ticker in either(context) for r in either_estimator(Autocorrelation(context.market, ticker))]
+
+
+def of_own_returns(context: Context) -> Iterator[Given]:
+    for own, sample in own_sample(context):
+        yield from (Given(own, recipe) for recipe in either_estimator(Autocorrelation(sample)))
+
+
+def of_residuals(context: Context) -> Iterator[Autocorrelation]:
+    for start in (False, True):
+        for ticker in same_security(context):
+            for dist in BOTH:
+                fitted = Autocorrelation(context.market, ticker, dist=dist, of="residuals", from_sample_variance=start)
+                yield from either_estimator(fitted)
+
+
+def of_own_residuals(context: Context) -> Iterator[Given]:
+    fits = (own for ticker in same_security(context) for dist in BOTH for own in own_fits(context, ticker, dist))
+    for group in (filter(None, [context.own(Z)]), fits):
+        for own in group:
+            if isinstance(z := own.values["z"], Column) and not own.is_right:
+                yield from (Given(own, recipe) for recipe in either_estimator(Autocorrelation(z)))
+
+
+NOT_SQUARED = Mistake(
+    "acf-not-of-squares",
+    "method",
+    "is the autocorrelation of the {transform}, not of the squares",
+    "Clustering is in the size of the moves, so square the series before you correlate it.",
+    [{"transform": name} for name in ("plain values", "absolute values", "values, squared afterwards")],
+)
+TOO_FEW_LAGS = Mistake(
+    "acf-too-few-lags",
+    "method",
+    "stops at lag {lags}",
+    "The task asks for lags 1 to 20. A range leaves out its end, and the first value may be lag 0.",
+    [{"lags": lags} for lags in (19, 10, 15)],
+    credit=0.5,
+)
+OTHER_SERIES = Mistake(
+    "acf-of-other-series",
+    "method",
+    "is computed from the {of}",
+    "One is for the raw returns, and the other for returns divided by their conditional volatility.",
+    lambda recipe: [{"of": "residuals" if recipe.of == "returns" else "returns"}],
+)
+MISTAKES = [NOT_SQUARED, TOO_FEW_LAGS, OTHER_SERIES]
+
+# Estimators differ by 1.5e-3, and the nearest mistake is 2e-2 away.
+OF_RETURNS = Matches(
+    "acf_squared_returns",
+    [Field("acf", Tolerance(abs=3e-3, same_length=True, naming=0.1), read=first_lags)],
+    of_returns,
+    [*MISTAKES, *SAMPLE_MISTAKES],
+    of_own_returns,
+)
+same_security = like(OF_RETURNS, "ticker", either)
+# Right fits and estimators differ by 7e-5, and the nearest mistake is 1.3e-3 away.
+OF_RESIDUALS = Matches(
+    "acf_squared_residuals",
+    [Field("acf", Tolerance(abs=5e-4, same_length=True, naming=0.3), read=first_lags)],
+    of_residuals,
+    [*MISTAKES, *FITTING],
+    of_own_residuals,
+    depth=1,
+)
+CHECK = Check("6.ex4", [OF_RETURNS, OF_RESIDUALS])

@@ -1,0 +1,121 @@
+"""6.ex7: fitting decimals, and converting between the two scales."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from riskgrader.checks.samples import Sample
+from riskgrader.checks.week06.fitting import ALPHA, BETA, OMEGA, WEIGHT, Fitting
+from riskgrader.checks.week06.own_fits import own_sample
+from riskgrader.marking.context import Context
+from riskgrader.marking.fields import Field, Values
+from riskgrader.marking.matches import Matches
+from riskgrader.marking.model import Check, Given
+from riskgrader.marking.recipes import Mistake
+from riskgrader.marking.tolerance import Tolerance
+from riskgrader.reference.garch import loglikelihood_shift, normal_loglikelihood, omega_factor, variance_path
+
+# Stalled fits fall 1 to 70 short of the optimum on the course's 6,470 days; omega in other units, thousands.
+SHORTFALL_PER_DAY = 0.02
+
+
+@dataclass(frozen=True)
+class DecimalFit(Fitting):
+    """Where the optimiser stalls depends on the library and the data's rounding, so any near-optimum counts."""
+
+    scale: float = 1
+
+    def gives(self, fields: Iterable[Field], got: Values, *, naming: bool = False) -> bool:
+        if not got:
+            return True
+        omega, alpha, beta = (float(str(got[name])) for name in ("omega", "alpha[1]", "beta[1]"))
+        if not (omega > 0 and alpha >= 0 and beta >= 0 and alpha + beta < 1 + 1e-4):
+            return False
+        best, stalled = Fitting(self.source, self.ticker).fit(), self.fit()
+        returns = self.returns().values
+        path = variance_path(returns, omega / self.omega_unit, alpha, beta, stalled.sigma[0] ** 2)
+        optimum = best.loglikelihood + loglikelihood_shift(len(returns))
+        floor = min(optimum - SHORTFALL_PER_DAY * len(returns), stalled.loglikelihood - 1)
+        return normal_loglikelihood(returns, path) >= floor
+
+
+@dataclass(frozen=True)
+class Conversion(Sample):
+    factor: float = omega_factor()
+    shift: str = "n ln 100"
+
+    def values(self) -> Values:
+        days = len(self.returns())
+        right = loglikelihood_shift(days)
+        shifts = {"n ln 100": right, "minus n ln 100": -right, "2 n ln 100": 2 * right, "n ln 10": right / 2}
+        shifts |= {"ln 100": right / days, "n log10 100": 2.0 * days}
+        if self.shift == "the gap between the two fits":
+            scaled, unscaled = (Fitting(self.source, self.ticker, scale=scale).fit() for scale in (100, 1))
+            shifts[self.shift] = unscaled.loglikelihood - scaled.loglikelihood
+        return {"factor": float(self.factor), "shift": shifts[self.shift]}
+
+
+def conversion(context: Context) -> list[Conversion]:
+    return [Conversion(context.market, context.settings.security)]
+
+
+def on_own_sample(context: Context, kind: type[Sample]) -> Iterator[Given]:
+    return (Given(own, kind(sample)) for own, sample in own_sample(context))
+
+
+DECIMAL_PARAMETERS = Matches(
+    "decimal_parameters",
+    [Field("omega", OMEGA, (("omega", 0),)), Field("alpha[1]", WEIGHT, (ALPHA,)), Field("beta[1]", WEIGHT, (BETA,))],
+    lambda context: [DecimalFit(context.market, context.settings.security)],
+    [
+        Mistake(
+            "not-a-decimal-fit",
+            "units",
+            "has an omega that is not in decimal units",
+            "Fit the returns as they are, with arch's own rescaling off, and keep omega as it comes.",
+            [{"omega_unit": unit} for unit in (1e4, 100, 1e-4)],
+        )
+    ],
+    lambda context: on_own_sample(context, DecimalFit),
+    weight=2,
+)
+OMEGA_FACTOR = Matches(
+    "omega_factor",
+    [Field("factor", Tolerance(rel=1e-3))],  # It may be measured from two converged fits.
+    conversion,
+    [
+        Mistake(
+            "omega-factor",
+            "units",
+            "is {factor:g}",
+            "Omega is part of a variance. What happens to a variance when the returns grow 100 times?",
+            [{"factor": factor} for factor in (100, 1e-4, 0.01, 1, 10)],
+        )
+    ],
+    may_be_typed=True,
+)
+LOGLIK_SHIFT = Matches(
+    "loglik_shift",
+    [Field("shift", Tolerance(abs=0.5))],  # It may be typed to the nearest whole number; one day more adds 4.6.
+    conversion,
+    [
+        Mistake(
+            "jacobian-sign",
+            "sign",
+            "has the wrong sign",
+            "Decimal returns are packed more tightly, so their density is higher.",
+            [{"shift": "minus n ln 100"}],
+            credit=0.5,
+        ),
+        Mistake(
+            "jacobian-formula",
+            "method",
+            "is {shift}",
+            "Each day's density changes by the factor that its return does. Add that up, in natural logarithms.",
+            [{"shift": s} for s in ("2 n ln 100", "n ln 10", "ln 100", "n log10 100", "the gap between the two fits")],
+        ),
+    ],
+    lambda context: on_own_sample(context, Conversion),
+    depth=1,
+    may_be_typed=True,
+)
+CHECK = Check("6.ex7", [DECIMAL_PARAMETERS, OMEGA_FACTOR, LOGLIK_SHIFT])

@@ -1,0 +1,214 @@
+"""Recipes for violations and the tests on them, and the mistakes made in counting."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Self, TypeVar
+
+import numpy as np
+
+from riskgrader.checks.week10.forecast_checks import column, course_returns
+from riskgrader.checks.week10.forecasts import Forecast, conventions, course_forecast, shifted
+from riskgrader.checks.week10.sample import Y
+from riskgrader.marking.context import Context
+from riskgrader.marking.fields import Values
+from riskgrader.marking.model import Given, Own
+from riskgrader.marking.recipes import Changes, Mistake, Recipe
+from riskgrader.reference.backtest import find_violations, violation_summary
+from riskgrader.runner.plain import Column
+
+
+@dataclass(frozen=True)
+class Violations(Recipe):
+    """Counted from a forecast recipe, or from `returns` and `var`; or else simply `given`."""
+
+    p: float = 0.01
+    estimation_days: int = 0
+    forecast: Forecast | None = None
+    returns: Column | None = None
+    var: Column | None = None
+    given: Column | None = None
+    rule: str = "loss"
+    lag: int = 0
+    all_days: bool = False
+
+    def changed(self, changes: Changes) -> Self | None:
+        if self.given and changes.keys() & {"rule", "lag"}:
+            return None
+        if (own := super().changed(changes)) or not self.forecast:
+            return own
+        forecast = self.forecast.changed(changes)
+        return replace(self, forecast=forecast) if forecast else None
+
+    def preview(self) -> Self:
+        shorter = self.forecast and self.forecast.preview()
+        return self if shorter is self.forecast else replace(self, forecast=shorter)
+
+    def flags(self) -> Column:
+        flags = self.given or self._counted()
+        if not self.all_days:
+            return flags
+        return Column(np.concatenate([np.zeros(self.estimation_days), flags.values]))
+
+    def _counted(self) -> Column:
+        var = self.forecast.series() if self.forecast else self.var
+        returns = self.forecast.returns() if self.forecast else self.returns
+        assert var is not None and returns is not None
+        days = var if self.forecast else returns[self.estimation_days :]
+        r, limit = returns.on_days_of(days), shifted(var.on_days_of(days), self.lag)
+        if self.rule == "loss":
+            return days.holding(find_violations(r, limit))
+        rules = {
+            "gain": r > limit,
+            "either": np.abs(r) > limit,
+            "below": r < limit,
+            "above": r > -limit,
+            "ties": r <= -limit,
+            "percent": 100 * r < -limit,
+        }
+        return days.holding(rules[self.rule].astype(float))
+
+    def values(self) -> Values:
+        return {"violations": self.flags()}
+
+
+@dataclass(frozen=True)
+class Summary(Violations):
+    rate: str = "share"
+    ratio: str = "rate over p"
+
+    def values(self) -> Values:
+        count, rate, ratio = violation_summary(self.flags().values, self.p).values()
+        ratios = {"rate over p": ratio, "inverted": 1 / ratio if ratio else np.inf, "count over p": count / self.p}
+        ratios |= {"rate times p": rate * self.p, "rate minus p": rate - self.p, "rate over 5%": rate / 0.05}
+        rates = {"share": rate, "percent": 100 * rate, "count": count}
+        return {"Violations": count, "Rate": rates[self.rate], "Rate / expected rate": ratios[self.ratio]}
+
+
+Counting = TypeVar("Counting", bound=Violations)
+
+
+def on_course_forecast(kind: type[Counting], context: Context, forecast: Forecast) -> list[Counting]:
+    return [kind(context.settings.p, forecast.first_day, accepted) for accepted in conventions(forecast)]
+
+
+def on_reference(kind: type[Counting], context: Context, method: str, ticker: str = "") -> list[Counting]:
+    return on_course_forecast(kind, context, course_forecast(method, context.market, context.settings, ticker))
+
+
+def own_samples(context: Context, var: Own | None) -> list[Column]:
+    """The returns that a student may rightly set beside their own forecasts."""
+    y = context.own(Y)
+    samples = [column(y, "returns")] if y and not y.is_right else []
+    if var and isinstance(var.recipe, Forecast) and var.recipe.source is context.market:
+        samples.append(var.recipe.returns())
+    return list(dict.fromkeys([*samples, course_returns(context)]))
+
+
+def on_own_var(kind: type[Counting], context: Context, var: Own | None, *samples: Column) -> Iterator[Given]:
+    if not var:
+        return
+    settings, y = context.settings, context.own(Y)
+    for returns in samples or own_samples(context, var):
+        source = y if var.is_right and y and returns is y.values["returns"] else var
+        yield Given(source, kind(settings.p, settings.estimation_days, returns=returns, var=column(var)))
+        has_forecast = np.isfinite(column(var).on_days_of(returns))
+        # A wrong series may begin on another day, and the backtest with it.
+        if not var.is_right and (first := int(has_forecast.argmax())) > settings.estimation_days:
+            yield Given(source, kind(settings.p, first, returns=returns, var=column(var)))
+
+
+UPPER_TAIL = Mistake(
+    "violations-count-gains",
+    "sign",
+    "counts large gains as violations",
+    "VaR is a positive loss, so it is broken when the return falls below minus VaR.",
+    [{"rule": "gain"}, {"rule": "either"}],
+)
+NOT_NEGATED = Mistake(
+    "var-not-negated",
+    "sign",
+    "compares the return with VaR itself, and not with minus VaR",
+    "VaR is a positive loss, and a loss is a negative return.",
+    [{"rule": "below"}],
+    excused_by="negative-var",
+)
+INVERTED = Mistake(
+    "violations-inverted",
+    "sign",
+    "marks the days that are not violations",
+    "Check the direction of the comparison: violations should be rare.",
+    [{"rule": "above"}],
+)
+TIES = Mistake(
+    "ties-count",
+    "method",
+    "counts a loss that only equals VaR",
+    "A violation is a loss that goes beyond VaR, so the inequality is strict.",
+    [{"rule": "ties"}],
+    credit=0.75,
+)
+PERCENT_RETURNS = Mistake(
+    "percent-returns-against-var",
+    "units",
+    "compares percent returns with a decimal VaR",
+    "Put both sides of the comparison in the same units.",
+    [{"rule": "percent"}],
+)
+NEXT_DAYS_VAR = Mistake(
+    "next-days-var",
+    "look-ahead",
+    "compares each return with the next day's VaR, which has already seen it",
+    "A forecast and the return that it is for belong on the same row.",
+    [{"lag": -1}],
+)
+PREVIOUS_DAYS_VAR = Mistake(
+    "previous-days-var",
+    "window",
+    "compares each return with the day before's VaR",
+    "Each row's VaR is already the forecast for that row's return, and needs no shifting.",
+    [{"lag": 1}],
+    credit=0.25,
+)
+ALL_DAYS = Mistake(
+    "estimation-days-counted",
+    ("window", "method"),
+    "counts the estimation days as days without a violation",
+    "A comparison with NaN is False, not missing. Keep only the days that have a forecast.",
+    [{"all_days": True}],
+    credit=0.5,
+)
+RULE_MISTAKES = (UPPER_TAIL, NOT_NEGATED, INVERTED, PERCENT_RETURNS)
+COUNTING_MISTAKES = (*RULE_MISTAKES, TIES, NEXT_DAYS_VAR, PREVIOUS_DAYS_VAR)
+
+RATE_UNITS = Mistake(
+    "rate-not-a-share",
+    "units",
+    "gives the rate as a percentage or a count",
+    "The rate is the share of evaluated days with a violation, on the same scale as p.",
+    [{"rate": "percent"}, {"rate": "count"}],
+    credit=0.5,
+)
+INVERTED_RATIO = Mistake(
+    "ratio-inverted",
+    "method",
+    "divides the expected rate by the observed one",
+    "The ratio should be above one when there are too many violations.",
+    [{"ratio": "inverted"}],
+    credit=0.5,
+)
+OTHER_RATIO = Mistake(
+    "other-ratio",
+    "method",
+    "has the {ratio} in place of the ratio of the two rates",
+    "Divide the observed rate by the rate that a right model would have.",
+    [{"ratio": ratio} for ratio in ("count over p", "rate times p", "rate minus p", "rate over 5%")],
+    credit=0.5,
+)
+TABLE_MISTAKES = (ALL_DAYS, RATE_UNITS, INVERTED_RATIO, OTHER_RATIO)
+
+
+def for_forecast(mistake: Mistake) -> Mistake:
+    """A mistake in the forecast behind a count, as a mistake in the count."""
+    ways = mistake.ways
+    assert callable(ways)
+    return replace(mistake, ways=lambda counting: ways(counting.forecast) if counting.forecast else ())

@@ -1,0 +1,129 @@
+"""10.9: the Bernoulli coverage test."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from hypothesis import strategies as st
+
+from riskgrader.checks.properties import SEEDS
+from riskgrader.checks.week10.backtests import ALL_DAYS, on_reference
+from riskgrader.checks.week10.likelihood_ratios import (
+    P_VALUE,
+    TEST_MISTAKES,
+    LikelihoodRatio,
+    constant,
+    flags,
+    hard_cases,
+)
+from riskgrader.checks.week10.violations import SUMMARY, on_own_violations
+from riskgrader.exercises.week10 import METHODS
+from riskgrader.marking.context import Context
+from riskgrader.marking.fields import Field, Values, labelled
+from riskgrader.marking.functions import Function
+from riskgrader.marking.matches import Matches
+from riskgrader.marking.model import Check, Given
+from riskgrader.marking.recipes import Mistake
+from riskgrader.marking.search import one_of
+from riskgrader.marking.tolerance import Tolerance, Value
+from riskgrader.reference.backtest import coverage_test
+from riskgrader.runner.plain import Column, Plain
+
+
+@dataclass(frozen=True)
+class Coverage(LikelihoodRatio):
+    rejects: str = "below 5%"
+    rate_unit: float = 1.0
+
+    def values(self) -> Values:
+        violations = self.flags().values
+        result = coverage_test(self.p, violations)
+        result |= self.verdict(result["Test statistic"], [violations.sum(), (1 - violations).sum()])
+        p_value = result["p-value"]
+        rejected = {"below 5%": p_value < 0.05, "above 5%": p_value > 0.05, "below 1%": p_value < 0.01}
+        rejected["below 10%"] = p_value < 0.1
+        return result | {
+            "Observed rate": result["Observed rate"] * self.rate_unit,
+            REJECTED: float(rejected[self.rejects]),
+        }
+
+
+def decision(found: Plain) -> Value | None:
+    """1 for a rejection and 0 for none. Words that say neither are not judged."""
+    if isinstance(found, str) and re.search(r"reject|accept|retain|keep", found, re.IGNORECASE):
+        declines = re.search(
+            r"\b(no|not|non|cannot|accept\w*|retain|keep)\b|n.t\b|fail\w* to", found.lower().replace("_", " ")
+        )
+        return float(not declines)
+    return None
+
+
+def follows(context: Context, method: str) -> Iterator[Given]:
+    yield from on_own_violations(Coverage, context, method)
+    if (summary := context.own(SUMMARY[method])) and not summary.is_right:
+        count, rate, settings = summary.values["Violations"], summary.values["Rate"], context.settings
+        assert isinstance(count, float) and isinstance(rate, float)
+        lengths = [settings.sample_days - settings.estimation_days, *([count / rate] if 0 < rate < 1 else [])]
+        for days in (round(days) for days in lengths if 0 <= count <= days <= len(context.market.dates)):
+            yield Given(summary, Coverage(settings.p, given=Column((np.arange(days) < count).astype(float))))
+
+
+REJECTED = "Decision at 5%"
+FIELDS = (
+    labelled("Observed rate", Tolerance(rel=1e-6, decimals=4)),  # Exact but for rounding.
+    labelled("Test statistic", Tolerance(abs=1e-4, decimals=4)),  # Counting one day fewer moves it by 5e-4.
+    P_VALUE,
+)
+MISTAKES = (
+    *TEST_MISTAKES,
+    Mistake(
+        "other-null-probability",
+        "method",
+        "tests the null that the probability is {p:g}",
+        "The null is the VaR's own p. The 5% is the test's significance level, which is another matter.",
+        lambda test: [{"p": p} for p in (0.05, 0.01, 0.99, 0.95) if p != test.p],
+    ),
+    Mistake(
+        "observed-rate-in-percent",
+        "units",
+        "gives the observed rate as a percentage",
+        "The rate is a share of days, on the same scale as p.",
+        [{"rate_unit": 100}],
+        credit=0.75,
+    ),
+)
+WRONG_DECISION = Mistake(
+    "wrong-decision",
+    "method",
+    "rejects when the p-value is {rejects}",
+    "A small p-value is evidence against the null. Compare it with the significance level.",
+    [{"rejects": rule} for rule in ("above 5%", "below 1%", "below 10%")],
+    credit=0.5,
+)
+
+
+def results_of(method: str) -> Matches:
+    return Matches(
+        "coverage_results",
+        [*FIELDS, Field(REJECTED, Tolerance(), (REJECTED,), decision, optional=True)],
+        lambda context: on_reference(Coverage, context, method),
+        [*MISTAKES, ALL_DAYS, WRONG_DECISION],
+        lambda context: follows(context, method),
+        row=method,
+    )
+
+
+RESULTS = [results_of(method) for method in METHODS]
+COVERAGE_TEST = Function(
+    "bernoulli_coverage_test",
+    ("probability", "violation_series"),
+    FIELDS,
+    lambda p, violations: [Coverage(p, given=violations)],
+    st.tuples(one_of((0.01, 0.05, 0.1)), st.builds(flags, one_of((10, 100, 250)), one_of(SEEDS), one_of((0.02, 0.2)))),
+    examples=[(0.025, flags(200, 1, 0.03)), (0.1, flags(120, 2, 0.04))],
+    course_case=lambda context: (context.settings.p, on_reference(Coverage, context, "HS")[0].flags()),
+    mistakes=MISTAKES,
+    properties=hard_cases([(0.01, constant(100, 0)), (0.05, constant(10, 1))], [(0.05, flags(6000, 1, 0.055))]),
+)
+CHECK = Check("10.9", RESULTS, COVERAGE_TEST)

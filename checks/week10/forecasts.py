@@ -1,0 +1,246 @@
+"""Recipes for VaR forecasts. The defaults are the reference; every other field is a step that can go wrong."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy.special import ndtri, stdtrit
+
+from riskgrader.checks.samples import Sample, cached_fit
+from riskgrader.dataset.market import Market
+from riskgrader.exercises.week10 import Week10
+from riskgrader.marking.fields import Field, Values
+from riskgrader.marking.tolerance import Value, aligned
+from riskgrader.reference import Floats
+from riskgrader.reference.garch import Distribution, Fit, Mean
+from riskgrader.reference.var import Quantile, ewma_variance, garch_variance, historical_var
+from riskgrader.runner.plain import Column
+
+SETTLING_DAYS = 250  # After which a recursion has forgotten how it started.
+PREVIEW_REFITS = 5
+
+
+def shifted(values: Floats, days: int) -> Floats:
+    return np.asarray(pd.Series(values).shift(days)) if days else values
+
+
+@dataclass(frozen=True, kw_only=True)
+class Forecast(Sample):
+    p: float
+    first_day: int
+    value: float = 1.0
+    lag: int = 0  # -1 puts each forecast on the day before the one that it is for.
+    sign: int = 1
+    var_unit: float = 1.0
+
+    def path(self) -> Floats:
+        """VaR on a portfolio worth 1, for every day of the sample."""
+        raise NotImplementedError
+
+    def values(self) -> Values:
+        core = replace(self, value=1.0, lag=0, sign=1, var_unit=1.0)
+        path = shifted(_path(core), self.lag) * self.value * self.sign * self.var_unit
+        return {"var": self.returns()[: len(path)].holding(path)[self.first_day :]}
+
+    def series(self) -> Column:
+        forecasts = self.values()["var"]
+        assert isinstance(forecasts, Column)
+        return forecasts
+
+
+@lru_cache(maxsize=800)
+def _path(forecast: Forecast) -> Floats:
+    return forecast.path()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Historical(Forecast):
+    window: int
+    extra_days: int = 0
+    span: str = "rolling"
+    rule: Quantile = "lower"
+    tail: str = "lower"
+    statistic: str = "quantile"
+
+    def path(self) -> Floats:
+        returns, window = self.returns().values, self.window + self.extra_days
+        p, direction = (self.p, 1) if self.tail == "lower" else (1 - self.p, -1)
+        if self.span == "expanding":
+            return -direction * np.asarray(pd.Series(returns).expanding().quantile(p, self.rule).shift(1))
+        if self.span != "rolling":
+            days = {"whole": returns, "first": returns[:window], "tested": returns[self.first_day :]}[self.span]
+            return np.full(len(returns), -direction * np.quantile(days, p, method=self.rule))
+        if self.statistic == "normal":
+            rolling = pd.Series(returns).rolling(window)
+            return np.asarray(-(rolling.mean() + ndtri(p) * rolling.std()).shift(1))
+        if self.statistic == "tail mean":
+            count = max(round(self.p * window), 1)
+            worst = np.partition(sliding_window_view(returns[:-1], window), count - 1)[:, :count]
+            return np.concatenate([np.full(window, np.nan), -worst.mean(axis=1)])
+        if self.statistic == "one rank lower":
+            p -= 1 / window
+        return historical_var(np.abs(returns) if self.tail == "size" else returns, p, window, direction, self.rule)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FromVariance(Forecast):
+    rounded_z: bool = False  # 2.33, as in printed tables.
+    multiplier: str = "normal"
+    power: float = 0.5
+
+    def quantile(self) -> float:
+        z = float(-ndtri(self.p))
+        choices = {"normal": round(z, 2) if self.rounded_z else z, "two-sided": -ndtri(self.p / 2), "none": 1.0}
+        return float(choices[self.multiplier])
+
+    def agrees(self, field: Field, got: Value, want: Value, *, naming: bool) -> bool:
+        # A mistake can be made with any start, so it is recognised once the start is forgotten.
+        if naming and isinstance(want, Column) and len(want) > 2 * SETTLING_DAYS:
+            want = want[SETTLING_DAYS:]
+        return super().agrees(field, got, want, naming=naming)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ewma(FromVariance):
+    lambda_: float
+    swapped_weights: bool = False
+    about_own_mean: bool = False
+    new_weight: float | None = None
+
+    def path(self) -> Floats:
+        returns, lambda_ = self.returns().values, 1 - self.lambda_ if self.swapped_weights else self.lambda_
+        variance = ewma_variance(returns, lambda_) * (self.new_weight or 1 - lambda_) / (1 - lambda_)
+        if self.about_own_mean:
+            variance = np.asarray(pd.Series(returns).ewm(alpha=1 - lambda_, adjust=False).var().shift(1))
+        return self.quantile() * variance**self.power
+
+
+@dataclass(frozen=True, kw_only=True)
+class Garch(FromVariance):
+    refit_every: int | None = None
+    carry: bool = False
+    span: str = "rolling"
+    fit_edges: tuple[int, int] = (0, 0)  # Added to the first and last day of each estimation window.
+    window: int | None = None
+    mean: Mean = "Zero"
+    mean_enters: str = ""
+    dist: Distribution = "normal"
+    t_quantile: str = ""
+    scale: float = 100
+    omega_unit: float = 1.0
+    swapped_weights: bool = False
+    return_lag: int = 0
+    between_refits: str = "updated"
+    copied: tuple[str, ...] = ()
+    fitted_to: Market | None = None
+    decimals: tuple[int, int] | None = None  # Of omega, and of alpha and beta.
+    days: int | None = None  # Stop after this many.
+
+    def _fit_before(self, day: int) -> Fit:
+        fit = self._raw_fit(self, day)
+        parameters = dict(fit.parameters)
+        if self.fitted_to:
+            typed = self._raw_fit(replace(self, source=self.fitted_to), day).parameters
+            parameters |= {name: typed[name] for name in self.copied}
+        if self.decimals:
+            parameters = {name: round(v, self.decimals[name != "omega"]) for name, v in parameters.items()}
+        parameters["omega"] *= self.omega_unit
+        if self.swapped_weights:
+            parameters["alpha[1]"], parameters["beta[1]"] = parameters["beta[1]"], parameters["alpha[1]"]
+        return replace(fit, parameters=parameters, sigma=fit.sigma[:day] if self.span == "whole" else fit.sigma)
+
+    def _raw_fit(self, sample: Sample, day: int) -> Fit:
+        window, (early, late) = self.window or self.first_day, self.fit_edges
+        start, stop = {
+            "rolling": (max(day - window + early, 0), day + late),
+            "expanding": (0, day),
+            "first": (0, window),
+            "whole": (0, None),
+            "last": (-window, None),
+        }[self.span]
+        return cached_fit(sample.returns(), start, stop, "GARCH", self.dist, self.mean, self.scale)
+
+    def path(self) -> Floats:
+        returns = self.returns().values[: self.days]
+        step = self.refit_every or len(returns)
+        fits = {day: self._fit_before(day) for day in range(self.first_day, len(returns), step)}
+        mu, nu = (self._by_day(fits, name, step, len(returns)) for name in ("mu", "nu"))
+        shocks = returns - np.nan_to_num(mu) / self.scale if self.mean_enters in ("variance", "both") else returns
+        variance = garch_variance(
+            shifted(shocks, self.return_lag),
+            self.first_day,
+            self.refit_every,
+            carry=self.carry or self.span == "first",
+            fit_before=fits.__getitem__,
+        )
+        for day, fit in fits.items() if self.between_refits != "updated" else ():
+            block, long_run = variance[day : day + step], fit.parameters["omega"] / (1 - fit.persistence)
+            decayed = long_run + (block[0] - long_run) * fit.persistence ** np.arange(len(block))
+            block[:] = {"frozen": block[0], "stale": fit.sigma[-1] ** 2, "decayed": decayed}[self.between_refits]
+        quantile: Any = self.quantile()
+        if self.t_quantile:
+            quantile = -stdtrit(nu, self.p) * (np.sqrt((nu - 2) / nu) if self.t_quantile == "standardised" else 1)
+        drift = mu / self.scale if self.mean_enters in ("quantile", "both") else 0
+        return np.asarray(quantile * variance**self.power - drift)
+
+    @staticmethod
+    def _by_day(fits: dict[int, Fit], name: str, step: int, days: int) -> Floats:
+        values = np.full(days, np.nan)
+        for day, fit in fits.items():
+            values[day - 1 : day + step] = fit.parameters.get(name, np.nan)
+        return values
+
+
+@dataclass(frozen=True, kw_only=True)
+class RollingGarch(Garch):
+    """A warm start finds another optimum in up to 6% of refits, so a few whole blocks of days may differ."""
+
+    def preview(self) -> Self:
+        days = self.first_day + PREVIEW_REFITS * (self.refit_every or 0)
+        if self.days or len(self.returns()) < 2 * days:
+            return self
+        return replace(self, days=days)
+
+    def agrees(self, field: Field, got: Value, want: Value, *, naming: bool) -> bool:
+        if not (isinstance(got, Column) and isinstance(want, Column) and len(want)):
+            return False
+        if got.dates is None:  # A preview is the first days, and an undated series is counted from the last.
+            got = self.returns().holding(got.on_days_of(self.returns()))
+        mine, theirs = aligned(got, want)
+        misses = field.tolerance.misses(got, want)
+        if naming:
+            return bool(np.isfinite(theirs).any() and misses[np.isfinite(theirs)].mean() <= (0.3 if self.days else 0.1))
+        # An error confined to one day of each block is only a twentieth of the days, so each is looked at apart.
+        step = min(self.refit_every or 1, len(misses))
+        by_day_of_block = max(misses[day::step].mean() for day in range(step))
+        is_plausible = ((mine / theirs > 0.5) & (mine / theirs < 2)) | ~misses
+        return bool(misses.mean() <= 0.1 and by_day_of_block <= 0.2 and is_plausible.all())
+
+
+def course_sample(market: Market, settings: Week10, ticker: str = "") -> dict[str, Any]:
+    return {"source": market, "ticker": ticker or settings.security, "rows": (-settings.sample_days, None)}
+
+
+def first_fit(market: Market, settings: Week10, ticker: str = "") -> Fit:
+    returns = Sample(**course_sample(market, settings, ticker)).returns()
+    return cached_fit(returns, 0, settings.estimation_days, "GARCH", "normal", "Zero", 100)
+
+
+def conventions(forecast: Forecast) -> list[Forecast]:
+    """The forecast, and the other ways of making it that earn full marks."""
+    accepted = [forecast]
+    if isinstance(forecast, RollingGarch):
+        accepted.append(replace(forecast, carry=True))
+    return accepted + [replace(f, rounded_z=True) for f in accepted if isinstance(f, FromVariance)]
+
+
+def course_forecast(method: str, market: Market, settings: Week10, ticker: str = "") -> Forecast:
+    shared = course_sample(market, settings, ticker) | {"p": settings.p, "first_day": settings.estimation_days}
+    if method == "HS":
+        return Historical(window=settings.estimation_days, **shared)
+    if method == "EWMA":
+        return Ewma(lambda_=settings.lambda_, **shared)
+    return Garch(**shared) if method == "GARCH" else RollingGarch(refit_every=settings.refit_every, **shared)

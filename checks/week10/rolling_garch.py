@@ -1,0 +1,90 @@
+"""10.ex6: GARCH refitted on a moving window."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from hypothesis import strategies as st
+
+from riskgrader.checks.properties import SEEDS, ignores_sign, no_look_ahead, returns, var_properties
+from riskgrader.checks.week10.backtests import RULE_MISTAKES, Summary, on_own_var, on_reference
+from riskgrader.checks.week10.forecast_checks import (
+    PROBABILITIES,
+    RECURSION,
+    VALUES,
+    course_returns,
+    forecast_series,
+    own_forecast,
+)
+from riskgrader.checks.week10.forecast_mistakes import ROLLING_GARCH_MISTAKES
+from riskgrader.checks.week10.forecasts import Forecast, RollingGarch, conventions
+from riskgrader.checks.week10.garch import ESTIMATION_DAYS
+from riskgrader.checks.week10.violations import SUMMARY
+from riskgrader.marking.cases import Case, built
+from riskgrader.marking.context import Context
+from riskgrader.marking.fields import Field, number
+from riskgrader.marking.functions import Function
+from riskgrader.marking.matches import Matches
+from riskgrader.marking.model import Check, Criterion, Fault, Verdict, missing
+from riskgrader.marking.search import one_of
+from riskgrader.marking.tolerance import Tolerance
+from riskgrader.runner.plain import Column
+
+
+def case(estimation_days: int, p: float, refit_every: int, refits: int, seed: int, value: float) -> Case:
+    """The last block is cut short, as a real sample's may be."""
+    return returns(estimation_days + refits * refit_every + 4, seed), p, estimation_days, refit_every, value
+
+
+def expected(sample: Column, p: float, estimation_days: int, refit_every: int, value: float) -> list[Forecast]:
+    return conventions(RollingGarch(sample, p=p, first_day=estimation_days, refit_every=refit_every, value=value))
+
+
+@dataclass(frozen=True, eq=False)
+class Duration(Criterion):
+    def judge(self, context: Context) -> Verdict:
+        held = [value for value in context.run.held.get(self.name, {}).values() if value is not None]
+        if not held:
+            return missing()
+        if any(isinstance(seconds := number(value), float) and 0 < seconds < float("inf") for value in held):
+            return Verdict("right")
+        hint = "Read a clock before and after the loop, and subtract the first from the second."
+        # Not the value itself, which differs from run to run.
+        return Verdict("wrong", [Fault(("other",), "is not a positive number of seconds", hint)])
+
+    def expected(self, context: Context) -> dict[str, Any]:
+        return {self.name: "any positive number"}
+
+
+SMALL = [case(900, 0.05, 5, 0, 1, 1)]
+ROLLING = forecast_series("garch_rolling", "rolling GARCH", ROLLING_GARCH_MISTAKES, weight=7)
+ROLLING_GARCH_VAR = Function(
+    "rolling_garch_var",
+    ("returns", "p", "estimation_days", "refit_every", "value"),
+    [RECURSION],
+    expected,
+    st.builds(
+        case, one_of(ESTIMATION_DAYS), one_of(PROBABILITIES), one_of((5, 20)), st.just(1), one_of(SEEDS), one_of(VALUES)
+    ),
+    examples=[case(900, 0.025, 60, 3, 1, 2.5), case(1000, 0.05, 40, 2, 2, 10)],
+    course_case=lambda c: (course_returns(c), c.settings.p, c.settings.estimation_days, c.settings.refit_every, 1),
+    mistakes=ROLLING_GARCH_MISTAKES,
+    # From a refit day: a shock within a block misses a fit that sees only its own day.
+    properties=[
+        no_look_ahead(lambda case: built(case)[2] + built(case)[3], count=2),
+        ignores_sign(SMALL),
+        *var_properties(SMALL),
+    ],
+    count=3,
+)
+COUNT = Matches(
+    "garch_rolling_violations",
+    [Field("Violations", Tolerance())],  # Exact, given the student's own series.
+    lambda context: on_reference(Summary, context, "rolling GARCH"),
+    RULE_MISTAKES,
+    lambda context: on_own_var(Summary, context, own_forecast(context, ROLLING, ROLLING_GARCH_VAR)),
+    depth=1,
+    weight=2,
+)
+CHECK = Check(
+    "10.ex6", [ROLLING, COUNT, Duration("garch_rolling_seconds")], ROLLING_GARCH_VAR, discusses=[SUMMARY["GARCH"]]
+)

@@ -1,0 +1,122 @@
+"""The optional riskgrader.toml, and the assignment as it stands once that is applied."""
+
+import difflib
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from riskgrader.errors import UsageError
+from riskgrader.exercises import ASSIGNMENTS
+from riskgrader.exercises.model import Settings, Task
+from riskgrader.results import total
+from riskgrader.runner.requests import Limits
+
+CONFIG_NAME = "riskgrader.toml"
+
+_Points = Annotated[float, Field(ge=0, le=1000, strict=True)]
+_Model = TypeVar("_Model", bound=BaseModel)
+
+
+class _Limits(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    seconds: float = Field(Limits.seconds, ge=1)
+    memory_mb: int = Field(Limits.memory_mb, ge=128)
+    disk_mb: int = Field(Limits.disk_mb, ge=16)
+
+
+class _File(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    leave_out: list[str] = []
+    points: dict[str, _Points] = {}
+    written_points: dict[str, _Points] = {}
+    credit: dict[str, Annotated[float, Field(ge=0, le=1, strict=True)]] = {}
+    limits: _Limits = _Limits()
+
+
+@dataclass(frozen=True)
+class Assignment:
+    name: str
+    settings: Settings
+    tasks: tuple[Task, ...]
+    credit: Mapping[str, float] = field(default_factory=dict)
+    limits: Limits = field(default_factory=Limits)
+    source: str = ""  # The text of the settings file.
+
+    @property
+    def max_score(self) -> float:
+        return total(*(task.max_score for task in self.tasks))
+
+    def select(self, task_ids: Iterable[str]) -> tuple[Task, ...]:
+        """The tasks with these ids, or all of them if none is given."""
+        wanted = list(task_ids)
+        refuse_unknown(wanted, [task.id for task in self.tasks], f"a task of {self.name}")
+        return tuple(task for task in self.tasks if not wanted or task.id in wanted)
+
+
+def refuse_unknown(names: Iterable[str], known: list[str], what: str) -> None:
+    for name in names:
+        if name not in known:
+            choices = known if len(known) <= 15 else difflib.get_close_matches(name, known, 5, 0.3) or known
+            raise UsageError(f'"{name}" is not {what}. Try one of: {", ".join(choices)}.')
+
+
+def find_file(given: Path | None, name: str, folders: Iterable[Path]) -> Path | None:
+    """The file that was asked for, or else the first with the usual name in these folders."""
+    if given and not given.is_file():
+        raise UsageError(f"There is no file {given}.")
+    return given or next((folder / name for folder in folders if (folder / name).is_file()), None)
+
+
+def load_assignment(name: str, config: Path | None = None, timeout: float | None = None) -> Assignment:
+    refuse_unknown([name], list(ASSIGNMENTS), "an assignment")
+    try:
+        assignment = _configured(name, config.read_text("utf-8-sig", "replace") if config else "")
+    except (UsageError, tomllib.TOMLDecodeError) as error:
+        raise UsageError(f"{config}: {error}") from error
+    if timeout is None:
+        return assignment
+    if not 0 < timeout < float("inf"):
+        raise UsageError("--timeout must be a positive number of seconds.")
+    return replace(assignment, limits=replace(assignment.limits, seconds=timeout))
+
+
+def _configured(name: str, source: str) -> Assignment:
+    document = tomllib.loads(source)
+    weeks = {week: _validated(model, document.pop(week, {}), week) for week, model in ASSIGNMENTS.items()}
+    file = _validated(_File, document, "")
+    every_task = [task for settings in weeks.values() for task in settings.tasks()]
+    refuse_unknown(file.leave_out, [task.id for task in every_task], "a task")
+    refuse_unknown(file.points, [task.id for task in every_task if task.points], "a task with an automatic part")
+    refuse_unknown(file.written_points, [task.id for task in every_task if task.written], "a task with a written part")
+    tasks = tuple(_repointed(task, file) for task in weeks[name].tasks() if task.id not in file.leave_out)
+    if not any(task.max_score for task in tasks):
+        raise UsageError(f"no task of {name} is left with any points.")
+    return Assignment(name, weeks[name], tasks, file.credit, Limits(**file.limits.model_dump()), source)
+
+
+def _repointed(task: Task, file: _File) -> Task:
+    points = total(file.written_points.get(task.id, task.written.points)) if task.written else 0
+    written = replace(task.written, points=points) if task.written and points else None
+    return replace(task, points=total(file.points.get(task.id, task.points)), written=written)
+
+
+def _validated(model: type[_Model], table: Any, section: str) -> _Model:
+    try:
+        return model.model_validate(table)
+    except ValidationError as error:
+        raise UsageError("; ".join(_explain(fault, section) for fault in error.errors()) + ".") from error
+
+
+def _explain(fault: Any, section: str) -> str:
+    where = ".".join(map(str, filter(None, (section, *fault["loc"]))))
+    if fault["type"] == "extra_forbidden":
+        return f"{where} is not a setting (docs/settings.md lists them)"
+    if where.startswith(("points", "written_points", "leave_out")) and isinstance(fault["input"], dict | float):
+        return f'{where}: {fault["msg"]} (task ids go in quotes, as in "10.4")'
+    return f"{where}: {fault['msg'].removeprefix('Value error, ')}"

@@ -1,0 +1,93 @@
+"""What a check can see: the data, the settings, the student's run and the verdicts on their earlier answers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, Protocol
+
+from riskgrader.dataset.market import Market
+from riskgrader.marking.fields import is_flat
+from riskgrader.marking.model import Criterion, Own, Verdict
+from riskgrader.runner.execution import Outcome
+from riskgrader.runner.record import Run
+
+if TYPE_CHECKING:
+    from riskgrader.marking.matches import Matches
+
+
+class Work(Protocol):
+    """A student's work that has been run."""
+
+    @property
+    def run(self) -> Run: ...
+
+    def call(self, function: str, arguments: tuple[Any, ...]) -> Outcome: ...
+
+    def replay(
+        self,
+        market: Market,
+        steps: int | None = None,
+        hurried: bool = False,
+        literals: Mapping[float, float] | None = None,
+    ) -> "Work | None":
+        """The same code run on other data, or None where there is no code to run."""
+
+    def close(self) -> None: ...
+
+
+@dataclass
+class Context:
+    market: Market
+    settings: Any
+    work: Work
+    verdicts: dict[Criterion, Verdict] = field(default_factory=dict)
+    distrusted: frozenset[Criterion] = frozenset()  # Typed-in answers, where they must not excuse later ones.
+    memory: dict[Any, Any] = field(default_factory=dict)  # Calls and reruns that have been made already.
+
+    @property
+    def run(self) -> Run:
+        return self.work.run
+
+    @property
+    def made_before(self) -> set[str]:
+        return {slip.diagnosis for verdict in self.verdicts.values() for slip in verdict.slips}
+
+    def is_wrong(self, criterion: Criterion) -> bool:
+        """Whether it was answered, and differs from the reference."""
+        verdict = self.verdicts.get(criterion)
+        return bool(verdict and verdict.state != "missing" and not verdict.is_plainly_right)
+
+    def own(self, criterion: "Matches", run: Run | None = None) -> Own | None:
+        """The student's answer, unless it is absent or junk."""
+        verdict = self.verdicts.get(criterion)
+        if not verdict or not verdict.steps or criterion in self.distrusted:
+            return None
+        values = criterion.read((run or self.run).value_at(criterion.name, verdict.steps[-1]), self.settings)
+        # A constant that a named mistake explains, such as a quantile of the whole sample, is honest work.
+        if not values or (is_flat(values) and not (verdict.state == "right" or verdict.slips)):
+            return None
+        return Own(criterion.label(self.settings), values, verdict.is_plainly_right, verdict.recipe)
+
+    def own_with_swapped(self, criterion: "Matches", first: str, second: str) -> Own | None:
+        """What the code behind a wrong answer gives when two securities trade columns."""
+        return self._own_in_rerun(criterion, _swapped(self.market, first, second), {})
+
+    def own_with_literals(self, criterion: "Matches", literals: Mapping[float, float]) -> Own | None:
+        """What the code behind a wrong answer gives when numbers written in it are replaced."""
+        return self._own_in_rerun(criterion, self.market, literals)
+
+    def _own_in_rerun(self, criterion: "Matches", market: Market, literals: Mapping[float, float]) -> Own | None:
+        if not (self.is_wrong(criterion) and self.own(criterion)):
+            return None
+        key, steps = (market, *literals.items()), self.verdicts[criterion].steps[-1] + 1
+        if key not in self.memory or self.memory[key].steps_done < steps:
+            if not (replay := self.work.replay(market, steps, literals=literals)):
+                return None
+            replay.close()
+            self.memory[key] = replay.run
+        return self.own(criterion, self.memory[key])
+
+
+@lru_cache(maxsize=8)
+def _swapped(market: Market, first: str, second: str) -> Market:
+    return market.holding(market.frame.rename(columns={first: second, second: first})[list(market.tickers)])

@@ -1,0 +1,43 @@
+"""Figures are judged by the data drawn on them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from riskgrader.marking.model import Criterion
+from riskgrader.runner.plain import Column, Floats
+from riskgrader.runner.program import FIGURE, Target
+
+_FEWEST_DAYS = 240  # A figure may zoom in, as far as a year.
+_RELATIVE = 2e-3  # Wide enough for a quantile typed as 2.33; the next series over is far further away.
+_ANCHOR_DAYS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing(Criterion):
+    """`name` says what should be drawn."""
+
+    def targets(self, settings: Any) -> list[Target]:
+        return [FIGURE]
+
+
+def draws(lines: Iterable[Floats], series: Column, factors: Iterable[float]) -> bool:
+    """Whether one of the lines is a stretch of the series, multiplied by one of the factors."""
+    wanted = series.values[np.isfinite(series.values)]
+    drawn = [line[np.isfinite(line)] for line in lines]
+    return any(_overlaps(line, factor * wanted) for factor in factors for line in drawn)
+
+
+def _overlaps(line: Floats, series: Floats) -> bool:
+    if min(len(line), len(series)) < _FEWEST_DAYS:
+        return False
+    # The line may start before the series does, so it is its last days that are looked for.
+    alike = np.isclose(sliding_window_view(series, _ANCHOR_DAYS), line[-_ANCHOR_DAYS:], _RELATIVE, 1e-9).all(axis=1)
+    for end in np.flatnonzero(alike)[::-1] + _ANCHOR_DAYS:
+        shared = min(end, len(line))
+        if shared >= _FEWEST_DAYS and np.allclose(line[-shared:], series[end - shared : end], _RELATIVE, 1e-9):
+            return True
+    return False

@@ -1,0 +1,129 @@
+"""Finds an answer inside a student's variable, in any of the forms that the contract accepts."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from riskgrader.marking.tolerance import Tolerance, Value
+from riskgrader.runner.plain import Column, Opaque, Plain, Signature
+
+Values: TypeAlias = Mapping[str, Value]
+Label: TypeAlias = str | tuple[str | int, ...]  # Or several spellings, where an integer is a position.
+
+
+def plain_label(label: str) -> str:
+    """Case, spacing and punctuation are dropped. A label that holds a decimal, as "lambda=0.90" does, is that."""
+    if number := re.fullmatch(r"\D*?(\d*\.\d+)\D*", label):
+        return f"{float(number[1]):.6g}"
+    return re.sub(r"[\W_]", "", label.casefold())
+
+
+def spelled(label: Label) -> str:
+    return label if isinstance(label, str) else str(label[0])
+
+
+def entry(container: Plain, label: Label) -> Plain:
+    for spelling in (label,) if isinstance(label, str) else label:
+        if isinstance(spelling, int):
+            if isinstance(container, Column) and container.labels is None and spelling < len(container) < 10:
+                return float(container.values[spelling])
+            continue
+        entries = _entries(container)
+        matching = [key for key in entries if plain_label(key) == plain_label(spelling)]
+        if matching:
+            return entries[spelling if spelling in matching else matching[0]]
+    return None
+
+
+def _entries(container: Plain) -> Mapping[str, Plain]:
+    if isinstance(container, Column) and container.labels:
+        return dict(zip(container.labels, container.values.tolist(), strict=True))
+    return container if isinstance(container, dict) else {}
+
+
+def dig(container: Plain, path: Iterable[Label]) -> Plain:
+    for label in path:
+        container = entry(container, label)
+    return container
+
+
+def number(found: Plain) -> Value | None:
+    if isinstance(found, Column):
+        return float(found.values[0]) if len(found) == 1 else None
+    if isinstance(found, str):
+        try:
+            return float(found)
+        except ValueError:
+            return None
+    return found if isinstance(found, float) else None
+
+
+def series(found: Plain) -> Value | None:
+    if isinstance(found, dict) and len(found) == 1:  # A table of one column.
+        (found,) = found.values()
+    return found if isinstance(found, Column) else None
+
+
+def describe(found: Plain) -> str:
+    match found:
+        case dict() | Column(labels=tuple()):
+            return f"a table with the labels {', '.join(list(_entries(found))[:8]) or '(none)'}"
+        case Column() | list():
+            return f"a sequence of {len(found):,} values with no labels"
+        case Signature():
+            return f"a function of ({', '.join(found.parameters)})"
+        case Opaque():
+            return found.description
+    return repr(found)[:80]
+
+
+@dataclass(frozen=True)
+class Field:
+    """One number or series within an answer."""
+
+    key: str  # Its name among a recipe's values.
+    tolerance: Tolerance
+    path: tuple[Label, ...] = ()
+    read: Callable[[Plain], Value | None] = number
+    optional: bool = False  # Compared only if it is there.
+    judged: bool = True  # If not, it is only kept for later answers to follow through from.
+
+    def find(self, held: Plain, row: Label | None) -> Value | None:
+        # A table may be either way round.
+        paths = [self.path] if row is None else [(row, *self.path), (*self.path, row)]
+        return next((value for path in paths if (value := self.read(dig(held, path))) is not None), None)
+
+    @property
+    def title(self) -> str:
+        return spelled(self.path[-1]) if self.path else ""
+
+
+def labelled(key: str, tolerance: Tolerance, *spellings: str | int) -> Field:
+    """A number that the student labels with its key."""
+    return Field(key, tolerance, ((key, *spellings),))
+
+
+def read_fields(fields: Iterable[Field], held: Plain, row: Label | None = None) -> tuple[Values, list[Field]]:
+    """The values that are there, and the required fields that are not."""
+    found = {field: field.find(held, row) for field in fields}
+    absent = [field for field, value in found.items() if value is None and field.judged and not field.optional]
+    return {field.key: value for field, value in found.items() if value is not None}, absent
+
+
+def is_blank(values: Values) -> bool:
+    return not any(np.isfinite(value.values if isinstance(value, Column) else value).any() for value in values.values())
+
+
+def is_flat(values: Values) -> bool:
+    """Whether it is zeros or a constant series: nothing that a later answer could honestly be built on."""
+    columns = [value.values for value in values.values() if isinstance(value, Column)]
+    if not columns:
+        return not any(np.isfinite(value) and value for value in values.values() if isinstance(value, float))
+    # The later half, since a constant is often stored after leading zeros.
+    halves = [(finite := column[np.isfinite(column)])[len(finite) // 2 :] for column in columns]
+    is_binary = [np.isin(column[np.isfinite(column)], (0, 1)).all() for column in columns]
+    judged = [c[np.isfinite(c)] if binary else half for c, half, binary in zip(columns, halves, is_binary, strict=True)]
+    return any(not len(column) or np.ptp(column) == 0 for column in judged)

@@ -1,0 +1,244 @@
+"""The criterion for a function: it is called over the pipe with generated input, and held to properties."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from hypothesis.strategies import SearchStrategy
+
+from riskgrader.marking import cases, tolerance
+from riskgrader.marking.cases import Case
+from riskgrader.marking.context import Context
+from riskgrader.marking.fields import Field, Values, describe, is_flat, read_fields
+from riskgrader.marking.matches import UNNAMED
+from riskgrader.marking.model import Criterion, Fault, Own, Verdict, missing
+from riskgrader.marking.recipes import Evidence, Known, Mistake, Recipe, explain
+from riskgrader.marking.search import counterexample
+from riskgrader.runner.execution import Outcome
+from riskgrader.runner.plain import Signature
+
+IGNORES_ARGUMENT = Mistake(
+    "ignores-argument",
+    "method",
+    "ignores its argument `{argument}`",
+    "Use the parameter, in place of a typed number or a variable from the notebook.",
+    credit=0.5,
+)
+ONLY_THE_COURSE_CASE = Mistake(
+    "course-settings-only",
+    "method",
+    "works for the course's data and settings, but not for others",
+    "Take every length and setting from the arguments, not from typed numbers or the notebook's variables.",
+    credit=0.5,
+)
+CHANGES_ARGUMENT = Mistake(
+    "changes-argument",
+    "method",
+    "changes the series that it is given",
+    "Work on a copy: the caller's data should be the same after the call.",
+    credit=0.75,
+)
+
+
+@dataclass(frozen=True)
+class Breach:
+    detail: str
+    cases: tuple[Case, ...]
+
+
+@dataclass(frozen=True)
+class Property:
+    mistake: Mistake
+    breach: Callable[["Probe", Case], Breach | None]
+    cases: SearchStrategy[Case] | Sequence[Case] | None = None  # By default, the function's own.
+    count: int = 3
+    follows_from_agreement: bool = False  # Then it is reported only when no known mistake explains the failure.
+
+
+@dataclass(frozen=True, eq=False)
+class Function(Criterion):
+    parameters: tuple[str, ...]
+    fields: Sequence[Field]
+    right: Callable[..., Iterable[Recipe]]  # Takes the function's arguments.
+    cases: SearchStrategy[Case]
+    examples: Sequence[Case]  # The first two differ in every argument, and are long enough to tell mistakes apart.
+    course_case: Callable[[Context], Case]
+    mistakes: Sequence[Mistake] = ()
+    properties: Sequence[Property] = ()
+    count: int = 10
+
+    def label(self, settings: Any) -> str:
+        return f"{self.name}()"
+
+    def catalogue(self) -> Iterable[Mistake]:
+        general = (IGNORES_ARGUMENT, ONLY_THE_COURSE_CASE, CHANGES_ARGUMENT)
+        return [*self.mistakes, *(rule.mistake for rule in self.properties), *general]
+
+    def has_own_names(self, context: Context) -> bool:
+        signature = context.run.last(self.name)
+        return isinstance(signature, Signature) and signature.parameters[: len(self.parameters)] != self.parameters
+
+    def own(self, context: Context, *case: cases.Argument) -> Own | None:
+        """What the student's function gives for these arguments, unless that is junk."""
+        verdict = context.verdicts.get(self)
+        if not verdict or verdict.form is None or (context.distrusted and verdict.state != "right"):
+            return None
+        values = Probe(self, context, verdict.form).values(case)
+        if not values or (is_flat(values) and not verdict.slips):
+            return None
+        return Own(self.label(context.settings), values, verdict.state == "right")
+
+    def judge(self, context: Context) -> Verdict:
+        signature = context.run.last(self.name)
+        if not isinstance(signature, Signature):
+            return missing()
+        if not signature.takes(len(self.parameters)):
+            return missing(f"does not take ({', '.join(self.parameters)}), so it is left alone as your own helper")
+        probe = self._probe(context)
+        failure = next(filter(None, map(probe.disagreement, self.examples)), None)
+        smaller = None if probe.was_stopped else counterexample(self.cases, probe.disagreement, self.count)
+        verdict = Verdict("right", form=probe.form)
+        if failure := smaller or failure:
+            self._diagnose(probe, failure, verdict, signature)
+        for rule in (*self.properties, Property(CHANGES_ARGUMENT, _changes_argument, self.examples[:2])):
+            if not probe.was_stopped and not (rule.follows_from_agreement and verdict.is_named):
+                self._test(rule, probe, verdict)
+        if verdict.faults and verdict.state == "right":
+            verdict.state = "wrong"
+        return verdict
+
+    def _probe(self, context: Context) -> "Probe":
+        """Calls with the form of input that the function is written for."""
+        takes_flags = any(map(cases.is_binary, cases.built(self.examples[0])))
+        forms = [cases.SERIES, cases.ARRAY, *([cases.BOOLEAN_SERIES, cases.BOOLEAN_ARRAY] if takes_flags else [])]
+        probes = [Probe(self, context, form) for form in (*forms, cases.LIST)]
+        for probe in probes[:-1]:
+            if not probe.disagreement(self.examples[0]) or probe.was_stopped:
+                return probe
+        return next((probe for probe in probes if probe.values(self.examples[0])), probes[0])
+
+    def _diagnose(self, probe: "Probe", failure: Breach, verdict: Verdict, signature: Signature) -> None:
+        (case,) = failure.cases
+        outcome, example = probe.outcome(case), probe.code(failure)
+        verdict.state, verdict.difference = "wrong", failure.detail
+        verdict.plot = probe.plot(self.examples[0])
+        faults = [] if probe.was_stopped else self._named(probe, case, verdict, signature)
+        if not faults and outcome.error:
+            verdict.state, verdict.difference = "error", ""
+            hint = "Run the example, and follow the error to the line that raises it."
+            faults = [Fault(("other",), "failed when it was called", hint, outcome.error, place=outcome.place)]
+        verdict.faults = [replace(fault, example=example) for fault in faults or [UNNAMED]]
+
+    def _named(self, probe: "Probe", case: Case, verdict: Verdict, signature: Signature) -> list[Fault]:
+        names = ", ".join(f"`{name}`" for name in signature.global_data)
+        reads = f"it reads {names} from the notebook" if names else ""
+        evidence = [Evidence(got, probe.recipes(c)) for c in (*self.examples[:2], case) if (got := probe.values(c))]
+        ignored = [Fault.of(IGNORES_ARGUMENT, reads, argument=name) for name in self._ignored(probe)]
+        if len(evidence) == 3 and not ignored:
+            if found := explain(evidence, self.fields, self.mistakes, probe.context.made_before, depth=2):
+                verdict.slips = found[0]
+                return [Fault.of(slip.mistake, **slip.changes) for slip in verdict.slips]
+            if not any(map(probe.agrees, self.examples)) and not reads:
+                return []
+        if probe.agrees(course := self.course_case(probe.context)):
+            # Two arguments ignored are one habit.
+            return ignored[:1] or [Fault.of(ONLY_THE_COURSE_CASE, reads)]
+        if ignored and (got := probe.values(course)):
+            found = explain([Evidence(got, probe.recipes(course))], self.fields, self.mistakes, set(), depth=1)
+            verdict.slips = found[0] if found else ()
+            return [ignored[0], *([Fault.of(slip.mistake, **slip.changes) for slip in verdict.slips] or [UNNAMED])]
+        return []
+
+    def _ignored(self, probe: "Probe") -> Iterable[str]:
+        """The parameters whose change should move the answer, and does not."""
+        case, other = self.examples[:2]
+        for position, name in enumerate(self.parameters):
+            varied = cases.replacing(case, position, other[position])
+            before, after = probe.values(case), probe.values(varied)
+            if before and after and not is_flat(before) and Known(before).gives(self.fields, after):
+                reference, moved = probe.recipes(case)[0], probe.recipes(varied)[0]
+                if not reference.gives(self.fields, moved.values()):
+                    yield name
+
+    def _test(self, rule: Property, probe: "Probe", verdict: Verdict) -> None:
+        source = self.cases if rule.cases is None else rule.cases
+        if isinstance(source, SearchStrategy):
+            breach = counterexample(source, lambda case: rule.breach(probe, case), rule.count)
+        else:
+            breach = next(filter(None, (rule.breach(probe, case) for case in source)), None)
+        if breach:
+            add_fault(verdict, Fault.of(rule.mistake, breach.detail, probe.code(breach)))
+
+
+def add_fault(verdict: Verdict, fault: Fault) -> None:
+    """Evidence of a look-ahead joins a mistake that already is one. A name replaces "we do not know"."""
+    for at, known in enumerate(verdict.faults):
+        if known.mistake is fault.mistake or "look-ahead" in set(known.kinds) & set(fault.kinds):
+            verdict.faults[at] = replace(known, detail=fault.detail, example=fault.example)
+            return
+    explains = fault.mistake and not fault.mistake.credit
+    verdict.faults = [known for known in verdict.faults if not (explains and known.diagnosis == UNNAMED.diagnosis)]
+    verdict.faults.append(fault)
+
+
+def _changes_argument(probe: "Probe", case: Case) -> Breach | None:
+    changed = [probe.function.parameters[at] for at in probe.outcome(case).changed_arguments if 0 <= at < len(case)]
+    return Breach(f"`{changed[0]}` is different after the call", (case,)) if changed else None
+
+
+class Probe:
+    """Calls one student's function with one form of input."""
+
+    def __init__(self, function: Function, context: Context, form: int) -> None:
+        self.function, self.context, self.form = function, context, form
+
+    @property
+    def was_stopped(self) -> bool:
+        return self.function in self.context.memory
+
+    def outcome(self, case: Case) -> Outcome:
+        memory, key = self.context.memory, (self.function, self.form, case)
+        if key not in memory:
+            # After a hang, each further call would cost as much again.
+            outcome = memory.get(self.function) or self.context.work.call(
+                self.function.name, cases.in_form(case, self.form)
+            )
+            memory.update({key: outcome, self.function: outcome} if outcome.was_stopped else {key: outcome})
+        found: Outcome = memory[key]
+        return found
+
+    def values(self, case: Case) -> Values | None:
+        values, absent = read_fields(self.function.fields, self.outcome(case).value)
+        return None if absent else values
+
+    def recipes(self, case: Case) -> list[Recipe]:
+        return list(self.function.right(*cases.built(case)))
+
+    def agrees(self, case: Case) -> bool:
+        return not self.disagreement(case)
+
+    def disagreement(self, case: Case) -> Breach | None:
+        outcome, fields = self.outcome(case), self.function.fields
+        got, absent = read_fields(fields, outcome.value)
+        if outcome.error:
+            return Breach(outcome.error, (case,))
+        recipes = self.recipes(case)
+        want = recipes[0].values()
+        absent += [f for f in fields if f.judged and f.optional and f.key in want and f.key not in got]
+        if absent:
+            lacks = ", ".join(f'"{field.title}"' for field in absent if field.path) or "one value for each day"
+            return Breach(f"it returned {describe(outcome.value)}, which lacks {lacks}", (case,))
+        if any(recipe.gives(fields, got) for recipe in recipes):
+            return None
+        field = next(f for f in fields if not recipes[0].gives([f], got))
+        where = f"for {field.title} in the example, " if field.path else "in the example, "
+        return Breach(where + tolerance.difference(got[field.key], want[field.key], field.tolerance), (case,))
+
+    def plot(self, case: Case) -> Any:
+        got, want = self.values(case) or {}, self.recipes(case)[0].values()
+        shared = [field for field in self.function.fields if field.key in got and field.key in want]
+        return next(filter(None, (tolerance.plot(got[f.key], want[f.key], f.tolerance) for f in shared)), None)
+
+    def code(self, breach: Breach) -> str:
+        function = self.function
+        return "\n\n".join(cases.as_code(function.name, function.parameters, case, self.form) for case in breach.cases)

@@ -1,0 +1,174 @@
+"""Replays a submission on other returns, to tell computed answers from typed ones."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from enum import Enum, auto
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from riskgrader.dataset.market import Market
+from riskgrader.exercises.simulate import simulate_like
+from riskgrader.marking.context import Context
+from riskgrader.marking.fields import Field, Values, is_flat
+from riskgrader.marking.matches import Matches
+from riskgrader.marking.model import Fault, Verdict
+from riskgrader.marking.recipes import Mistake, Recipe, apply, slips_of
+from riskgrader.marking.tolerance import Tolerance, aligned
+from riskgrader.runner.plain import Column
+
+HARD_CODED = Mistake(
+    "hard-coded",
+    "hard-coded",
+    "does not follow the data",
+    "Compute it from Returns.csv. A typed, pasted or loaded result earns no marks, even if it is right.",
+    is_repeatable=False,
+)
+_UNCHANGED = Tolerance(rel=1e-9)
+_PASTED_DAYS = 25  # No computed series repeats so many of its values exactly on unrelated data.
+_MOST_DRAWS = 20
+
+WellBehaved = Callable[[Market, Any], bool]
+
+
+class Sign(Enum):
+    COMPUTED = auto()
+    TYPED = auto()
+    COPIED_PARAMETERS = auto()
+    NONE = auto()
+
+
+@lru_cache(maxsize=4)
+def replay_market(market: Market, settings: Any, is_well_behaved: WellBehaved, seed: int, number: int) -> Market:
+    for draw in range(_MOST_DRAWS):
+        other = market.holding(simulate_like(market.frame, 1000 * (seed + 1000) + 100 * number + draw))
+        if is_well_behaved(other, settings):
+            break
+    return other
+
+
+def confirm_answers(context: Context, is_well_behaved: WellBehaved, seed: int) -> None:
+    """Update the verdicts. A hurried replay confirms most answers; only faithful ones can fault any."""
+    pending: dict[Matches, list[tuple[Sign, str]]] = {
+        criterion: []
+        for criterion, verdict in context.verdicts.items()
+        if isinstance(criterion, Matches) and verdict.steps and not criterion.may_be_typed
+    }
+    for number, hurried in ((0, True), (0, False), (1, False)):
+        if not pending:
+            return
+        market = replay_market(context.market, context.settings, is_well_behaved, seed, number)
+        needed = 1 + max(context.verdicts[criterion].steps[0] for criterion in pending)
+        if not (work := context.work.replay(market, needed if hurried else None, hurried)):
+            return
+        replay = Context(market, context.settings, work, context.verdicts)
+        typed: set[Matches] = set()
+        try:
+            for criterion in list(pending):
+                sign, detail = _Reading(criterion, context, replay, typed, hurried).sign()
+                if sign is Sign.COMPUTED:
+                    del pending[criterion]
+                elif not hurried:
+                    pending[criterion].append((sign, detail))
+                if sign is Sign.TYPED:
+                    typed.add(criterion)
+        finally:
+            work.close()
+    for criterion, signs in pending.items():
+        _conclude(criterion, context.verdicts[criterion], dict(reversed(signs)))
+
+
+def _conclude(criterion: Matches, verdict: Verdict, signs: dict[Sign, str]) -> None:
+    if Sign.TYPED in signs:
+        fault = Fault.of(HARD_CODED, signs[Sign.TYPED])
+    elif Sign.COPIED_PARAMETERS in signs and criterion.copied:
+        fault = Fault.of(criterion.copied)
+    else:
+        verdict.unconfirmed = verdict.state == "right" or verdict.is_named
+        return
+    others = [known for known in verdict.faults if known.mistake and known.diagnosis != fault.diagnosis]
+    verdict.state, verdict.follows, verdict.faults = "wrong", "", [fault, *others]
+
+
+class _Reading:
+    """One answer, as it came out in one replay."""
+
+    def __init__(self, criterion: Matches, real: Context, replay: Context, typed: set[Matches], hurried: bool) -> None:
+        self.criterion, self.real, self.replay, self.typed, self.hurried = criterion, real, replay, typed, hurried
+        self.verdict = real.verdicts[criterion]
+        self.fields = [field for field in criterion.fields if field.judged and field.key in self.verdict.values]
+
+    def sign(self) -> tuple[Sign, str]:
+        # Only where the real run held the answer, so that trying many typed values in turn gains nothing.
+        history = self.replay.run.held.get(self.criterion.name, {})
+        steps = [step for step in self.verdict.steps if step in history or step - 1 not in self.verdict.steps]
+        held = (self.replay.run.value_at(self.criterion.name, step) for step in steps)
+        answers = [values for value in held if (values := self.criterion.read(value, self.real.settings))]
+        if any(map(self._is_computed, answers)):
+            return Sign.COMPUTED, ""
+        if not answers or (self.verdict.state != "right" and not self.verdict.slips and is_flat(self.verdict.values)):
+            return Sign.NONE, ""
+        return self._typed(answers[-1]) or (Sign.COPIED_PARAMETERS if self._is_copied(answers[-1]) else Sign.NONE, "")
+
+    def _stuck(self, answer: Values) -> list[Field]:
+        return [f for f in self.fields if f.key in answer and _is_unmoved(answer[f.key], self.verdict.values[f.key])]
+
+    def _is_computed(self, answer: Values) -> bool:
+        stuck = self._stuck(answer)
+        if len(stuck) == len(self.fields):
+            return False
+        if not self.verdict.is_plainly_right and not (stuck and self.verdict.state == "right"):
+            return True
+        if any(isinstance(answer[field.key], Column) for field in stuck):
+            return False
+        for source, recipe in self._recipes(self.replay):
+            if recipe.gives(self.fields, answer):
+                if source in {criterion.label(self.real.settings) for criterion in self.typed}:
+                    self.verdict.follows = source
+                return True
+        return False
+
+    def _typed(self, answer: Values) -> tuple[Sign, str] | None:
+        """A value that stayed put, although every computation that could have given it moved."""
+        if not (stuck := self._stuck(answer)):
+            return None
+        recipes = [recipe for _, recipe in self._recipes(replace(self.replay, distrusted=frozenset(self.typed)))]
+        for field in stuck if recipes else ():
+            # Plain closeness: a recipe that is lenient about its values would excuse a typed one.
+            if not any(_is_close(recipe, field, answer) for recipe in recipes):
+                what = f"its {field.title}" if field.path else "it"
+                return Sign.TYPED, f"we ran your work on other returns, and {what} stayed the same when it should move"
+        return None
+
+    def _is_copied(self, answer: Values) -> bool:
+        if self.hurried or not self.criterion.copied:
+            return False
+        loose = [replace(field, tolerance=Tolerance(rel=0.03)) for field in self.fields]
+        for _, base in self._recipes(self.replay):
+            for slip in slips_of([self.criterion.copied], base):
+                recipe = base.changed({**slip.changes, "fitted_to": self.real.market})
+                if recipe and recipe.gives(loose, answer, naming=True):
+                    return True
+        return False
+
+    def _recipes(self, context: Context) -> Iterator[tuple[str, Recipe]]:
+        """What the student's way of working gives on the replay's data, after the answer that it draws on."""
+        bases = (("", recipe) for recipe in self.criterion.right(context))
+        follows = ((given.source.label, given.recipe) for given in self.criterion.follows(context))
+        for group in (bases, follows):
+            for source, base in group:
+                if recipe := apply(self.verdict.slips, base):
+                    yield source, recipe.preview() if self.hurried else recipe
+
+
+def _is_close(recipe: Recipe, field: Field, answer: Values) -> bool:
+    want = recipe.values().get(field.key) if recipe.gives([], {}) else None
+    return want is not None and field.tolerance.accepts(answer[field.key], want)
+
+
+def _is_unmoved(now: Any, before: Any) -> bool:
+    mine, theirs = aligned(now, before)
+    same = ~_UNCHANGED.misses(now, before)
+    # Rounded values and counts repeat by chance, so only unrounded ones show that a part of a series was pasted.
+    return bool(same.all() or (same & np.isfinite(mine) & (theirs != theirs.round(4))).sum() >= _PASTED_DAYS)

@@ -1,0 +1,156 @@
+"""Recipes, which compute an answer, and mistakes, which are changes to a recipe. So mistakes compose."""
+
+import dataclasses
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any, Self
+
+from riskgrader.marking.fields import Field, Values
+from riskgrader.marking.tolerance import Value
+from riskgrader.results import Kind
+
+Changes = Mapping[str, Any]
+
+# A recipe built on a student's own values, or changed by mistakes, may be one that cannot be computed.
+UNCOMPUTABLE = (ValueError, IndexError, ArithmeticError)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    def values(self) -> Values:
+        raise NotImplementedError
+
+    def changed(self, changes: Changes) -> Self | None:
+        """None if this recipe has no such step to get wrong."""
+        return dataclasses.replace(self, **changes) if changes.keys() <= vars(self).keys() else None
+
+    def preview(self) -> Self:
+        """A recipe for the first few values alone, if the whole is slow."""
+        return self
+
+    def agrees(self, field: Field, got: Value, want: Value, *, naming: bool) -> bool:
+        return field.tolerance.recognises(got, want) if naming else field.tolerance.accepts(got, want)
+
+    def gives(self, fields: Iterable[Field], got: Values, *, naming: bool = False) -> bool:
+        try:
+            want = self.values()
+        except UNCOMPUTABLE:
+            return False
+        compared = [field for field in fields if field.judged and field.key in got]
+        return all(
+            self.agrees(field, got[field.key], want[field.key], naming=naming) if field.key in want else field.optional
+            for field in compared
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Known(Recipe):
+    """Values that are given, such as those that the student's own code produced."""
+
+    known: Values
+
+    def values(self) -> Values:
+        return self.known
+
+
+@dataclass(frozen=True, eq=False)
+class Mistake:
+    """A runnable wrong answer. `diagnosis` completes a sentence about the answer, and may name a change in braces."""
+
+    name: str
+    kinds: Kind | tuple[Kind, ...]
+    diagnosis: str
+    hint: str
+    ways: Sequence[Changes] | Callable[[Any], Iterable[Changes]] = ()
+    credit: float = 0.0  # The share of the marks that is left.
+    alone: bool = False  # Too many ways, or too slow, to try in pairs.
+    common: bool = False  # Worth trying in threes.
+    hides_more: bool = False  # It is recognised from part of the answer, so a look-ahead may lie behind it.
+    excused_by: str = ""  # The name of an earlier mistake that makes this the consistent thing to do.
+    is_repeatable: bool = True  # If not, the same words twice may describe two mistakes, and each is charged.
+
+
+@dataclass(frozen=True)
+class Slip:
+    """One way of making a mistake."""
+
+    mistake: Mistake
+    changes: Changes
+
+    @property
+    def diagnosis(self) -> str:
+        return self.mistake.diagnosis.format_map(self.changes)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a student got, and the recipes that would have been right."""
+
+    got: Values
+    bases: Sequence[Recipe]
+
+
+def slips_of(mistakes: Iterable[Mistake], base: Recipe) -> list[Slip]:
+    ways = ((m, way) for m in mistakes for way in (m.ways(base) if callable(m.ways) else m.ways))
+    return [Slip(mistake, way) for mistake, way in ways if base.changed(way)]
+
+
+def apply(slips: Iterable[Slip], base: Recipe) -> Recipe | None:
+    """None if two of the slips change the same step."""
+    steps = [step for slip in slips for step in slip.changes.items()]
+    return base.changed(dict(steps)) if len(dict(steps)) == len(steps) else None
+
+
+def explain(
+    evidence: Sequence[Evidence],
+    fields: Sequence[Field],
+    mistakes: Iterable[Mistake],
+    made_before: set[str],
+    depth: int,
+) -> tuple[tuple[Slip, ...], Recipe] | None:
+    """The fewest mistakes that reproduce all the evidence, and the recipe that then gives the first piece.
+
+    A few numbers can fit two explanations by luck. Then neither is given: a wrong diagnosis is worse than none.
+    """
+    if not evidence[0].bases:
+        return None
+    slips = slips_of(mistakes, evidence[0].bases[0])
+    is_numbers = all(isinstance(value, float) for value in evidence[0].got.values())
+    for candidates in _simplest_first(slips, made_before, depth):
+        found = (
+            (combination, recipe)
+            for combination in candidates
+            if (recipe := _reproducing(combination, evidence[0], fields))
+            and all(_reproducing(combination, piece, fields) for piece in evidence[1:])
+        )
+        if first := next(found, None):
+            stories = ({slip.diagnosis for slip in combination} for combination, _ in found if is_numbers)
+            is_new = any(slip.diagnosis not in made_before for slip in first[0])
+            contested = is_numbers and is_new and any(story != {s.diagnosis for s in first[0]} for story in stories)
+            return None if contested else first
+    return None
+
+
+def _simplest_first(slips: list[Slip], made_before: set[str], depth: int) -> Iterator[list[tuple[Slip, ...]]]:
+    """Mistakes that the student has made already come first, and do not count towards the depth."""
+    old = [slip for slip in slips if slip.diagnosis in made_before]
+    new = [slip for slip in slips if slip.diagnosis not in made_before]
+    repeats = [combination for size in (1, 2, 3) for combination in combinations(old[:8], size)]
+    yield repeats
+    yield [(slip,) for slip in new]
+    yield [(*repeat, slip) for repeat in repeats[:6] for slip in new if not slip.mistake.alone]
+    if depth > 1:
+        yield list(combinations([slip for slip in new if not slip.mistake.alone], 2))
+        yield list(combinations([slip for slip in slips if slip.mistake.common], 3))
+
+
+def _reproducing(slips: tuple[Slip, ...], evidence: Evidence, fields: Sequence[Field]) -> Recipe | None:
+    if len({slip.mistake for slip in slips}) < len(slips):
+        return None
+    for base in evidence.bases:
+        if recipe := apply(slips, base):
+            stages = [recipe] if (preview := recipe.preview()) is recipe else [preview, recipe]
+            if all(stage.gives(fields, evidence.got, naming=True) for stage in stages):
+                return recipe
+    return None

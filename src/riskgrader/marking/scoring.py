@@ -1,0 +1,114 @@
+"""Turns the verdicts on one task into its share of the marks, its status and its findings."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from riskgrader.marking.model import Check, Criterion, Fault, Verdict
+from riskgrader.results import Finding, Status
+from riskgrader.runner.program import Place
+
+
+@dataclass(frozen=True)
+class Score:
+    share: float
+    status: Status
+    findings: list[Finding]
+
+
+class Ledger:
+    """Scores tasks in order, and remembers what has been charged so that nothing is charged twice."""
+
+    def __init__(self, verdicts: Mapping[Criterion, Verdict], settings: Any, credit: Mapping[str, float]) -> None:
+        self._verdicts, self._settings, self._credit = verdicts, settings, credit
+        self._charged: dict[str, str] = {}  # The task that paid for each diagnosis, and for each mistake's name.
+
+    def score(self, check: Check, places: Mapping[Criterion, Place | None]) -> Score:
+        counted = self._counted(check)
+        values = [criterion for criterion in counted if criterion is not check.function]
+        credits = {criterion: self._verdicts[criterion].credit(self._left_after) for criterion in counted}
+        shares = [credits[criterion] for criterion in counted if criterion is check.function]
+        if values:
+            shares.append(sum(c.weight * credits[c] for c in values) / sum(c.weight for c in values))
+        share = min(shares)
+        findings = self._findings(counted, places)
+        for fault in (fault for criterion in counted for fault in self._verdicts[criterion].faults):
+            if fault.mistake and fault.mistake.is_repeatable:
+                self._charged.setdefault(fault.diagnosis, check.task_id)
+                self._charged.setdefault(fault.mistake.name, check.task_id)
+        return Score(share, _status(share, {self._verdicts[criterion].state for criterion in counted}), findings)
+
+    def _counted(self, check: Check) -> list[Criterion]:
+        """Either form earns full marks. Where both are there, both count."""
+        answered = [criterion for criterion in check.criteria if self._verdicts[criterion].is_answered]
+        function = self._verdicts[check.function] if check.function else None
+        if not (check.function and function):
+            return list(check.criteria)
+        if function.is_answered:
+            return [*answered, check.function]
+        values_tried = any(self._verdicts[criterion].state != "missing" for criterion in check.criteria)
+        return list(check.criteria) if values_tried else check.parts
+
+    def _paid_in(self, fault: Fault) -> str | None:
+        if not fault.mistake or not fault.mistake.is_repeatable:
+            return None
+        return self._charged.get(fault.diagnosis) or self._charged.get(fault.mistake.excused_by)
+
+    def _left_after(self, fault: Fault) -> float:
+        if self._paid_in(fault):
+            return 1.0
+        return self._credit.get(fault.mistake.name, fault.mistake.credit) if fault.mistake else 0.0
+
+    def _findings(self, criteria: list[Criterion], places: Mapping[Criterion, Place | None]) -> list[Finding]:
+        """Answers that share a fault share a finding."""
+        groups: dict[tuple[Any, ...], tuple[Fault, list[Criterion]]] = {}
+        for criterion in criteria:
+            verdict = self._verdicts[criterion]
+            follows = Fault(("follow-through",), "follows rightly from your own earlier answer, so costs no more marks")
+            for fault in [*verdict.faults, *([follows] if verdict.follows else [])]:
+                unique = criterion if verdict.difference and not fault.mistake else None
+                groups.setdefault((fault.diagnosis, fault.place, unique), (fault, []))[1].append(criterion)
+        findings = []
+        for fault, members in groups.values():
+            place = fault.place or places[members[0]]
+            findings += self._finding(
+                fault, members, place, with_difference=self._verdicts[members[0]].faults[:1] == [fault]
+            )
+        return findings
+
+    def _finding(
+        self, fault: Fault, members: list[Criterion], place: Place | None, with_difference: bool
+    ) -> list[Finding]:
+        first, *others = (_quoted(criterion.label(self._settings)) for criterion in members)
+        verdict = self._verdicts[members[0]]
+        sentences = [f"{first} {fault.diagnosis}"]
+        if paid_in := self._paid_in(fault):
+            sentences.append(f"that was charged in {paid_in}, so it costs no more marks")
+        else:
+            source = f"the earlier answer is `{verdict.follows}`" if fault.kinds == ("follow-through",) else ""
+            sentences += [source, fault.detail, verdict.difference if with_difference else ""]
+        sentences.append(f"the same goes for {', '.join(others)}" if others else "")
+        message = " ".join(text[0].upper() + text[1:].rstrip(".") + "." for text in sentences if text)
+        shared: dict[str, Any] = {"cell": place.cell, "line": place.line} if place else {}
+        if paid_in:
+            return [Finding(kind="follow-through", message=message, **shared)]
+        shared |= {"hint": fault.hint, "example": fault.example, "mistake": fault.mistake.name if fault.mistake else ""}
+        plot = verdict.plot if with_difference else None
+        return [
+            Finding(kind=kind, message=message, plot=None if at else plot, **shared)
+            for at, kind in enumerate(fault.kinds)
+        ]
+
+
+def _quoted(label: str) -> str:
+    return label if label.startswith("the ") else f"`{label}`"
+
+
+def _status(share: float, states: set[str]) -> Status:
+    if share > 1 - 1e-9:
+        return "passed"
+    if share > 0:
+        return "partial"
+    if "error" in states:
+        return "error"
+    return "missing" if states == {"missing"} else "failed"

@@ -1,0 +1,100 @@
+"""When two numbers or series are the same answer, and how to show where they are not."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from riskgrader.results import Plot
+from riskgrader.runner.plain import Column, Floats
+
+Value: TypeAlias = float | Column
+
+_MOST_DECIMALS = 12
+_PLOTTED_DAYS = 45  # On each side of the difference.
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    rel: float = 0.0
+    abs: float = 1e-12
+    decimals: int | None = None  # The answer may be rounded to this many, or more.
+    same_length: bool = False  # Otherwise days before the first expected one are ignored.
+    naming: float = 1.0  # A mistake is named only within this share of the tolerance, where luck could match it.
+
+    def misses(self, got: Value, want: Value, share: float = 1.0) -> NDArray[np.bool_]:
+        """For each expected value, whether the student's is too far from it."""
+        mine, theirs = aligned(got, want)
+        allowed = share * (self.abs + self.rel * np.abs(theirs)) + self._rounding(mine)
+        return ~((np.abs(mine - theirs) <= allowed) | (mine == theirs) | (np.isnan(mine) & np.isnan(theirs)))
+
+    def accepts(self, got: Value, want: Value) -> bool:
+        return self._fits(got, want) and not self.misses(got, want).any()
+
+    def recognises(self, got: Value, want: Value) -> bool:
+        """As `accepts`, for a mistake. A shifted series lacks a day at one end, so gaps there are overlooked."""
+        if not self._fits(got, want):
+            return False
+        misses = self.misses(got, want, self.naming)
+        if isinstance(want, Column):
+            mine, theirs = aligned(got, want)
+            misses &= np.isfinite(theirs)
+            misses[[0, -1]] &= np.isfinite(mine[[0, -1]])
+            return bool(np.isfinite(theirs).any() and not misses.any())
+        return not misses.any()
+
+    def _fits(self, got: Value, want: Value) -> bool:
+        if not (isinstance(got, Column) and isinstance(want, Column)):
+            return isinstance(got, Column) == isinstance(want, Column)
+        return len(want) > 0 and (not self.same_length or len(got) == len(want))
+
+    def _rounding(self, values: Floats) -> float:
+        finite = values[np.isfinite(values)]
+        if self.decimals is not None:
+            for decimals in range(self.decimals, _MOST_DECIMALS if len(finite) == 1 else self.decimals + 3):
+                if np.allclose(finite, finite.round(decimals), rtol=1e-15, atol=0):
+                    return 0.5000001 * 10.0**-decimals
+        return 0.0
+
+
+def aligned(got: Value, want: Value) -> tuple[Floats, Floats]:
+    mine, theirs = (value if isinstance(value, Column) else Column(np.array([value], float)) for value in (got, want))
+    return mine.on_days_of(theirs), theirs.values
+
+
+def day_name(column: Column, position: int) -> str:
+    return f"position {position + 1}" if column.dates is None else str(column.dates[position])
+
+
+def figure(value: float) -> str:
+    return "no value (NaN)" if np.isnan(value) else f"{value:.8g}" if abs(value) >= 1000 else f"{value:.6g}"
+
+
+def difference(got: Value, want: Value, tolerance: Tolerance) -> str:
+    """The first differing day, both numbers and how many days differ."""
+    mine, theirs = aligned(got, want)
+    misses = tolerance.misses(got, want)
+    if not isinstance(want, Column):
+        return f"you have {figure(mine[0])}, where {figure(theirs[0])} is expected"
+    if not misses.any():
+        return f"you have {len(got) if isinstance(got, Column) else 1:,} values, where {len(want):,} are expected"
+    at = int(misses.argmax())
+    return (
+        f"{misses.sum():,} of {len(want):,} values differ, first at {day_name(want, at)}, "
+        f"where you have {figure(mine[at])} and {figure(theirs[at])} is expected"
+    )
+
+
+def plot(got: Value, want: Value, tolerance: Tolerance) -> Plot | None:
+    misses = tolerance.misses(got, want)
+    if not isinstance(want, Column) or not misses.any():
+        return None
+    at = int(misses.argmax())
+    start = max(0, at - _PLOTTED_DAYS)
+    window = range(start, min(len(want), start + 2 * _PLOTTED_DAYS))
+    yours, expected = (
+        [float(f"{values[day]:.6g}") if abs(values[day]) < 1e300 else None for day in window]
+        for values in aligned(got, want)
+    )
+    return Plot(days=[day_name(want, day) for day in window], yours=yours, expected=expected, parts_at=at - start)

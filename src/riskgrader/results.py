@@ -1,0 +1,141 @@
+"""A student's result, as it is stored and as every report reads it."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, computed_field
+
+Kind = Literal["look-ahead", "sign", "units", "window", "method", "data", "hard-coded", "follow-through", "other"]
+Status = Literal["passed", "partial", "failed", "missing", "error", "manual"]
+
+
+def total(*points: float) -> float:
+    """Every mark is kept to two decimals, so that every output shows the same digits."""
+    return round(float(sum(points)), 2)
+
+
+def shown(points: float) -> str:
+    return f"{points:.2f}".rstrip("0").rstrip(".")
+
+
+class Stored(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+
+
+class Plot(Stored):
+    """The days around where a series parts from the expected one."""
+
+    days: list[str]
+    yours: list[float | None]
+    expected: list[float | None]
+    parts_at: int
+
+
+class Finding(Stored):
+    kind: Kind
+    message: str
+    hint: str = ""
+    mistake: str = ""  # The catalogue's name for it, if it has one.
+    example: str = ""  # Code that shows the fault.
+    cell: int | None = None
+    line: int | None = None
+    plot: Plot | None = None
+
+
+class WrittenAnswer(Stored):
+    question: str
+    text: str
+    max_score: float
+    mark: float | None = None  # None while it waits for a person. A blank answer has 0.
+    comment: str = ""
+    changed: bool = False  # The answer is not the one that was marked.
+    flag: str = ""
+
+
+class Override(Stored):
+    mark: float
+    reason: str
+    changed: bool = False  # The automatic mark is not the one that was overridden.
+
+
+class TaskResult(Stored):
+    id: str
+    title: str
+    status: Status
+    automatic_score: float
+    automatic_max: float
+    findings: list[Finding] = []
+    unconfirmed: bool = False  # No replay showed whether its answer follows the data.
+    prompt: str = ""
+    code: str = ""
+    numbers: str = ""  # The student's own figures, for the person who marks their words.
+    written: WrittenAnswer | None = None
+    override: Override | None = None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def score(self) -> float:
+        automatic = self.override.mark if self.override else self.automatic_score
+        return total(automatic, (self.written.mark or 0) if self.written else 0)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def max_score(self) -> float:
+        return total(self.automatic_max, self.written.max_score if self.written else 0)
+
+    @property
+    def unmarked(self) -> float:
+        return self.written.max_score if self.written and self.written.mark is None else 0
+
+    @property
+    def is_settled(self) -> bool:
+        return self.status in ("passed", "manual")
+
+
+class Result(Stored):
+    format: Literal[1] = 1
+    assignment: str
+    student: str
+    name: str = ""
+    platform_id: str = ""
+    file: str = ""
+    max_score: float
+    problem: str = ""  # Why it could not be graded. Then there are no tasks and no score.
+    simulated_data: bool = False
+    notes: list[str] = []  # For the student; none of them costs marks.
+    attention: list[str] = []  # For the instructor.
+    seed: int = 0
+    fingerprint: str = ""  # Of all that the marks depend on; empty if it should be graded again.
+    tasks: list[TaskResult] = []
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def score(self) -> float | None:
+        return None if self.problem else total(*(task.score for task in self.tasks))
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def unmarked(self) -> float:
+        return total(*(task.unmarked for task in self.tasks))
+
+    @property
+    def automatic_score(self) -> float:
+        return total(*(task.automatic_score for task in self.tasks))
+
+    @property
+    def automatic_max(self) -> float:
+        return total(*(task.automatic_max for task in self.tasks))
+
+    @property
+    def all_passed(self) -> bool:
+        return not self.problem and all(task.is_settled for task in self.tasks)
+
+    @property
+    def marks_to_review(self) -> list[str]:
+        """The tasks whose typed mark was given to work that has since changed."""
+        return [task.id for task in self.tasks if any(part and part.changed for part in (task.written, task.override))]
+
+    @property
+    def standing(self) -> Literal["not graded", "provisional", "final"]:
+        if self.problem:
+            return "not graded"
+        return "provisional" if self.unmarked or self.marks_to_review else "final"
