@@ -4,11 +4,13 @@ In a checkout, `python grader.py ...` is the same program as `riskgrader ...`.
 """
 
 if __name__ == "__main__":
+    import os
     import runpy
     import sys
-    from pathlib import Path
 
-    sys.path.append(str(Path(__file__).parent / "src"))  # Last, so that an installed kit is used if there is one.
+    sys.path.append(
+        os.path.join(os.path.dirname(__file__), "src")
+    )  # Last, so that an installed kit is used if there is one.
     runpy.run_module("riskgrader", run_name="__main__")  # It exits.
 
 import re
@@ -16,11 +18,12 @@ import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from pathlib import Path
 from typing import Any
 
 from riskgrader.checks import SUITES
 from riskgrader.config import Assignment, refuse_unknown
-from riskgrader.dataset.market import Market
+from riskgrader.dataset.reading import load_market
 from riskgrader.errors import UngradableError, UsageError
 from riskgrader.exercises import ASSIGNMENTS
 from riskgrader.exercises.model import Task
@@ -50,14 +53,13 @@ def catalogue() -> dict[str, Mistake]:
 class Grader:
     """One assignment on one data file. Expected answers are computed when first needed, and kept."""
 
-    def __init__(self, assignment: Assignment, market: Market, seed: int = 0) -> None:
+    def __init__(self, assignment: Assignment, data: Path, seed: int = 0) -> None:
         refuse_unknown(assignment.credit, sorted(catalogue()), "the name of a mistake (in [credit])")
-        self.assignment, self.market, self.seed = assignment, market, seed
+        self.assignment, self.seed = assignment, seed
+        self.market = load_market(data, assignment.settings.days_needed())
         self._suite = SUITES[assignment.name]
         self._checks = {check.task_id: check for check in self._suite.checks}
         self.names = tuple(dict.fromkeys(name for task in assignment.settings.tasks() for name in task.names))
-
-    def require_usable_data(self) -> None:
         with _quietly():
             if not self._suite.is_usable(self.market, self.assignment.settings):
                 raise UsageError("The data cannot support these settings: the reference's own fits do not converge.")
@@ -174,9 +176,10 @@ def _judge_task(check: Check, context: Context, sources: Sources) -> None:
         verdicts[criterion] = sources.with_errors(criterion, criterion.judge(context))
     _drop_uncorroborated([verdicts[c] for c in check.criteria if isinstance(c, Matches) and c.needs_corroboration])
     answered = [verdicts[criterion].state for criterion in check.criteria if verdicts[criterion].is_answered]
-    if isinstance(function := check.function, Function) and set(answered) == {"right"}:
-        if verdicts[function].state != "right" and function.has_own_names(context):
-            verdicts[function] = missing("is left alone as your own helper")
+    function = check.function
+    may_be_helper = isinstance(function, Function) and function.has_own_names(context) and set(answered) == {"right"}
+    if function and may_be_helper and verdicts[function].state != "right":
+        verdicts[function] = missing("is left alone as your own helper")
 
 
 def _drop_uncorroborated(rows: list[Verdict]) -> None:

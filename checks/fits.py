@@ -2,12 +2,18 @@
 
 from riskgrader.marking.recipes import Mistake
 
+FROM_OWN_SIGMA = "returns over the reported sigma"  # Then a mistake in sigma shows in z too, and is still one mistake.
+
 CONSTANT_MEAN = Mistake(
     "constant-mean",
     "method",
     "comes from a fit with a constant mean",
     "arch estimates a mean unless it is told otherwise. The course's models have a mean of zero.",
-    [{"mean": "Constant"}, *({"mean": "Constant", "mean_enters": use} for use in ("variance", "quantile", "both"))],
+    [
+        {"mean": "constant"},
+        {"mean": "constant", "residuals": FROM_OWN_SIGMA},
+        *({"mean": "constant", "mean_enters": use} for use in ("variance", "quantile", "both")),
+    ],
     credit=0.5,
     common=True,
 )

@@ -51,7 +51,7 @@ def cached_fit(
     stop: int | None = None,
     model: Model = "GARCH",
     dist: Distribution = "normal",
-    mean: Mean = "Zero",
+    mean: Mean = "zero",
     scale: float = 100,
     from_sample_variance: bool = False,
 ) -> Fit:

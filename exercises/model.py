@@ -30,6 +30,10 @@ class Task:
     written: Written | None = None
 
     @property
+    def is_automatic(self) -> bool:
+        return bool(self.names) or not self.written
+
+    @property
     def max_score(self) -> float:
         return self.points + (self.written.points if self.written else 0)
 

@@ -11,7 +11,7 @@ from riskgrader.reference import Floats
 
 Model = Literal["GARCH", "ARCH", "APARCH", "symmetric APARCH", "GJR-GARCH"]
 Distribution = Literal["normal", "t", "skewt"]
-Mean = Literal["Zero", "Constant"]
+Mean = Literal["zero", "constant"]
 
 PERCENT = 100.0
 _ORDERS: dict[Model, dict[str, Any]] = {
@@ -52,7 +52,7 @@ def fit_volatility(
     model: Model = "GARCH",
     dist: Distribution = "normal",
     *,
-    mean: Mean = "Zero",
+    mean: Mean = "zero",
     scale: float = PERCENT,
     first_variance: float | None = None,
 ) -> Fit:

@@ -28,12 +28,13 @@ class Autocorrelation(Fitting):
     transform: str = "squares"
     pairwise: bool = False  # As pandas' `autocorr`.
     lags: int = LAGS
+    power: int = 1
 
     def values(self) -> Values:
         base = self.returns().values if self.of == "returns" else self.fit().z
         transformed = {"squares": base**2, "absolute values": np.abs(base)}.get(self.transform, base)
         correlations = (lagged_correlations if self.pairwise else autocorrelations)(transformed, self.lags)
-        return {"acf": Column(correlations**2 if self.transform == "values, squared afterwards" else correlations)}
+        return {"acf": Column(correlations**self.power)}
 
 
 def first_lags(found: Plain) -> Value | None:
@@ -79,7 +80,14 @@ NOT_SQUARED = Mistake(
     "method",
     "is the autocorrelation of the {transform}, not of the squares",
     "Clustering is in the size of the moves, so square the series before you correlate it.",
-    [{"transform": name} for name in ("plain values", "absolute values", "values, squared afterwards")],
+    [{"transform": name} for name in ("plain values", "absolute values")],
+)
+SQUARED_AFTERWARDS = Mistake(
+    "acf-squared-afterwards",
+    "method",
+    "is the square of the autocorrelations, not the autocorrelation of the squares",
+    "Square the series first, and then correlate it with its own past.",
+    [{"transform": "plain values", "power": 2}],
 )
 TOO_FEW_LAGS = Mistake(
     "acf-too-few-lags",
@@ -96,7 +104,7 @@ OTHER_SERIES = Mistake(
     "One is for the raw returns, and the other for returns divided by their conditional volatility.",
     lambda recipe: [{"of": "residuals" if recipe.of == "returns" else "returns"}],
 )
-MISTAKES = [NOT_SQUARED, TOO_FEW_LAGS, OTHER_SERIES]
+MISTAKES = [NOT_SQUARED, SQUARED_AFTERWARDS, TOO_FEW_LAGS, OTHER_SERIES]
 
 # Estimators differ by 1.5e-3, and the nearest mistake is 2e-2 away.
 OF_RETURNS = Matches(

@@ -15,6 +15,10 @@ def _other_models(fitting: Fitting) -> list[Changes]:
     return [{"model": model} for model in confused[fitting.model]]
 
 
+def _with_or_without_z(*ways: Changes) -> list[Changes]:
+    return [*ways, *({**way, "residuals": fits.FROM_OWN_SIGMA} for way in ways)]
+
+
 OTHER_DISTRIBUTION = Mistake(
     "other-distribution",
     "method",
@@ -62,7 +66,7 @@ SIGMA_IN_PERCENT = Mistake(
     "units",
     "has volatility in percent",
     "The fit saw 100 times the returns, so its volatility needs converting back.",
-    [{"sigma_unit": 100}],
+    _with_or_without_z({"sigma_unit": 100}),
     credit=0.5,
     common=True,
 )
@@ -71,7 +75,7 @@ SIGMA_RESCALED = Mistake(
     "units",
     "has {sigma_unit:.4g} times the daily, decimal volatility",
     "Volatility scales with the returns, and only variance with their square. Nothing is annualised.",
-    [{"sigma_unit": unit} for unit in (0.01, 10, 1e4, 252**0.5, 250**0.5)],
+    _with_or_without_z(*({"sigma_unit": unit} for unit in (0.01, 10, 1e4, 252**0.5, 250**0.5))),
     credit=0.5,
 )
 VARIANCE = Mistake(
@@ -79,7 +83,7 @@ VARIANCE = Mistake(
     "units",
     "has the variance where the volatility belongs",
     "Conditional volatility is a standard deviation.",
-    [{"sigma_power": 2, "sigma_unit": unit} for unit in (1, 100, 1e4)],
+    _with_or_without_z(*({"sigma_power": 2, "sigma_unit": unit} for unit in (1, 100, 1e4))),
     credit=0.25,
 )
 SIGMA_EARLY = Mistake(

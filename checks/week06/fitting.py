@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from riskgrader.checks.fits import FROM_OWN_SIGMA
 from riskgrader.checks.samples import Sample, cached_fit
 from riskgrader.dataset.market import Market
 from riskgrader.marking.fields import Field, Values, labelled, series
@@ -44,7 +45,7 @@ class Fitting(Sample):
     model: Model = "GARCH"
     dist: Distribution = "normal"
     from_sample_variance: bool = False  # How a hand-written likelihood usually starts.
-    mean: Mean = "Zero"
+    mean: Mean = "zero"
     scale: float = 100
     omega_unit: float = 1.0
     weight_unit: float = 1.0
@@ -102,9 +103,10 @@ class Fitting(Sample):
         if self.sigma_lag:
             sigma = np.roll(sigma, self.sigma_lag)
             sigma[-1 if self.sigma_lag < 0 else 0] = np.nan
-        z = shocks / sigma
+        z, reported = shocks / sigma, self.sigma_unit * sigma**self.sigma_power
         residuals = {
             "standardised": z,
+            FROM_OWN_SIGMA: returns.values / reported,
             "raw": shocks,
             "raw, in percent": 100 * shocks,
             "over the variance": shocks / sigma**2,
@@ -116,7 +118,7 @@ class Fitting(Sample):
             "negated": -z,
         }
         return {
-            "sigma": returns.holding(self.sigma_unit * sigma**self.sigma_power),
+            "sigma": returns.holding(reported),
             "z": returns.holding(residuals[self.residuals]),
         }
 

@@ -60,7 +60,11 @@ def follows_from_fits(
         for own in (own for dist in dists if model == "GARCH" for own in own_fits(context, ticker, dist)):
             alpha, beta = own.values["alpha[1]"], own.values["beta[1]"]
             assert isinstance(alpha, float) and isinstance(beta, float)
-            yield Given(own, Known({**own.values, "persistence": alpha + beta}))
+            values = {**own.values, "persistence": alpha + beta}
+            yield Given(own, Known(values))
+            if isinstance(sigma := own.values["sigma"], Column) and not own.is_right:
+                returns = context.market.returns(ticker)
+                yield Given(own, Known({**values, "z": returns.holding(returns.values / sigma.on_days_of(returns))}))
         if ticker == context.settings.security:
             for own, sample in own_sample(context):
                 yield from (Given(own, fitting) for fitting in accepted(sample, [""], dists, model)[: len(dists)])

@@ -103,6 +103,15 @@ OTHER_RANK = Mistake(
     [{"rule": "higher"}, {"statistic": "one rank lower"}],
     credit=0.5,
 )
+FIXED_RANK = Mistake(
+    "fixed-rank",
+    "method",
+    "takes return number {rank} of the sorted window",
+    "The rank is the window's length times p, so it changes when either does.",
+    [{"rank": rank} for rank in (*range(1, 13), 20, 25, 50)],
+    credit=0.25,
+    alone=True,
+)
 UPPER_TAIL = Mistake(
     "upper-tail",
     "sign",
@@ -158,7 +167,7 @@ NOT_A_QUANTILE = Mistake(
 )
 HISTORICAL_MISTAKES = (
     *(WINDOW_HOLDS_TODAY, INTERPOLATED, OTHER_RANK, UPPER_TAIL, *_OUTPUT, OTHER_WINDOW, WINDOW_OFF_BY_ONE),
-    *(EXPANDING, NEVER_MOVES, WHOLE_SAMPLE_QUANTILE, NOT_A_QUANTILE),
+    *(EXPANDING, NEVER_MOVES, WHOLE_SAMPLE_QUANTILE, NOT_A_QUANTILE, FIXED_RANK),
 )
 
 LATE_START = Mistake(

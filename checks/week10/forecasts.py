@@ -64,15 +64,16 @@ class Historical(Forecast):
     rule: Quantile = "lower"
     tail: str = "lower"
     statistic: str = "quantile"
+    rank: int = 0
 
     def path(self) -> Floats:
         returns, window = self.returns().values, self.window + self.extra_days
         p, direction = (self.p, 1) if self.tail == "lower" else (1 - self.p, -1)
         if self.span == "expanding":
-            return -direction * np.asarray(pd.Series(returns).expanding().quantile(p, self.rule).shift(1))
+            return np.asarray(-direction * pd.Series(returns).expanding().quantile(p, self.rule).shift(1))
         if self.span != "rolling":
             days = {"whole": returns, "first": returns[:window], "tested": returns[self.first_day :]}[self.span]
-            return np.full(len(returns), -direction * np.quantile(days, p, method=self.rule))
+            return np.full(len(returns), -direction * float(np.quantile(days, p, method=self.rule)))
         if self.statistic == "normal":
             rolling = pd.Series(returns).rolling(window)
             return np.asarray(-(rolling.mean() + ndtri(p) * rolling.std()).shift(1))
@@ -82,6 +83,8 @@ class Historical(Forecast):
             return np.concatenate([np.full(window, np.nan), -worst.mean(axis=1)])
         if self.statistic == "one rank lower":
             p -= 1 / window
+        if self.rank:
+            p = self.rank / window
         return historical_var(np.abs(returns) if self.tail == "size" else returns, p, window, direction, self.rule)
 
 
@@ -125,7 +128,7 @@ class Garch(FromVariance):
     span: str = "rolling"
     fit_edges: tuple[int, int] = (0, 0)  # Added to the first and last day of each estimation window.
     window: int | None = None
-    mean: Mean = "Zero"
+    mean: Mean = "zero"
     mean_enters: str = ""
     dist: Distribution = "normal"
     t_quantile: str = ""
@@ -226,7 +229,7 @@ def course_sample(market: Market, settings: Week10, ticker: str = "") -> dict[st
 
 def first_fit(market: Market, settings: Week10, ticker: str = "") -> Fit:
     returns = Sample(**course_sample(market, settings, ticker)).returns()
-    return cached_fit(returns, 0, settings.estimation_days, "GARCH", "normal", "Zero", 100)
+    return cached_fit(returns, 0, settings.estimation_days, "GARCH", "normal", "zero", 100)
 
 
 def conventions(forecast: Forecast) -> list[Forecast]:
@@ -238,7 +241,8 @@ def conventions(forecast: Forecast) -> list[Forecast]:
 
 
 def course_forecast(method: str, market: Market, settings: Week10, ticker: str = "") -> Forecast:
-    shared = course_sample(market, settings, ticker) | {"p": settings.p, "first_day": settings.estimation_days}
+    shared = course_sample(market, settings, ticker)
+    shared.update(p=settings.p, first_day=settings.estimation_days)
     if method == "HS":
         return Historical(window=settings.estimation_days, **shared)
     if method == "EWMA":

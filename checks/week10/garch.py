@@ -45,5 +45,6 @@ GARCH_VAR = Function(
     mistakes=GARCH_MISTAKES,
     properties=[no_look_ahead(lambda case: built(case)[2], count=2), ignores_sign(SMALL), *var_properties(SMALL)],
     count=5,
+    window="estimation_days",
 )
 CHECK = Check("10.6", [GARCH], GARCH_VAR, workings)

@@ -35,6 +35,7 @@ HS_VAR = Function(
     examples=[case((120, 0.025), 300, 1, 2.5), case((200, 0.05), 220, 2, 10), case((1000, 0.01), 60, 3, 1)],
     course_case=lambda c: (course_returns(c), c.settings.p, c.settings.estimation_days, 1),
     mistakes=HISTORICAL_MISTAKES,
+    window="window",
     properties=[no_look_ahead(lambda case: (built(case)[2] + len(built(case)[0])) // 2), *var_properties()],
 )
 CHECK = Check("10.4", [HS], HS_VAR)

@@ -75,6 +75,7 @@ ROLLING_GARCH_VAR = Function(
         *var_properties(SMALL),
     ],
     count=3,
+    window="estimation_days",
 )
 COUNT = Matches(
     "garch_rolling_violations",

@@ -13,7 +13,7 @@ from riskgrader.errors import UsageError
 from riskgrader.exercises import ASSIGNMENTS
 from riskgrader.exercises.model import Settings, Task
 from riskgrader.results import total
-from riskgrader.runner.requests import Limits
+from riskgrader.runner.requests import DATA_NAME, Limits
 
 CONFIG_NAME = "riskgrader.toml"
 
@@ -24,9 +24,9 @@ _Model = TypeVar("_Model", bound=BaseModel)
 class _Limits(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
-    seconds: float = Field(Limits.seconds, ge=1)
-    memory_mb: int = Field(Limits.memory_mb, ge=128)
-    disk_mb: int = Field(Limits.disk_mb, ge=16)
+    seconds: float = Field(default=Limits.seconds, ge=1)
+    memory_mb: int = Field(default=Limits.memory_mb, ge=128)
+    disk_mb: int = Field(default=Limits.disk_mb, ge=16)
 
 
 class _File(BaseModel):
@@ -73,10 +73,21 @@ def find_file(given: Path | None, name: str, folders: Iterable[Path]) -> Path | 
     return given or next((folder / name for folder in folders if (folder / name).is_file()), None)
 
 
-def load_assignment(name: str, config: Path | None = None, timeout: float | None = None) -> Assignment:
+def find_data(assignment: Assignment, given: Path | None, *beside: Path) -> Path:
+    if path := find_file(given, DATA_NAME, [*beside, Path()]):
+        return path
+    raise UsageError(
+        f"No {DATA_NAME} was found. Put the course's file in this folder, or name it with --data. "
+        f"To practise on simulated returns, run: riskgrader start {assignment.name} --sample-data"
+    )
+
+
+def assignment_here(name: str, given: Path | None, *beside: Path, timeout: float | None = None) -> Assignment:
+    """With the settings file that was named, or else one in these folders or the current one."""
     refuse_unknown([name], list(ASSIGNMENTS), "an assignment")
+    config = find_file(given, CONFIG_NAME, [*beside, Path()])
     try:
-        assignment = _configured(name, config.read_text("utf-8-sig", "replace") if config else "")
+        assignment = assignment_from(name, config.read_text("utf-8-sig", "replace") if config else "")
     except (UsageError, tomllib.TOMLDecodeError) as error:
         raise UsageError(f"{config}: {error}") from error
     if timeout is None:
@@ -86,7 +97,7 @@ def load_assignment(name: str, config: Path | None = None, timeout: float | None
     return replace(assignment, limits=replace(assignment.limits, seconds=timeout))
 
 
-def _configured(name: str, source: str) -> Assignment:
+def assignment_from(name: str, source: str = "") -> Assignment:
     document = tomllib.loads(source)
     weeks = {week: _validated(model, document.pop(week, {}), week) for week, model in ASSIGNMENTS.items()}
     file = _validated(_File, document, "")

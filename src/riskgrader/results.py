@@ -96,6 +96,7 @@ class Result(Stored):
     assignment: str
     student: str
     name: str = ""
+    platform: str = ""
     platform_id: str = ""
     file: str = ""
     max_score: float

@@ -4,17 +4,15 @@ import codecs
 import csv
 import io
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from riskgrader.config import Assignment, find_file
 from riskgrader.dataset.market import Market, clean_csv
 from riskgrader.errors import UsageError
-from riskgrader.runner.requests import DATA_NAME
 
 MAX_BYTES = 50 * 2**20
 MAX_ROWS = 50_000
@@ -35,17 +33,11 @@ class _Grid:
     delimiter: str
 
 
-def load_market(assignment: Assignment, given: Path | None, folders: Iterable[Path]) -> Market:
-    path = find_file(given, DATA_NAME, folders)
-    if not path:
-        raise UsageError(
-            f"No {DATA_NAME} was found. Put the course's file in this folder, or name it with --data. "
-            f"To practise on simulated returns, run: riskgrader start {assignment.name} --sample-data"
-        )
+def load_market(path: Path, days_needed: Mapping[str, int]) -> Market:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise UsageError(f"it is larger than {MAX_BYTES >> 20} MB.")
-        return parse_returns(path.read_bytes(), assignment.settings.days_needed())
+        return parse_returns(path.read_bytes(), days_needed)
     except UsageError as error:
         raise UsageError(f"{path} cannot be used: {error}") from error
 

@@ -39,7 +39,8 @@ class Choice(Criterion):
 
     def judge(self, context: Context) -> Verdict:
         if (words := self._words(context)) in (None, ""):
-            return missing()
+            held = context.run.last(self.name)
+            return missing(f"is not there: `{self.name}` is {describe(held)}") if self.row and held else missing()
         chosen = self.chosen(context)
         if chosen is None:
             hint = "Use one of the words that the task gives."

@@ -7,7 +7,7 @@ from typing import Any
 from hypothesis.strategies import SearchStrategy
 
 from riskgrader.marking import cases, tolerance
-from riskgrader.marking.cases import Case
+from riskgrader.marking.cases import Argument, Case
 from riskgrader.marking.context import Context
 from riskgrader.marking.fields import Field, Values, describe, is_flat, read_fields
 from riskgrader.marking.matches import UNNAMED
@@ -66,6 +66,7 @@ class Function(Criterion):
     mistakes: Sequence[Mistake] = ()
     properties: Sequence[Property] = ()
     count: int = 10
+    window: str = ""  # The parameter, if any, that is a window's length.
 
     def label(self, settings: Any) -> str:
         return f"{self.name}()"
@@ -78,7 +79,7 @@ class Function(Criterion):
         signature = context.run.last(self.name)
         return isinstance(signature, Signature) and signature.parameters[: len(self.parameters)] != self.parameters
 
-    def own(self, context: Context, *case: cases.Argument) -> Own | None:
+    def own(self, context: Context, *case: Argument) -> Own | None:
         """What the student's function gives for these arguments, unless that is junk."""
         verdict = context.verdicts.get(self)
         if not verdict or verdict.form is None or (context.distrusted and verdict.state != "right"):
@@ -133,32 +134,32 @@ class Function(Criterion):
         names = ", ".join(f"`{name}`" for name in signature.global_data)
         reads = f"it reads {names} from the notebook" if names else ""
         evidence = [Evidence(got, probe.recipes(c)) for c in (*self.examples[:2], case) if (got := probe.values(c))]
-        ignored = [Fault.of(IGNORES_ARGUMENT, reads, argument=name) for name in self._ignored(probe)]
-        if len(evidence) == 3 and not ignored:
-            if found := explain(evidence, self.fields, self.mistakes, probe.context.made_before, depth=2):
-                verdict.slips = found[0]
-                return [Fault.of(slip.mistake, **slip.changes) for slip in verdict.slips]
-            if not any(map(probe.agrees, self.examples)) and not reads:
-                return []
-        if probe.agrees(course := self.course_case(probe.context)):
-            # Two arguments ignored are one habit.
-            return ignored[:1] or [Fault.of(ONLY_THE_COURSE_CASE, reads)]
+        ignored = self._ignored(probe, self.examples[0], self.examples[1], reads)
+        if len(evidence) == 3 and not ignored and (faults := self._explained(evidence, probe, verdict)):
+            return faults
+        course = self.course_case(probe.context)
+        if probe.agrees(course):
+            varied = (course[0], *self.examples[0][1:])
+            return [ignored or self._ignored(probe, course, varied, reads) or Fault.of(ONLY_THE_COURSE_CASE, reads)]
         if ignored and (got := probe.values(course)):
-            found = explain([Evidence(got, probe.recipes(course))], self.fields, self.mistakes, set(), depth=1)
-            verdict.slips = found[0] if found else ()
-            return [ignored[0], *([Fault.of(slip.mistake, **slip.changes) for slip in verdict.slips] or [UNNAMED])]
+            return [ignored, *(self._explained([Evidence(got, probe.recipes(course))], probe, verdict) or [UNNAMED])]
         return []
 
-    def _ignored(self, probe: "Probe") -> Iterable[str]:
-        """The parameters whose change should move the answer, and does not."""
-        case, other = self.examples[:2]
+    def _explained(self, evidence: list[Evidence], probe: "Probe", verdict: Verdict) -> list[Fault]:
+        found = explain(evidence, self.fields, self.mistakes, probe.context.made_before, depth=2)
+        verdict.slips = found[0] if found else ()
+        return [Fault.of(slip.mistake, **slip.changes) for slip in verdict.slips]
+
+    def _ignored(self, probe: "Probe", case: Case, other: Case, reads: str) -> Fault | None:
+        """The first parameter whose change should move the answer, and does not."""
         for position, name in enumerate(self.parameters):
             varied = cases.replacing(case, position, other[position])
             before, after = probe.values(case), probe.values(varied)
-            if before and after and not is_flat(before) and Known(before).gives(self.fields, after):
-                reference, moved = probe.recipes(case)[0], probe.recipes(varied)[0]
-                if not reference.gives(self.fields, moved.values()):
-                    yield name
+            is_unmoved = before and after and not is_flat(before) and Known(before).gives(self.fields, after)
+            if is_unmoved and not probe.recipes(case)[0].gives(self.fields, probe.recipes(varied)[0].values()):
+                fault = Fault.of(IGNORES_ARGUMENT, reads, argument=name)
+                return replace(fault, kinds=(*fault.kinds, "window")) if name == self.window else fault
+        return None
 
     def _test(self, rule: Property, probe: "Probe", verdict: Verdict) -> None:
         source = self.cases if rule.cases is None else rule.cases

@@ -145,7 +145,7 @@ class _Reading:
         if self.hurried or not self.criterion.copied:
             return False
         loose = [replace(field, tolerance=Tolerance(rel=0.03)) for field in self.fields]
-        for _, base in self._recipes(self.replay):
+        for base in self.criterion.right(self.replay):
             for slip in slips_of([self.criterion.copied], base):
                 recipe = base.changed({**slip.changes, "fitted_to": self.real.market})
                 if recipe and recipe.gives(loose, answer, naming=True):

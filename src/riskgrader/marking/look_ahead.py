@@ -82,8 +82,8 @@ class _Prober:
         )
         assert isinstance(before, Column) and isinstance(after, Column) and isinstance(expected, Column)
         assert expected.dates is not None
-        dated = [expected.holding(column.on_days_of(expected)) for column in (before, after)]
-        if moved := moved_forecast(*dated, expected[expected.dates <= shock[0]]):
+        before, after = (expected.holding(column.on_days_of(expected)) for column in (before, after))
+        if moved := moved_forecast(before, after, expected[expected.dates <= shock[0]]):
             day, old, new = moved
             return (
                 f"we changed only the returns from {shock[0]} on, and your forecast for {day} moved from {old} to {new}"

@@ -191,13 +191,10 @@ def _is_incomplete(evidence: Evidence, fields: Sequence[Field]) -> bool:
     for base in evidence.bases:
         if base.gives(fields, {}) and isinstance(want := base.values().get(fields[0].key), Column):
             # An undated series may lack its last days, not its first.
-            for reading in [got, *([Column(got.values, want.dates[: len(got)])] if _is_short(got, want) else [])]:
+            is_short = got.dates is None and len(got) < len(want)
+            for reading in [got, want[: len(got)].holding(got.values)] if is_short else [got]:
                 mine = reading.on_days_of(want)
                 filled = want.holding(np.where(np.isnan(mine), want.values, mine))
                 if np.isfinite(mine).mean() > 0.5 and base.gives(fields, {fields[0].key: filled}):
                     return True
     return False
-
-
-def _is_short(got: Column, want: Column) -> bool:
-    return got.dates is None and want.dates is not None and len(got) < len(want)

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from riskgrader.dataset.market import Market
     from riskgrader.marking.context import Context
 
-State = Literal["right", "wrong", "missing", "error"]
+State = Literal["right", "wrong", "missing", "error", "unseen"]
+NOT_DEFINED = "is not defined"
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ class Verdict:
         return math.prod(map(credit_for, self.faults)) if self.state in ("right", "wrong") else 0.0
 
 
-def missing(diagnosis: str = "is not defined", hint: str = "") -> Verdict:
+def missing(diagnosis: str = NOT_DEFINED, hint: str = "") -> Verdict:
     return Verdict("missing", [Fault(("other",), diagnosis, hint)])
 
 

@@ -4,13 +4,14 @@ import dataclasses
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from riskgrader.marking.fields import Field, Values
 from riskgrader.marking.tolerance import Value
 from riskgrader.results import Kind
 
 Changes = Mapping[str, Any]
+SomeRecipe = TypeVar("SomeRecipe", bound="Recipe")
 
 # A recipe built on a student's own values, or changed by mistakes, may be one that cannot be computed.
 UNCOMPUTABLE = (ValueError, IndexError, ArithmeticError)
@@ -96,7 +97,7 @@ def slips_of(mistakes: Iterable[Mistake], base: Recipe) -> list[Slip]:
     return [Slip(mistake, way) for mistake, way in ways if base.changed(way)]
 
 
-def apply(slips: Iterable[Slip], base: Recipe) -> Recipe | None:
+def apply(slips: Iterable[Slip], base: SomeRecipe) -> SomeRecipe | None:
     """None if two of the slips change the same step."""
     steps = [step for slip in slips for step in slip.changes.items()]
     return base.changed(dict(steps)) if len(dict(steps)) == len(steps) else None
@@ -113,9 +114,9 @@ def explain(
 
     A few numbers can fit two explanations by luck. Then neither is given: a wrong diagnosis is worse than none.
     """
-    if not evidence[0].bases:
+    if not (base := next((base for base in evidence[0].bases if not isinstance(base, Known)), None)):
         return None
-    slips = slips_of(mistakes, evidence[0].bases[0])
+    slips = slips_of(mistakes, base)
     is_numbers = all(isinstance(value, float) for value in evidence[0].got.values())
     for candidates in _simplest_first(slips, made_before, depth):
         found = (

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from riskgrader.marking.model import Check, Criterion, Fault, Verdict
+from riskgrader.marking.model import NOT_DEFINED, Check, Criterion, Fault, Verdict
 from riskgrader.results import Finding, Status
 from riskgrader.runner.program import Place
 
@@ -24,14 +24,17 @@ class Ledger:
         self._charged: dict[str, str] = {}  # The task that paid for each diagnosis, and for each mistake's name.
 
     def score(self, check: Check, places: Mapping[Criterion, Place | None]) -> Score:
-        counted = self._counted(check)
+        considered = self._counted(check)
+        counted = [criterion for criterion in considered if self._verdicts[criterion].state != "unseen"]
+        if not counted:
+            return Score(0.0, "manual", self._findings(considered, places))
         values = [criterion for criterion in counted if criterion is not check.function]
         credits = {criterion: self._verdicts[criterion].credit(self._left_after) for criterion in counted}
         shares = [credits[criterion] for criterion in counted if criterion is check.function]
         if values:
             shares.append(sum(c.weight * credits[c] for c in values) / sum(c.weight for c in values))
         share = min(shares)
-        findings = self._findings(counted, places)
+        findings = self._findings(considered, places)
         for fault in (fault for criterion in counted for fault in self._verdicts[criterion].faults):
             if fault.mistake and fault.mistake.is_repeatable:
                 self._charged.setdefault(fault.diagnosis, check.task_id)
@@ -79,6 +82,9 @@ class Ledger:
     def _finding(
         self, fault: Fault, members: list[Criterion], place: Place | None, with_difference: bool
     ) -> list[Finding]:
+        if fault.diagnosis == NOT_DEFINED:
+            names = dict.fromkeys(f"`{criterion.name}`" for criterion in members)
+            return [Finding(kind="other", message=f"Not defined: {', '.join(names)}.")]
         first, *others = (_quoted(criterion.label(self._settings)) for criterion in members)
         verdict = self._verdicts[members[0]]
         sentences = [f"{first} {fault.diagnosis}"]

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from riskgrader.marking.context import Context
+from riskgrader.marking.drawings import Drawing
 from riskgrader.marking.fields import is_flat
 from riskgrader.marking.matches import Matches
 from riskgrader.marking.model import Criterion, Fault, Verdict
@@ -21,12 +22,16 @@ _MOST_CODE = 6000
 class Sources:
     def __init__(self, program: Program | None, run: Run, settings: Any) -> None:
         self._steps = program.steps if program else []
-        self._run, self._settings = run, settings
+        self._run, self._settings, self._is_live = run, settings, program is None
         self._blame = Blame(program.statements if program else [], run)
         self._causes: dict[Criterion, Failure] = {}
 
     def with_errors(self, criterion: Criterion, verdict: Verdict) -> Verdict:
         """An answer that is absent, half made or unusable because of an error is reported as that error."""
+        if self._is_live and verdict.state == "missing" and isinstance(criterion, Drawing):
+            return Verdict(
+                "unseen", [Fault(("other",), "can be seen only by the full check, once its figure is closed")]
+            )
         if verdict.state == "right" or verdict.slips:
             return verdict
         if verdict.form is not None and verdict.state != "error":

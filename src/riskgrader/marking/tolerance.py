@@ -27,7 +27,8 @@ class Tolerance:
         """For each expected value, whether the student's is too far from it."""
         mine, theirs = aligned(got, want)
         allowed = share * (self.abs + self.rel * np.abs(theirs)) + self._rounding(mine)
-        return ~((np.abs(mine - theirs) <= allowed) | (mine == theirs) | (np.isnan(mine) & np.isnan(theirs)))
+        same = (mine == theirs) | (np.isnan(mine) & np.isnan(theirs))
+        return np.asarray(~(same | (np.abs(mine - theirs) <= allowed)))
 
     def accepts(self, got: Value, want: Value) -> bool:
         return self._fits(got, want) and not self.misses(got, want).any()

@@ -51,7 +51,7 @@ def _parse_around_errors(source: str) -> list[ast.stmt | Unparsed]:
     broken: list[Unparsed] = []
     while len(broken) < _MOST_SYNTAX_ERRORS:
         try:
-            parsed = [*_top_level(ast.parse("\n".join(lines))), *broken]
+            parsed: list[ast.stmt | Unparsed] = [*_top_level(ast.parse("\n".join(lines))), *broken]
         except SyntaxError as error:
             at = min(error.lineno or 1, len(lines)) - 1
             first = next((n for n in range(at, 0, -1) if not _CONTINUATION.match(lines[n])), 0)

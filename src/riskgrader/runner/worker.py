@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -52,7 +53,7 @@ class Worker:
 
     def __init__(self, sandbox: Sandbox, hidden: Iterable[Path] = ()) -> None:
         """`hidden` paths stay unreadable even if they lie among Python's libraries."""
-        _sweep_abandoned_scratch()
+        sweep_abandoned_scratch()
         self.sandbox = sandbox
         self._hidden = [str(path.resolve()) for path in hidden]
         self._numbers = itertools.count()
@@ -134,6 +135,8 @@ class Worker:
         if sys.platform == "darwin" and self.sandbox is not Sandbox.NONE:
             command = ["sandbox-exec", "-p", macos_profile(folder, self._hidden), *command]
             environment["HOME"] = environment["MPLCONFIGDIR"] = str(folder / "work")
+            for fonts in Path.home().glob(".matplotlib/fontlist-*.json"):  # Or every run would list the fonts again.
+                shutil.copy(fonts, folder / "work")
         with (self._scratch / "errors.log").open("ab") as log:
             # In a session of its own, the warm process outlives a killed grader long enough to clean up.
             return subprocess.Popen(command, cwd=folder, env=environment, stderr=log, start_new_session=True, **streams)
@@ -164,7 +167,7 @@ def _kill_family(pid: int) -> None:
             os.killpg(pid, signal.SIGKILL)
 
 
-def _sweep_abandoned_scratch() -> None:
+def sweep_abandoned_scratch() -> None:
     for folder in Path(tempfile.gettempdir()).glob(f"{_SCRATCH_PREFIX}*-*"):
         owner = folder.name.removeprefix(_SCRATCH_PREFIX).split("-")[0]
         if owner.isdigit() and not folder.is_symlink() and not psutil.pid_exists(int(owner)):

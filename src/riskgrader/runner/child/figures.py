@@ -17,7 +17,7 @@ _MOST_POINTS = 1_000_000
 
 
 def series_on(figure: Figure) -> list[Any]:
-    found = []
+    found: list[Any] = []
     for heights in _heights(figure):
         with suppress(TypeError, ValueError):
             if _FEWEST_POINTS <= len(heights) <= MOST_ROWS:

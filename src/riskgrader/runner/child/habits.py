@@ -107,7 +107,13 @@ def _run_pools_in_one_thread() -> None:
     class Process(threading.Thread):
         exitcode = 0
 
-    stand_ins = {"Pool": pool, "Lock": threading.Lock, "Queue": queue.Queue, "Manager": _Manager, "Process": Process}
+    stand_ins: dict[str, Any] = {
+        "Pool": pool,
+        "Lock": threading.Lock,
+        "Queue": queue.Queue,
+        "Manager": _Manager,
+        "Process": Process,
+    }
     for name, stand_in in stand_ins.items():
         setattr(multiprocessing, name, stand_in)
         for method in (None, *multiprocessing.get_all_start_methods()):
@@ -139,7 +145,7 @@ def _import_helpers_from(work: Path) -> None:
         is_helper = Path(path).absolute().is_relative_to(work)
         return _compile_softly(data, path) if is_helper else original(self, data, path, *args, **kwargs)
 
-    loader.source_to_code = source_to_code  # type: ignore[method-assign, assignment]
+    loader.source_to_code = source_to_code  # type: ignore[method-assign]
     sys.dont_write_bytecode = True
     sys.path.insert(0, str(work))
     # A `sys.path.append` to a folder on the student's machine finds nothing here, so every folder is offered.

@@ -47,7 +47,7 @@ def warm_up() -> None:
     table = pd.read_csv(io.StringIO("date,r\n2020-01-01,1\n2020-01-02,2\n2020-01-03,1"), index_col=0, parse_dates=True)
     table.plot()
     plt.close("all")
-    arch_model(np.random.default_rng(0).normal(size=50), mean="Zero").fit(disp="off", show_warning=False)
+    arch_model(np.random.default_rng(0).normal(size=50), mean="zero").fit(disp="off", show_warning=False)
 
 
 def serve(request_pipe: int, reply_pipe: int, confinement: Confinement) -> None:
@@ -106,7 +106,7 @@ class _Notebook:
     def run(self, step: RunStep) -> dict[str, Any]:
         errors, only_drew, out_of_memory = [], [], False
         self._asserts = []
-        for self._statement, content in step.statements:  # noqa: B020
+        for self._statement, content in step.statements:
             self._send(self._statement)
             self._fits.count = 0
             code = marshal.loads(content)

@@ -1,0 +1,94 @@
+"""The `check` command."""
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from rich.console import Console
+
+from riskgrader.errors import UsageError
+from riskgrader.files import write_atomically
+from riskgrader.reports import github
+from riskgrader.reports.terminal import as_json, say, show_result
+from riskgrader.results import Result
+from riskgrader.selfcheck import SelfCheck
+
+_POLL_SECONDS = 0.3
+
+
+@dataclass(frozen=True)
+class Display:
+    as_json: bool
+    html: Path | None
+    github: bool
+    pass_mark: float | None
+
+
+def run_check(
+    assignment: str,
+    file: Path,
+    data: Path | None,
+    config: Path | None,
+    timeout: float | None,
+    tasks: Sequence[str],
+    watch: bool,
+    display: Display,
+) -> int:
+    if display.html and display.html.suffix.lower() not in (".html", ".htm"):
+        raise UsageError("--html takes the name of the page to write, such as feedback.html.")
+    progress = Console(stderr=True)
+    with progress.status("Starting"):
+        check = SelfCheck(assignment, file, data, config, timeout=timeout, tasks=tasks, must_confine=display.github)
+    with check:
+        while True:
+            saved = _saved_at(check) if watch else None
+            with progress.status("Checking"):
+                result = check.result()
+            passed = _report(result, check, display)
+            if not watch:
+                return 0 if passed else 1
+            say(progress, f"Watching {file}. Save it to check again, or press Ctrl-C to stop.", "dim")
+            try:
+                _wait_for_save(check, saved)
+            except KeyboardInterrupt:
+                return 0 if passed else 1
+
+
+def _report(result: Result, check: SelfCheck, display: Display) -> bool:
+    passed = result.all_passed
+    if display.pass_mark is not None and not result.problem:
+        passed = 100 * result.automatic_score >= display.pass_mark * result.automatic_max - 1e-9
+    if display.as_json:
+        print(as_json(result.model_dump(mode="json")), flush=True)
+    else:
+        show_result(Console(), result)
+    if display.html:
+        from riskgrader.reports.pages import feedback_page
+
+        write_atomically(display.html, feedback_page(result, check.assignment.settings.title()))
+    if display.github:
+        github.append_to_step_files(result, passed)
+        for annotation in () if display.as_json else github.annotations(result, check.file):
+            print(annotation)
+    return passed
+
+
+def _saved_at(check: SelfCheck) -> list[int] | None:
+    """None while an editor has the file half replaced."""
+    modules = (check.file.parent / path for path in check.neighbours() if path.suffix == ".py")
+    with suppress(OSError):
+        return [path.stat().st_mtime_ns for path in (check.file, *modules)]
+    return None
+
+
+def _wait_for_save(check: SelfCheck, saved: list[int] | None) -> None:
+    """Returns once the files have changed and then held still."""
+    before = saved
+    while True:
+        time.sleep(_POLL_SECONDS)
+        now = _saved_at(check)
+        if now and now != saved and now == before:
+            return
+        before = now

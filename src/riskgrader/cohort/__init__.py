@@ -1,0 +1,1 @@
+"""A class: its download, the pool that grades it, its stored results and its typed marks."""

@@ -1,0 +1,102 @@
+"""Opens one student's hand-in, and chooses the file to grade."""
+
+import io
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import PurePosixPath
+
+from riskgrader.cohort import archives
+from riskgrader.cohort.archives import Member
+from riskgrader.cohort.handins import Handin
+from riskgrader.errors import UngradableError
+from riskgrader.runner.beside import files_named, names_file
+from riskgrader.runner.documents import SUFFIXES, Document, read_document
+from riskgrader.runner.program import Program, Submission
+
+_MOST_CANDIDATES = 50
+
+
+@dataclass(frozen=True)
+class _File:
+    path: PurePosixPath
+    read: Callable[[], bytes]
+    attempt: str
+    upload: int
+
+
+def open_handin(handin: Handin, answer_names: Collection[str]) -> tuple[Submission, list[str]]:
+    """The submission, and a note on the choice if there was one.
+
+    The rule: the latest attempt that has a readable file; not a module that another file imports; the most answer
+    names defined; the latest upload; .ipynb, then .qmd, then .py; the last name in alphabetical order.
+    """
+    try:
+        files = _unpacked(handin)
+        documents, problems = _documents(files)
+        helpers = {f for f in documents for g, other in documents.items() if _is_imported(f, g, other)}
+
+        def rank(file: _File) -> tuple[object, ...]:
+            defined = len(Program(documents[file]).stored_names.intersection(answer_names))
+            kind = -SUFFIXES.index(file.path.suffix.lower())
+            return file.attempt, file not in helpers, defined, file.upload, kind, file.path.stem
+
+        chosen = max(documents, key=rank) if len(documents) > 1 else next(iter(documents))
+        near = {
+            f.path.relative_to(chosen.path.parent): f
+            for f in sorted(files, key=lambda file: (file.attempt, file.upload))
+            if f is not chosen and f.path.is_relative_to(chosen.path.parent)
+        }
+        beside = files_named(documents[chosen].code, near, lambda path: near[path].read())
+    except archives.UNREADABLE as error:
+        raise UngradableError(f"A file in the submission is damaged or locked by a password: {error}") from error
+    others = [_described(file) for file in documents if file is not chosen and file not in helpers]
+    notes = [f"Graded {_described(chosen)}, and not {', '.join(others[:10])}."] if others else []
+    notes += [f"Graded {_described(chosen)}. {problem}" for problem in problems[:3]]
+    return Submission(documents[chosen], beside), notes
+
+
+def _is_imported(file: _File, by: _File, document: Document) -> bool:
+    return file.path.suffix == ".py" and file.path.stem != by.path.stem and names_file(document.code, file.path)
+
+
+def _described(file: _File) -> str:
+    return f"{file.path} (attempt of {file.attempt})" if file.attempt else str(file.path)
+
+
+def _documents(files: list[_File]) -> tuple[dict[_File, Document], list[str]]:
+    candidates = [file for file in files if file.path.suffix.lower() in SUFFIXES]
+    if len(candidates) > _MOST_CANDIDATES:
+        raise UngradableError(f"The submission has more than {_MOST_CANDIDATES} notebooks and scripts.")
+    documents, problems = {}, []
+    for file in candidates:
+        try:
+            documents[file] = read_document(file.path.name, file.read())
+        except UngradableError as error:
+            problems += [] if file.path.name == "__init__.py" else [str(error)]
+    if not documents:
+        found = ", ".join(file.path.name for file in files[:5]) or "nothing"
+        raise UngradableError(" ".join(problems[:3]) or f"There is no .ipynb, .qmd or .py file. Handed in: {found}.")
+    return documents, problems
+
+
+def _unpacked(handin: Handin) -> list[_File]:
+    members: list[Member] = [member for _, member in handin.files]
+    archives.refuse_excess(members)
+    pending = [(_File(PurePosixPath(m.path), m.read, claim.attempt, claim.upload), 0) for claim, m in handin.files]
+    files = []
+    while pending:
+        file, depth = pending.pop(0)
+        if file.path.suffix.lower() != ".zip":
+            files.append(file)
+            continue
+        if depth == archives.MAX_NESTING:
+            raise UngradableError(f"The submission has zips within zips more than {archives.MAX_NESTING} deep.")
+        archive = archives.open_zip(io.BytesIO(file.read()))
+        inner = list(archives.zip_members(archive, members[0].location))
+        members += inner
+        archives.refuse_excess(members)
+        for member in inner:
+            read = partial(archives.read_member, archive, member.position or 0)
+            pending.append((replace(file, path=file.path.parent / member.path, read=read), depth + 1))
+    return files

@@ -1,0 +1,58 @@
+"""Whose file is this? Reads the names that Moodle, Canvas and Blackboard give to downloads."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+_MOODLE = re.compile(r"(?P<name>[^/]*?)_(?:(?P<id>\d+)_)?assignsubmission_[a-z]+(?:_?/|_)(?P<path>.+)", re.DOTALL)
+_BLACKBOARD = re.compile(r"(?P<who>[^/]+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<path>.+)|\.txt)", re.DOTALL)
+_CANVAS_ANONYMOUS = re.compile(r"(?:LATE_|late_)?anon_(?P<id>[^_/]+)_(?P<file>\d+)_(?P<path>.+)", re.DOTALL)
+_CANVAS = re.compile(
+    r"(?P<name>[^/]+?)(?:_LATE|_late)?_(?P<id>\d+)_(?:(?P<file>\d+)_(?P<path>.+)|(?P<entry>text|link)\.html)", re.DOTALL
+)
+
+
+@dataclass(frozen=True)
+class Owner:
+    name: str
+    platform: str = ""
+    platform_id: str = ""
+
+
+@dataclass(frozen=True)
+class Claim:
+    owner: Owner
+    path: str  # The file's name as the student had it.
+    attempt: str = ""  # Later attempts sort later.
+    upload: int = 0
+
+
+def is_platform_name(path: str) -> bool:
+    return any(pattern.fullmatch(path) for pattern in (_MOODLE, _BLACKBOARD, _CANVAS_ANONYMOUS, _CANVAS))
+
+
+def claims(paths: Sequence[str]) -> list[Claim]:
+    """One for each path. Blackboard's titles and usernames can both hold `_`, so the whole class is read at once."""
+    whos = [match["who"] for path in paths if (match := _BLACKBOARD.fullmatch(path))]
+    title = os.path.commonprefix(whos).rpartition("_")[0]
+    # Canvas's pattern is loose enough to fit a plain name such as s_12_2026_final.py, so it has to be the rule.
+    is_canvas = 2 * sum(bool(_CANVAS.fullmatch(p) or _CANVAS_ANONYMOUS.fullmatch(p)) for p in paths) >= len(paths)
+    return [_claim(unicodedata.normalize("NFC", path), title, is_canvas) for path in paths]
+
+
+def _claim(path: str, title: str, is_canvas: bool) -> Claim:
+    if match := _MOODLE.fullmatch(path):
+        return Claim(Owner(match["name"], "moodle", match["id"] or ""), match["path"])
+    if match := _BLACKBOARD.fullmatch(path):
+        username = match["who"][len(title) + 1 :] if title else match["who"]
+        return Claim(Owner(username, "blackboard", username), match["path"] or "note.txt", match["time"])
+    if is_canvas and (match := _CANVAS_ANONYMOUS.fullmatch(path)):
+        return Claim(Owner("anon", "canvas", match["id"]), match["path"], upload=int(match["file"][:18]))
+    if is_canvas and (match := _CANVAS.fullmatch(path)):
+        name = match["path"] or f"{match['entry']}.html"
+        return Claim(Owner(match["name"], "canvas", match["id"]), name, upload=int((match["file"] or "0")[:18]))
+    folder, _, inside = path.partition("/")
+    return Claim(Owner(folder), inside) if inside else Claim(Owner(PurePosixPath(path).stem), path)

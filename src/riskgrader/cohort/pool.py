@@ -1,0 +1,133 @@
+"""Grades hand-ins in parallel. Each job has its own warm worker and its own store of expected answers."""
+
+import atexit
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
+from contextlib import closing
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from riskgrader.cohort.handins import Handin
+from riskgrader.config import Assignment
+from riskgrader.errors import MachineError, UngradableError, UsageError
+from riskgrader.results import Result
+from riskgrader.runner.requests import Sandbox
+from riskgrader.runner.worker import Worker, sweep_abandoned_scratch
+
+_WITHOUT_A_SANDBOX = (
+    "Grade on Linux 5.13 or later: WSL2 on Windows, or a container or virtual machine. "
+    "If you trust every submission as you would your own code, pass --no-sandbox."
+)
+
+
+class UnconfinedError(UsageError):
+    """The canaries got out."""
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    assignment: Assignment
+    data: Path
+    seed: int
+    sandbox: Sandbox
+    hidden: tuple[Path, ...] = ()
+
+
+class Job:
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
+        self._worker = Worker(setup.sandbox, setup.hidden)
+        try:
+            # Imported only now, so that this process and the worker load their libraries side by side.
+            from riskgrader.grader import Grader
+            from riskgrader.runner.canaries import escapes
+
+            self._grader = Grader(setup.assignment, setup.data, setup.seed)
+            if setup.sandbox is not Sandbox.NONE and (failures := escapes(self._worker)):
+                raise UnconfinedError(
+                    f"Students' code cannot be confined here: {'; '.join(failures)}. {_WITHOUT_A_SANDBOX}"
+                )
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._worker.close()
+
+    def grade(self, handin: Handin, fingerprint: str) -> Result:
+        from riskgrader.cohort.choosing import open_handin
+
+        notes: list[str] = []
+        try:
+            submission, notes = open_handin(handin, self._grader.names)
+            result = self._grader.grade(submission, self._worker, handin.student)
+        except Exception as error:
+            is_kits_fault = not isinstance(error, UngradableError)
+            problem = f"The kit failed on this submission, through no fault of the student's: {error!r}"[:500]
+            result = self._grader.ungraded(handin.student, problem if is_kits_fault else str(error))
+            if is_kits_fault or isinstance(error, MachineError):
+                fingerprint = ""  # So that the next run tries again.
+                self._worker.close()
+                self._worker = Worker(self._setup.sandbox, self._setup.hidden)
+        update = {"notes": notes + result.notes, "attention": notes + result.attention, "fingerprint": fingerprint}
+        return result.model_copy(update=update | vars(handin.owner))
+
+
+def graded(setup: Setup, work: Sequence[tuple[Handin, str]], jobs: int) -> Generator[Result, None, None]:
+    """Each result as it is ready. `work` pairs each hand-in with the fingerprint to store."""
+    jobs = min(jobs, len(work))
+    if jobs == 1:
+        with closing(Job(setup)) as job:
+            yield from (job.grade(*item) for item in work)
+    elif jobs:
+        yield from _in_parallel(setup, work, jobs)
+
+
+def _in_parallel(setup: Setup, work: Sequence[tuple[Handin, str]], jobs: int) -> Iterator[Result]:
+    others = set(multiprocessing.active_children())
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _begin, (setup,))
+    try:
+        for future in as_completed([pool.submit(_grade, *item) for item in work]):
+            yield future.result()
+    except BaseException as error:
+        for process in set(multiprocessing.active_children()) - others:
+            process.kill()
+        if isinstance(error, BrokenExecutor):
+            raise UsageError(
+                "A grading process was killed. Run the same command to resume, with fewer --jobs."
+            ) from error
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
+        sweep_abandoned_scratch()
+
+
+_setups: list[Setup] = []  # In a job's process, the one that it was started with.
+
+
+def _begin(setup: Setup) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The main process decides what Ctrl-C does.
+    _setups.append(setup)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+@cache
+def _job() -> Job:
+    job = Job(_setups[0])
+    atexit.register(job.close)
+    return job
+
+
+def _grade(handin: Handin, fingerprint: str) -> Result:
+    return _job().grade(handin, fingerprint)

@@ -1,0 +1,103 @@
+"""`riskgrader start`: a file with every prompt in it, and the repository around it."""
+
+import json
+import textwrap
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from riskgrader.config import CONFIG_NAME, Assignment, refuse_unknown
+from riskgrader.errors import UsageError
+from riskgrader.hosting import rendered
+from riskgrader.results import shown
+from riskgrader.runner.requests import DATA_NAME
+
+FORMATS = ["ipynb", "py", "qmd"]
+_OPENING_CODE = f"""import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from arch import arch_model
+from scipy import stats
+
+# With {DATA_NAME} beside this file, remove the # from the next line.
+# Returns = pd.read_csv("{DATA_NAME}", index_col="date", parse_dates=True)"""
+_SIMULATED_NOTE = f"The {DATA_NAME} in this folder is simulated by riskgrader. It holds no real returns.\n"
+
+
+def start(
+    assignment: Assignment, folder: Path, file_format: str, sample_data: bool, kit_source: str | None
+) -> list[Path]:
+    """Write the files, or none of them if one is already there. With a `kit_source`, it is a whole repository."""
+    refuse_unknown([file_format], FORMATS, "a format")
+    name = f"{assignment.name}.{file_format}"
+    files: dict[str, str | bytes] = {name: starter(assignment, file_format)}
+    if assignment.source and not (folder / CONFIG_NAME).exists():
+        files[CONFIG_NAME] = assignment.source
+    if kit_source is not None:
+        files |= _repository(assignment, name, kit_source, sample_data)
+    if sample_data:
+        from riskgrader.dataset.market import clean_csv
+        from riskgrader.exercises.simulate import sample_returns
+
+        files |= {DATA_NAME: clean_csv(sample_returns()), "SIMULATED.txt": _SIMULATED_NOTE}
+        if (folder / name).exists() and not (folder / DATA_NAME).exists():
+            del files[name]  # The work is there, and only the data is wanted.
+    if taken := [str(folder / path) for path in files if (folder / path).exists()]:
+        raise UsageError(f"Nothing was written, so as not to overwrite {', '.join(taken)}.")
+    for path, content in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        with (folder / path).open("xb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+    return [folder / path for path in files]
+
+
+def _repository(assignment: Assignment, file: str, kit_source: str, simulated: bool) -> dict[str, str]:
+    if not kit_source.strip() or "${{" in kit_source or not kit_source.isprintable():
+        raise UsageError(
+            "Say where the repository should install the kit from, since it is not on PyPI: "
+            "--kit git+https://HOST/OWNER/riskgrader@TAG, or the URL or path of a wheel."
+        )
+    values = {"assignment": assignment, "file": file, "source": kit_source, "simulated": simulated}
+    return {
+        "README.md": rendered("repository.md", **values),
+        ".github/workflows/check.yml": rendered("workflow.yml", quoted_source=json.dumps(kit_source), **values),
+    }
+
+
+def starter(assignment: Assignment, file_format: str) -> str:
+    blocks = list(_blocks(assignment, f"{assignment.name}.{file_format}"))
+    if file_format == "ipynb":
+        import nbformat
+
+        makers: dict[bool, Any] = {True: nbformat.v4.new_code_cell, False: nbformat.v4.new_markdown_cell}
+        cells = [makers[is_code](text, id=f"cell-{at}") for at, (is_code, text) in enumerate(blocks)]
+        kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+        return str(nbformat.writes(nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}))) + "\n"
+    if file_format == "qmd":
+        body = (f"```{{python}}\n{text}\n```" if is_code else text for is_code, text in blocks)
+        return "\n\n".join(["---\njupyter: python3\n---", *body]) + "\n"
+    return (
+        "\n\n".join(f"# %%\n{text}" if is_code else f"# %% [markdown]\n{_commented(text)}" for is_code, text in blocks)
+        + "\n"
+    )
+
+
+def _commented(text: str) -> str:
+    lines = (line for paragraph in text.split("\n") for line in textwrap.wrap(paragraph, 98) or [""])
+    return "\n".join(f"# {line}".rstrip() for line in lines)
+
+
+def _blocks(assignment: Assignment, file: str) -> Iterator[tuple[bool, str]]:
+    """Whether each is code, and its text."""
+    yield False, rendered("opening.md", assignment=assignment, file=file).strip()
+    yield True, _OPENING_CODE
+    for task in assignment.tasks:
+        yield False, f"## {task.id} {task.title} ({shown(task.max_score)} points)\n\n{task.prompt}"
+        if task.is_automatic:
+            yield (
+                True,
+                f"# Names for {task.id}: {', '.join(task.names)}\n" if task.names else f"# Draw {task.id} here.\n",
+            )
+        if task.written:
+            yield False, f"**In words ({shown(task.written.points)} points).** {task.written.question}"
+            yield False, f"Answer {task.id}:"

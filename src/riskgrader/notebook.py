@@ -1,0 +1,139 @@
+"""`riskgrader.check`: judges the variables of a running notebook or console, and leaves them as they were."""
+
+import contextlib
+import copy
+import io
+import random
+import sys
+import types
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from riskgrader.config import assignment_from, assignment_here, find_data
+from riskgrader.errors import UsageError
+from riskgrader.exercises import ASSIGNMENTS
+from riskgrader.grader import Grader
+from riskgrader.marking.work import NoWork
+from riskgrader.reports.pages import notebook_verdict
+from riskgrader.reports.terminal import result_as_text
+from riskgrader.results import Result
+from riskgrader.runner.child.encode import Encoder
+from riskgrader.runner.execution import Outcome
+from riskgrader.runner.plain import decode
+
+_LEFT_TO_THE_FULL_CHECK = (
+    "This sees your variables as they are now. Only `riskgrader check {name} FILE`, on the saved file, tests that "
+    "it runs from the top, that answers are computed and not typed, and proves look-ahead in a series. It also "
+    "sees values that you have since overwritten, closed figures and your written answers."
+)
+
+
+def check_namespace(what: str, namespace: dict[str, Any], data: str | None) -> None:
+    try:
+        result = live_result(str(what), namespace, Path(data) if data else None)
+    except UsageError as error:
+        print(f"riskgrader: {error}".replace("--data", 'data="..."'))
+        return
+    text = result_as_text(result, live=True)
+    if (ipython := sys.modules.get("IPython")) and ipython.get_ipython():
+        from IPython.display import publish_display_data
+
+        publish_display_data({"text/html": notebook_verdict(result), "text/plain": text})
+    else:
+        print(text.encode(sys.stdout.encoding or "utf-8", "replace").decode(sys.stdout.encoding or "utf-8"))
+
+
+def live_result(what: str, namespace: dict[str, Any], data: Path | None) -> Result:
+    owners = {task.id: name for name, settings in ASSIGNMENTS.items() for task in settings().tasks()}
+    if what not in owners and what not in ASSIGNMENTS:
+        raise UsageError(f'"{what}" is neither a task, such as "10.4", nor an assignment: {", ".join(ASSIGNMENTS)}.')
+    folders = [Path(namespace["__file__"]).parent] if "__file__" in namespace else []
+    assignment = assignment_here(owners.get(what, what), None, *folders)
+    data = find_data(assignment, data, *folders).resolve()
+    with _state_kept():
+        grader = _grader(assignment.name, assignment.source, data, data.stat().st_mtime_ns)
+        tasks = grader.assignment.select([what] if what in owners else [])
+        result = grader.judge(_LiveWork(namespace, grader.names), tasks)
+    return result.model_copy(update={"notes": [_LEFT_TO_THE_FULL_CHECK.format(name=result.assignment)]})
+
+
+@lru_cache(maxsize=2)
+def _grader(name: str, settings: str, data: Path, modified: int) -> Grader:
+    return Grader(assignment_from(name, settings), data)
+
+
+def _open_figures() -> list[Any]:
+    pyplot = sys.modules.get("matplotlib.pyplot")
+    return [manager.canvas.figure for manager in pyplot._pylab_helpers.Gcf.get_all_fig_managers()] if pyplot else []
+
+
+@contextlib.contextmanager
+def _state_kept() -> Iterator[None]:
+    python_state, numpy_state = random.getstate(), np.random.get_state()
+    try:
+        with contextlib.redirect_stdout(io.StringIO()), np.errstate(all="ignore"):
+            yield
+    finally:
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)
+
+
+@contextlib.contextmanager
+def _figures_kept() -> Iterator[None]:
+    """A student's function that plots gets an empty set of figures, and whatever it draws is thrown away."""
+    if not (pyplot := sys.modules.get("matplotlib.pyplot")):
+        yield
+        return
+    registry, show = pyplot._pylab_helpers.Gcf.figs, pyplot.show
+    theirs = registry.copy()
+    registry.clear()
+    vars(pyplot)["show"] = lambda *_, **__: None
+    try:
+        yield
+    finally:
+        pyplot.close("all")
+        registry.update(theirs)
+        vars(pyplot)["show"] = show
+
+
+class _LiveWork(NoWork):
+    def __init__(self, namespace: dict[str, Any], names: tuple[str, ...]) -> None:
+        super().__init__()
+        self._namespace, self._encoder = namespace, Encoder()
+        self._copy: dict[str, Any] = {}
+        self.run.held = {name: {0: decode(self._encoder.encode(namespace.get(name)))} for name in names}
+        self.run.steps_done = 1
+        if figures := _open_figures():
+            from riskgrader.runner.child.figures import series_on
+
+            self.run.figures = [(0, series_on(figure)) for figure in figures]
+
+    def call(self, function: str, arguments: tuple[Any, ...]) -> Outcome:
+        self._copy = self._copy or _detached(self._namespace)
+        before = list(map(self._encoder.encode, arguments))
+        try:
+            with _figures_kept():
+                value = self._copy[function](*arguments)
+        except Exception as error:
+            return Outcome(error=f"{type(error).__name__}: {error}"[:300])
+        changed = [at for at, argument in enumerate(arguments) if self._encoder.encode(argument) != before[at]]
+        return Outcome(decode(self._encoder.encode(value)), changed_arguments=tuple(changed))
+
+
+def _detached(namespace: dict[str, Any]) -> dict[str, Any]:
+    """A copy in which the student's functions can write to their globals without touching the real ones."""
+    detached = dict(namespace)
+    data = (pd.Series, pd.DataFrame, np.ndarray, list, dict, set, np.random.Generator, np.random.RandomState)
+    for name, value in namespace.items():
+        if isinstance(value, types.FunctionType) and value.__globals__ is namespace:
+            detached[name] = types.FunctionType(value.__code__, detached, name, value.__defaults__, value.__closure__)
+            detached[name].__kwdefaults__ = value.__kwdefaults__
+        elif isinstance(value, data) and not name.startswith("_") and name not in ("In", "Out"):
+            with contextlib.suppress(Exception):  # It holds something that cannot be copied.
+                detached[name] = copy.deepcopy(value)
+    return detached

@@ -1,0 +1,111 @@
+"""The class in summary: a light row per student, so that a thousand results need not be held at once."""
+
+import csv
+import io
+import statistics
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from riskgrader.config import Assignment
+from riskgrader.reports.text import spreadsheet_safe, status_word
+from riskgrader.results import Result, Status, shown, total
+
+BANDS = 10
+
+
+class Cell(NamedTuple):
+    status: Status
+    word: str
+    score: float
+    waits: bool
+
+
+class Row(NamedTuple):
+    student: str
+    name: str
+    platform_id: str
+    standing: str
+    score: float | None
+    unmarked: float
+    attention: list[str]
+    cells: dict[str, Cell]
+
+
+@dataclass
+class CommonMistake:
+    hint: str = ""
+    kind: str = ""
+    students: set[str] = field(default_factory=set)
+    tasks: dict[str, None] = field(default_factory=dict)
+
+
+class Overview:
+    def __init__(self, assignment: Assignment) -> None:
+        self.assignment = assignment
+        self.rows: list[Row] = []
+        self.simulated = False
+        self._mistakes: dict[str, CommonMistake] = defaultdict(CommonMistake)
+
+    def add(self, result: Result, is_stale: bool = False) -> None:
+        attention = [f"Could not be graded. {result.problem}"] if result.problem else []
+        attention += result.attention
+        attention += [f"{task} has changed since its mark was typed." for task in result.marks_to_review]
+        attention += [f"{t.id}: {t.written.flag}" for t in result.tasks if t.written and t.written.flag and t.unmarked]
+        if result.tasks and all(task.status in ("missing", "manual") for task in result.tasks):
+            attention.append("No answer was found under the names that the tasks give.")
+        if is_stale:
+            attention.append("Graded with other data, settings or kit version, and not regraded since.")
+        cells = {t.id: Cell(t.status, status_word(t), t.score, bool(t.unmarked)) for t in result.tasks}
+        standing = "provisional" if is_stale and not result.problem else result.standing
+        identity = (result.student, result.name, result.platform_id)
+        self.rows.append(Row(*identity, standing, result.score, result.unmarked, attention, cells))
+        self.simulated |= result.simulated_data
+        for task in result.tasks:
+            for finding in (finding for finding in task.findings if finding.mistake):
+                mistake = self._mistakes[finding.mistake]
+                mistake.hint, mistake.kind = finding.hint, mistake.kind or finding.kind
+                mistake.students.add(result.student)
+                mistake.tasks[task.id] = None
+
+    @property
+    def scores(self) -> list[float]:
+        return [row.score for row in self.rows if row.score is not None]
+
+    @property
+    def median(self) -> float | None:
+        return total(statistics.median(self.scores)) if self.scores else None
+
+    @property
+    def needing_attention(self) -> list[Row]:
+        return sorted((row for row in self.rows if row.attention), key=lambda row: row.score is not None)
+
+    @property
+    def waiting(self) -> int:
+        return sum(cell.waits for row in self.rows for cell in row.cells.values())
+
+    @property
+    def commonest_mistakes(self) -> list[tuple[str, CommonMistake]]:
+        return sorted(self._mistakes.items(), key=lambda item: (-len(item[1].students), item[0]))
+
+    @property
+    def distribution(self) -> list[tuple[str, int]]:
+        width = self.assignment.max_score / BANDS
+        bands = [min(int(score / width + 1e-9), BANDS - 1) for score in self.scores]
+        return [(f"{shown(band * width)}+", bands.count(band)) for band in range(BANDS)]
+
+    def as_csv(self) -> str:
+        """Work that could not be graded has empty marks, never zeros."""
+        task_ids = [task.id for task in self.assignment.tasks]
+        sheet = io.StringIO()
+        writer = csv.writer(sheet, lineterminator="\n")
+        writer.writerow(
+            ["student", "name", "platform_id", "standing", "score", "max_score", "unmarked", *task_ids, "attention"]
+        )
+        for row in self.rows:
+            totals = (row.score, self.assignment.max_score, None if row.score is None else row.unmarked)
+            marks = [*totals, *(row.cells[task].score if task in row.cells else None for task in task_ids)]
+            identity = map(spreadsheet_safe, (row.student, row.name, row.platform_id, row.standing))
+            notes = spreadsheet_safe(" ".join([*row.attention, *(["Simulated data."] if self.simulated else [])]))
+            writer.writerow([*identity, *("" if mark is None else shown(mark) for mark in marks), notes])
+        return sheet.getvalue()

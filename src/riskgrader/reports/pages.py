@@ -1,0 +1,45 @@
+"""The HTML pages. Each is one file that needs no network."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from riskgrader.reports import chart, text
+from riskgrader.reports.overview import Overview
+from riskgrader.results import Result, shown
+
+
+def _with_code_spans(message: str) -> Markup:
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text.printable(message)))))
+
+
+def _printable(value: Any) -> Any:
+    return text.printable(value) if type(value) is str else value
+
+
+_PAGES = Environment(
+    loader=FileSystemLoader(Path(__file__).parent / "templates"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    finalize=_printable,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_PAGES.filters.update(points=shown, prose=_with_code_spans)
+_PAGES.globals.update(text=text, geometry=chart)
+
+
+def feedback_page(result: Result, title: str) -> str:
+    return _PAGES.get_template("feedback.html").render(result=result, title=title)
+
+
+def overview_page(overview: Overview) -> str:
+    return _PAGES.get_template("overview.html").render(overview=overview)
+
+
+def notebook_verdict(result: Result) -> str:
+    return _PAGES.get_template("notebook.html").render(result=result)

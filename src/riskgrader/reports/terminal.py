@@ -1,0 +1,91 @@
+"""Results in a terminal."""
+
+import io
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.text import Text
+
+from riskgrader.reports.text import SIMULATED, SYMBOLS, headline, log_safe, merged, place, status_word
+from riskgrader.results import Result, TaskResult, shown
+
+_STYLES = {"passed": "green", "partial": "yellow", "failed": "red", "error": "red", "missing": "dim", "manual": "cyan"}
+
+
+def say(console: Console, text: str, style: str = "", indent: int = 0) -> None:
+    """Text is never read as markup."""
+    line = Text(log_safe(text), style)
+    console.print(Padding(line, (0, 0, 0, indent), expand=False) if indent else line, soft_wrap=not indent)
+
+
+def as_json(content: Any) -> str:
+    return json.dumps(content, indent=1, allow_nan=False).replace("##", "#\\u0023")
+
+
+def show_result(console: Console, result: Result, live: bool = False) -> None:
+    if result.problem:
+        say(console, result.problem, "red")
+    for task in result.tasks:
+        _show_task(console, task, live)
+    for note in [*result.notes, *result.attention, *([SIMULATED] if result.simulated_data else [])]:
+        say(console, f"Note: {note}", "dim")
+    if not live:
+        console.print()
+        say(console, f"{result.file or result.student}, {result.assignment}: {headline(result)}", "bold")
+
+
+def result_as_text(result: Result, live: bool = False) -> str:
+    page = io.StringIO()
+    show_result(Console(file=page, width=100, force_jupyter=False, color_system=None), result, live)
+    return "\n".join(line.rstrip() for line in page.getvalue().splitlines())
+
+
+def _show_task(console: Console, task: TaskResult, live: bool) -> None:
+    symbol = SYMBOLS[task.status] if console.encoding.startswith("utf") else " "
+    marks = f"{shown(task.automatic_score)}/{shown(task.automatic_max)}" if task.status != "manual" else ""
+    row = Text.assemble((f"{symbol} {task.id:<7}{status_word(task):<14}", _STYLES[task.status]), f"{marks:>8}  ")
+    row.append(log_safe(task.title))
+    if task.written and not live:
+        state = "found" if task.written.text else "not found"
+        row.append(f" (written answer {state})", "cyan" if task.written.text else "dim")
+    console.print(row, soft_wrap=True)
+    for kinds, finding in merged(task.findings):
+        where = f" at {place(finding)}" if place(finding) else ""
+        label = f"{kinds}{where}: " if kinds != "other" or where else ""
+        say(console, label + finding.message, "dim" if task.status == "missing" else "", indent=4)
+        if finding.hint:
+            say(console, f"Try: {finding.hint}", "cyan", indent=4)
+        if finding.example:
+            say(console, "To see it, run:", "dim", indent=4)
+            # Not wrapped or indented, so that it can be pasted.
+            console.print(Text(finding.example, "italic"), soft_wrap=True)
+
+
+def show_answers(console: Console, answers: Iterable[tuple[str, str, Mapping[str, Any]]]) -> None:
+    for task_id, title, expected in answers:
+        say(console, f"{task_id} {title}", "bold")
+        for line in _answer_lines(expected, "") if expected else ["(a function or a figure: nothing to list)"]:
+            say(console, line, indent=2)
+
+
+def _answer_lines(answers: Mapping[str, Any], prefix: str) -> Iterator[str]:
+    for name, value in answers.items():
+        label = f'{prefix}["{name}"]' if prefix else name
+        if isinstance(value, Mapping) and len(value) > 50:
+            (first, opening), *_, (last, closing) = value.items()
+            yield f"{label}: {len(value):,} days, from {_figure(opening)} on {first} to {_figure(closing)} on {last}"
+        elif isinstance(value, Mapping) and any(isinstance(item, Mapping) for item in value.values()):
+            yield from _answer_lines(value, label)
+        else:
+            yield f"{label}: {_figure(value)}"
+
+
+def _figure(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return ", ".join(f"{name} {_figure(item)}" for name, item in value.items())
+    if isinstance(value, list):
+        return ", ".join(f"{item:.4f}" for item in value)
+    return f"{value:.7g}" if isinstance(value, float) else str(value)

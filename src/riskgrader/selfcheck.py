@@ -1,0 +1,86 @@
+"""A student's own check of a saved file. The command line, pytest and CI all come through here."""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path, PurePosixPath
+from typing import Self
+
+from riskgrader.config import assignment_here, find_data
+from riskgrader.errors import MachineError, UngradableError, UsageError
+from riskgrader.results import Result
+from riskgrader.runner.requests import Sandbox
+from riskgrader.runner.worker import Worker
+
+_MOST_FILES_LOOKED_AT = 5000
+
+
+class SelfCheck:
+    """Keeps its worker warm, so that the file can be checked again quickly."""
+
+    def __init__(
+        self,
+        assignment: str,
+        file: Path,
+        data: Path | None = None,
+        config: Path | None = None,
+        *,
+        timeout: float | None = None,
+        tasks: Sequence[str] = (),
+        must_confine: bool = False,
+    ) -> None:
+        if not file.is_file():
+            raise UsageError(f"There is no file {file}. Name your saved .ipynb, .qmd or .py file.")
+        self.file, self._only = file, tasks
+        self.assignment = assignment_here(assignment, config, file.parent, timeout=timeout)
+        self.assignment.select(tasks)
+        data = find_data(self.assignment, data, file.parent)
+        with ExitStack() as stack:
+            # Confined where that is free, so that the verdict is the one that `grade` will give.
+            sandbox = Sandbox.CONFINED if sys.platform == "linux" or must_confine else Sandbox.NONE
+            self._worker = stack.enter_context(Worker(sandbox))
+            # Imported only now, so that this process and the worker load their libraries side by side.
+            from riskgrader.grader import Grader
+            from riskgrader.runner.canaries import escapes
+
+            self._grader = Grader(self.assignment, data)
+            if sandbox is Sandbox.CONFINED and (failures := escapes(self._worker)):
+                if must_confine:
+                    raise UsageError(f"The code cannot be confined here ({failures[0]}). Use a Linux runner.")
+                self._worker.close()
+                self._worker = stack.enter_context(Worker(Sandbox.NONE))
+            self._stack = stack.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    def result(self) -> Result:
+        from riskgrader.runner.beside import files_named
+        from riskgrader.runner.documents import MAX_FILE_BYTES, read_document
+        from riskgrader.runner.program import Submission
+
+        def read(path: PurePosixPath) -> bytes:
+            with (self.file.parent / path).open("rb") as file:
+                return file.read(MAX_FILE_BYTES + 1)
+
+        student = os.fsencode(self.file.stem).decode(errors="replace")
+        try:
+            document = read_document(student + self.file.suffix, read(PurePosixPath(self.file.name)))
+            beside = files_named(document.code, self.neighbours(), read)
+            return self._grader.grade(Submission(document, beside), self._worker, student, self._only)
+        except MachineError as error:
+            raise UsageError(str(error)) from error
+        except UngradableError as error:
+            return self._grader.ungraded(student, str(error))
+
+    def neighbours(self) -> Iterator[PurePosixPath]:
+        """Files in the same folder and one level down."""
+        root = self.file.parent
+        paths = (path for pattern in ("[!.]*", "[!.]*/[!.]*") for path in root.glob(pattern))
+        for _, path in zip(range(_MOST_FILES_LOOKED_AT), paths, strict=False):
+            if path != self.file and not path.is_symlink() and not path.parent.is_symlink() and os.path.isfile(path):
+                yield PurePosixPath(path.relative_to(root).as_posix())
