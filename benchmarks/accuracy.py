@@ -96,7 +96,7 @@ def try_rewrite(solution, rewrite, data, seed):
 
 
 def plan(options, folder):
-    generator, solutions = random.Random(0), all_solutions()
+    generator, solutions = random.Random(options.seed), all_solutions()
     files = [folder / "given" / "Returns.csv"]
     files += [folder / f"simulated-{seed}" / "Returns.csv" for seed in range(1, 2 if options.quick else 11)]
     for seed, file in enumerate(files):
@@ -104,7 +104,10 @@ def plan(options, folder):
         file.write_bytes(clean_csv(sample_returns(seed))) if seed else shutil.copy(options.data, file)
     chosen = [m for s in solutions for m in mutants(s) if m.task not in SLOW_TASKS or generator.random() < 0.25]
     if options.quick:
-        chosen = generator.sample([mutant for mutant in chosen if mutant.task not in SLOW_TASKS], 30)
+        chosen = [mutant for mutant in chosen if mutant.task not in SLOW_TASKS]
+    chosen = [
+        chosen[at] for at in sorted(generator.sample(range(len(chosen)), 24 if options.quick else options.mutants))
+    ]
     jobs = [(try_mutant, mutant, files[0]) for mutant in chosen] if options.only != "rewrites" else []
     for seed, file in enumerate(files if options.only != "mutants" else ()):
         for solution in solutions:
@@ -123,6 +126,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--quick", action="store_true")
+    parser.add_argument("--mutants", type=int, default=720, help="how many to draw")
+    parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", choices=["mutants", "rewrites"])
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--verbose", action="store_true", help="print a line for every submission")

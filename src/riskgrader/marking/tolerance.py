@@ -54,7 +54,7 @@ class Tolerance:
         finite = values[np.isfinite(values)]
         if self.decimals is not None:
             for decimals in range(self.decimals, _MOST_DECIMALS if len(finite) == 1 else self.decimals + 3):
-                if np.allclose(finite, finite.round(decimals), rtol=1e-15, atol=0):
+                if all(round(value, decimals) == value for value in finite[:: 1 + len(finite) // 200].tolist()):
                     return 0.5000001 * 10.0**-decimals
         return 0.0
 

@@ -6,10 +6,6 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
 
-import nbformat
-import yaml
-from markdown_it import MarkdownIt
-
 from riskgrader.errors import UngradableError
 
 SUFFIXES = (".ipynb", ".qmd", ".py")
@@ -82,6 +78,8 @@ def _script(text: str) -> Cell:
 
 
 def _notebook_blocks(name: str, text: str) -> list[Cell | Prose]:
+    import nbformat  # Each format's library is imported only when needed: a student's check should start quickly.
+
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
@@ -105,6 +103,8 @@ def _notebook_blocks(name: str, text: str) -> list[Cell | Prose]:
 
 
 def _quarto_blocks(text: str) -> list[Cell | Prose]:
+    from markdown_it import MarkdownIt
+
     front = _FRONT_MATTER.match(text)
     header = _options(front[1]) if front else {}
     execute = header.get("execute")
@@ -133,6 +133,8 @@ def _quarto_blocks(text: str) -> list[Cell | Prose]:
 
 
 def _options(text: str) -> dict[Any, Any]:
+    import yaml
+
     try:
         options = yaml.safe_load(text)
     except (yaml.YAMLError, ValueError, RecursionError):

@@ -30,6 +30,7 @@ from riskgrader.runner.child.figures import Canvas
 from riskgrader.runner.child.fits import Fits
 from riskgrader.runner.child.habits import tolerate_habits
 from riskgrader.runner.child.paths import redirect_paths
+from riskgrader.runner.child.shortcuts import take_shortcuts
 from riskgrader.runner.plain import HEADER, MAGIC
 from riskgrader.runner.requests import Call, RunStep, Start
 
@@ -93,6 +94,7 @@ class _Notebook:
         os.environ.update(dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), str(work)))
         warnings.simplefilter("ignore")
         redirect_paths(start.folder, start.data_is_clean)
+        take_shortcuts()
         tolerate_habits(self._namespace, work)
         vars(builtins)[REPORTER] = self._note_failed_assert
         self._builtins, self._restore_builtins = dict(vars(builtins)), vars(builtins).update
