@@ -1,0 +1,98 @@
+"""Mistakes as students write them, through the real runner."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.support import FUNCTIONS, LOOPS, PANDAS, PLAIN, kinds, mistakes, said
+
+RETURN = "    return {"
+STATISTIC = "-2 * (loglik(quiet, hits, probability) - loglik(quiet, hits, rate))"
+PRODUCT = "-2 * np.log(probability**hits * (1 - probability) ** quiet / np.float64(rate**hits * (1 - rate) ** quiet))"
+PAIRS = "n00, n01, n10, n11 = pairs.count((0, 0)), pairs.count((0, 1)), pairs.count((1, 0)), pairs.count((1, 1))"
+ALIGNED = "v = violation_series\n    n00, n01, n10, n11 = (((v.iloc[:-1] == i) & (v.iloc[1:] == j)).sum() for i in (0, 1) for j in (0, 1))"
+
+
+def case(solution, task, names, *edits):
+    edited = solution.only(task).edited(*((task, old, new) for old, new in edits))
+    return pytest.param(edited, task, names, id=f"{task} {names}")
+
+
+CASES = [
+    case(PANDAS, "10.4", "window-includes-today interpolated-quantile", (', interpolation="lower").shift(1)', ")")),
+    case(
+        PANDAS,
+        "10.4",
+        "window-includes-today interpolated-quantile negative-var",
+        ('-y.rolling(1000).quantile(0.01, interpolation="lower").shift(1)', "y.rolling(1000).quantile(0.01)"),
+    ),
+    case(PANDAS, "10.4", "look-ahead", ("y.rolling", "y.clip(*y.quantile([0.01, 0.99])).rolling")),
+    case(PANDAS, "10.4", "days-missing", (".shift(1)", ".shift(1).iloc[1001:]")),
+    case(PANDAS, "10.5", "late-start", ("(y**2)", "(y.iloc[999:] ** 2)")),
+    case(PANDAS, "10.5", "same-day-return", (".shift(1)", ""), ("z *", "2.33 *")),
+    case(PANDAS, "10.6", "same-day-return", (".shift(1)", "")),
+    case(PANDAS, "10.6", "constant-mean", ('mean="Zero", ', "")),
+    case(LOOPS, "10.6", "whole-sample-fit", ("r[:warm_up]", "r")),
+    case(PANDAS, "10.7", "threshold-on-wrong-side", (" * [1, -1, -1, -1]", "")),
+    case(PANDAS, "10.7", "threshold-in-other-units", ("[1, -1, -1, -1]", "[0.01, -1, -1, -1]")),
+    case(PANDAS, "10.7", "figure-without-returns", (".iloc[1000:]", ".iloc[1000:, 1:]")),
+    case(PANDAS, "10.ex2", "ratio-misread", ("> 0.01", "< 0.01")),
+    case(FUNCTIONS, "10.4", "ignores-argument", (" * value", "")),
+    case(FUNCTIONS, "10.4", "does-not-scale", ("* value", "* value**2")),
+    case(FUNCTIONS, "10.4", "not-a-loss", ("-worst", "1.3 * worst")),
+    case(FUNCTIONS, "10.5", "falls-with-p", ("-stats.norm.ppf(p)", "100 * p")),
+    case(FUNCTIONS, "10.5", "depends-on-sign", ("returns[day] ** 2", "min(returns[day], 0) ** 2")),
+    case(FUNCTIONS, "10.5", "look-ahead", ("returns[0] ** 2", "np.var(returns)")),
+    case(FUNCTIONS, "10.5", "course-settings-only", ("range(len(returns))", "range(5000)")),
+    case(FUNCTIONS, "10.6", "look-ahead", ("    forecasts.iloc[:estimation_days] = np.nan\n", "")),
+    case(FUNCTIONS, "10.6", "changes-argument", ("percent = 100 * returns", "returns *= 100\n    percent = returns")),
+    case(FUNCTIONS, "10.8", "ties-count", (" < ", " <= ")),
+    case(FUNCTIONS, "10.9", "zero-log-zero", (" if hits else 0", "")),
+    case(FUNCTIONS, "10.9", "likelihood-underflows", (STATISTIC, PRODUCT)),
+    case(FUNCTIONS, "10.9", "wrong-when-a-count-is-zero", (RETURN, "    statistic *= hits > 0\n" + RETURN)),
+    case(FUNCTIONS, "10.ex7", "slices-realigned", (PAIRS, ALIGNED)),
+    case(FUNCTIONS, "10.ex7", "transitions-swapped", ("zip(flags[:-1], flags[1:])", "zip(flags[1:], flags[:-1])")),
+    case(
+        FUNCTIONS,
+        "10.ex6",
+        "fit-includes-forecast-days",
+        ("estimation_days : start]", "estimation_days + 1 : start + 1]"),
+    ),
+    case(PLAIN, "6.4", "sigma-in-percent", ("volatility / 100", "volatility")),
+    case(PLAIN, "6.5", "hard-coded", ("persistence = ", "persistence = 0.97  # ")),
+    case(PLAIN, "6.ex1", "higher-criterion-preferred", (".bic < ", ".bic > ")),
+    case(PLAIN, "6.ex3", "period-not-turbulent", ("idxmax", "idxmin")),
+    case(PLAIN, "6.ex5", "same-security", ('other_ticker = "XOM"', 'other_ticker = "JPM"')),
+    case(PLAIN, "6.ex5", "less-persistent-chosen", (" > persistence", " < persistence")),
+    case(PLAIN, "6.ex7", "not-a-decimal-fit", ("arch_model(bank,", "arch_model(100 * bank,")),
+]
+
+
+@pytest.mark.parametrize(("solution", "task_id", "names"), CASES)
+def test_the_mistake_is_named_and_costs_marks(solution, task_id, names, grade):
+    task = grade(solution)[1][task_id]
+    assert mistakes(task) == set(names.split()), said(task)
+    assert task.status in ("partial", "failed") and all(f.hint for f in task.findings if f.mistake)
+
+
+def test_an_unknown_mistake_is_not_guessed_at(grade):
+    task = grade(PANDAS.only("10.5").edited(("10.5", "z *", "1.07 * z *")))[1]["10.5"]
+    assert (task.status, kinds(task), mistakes(task)) == ("failed", {"other"}, set())
+    assert "4,000 of 4,000 values differ, first at 2009-10-28, where you have" in said(task)
+
+
+def test_a_look_ahead_comes_with_its_evidence(grade):
+    task = grade(PANDAS.only("10.5").edited(("10.5", "(y**2)", "((y - y.median()) ** 2)")))[1]["10.5"]
+    assert "look-ahead" in kinds(task)
+    assert "We changed only the returns from 2022-06-16 on, and your forecast for 2022-06-16 moved from" in said(task)
+
+
+def test_a_counterexample_is_small_repeatable_and_can_be_rerun_by_hand(grade):
+    solution = FUNCTIONS.only("10.4").edited(("10.4", "-worst", "-1.07 * worst"))
+    first, second = (grade(solution)[1]["10.4"] for _ in range(2))
+    assert first == second
+    namespace = {"np": np, "pd": pd}
+    *setup, call = first.findings[0].example.splitlines()
+    exec("\n".join([solution.text(), *setup]), namespace)
+    forecasts = eval(call, namespace)
+    assert len(forecasts) == 25 and f"you have {forecasts[20]:.6g}" in said(first)

@@ -1,0 +1,63 @@
+import os
+
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+
+import sys
+from functools import cache
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from riskgrader.config import assignment_from
+from riskgrader.grader import Grader
+from riskgrader.runner.documents import read_document
+from riskgrader.runner.program import Submission
+from riskgrader.runner.requests import Sandbox
+from riskgrader.runner.worker import Worker
+from tests.support import SIMULATED
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder with the course's data and code, which may not be redistributed."""
+    if not (folder := os.environ.get("RISKGRADER_SHARED")):
+        pytest.skip("RISKGRADER_SHARED is not set")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def real_data(shared):
+    return shared / "data" / "Returns.csv"
+
+
+@pytest.fixture(scope="session")
+def worker():
+    with Worker(Sandbox.CONFINED if sys.platform == "linux" else Sandbox.NONE) as made:
+        yield made
+
+
+@pytest.fixture(scope="session")
+def grader():
+    @cache
+    def grader(week="week10", data=SIMULATED, settings="", seed=0):
+        return Grader(assignment_from(week, settings), data, seed)
+
+    return grader
+
+
+@pytest.fixture(scope="session")
+def grade(grader, worker):
+    """Grades a solution or some text, and gives the result with its tasks by id."""
+
+    def grade(work, name="work.py", beside=None, only=(), **options):
+        text = work if isinstance(work, str) else work.text(Path(name).suffix)
+        options.setdefault("week", getattr(work, "week", "week10"))
+        submission = Submission(read_document(name, text.encode()), beside or {})
+        result = grader(**options).grade(submission, worker, "student", only)
+        return result, {task.id: task for task in result.tasks}
+
+    return grade

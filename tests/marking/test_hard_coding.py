@@ -1,0 +1,66 @@
+import io
+
+import numpy as np
+import pytest
+
+from riskgrader.checks.week10.forecasts import course_forecast, first_fit
+from tests.support import LOOPS, PANDAS, PLAIN, kinds, mistakes
+
+
+@pytest.fixture
+def hs(grader):
+    return course_forecast("HS", grader().market, grader().assignment.settings).series().values
+
+
+def answering(expression):
+    solution = PANDAS.only("10.8")
+    return solution.edited(("10.4", solution.cells["10.4"], f'VaR["HS"] = np.r_[[np.nan] * 1000, {expression}]'))
+
+
+@pytest.mark.parametrize("disguise", ["{}", "np.array({}) * (1 + 1e-12 * y.mean())"])
+def test_a_pasted_series_earns_nothing_and_is_charged_once(disguise, grade, hs):
+    _, tasks = grade(answering(disguise.format(hs.tolist())))
+    assert (tasks["10.4"].score, kinds(tasks["10.4"])) == (0, {"hard-coded"})
+    assert (tasks["10.8"].status, kinds(tasks["10.8"])) == ("passed", {"follow-through"})
+
+
+def test_a_series_loaded_from_a_file_earns_nothing(grade, hs):
+    saved = io.BytesIO()
+    np.save(saved, hs)
+    assert kinds(grade(answering('np.load("hs.npy")'), beside={"hs.npy": saved.getvalue()})[1]["10.4"]) == {
+        "hard-coded"
+    }
+
+
+def test_parameters_copied_from_output_keep_most_of_the_marks(grade, grader):
+    fit = first_fit(grader().market, grader().assignment.settings).parameters
+    typed = f"omega, alpha, beta = {fit['omega']}, {fit['alpha[1]']:.6f}, {fit['beta[1]']:.6f}\nassert"
+    task = grade(LOOPS.only("10.6").edited(("10.6", "assert", typed)))[1]["10.6"]
+    assert (task.score, mistakes(task), kinds(task)) == (7.5, {"copied-parameters"}, {"hard-coded"})
+
+
+def test_trying_every_value_in_turn_gains_nothing(grade):
+    task = grade("\n".join(f"nu = {tenths / 100}" for tenths in range(500, 900)), week="week06")[1]["6.6"]
+    assert task.score == 0
+
+
+def test_an_answer_that_no_replay_reaches_keeps_its_marks_and_is_listed(grade, grader):
+    last = grader().market.returns("MCD").values[-1]
+    solution = PANDAS.only("10.4").edited(("10.4", 'VaR["HS"] =', f'if y.iloc[-1] == {last}: VaR["HS"] ='))
+    result, tasks = grade(solution)
+    assert (tasks["10.4"].status, tasks["10.4"].unconfirmed) == ("passed", True)
+    assert "10.4" in result.attention[0]
+
+
+def test_a_typed_answer_is_caught_past_code_that_breaks_on_other_data(grade, hs):
+    solution = answering(hs.tolist()).edited(
+        ("10.4", "VaR[", "if y.std() != y.std() or y.iloc[-1] > 9: raise OSError\nVaR[")
+    )
+    assert kinds(grade(solution)[1]["10.4"]) == {"hard-coded"}
+
+
+@pytest.mark.parametrize("seed", [1, 2**31 - 1])
+def test_right_work_passes_under_any_seed(seed, grade):
+    for solution in (PANDAS.only("10.9", "10.ex1"), PLAIN.only("6.7", "6.ex2", "6.ex7")):
+        result, tasks = grade(solution, seed=seed)
+        assert all(tasks[task].status == "passed" for task in solution.tasks) and not result.attention

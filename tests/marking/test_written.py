@@ -1,0 +1,33 @@
+import pytest
+
+from benchmarks.work import as_file
+from riskgrader.marking.written import written_answers
+from riskgrader.runner.documents import read_document
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.py", "x = 1\n# Answer 10.ex3: Two\n# lines.\ny = 2\n# Not this."),
+        ("a.py", "# %% [markdown]\n# Answer 10.ex3:\n# Two\n# lines.\n# %%\n# Not this."),
+        ("a.py", '"""\nAnswer 10.ex3: Two\nlines.\n"""'),
+        ("a.qmd", "**Answer 10.ex3:** Two\nlines.\n\n## Not this"),
+        ("a.qmd", "### Answer 10.EX3\n\nTwo\nlines.\n\nAnswer 10.ex4:\n```{python}\n# Not this.\n```"),
+        (
+            "a.ipynb",
+            as_file(["x = 1\n# Answer 10.ex3:\n# Answer 10.ex4: "], ".ipynb").replace(
+                "Answer 10.ex4: ", "Two\\nlines."
+            ),
+        ),
+    ],
+)
+def test_the_text_after_the_marker_is_the_answer(name, text):
+    answers = written_answers(read_document(name, text.encode()).prose)
+    assert {task: words for task, words in answers.items() if words} == {"10.ex3": "Two\nlines."}
+
+
+def test_words_wait_for_a_person_and_the_forbidden_phrase_is_only_flagged(grade):
+    result, tasks = grade("# Answer 6.ex2: The number is  HIGH.", week="week06")
+    assert (result.score, result.unmarked) == (0, 4)
+    assert tasks["6.ex2"].written.mark is None and "forbidden" in tasks["6.ex2"].written.flag
+    assert tasks["6.ex4"].written.mark == 0

@@ -1,0 +1,73 @@
+import io
+import json
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from benchmarks.work import Solution
+
+ROOT = Path(__file__).parents[1]
+SIMULATED = ROOT / "examples" / "simulated" / "Returns.csv"
+LOOPS, PANDAS, FUNCTIONS = (Solution.load(f"week10_{style}") for style in ("loops", "pandas", "functions"))
+PLAIN = Solution.load("week06_plain")
+RIGHT = PANDAS.only("10.4")
+LEAKY = RIGHT.edited(("10.4", ".shift(1)", ""))
+KIT = [sys.executable, "-m", "riskgrader"]
+UNLESS_LINUX = [] if sys.platform == "linux" else ["--no-sandbox"]
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="confinement is tested on Linux")
+installs = pytest.mark.skipif(not os.environ.get("RISKGRADER_TEST_INSTALLS"), reason="it installs packages")
+
+
+def run(*arguments, cwd=None, command=KIT, **environment):
+    options = {"capture_output": True, "encoding": "utf-8", "cwd": cwd, "timeout": 900}
+    done = subprocess.run(
+        [*command, *map(str, arguments)], env=os.environ | {"PYTHONUTF8": "1"} | environment, **options
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    return done
+
+
+def grade_class(submissions, out, *options, week="week10", **environment):
+    done = run("grade", week, submissions, "--data", SIMULATED, "--out", out, *UNLESS_LINUX, *options, **environment)
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+def results_in(out):
+    return {path.stem: json.loads(path.read_text("utf-8")) for path in (out / "results").iterdir()}
+
+
+def verdicts(result):
+    return {t["id"]: (t["status"], t["score"], [f["kind"] for f in t["findings"]]) for t in result["tasks"]}
+
+
+def zipped(files):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return content.getvalue()
+
+
+def write_files(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return folder
+
+
+def kinds(task):
+    return {finding.kind for finding in task.findings}
+
+
+def mistakes(task):
+    return {finding.mistake for finding in task.findings if finding.mistake}
+
+
+def said(task):
+    return " ".join(finding.message for finding in task.findings)

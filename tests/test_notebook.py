@@ -1,0 +1,35 @@
+import nbformat
+import pytest
+
+from tests.support import FUNCTIONS, LEAKY, SIMULATED, write_files
+
+MEDDLING = "    global calls\n    calls += 1\n    log.append(np.random.rand())\n    plt.plot([1])\n    plt.show()\n    return np.where"
+STATE = "(sorted(n for n in globals() if n[0] != '_'), calls, list(log), np.random.get_state()[2], random.getstate(), plt.get_fignums(), len(plt.gca().lines))"
+
+
+def test_check_in_a_real_kernel(tmp_path):
+    write_files(tmp_path, {"Returns.csv": SIMULATED.read_bytes(), "exercises.py": "1 / 0", "checks.py": "1 / 0"})
+    function = FUNCTIONS.only("10.8").edited(("10.8", "    return np.where", MEDDLING)).text()
+    cells = [
+        f"{LEAKY.text()}\n{function}\nimport random, matplotlib.pyplot as plt\ncalls, log = 0, []\nfrom riskgrader import check",
+        'check("10.4")',
+        f'plt.plot([1, 2])\n_before = {STATE}\ncheck("week10")\nassert {STATE} == _before\nplt.close()',
+        'check("10.44")',
+    ]
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
+    pytest.importorskip("nbclient").NotebookClient(notebook, resources={"metadata": {"path": str(tmp_path)}}).execute()
+    (one,), (whole,), (typo,) = (cell.outputs for cell in notebook.cells[1:])
+    assert "<svg" in one.data["text/html"] and "look-ahead" in one.data["text/plain"]
+    assert "saved file" in " ".join(one.data["text/plain"].split())
+    assert "10.8   passed" in whole.data["text/plain"] and "10.7   not checked" in whole.data["text/plain"]
+    assert "neither a task" in typo.text
+
+
+def test_check_in_a_plain_console(capsys):
+    exec(
+        f"{LEAKY.text()}\nfrom riskgrader import check\ncheck('10.2', data={str(SIMULATED)!r})".replace(
+            '"Returns.csv"', repr(str(SIMULATED))
+        ),
+        {},
+    )
+    assert "10.2   passed" in capsys.readouterr().out
