@@ -171,22 +171,33 @@ class Grader:
 
 
 def _judge_task(check: Check, context: Context, sources: Sources) -> None:
-    verdicts = context.verdicts
+    verdicts, made_before = context.verdicts, context.made_before
     for criterion in check.parts:
         verdicts[criterion] = sources.with_errors(criterion, criterion.judge(context))
-    _drop_uncorroborated([verdicts[c] for c in check.criteria if isinstance(c, Matches) and c.needs_corroboration])
-    answered = [verdicts[criterion].state for criterion in check.criteria if verdicts[criterion].is_answered]
-    function = check.function
-    may_be_helper = isinstance(function, Function) and function.has_own_names(context) and set(answered) == {"right"}
-    if function and may_be_helper and verdicts[function].state != "right":
-        verdicts[function] = missing("is left alone as your own helper")
+    _drop_uncorroborated([verdicts[criterion] for criterion in check.criteria], made_before)
+    if isinstance(check.function, Function):
+        _settle_forms(check.function, [c for c in check.criteria if isinstance(c, Matches)], context)
 
 
-def _drop_uncorroborated(rows: list[Verdict]) -> None:
-    times = Counter(slip.diagnosis for row in rows for slip in row.slips)
+def _drop_uncorroborated(rows: list[Verdict], made_before: set[str]) -> None:
+    times = Counter([*(slip.diagnosis for row in rows for slip in row.slips), *made_before])
     for row in rows:
-        if any(times[slip.diagnosis] < 2 for slip in row.slips):
+        if any(slip.mistake.needs_corroboration and times[slip.diagnosis] < 2 for slip in row.slips):
             row.faults, row.slips, row.recipe = [UNNAMED], (), None
+
+
+def _settle_forms(function: Function, variables: list[Matches], context: Context) -> None:
+    """Where a task takes variables or a function, one of the two may only share a name with the answer."""
+    verdicts = context.verdicts
+    if verdicts[function].state == "right":
+        for variable in (variable for variable in variables if verdicts[variable].state == "wrong"):
+            if not verdicts[variable].values or any(slip.mistake.is_other_work for slip in verdicts[variable].slips):
+                verdicts[variable] = missing("holds other work")
+        return
+    states = {verdicts[variable].state for variable in variables if verdicts[variable].is_answered}
+    is_unusable = verdicts[function].state == "error"
+    if function.has_own_names(context) and (states == {"right"} or (states and is_unusable)):
+        verdicts[function] = missing("is left alone as your own helper")
 
 
 def _written(task: Task, text: str) -> WrittenAnswer | None:

@@ -18,7 +18,7 @@ MISTAKES = {
         ("10.5", ".shift(1)", ""),
         ("10.6", 'mean="Zero", ', ""),
         ("10.9", "df=1", "df=2"),
-        ("10.6", "z * np.sqrt(ahead)", "1.07 * z * np.sqrt(ahead)"),
+        ("10.6", "z * np.sqrt(ahead)", "0.002 + z * np.sqrt(ahead)"),
     ],
 }
 

@@ -32,6 +32,7 @@ TOLERANCES = {
 FORECASTS = {"VaR", "ewma_090", "ewma_097", "garch_rolling", "hs_500", "violations"}
 # Other right answers that a mutant can land on: (task, old text, new text).
 CONVENTIONS = {
+    "week10_pandas": [("10.8", ".round(4)", "")],
     "week06_plain": [("6.ex5", '"normal"', '"t"')],
     "week10_functions": [("10.ex6", "if start == estimation_days:", "if True:")],
 }

@@ -56,6 +56,18 @@ def no_look_ahead(shock_day: Callable[[Case], int], count: int = 4) -> Property:
     return Property(LOOKS_AHEAD, breach, count=count)
 
 
+def nothing_filled_from_later(case: Case, shock_day: int) -> Property:
+    """The same test within the estimation days, whose values are not otherwise judged."""
+    mistake = Mistake(
+        "early-days-filled",
+        "look-ahead",
+        "fills the days before its first forecast from later returns",
+        "Leave NaN wherever no forecast could have been made at the time.",
+        credit=0.5,
+    )
+    return replace(no_look_ahead(lambda _: shock_day), mistake=mistake, cases=[case])
+
+
 def _is_not_a_loss(probe: Probe, case: Case) -> Breach | None:
     forecast = _evaluated(probe, case)
     if not forecast or not (forecast.values < 0).all():

@@ -80,9 +80,10 @@ def _other_rows(sample: Sample) -> Iterator[Changes]:
 OTHER_SECURITY = Mistake(
     "other-security",
     "data",
-    "is computed from {ticker}'s returns",
+    "is computed from {ticker}'s returns, not {asked[ticker]}'s",
     "Check which column you selected, and whether a variable still holds another security's results.",
     _other_tickers,
+    is_other_work=True,
     alone=True,
 )
 OTHER_SAMPLE = Mistake(

@@ -11,7 +11,7 @@ from riskgrader.checks.week06.fitting import BOTH, Fitting
 from riskgrader.checks.week06.own_fits import either, like, own_fits, own_sample
 from riskgrader.checks.week06.residuals import Z
 from riskgrader.marking.context import Context
-from riskgrader.marking.fields import Field, Values, series
+from riskgrader.marking.fields import Field, Values, only_cell, series
 from riskgrader.marking.matches import Matches
 from riskgrader.marking.model import Check, Given
 from riskgrader.marking.recipes import Mistake
@@ -39,7 +39,9 @@ class Autocorrelation(Fitting):
 
 def first_lags(found: Plain) -> Value | None:
     """Lag 0, and lags past the twentieth, are dropped."""
-    if isinstance(found, dict) and len(found) > 2:
+    if isinstance(found, dict) and all(isinstance(column, Column) for column in found.values()):
+        found = only_cell(found, "acf")
+    elif isinstance(found, dict):
         found = Column(np.array([value if isinstance(value, float) else np.nan for value in found.values()]))
     if not isinstance(column := series(found), Column) or not len(column):
         return None

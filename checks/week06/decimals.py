@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from riskgrader.checks.samples import Sample
+from riskgrader.checks.samples import OTHER_SECURITY, Sample
 from riskgrader.checks.week06.fitting import ALPHA, BETA, OMEGA, WEIGHT, Fitting
 from riskgrader.checks.week06.own_fits import own_sample
 from riskgrader.marking.context import Context
 from riskgrader.marking.fields import Field, Values
 from riskgrader.marking.matches import Matches
 from riskgrader.marking.model import Check, Given
-from riskgrader.marking.recipes import Mistake
+from riskgrader.marking.recipes import Known, Mistake, apply, slips_of
 from riskgrader.marking.tolerance import Tolerance
 from riskgrader.reference.garch import loglikelihood_shift, normal_loglikelihood, omega_factor, variance_path
 
@@ -25,8 +25,17 @@ class DecimalFit(Fitting):
     scale: float = 1
 
     def gives(self, fields: Iterable[Field], got: Values, *, naming: bool = False) -> bool:
-        if not got:
+        if not got or self._is_this_fit(fields, got):
             return True
+        # Securities are alike enough for one's estimates to fit another fairly well.
+        others = (apply([slip], self) for slip in slips_of([OTHER_SECURITY], self))
+        is_possible = not naming or self.omega_unit != 1
+        return is_possible and self._is_near_optimum(got) and not any(o and o._is_this_fit(fields, got) for o in others)
+
+    def _is_this_fit(self, fields: Iterable[Field], got: Values) -> bool:
+        return Known(self.values()).gives(fields, got)
+
+    def _is_near_optimum(self, got: Values) -> bool:
         omega, alpha, beta = (float(str(got[name])) for name in ("omega", "alpha[1]", "beta[1]"))
         if not (omega > 0 and alpha >= 0 and beta >= 0 and alpha + beta < 1 + 1e-4):
             return False
@@ -73,9 +82,11 @@ DECIMAL_PARAMETERS = Matches(
             "has an omega that is not in decimal units",
             "Fit the returns as they are, with arch's own rescaling off, and keep omega as it comes.",
             [{"omega_unit": unit} for unit in (1e4, 100, 1e-4)],
-        )
+        ),
+        OTHER_SECURITY,
     ],
     lambda context: on_own_sample(context, DecimalFit),
+    depth=1,
     weight=2,
 )
 OMEGA_FACTOR = Matches(

@@ -109,7 +109,11 @@ def like(
         # The earlier answer may fit more than one choice. It was made on the course's data, whatever this run has.
         market = getattr(verdict.recipe, "source", context.market)
         recipes = earlier.right(Context(market, context.settings, context.work, context.verdicts))
-        fitting = [getattr(recipe, step) for recipe in recipes if recipe.gives(earlier.fields, verdict.values)]
+        fitting = [
+            getattr(recipe, step)
+            for recipe in recipes
+            if any(recipe.gives(earlier.fields, held) for held in verdict.attempts)
+        ]
         return list(dict.fromkeys(fitting)) or otherwise(context)
 
     return options

@@ -1,17 +1,13 @@
 """Recipes for violations and the tests on them, and the mistakes made in counting."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from riskgrader.checks.week10.forecast_checks import column, course_returns
 from riskgrader.checks.week10.forecasts import Forecast, conventions, course_forecast, shifted
-from riskgrader.checks.week10.sample import Y
 from riskgrader.marking.context import Context
 from riskgrader.marking.fields import Values
-from riskgrader.marking.model import Given, Own
 from riskgrader.marking.recipes import Changes, Mistake, Recipe
 from riskgrader.reference.backtest import find_violations, violation_summary
 from riskgrader.runner.plain import Column
@@ -38,6 +34,9 @@ class Violations(Recipe):
             return own
         forecast = self.forecast.changed(changes)
         return replace(self, forecast=forecast) if forecast else None
+
+    def step(self, name: str) -> Any:
+        return self.forecast.step(name) if self.forecast and name not in vars(self) else super().step(name)
 
     def preview(self) -> Self:
         shorter = self.forecast and self.forecast.preview()
@@ -79,7 +78,7 @@ class Summary(Violations):
     def values(self) -> Values:
         count, rate, ratio = violation_summary(self.flags().values, self.p).values()
         ratios = {"rate over p": ratio, "inverted": 1 / ratio if ratio else np.inf, "count over p": count / self.p}
-        ratios |= {"rate times p": rate * self.p, "rate minus p": rate - self.p, "rate over 5%": rate / 0.05}
+        ratios |= {"rate times p": rate * self.p, "rate minus p": rate - self.p}
         rates = {"share": rate, "percent": 100 * rate, "count": count}
         return {"Violations": count, "Rate": rates[self.rate], "Rate / expected rate": ratios[self.ratio]}
 
@@ -93,28 +92,6 @@ def on_course_forecast(kind: type[Counting], context: Context, forecast: Forecas
 
 def on_reference(kind: type[Counting], context: Context, method: str, ticker: str = "") -> list[Counting]:
     return on_course_forecast(kind, context, course_forecast(method, context.market, context.settings, ticker))
-
-
-def own_samples(context: Context, var: Own | None) -> list[Column]:
-    """The returns that a student may rightly set beside their own forecasts."""
-    y = context.own(Y)
-    samples = [column(y, "returns")] if y and not y.is_right else []
-    if var and isinstance(var.recipe, Forecast) and var.recipe.source is context.market:
-        samples.append(var.recipe.returns())
-    return list(dict.fromkeys([*samples, course_returns(context)]))
-
-
-def on_own_var(kind: type[Counting], context: Context, var: Own | None, *samples: Column) -> Iterator[Given]:
-    if not var:
-        return
-    settings, y = context.settings, context.own(Y)
-    for returns in samples or own_samples(context, var):
-        source = y if var.is_right and y and returns is y.values["returns"] else var
-        yield Given(source, kind(settings.p, settings.estimation_days, returns=returns, var=column(var)))
-        has_forecast = np.isfinite(column(var).on_days_of(returns))
-        # A wrong series may begin on another day, and the backtest with it.
-        if not var.is_right and (first := int(has_forecast.argmax())) > settings.estimation_days:
-            yield Given(source, kind(settings.p, first, returns=returns, var=column(var)))
 
 
 UPPER_TAIL = Mistake(
@@ -153,6 +130,7 @@ PERCENT_RETURNS = Mistake(
     "compares percent returns with a decimal VaR",
     "Put both sides of the comparison in the same units.",
     [{"rule": "percent"}],
+    excused_by="var-in-percent",
 )
 NEXT_DAYS_VAR = Mistake(
     "next-days-var",
@@ -201,14 +179,27 @@ OTHER_RATIO = Mistake(
     "method",
     "has the {ratio} in place of the ratio of the two rates",
     "Divide the observed rate by the rate that a right model would have.",
-    [{"ratio": ratio} for ratio in ("count over p", "rate times p", "rate minus p", "rate over 5%")],
+    [{"ratio": ratio} for ratio in ("count over p", "rate times p", "rate minus p")],
     credit=0.5,
 )
-TABLE_MISTAKES = (ALL_DAYS, RATE_UNITS, INVERTED_RATIO, OTHER_RATIO)
+OTHER_EXPECTED_RATE = Mistake(
+    "other-expected-rate",
+    "method",
+    "takes the expected rate to be {p:g}",
+    "The expected rate is the VaR's own p.",
+    lambda summary: [{"p": p} for p in (0.05, 0.01, 0.025, 0.1, 0.005, 0.001) if p != summary.p],
+    credit=0.5,
+    excused_by="other-probability",
+)
+TABLE_MISTAKES = (ALL_DAYS, RATE_UNITS, INVERTED_RATIO, OTHER_RATIO, OTHER_EXPECTED_RATE)
+# A count that is a few away from the right one proves nothing by itself.
+REPEATED_TIMING = tuple(replace(mistake, only_repeated=True) for mistake in (NEXT_DAYS_VAR, PREVIOUS_DAYS_VAR))
 
 
 def for_forecast(mistake: Mistake) -> Mistake:
     """A mistake in the forecast behind a count, as a mistake in the count."""
     ways = mistake.ways
     assert callable(ways)
-    return replace(mistake, ways=lambda counting: ways(counting.forecast) if counting.forecast else ())
+    return replace(
+        mistake, ways=lambda counting: ways(counting.forecast) if counting.forecast else (), needs_corroboration=True
+    )

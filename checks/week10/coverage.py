@@ -8,7 +8,8 @@ import numpy as np
 from hypothesis import strategies as st
 
 from riskgrader.checks.properties import SEEDS
-from riskgrader.checks.week10.backtests import ALL_DAYS, on_reference
+from riskgrader.checks.samples import OTHER_SECURITY
+from riskgrader.checks.week10.backtests import ALL_DAYS, for_forecast, on_reference
 from riskgrader.checks.week10.likelihood_ratios import (
     P_VALUE,
     TEST_MISTAKES,
@@ -51,12 +52,10 @@ class Coverage(LikelihoodRatio):
 
 def decision(found: Plain) -> Value | None:
     """1 for a rejection and 0 for none. Words that say neither are not judged."""
-    if isinstance(found, str) and re.search(r"reject|accept|retain|keep", found, re.IGNORECASE):
-        declines = re.search(
-            r"\b(no|not|non|cannot|accept\w*|retain|keep)\b|n.t\b|fail\w* to", found.lower().replace("_", " ")
-        )
-        return float(not declines)
-    return None
+    words = found.lower().replace("_", " ") if isinstance(found, str) else ""
+    if "reject" in words:
+        return float(not re.search(r"\b(no|not|non|cannot)\b|n.t\b|fail\w* to", words.partition("reject")[0]))
+    return 0.0 if re.search(r"accept|retain|keep", words) else None
 
 
 def follows(context: Context, method: str) -> Iterator[Given]:
@@ -82,7 +81,8 @@ MISTAKES = (
         "method",
         "tests the null that the probability is {p:g}",
         "The null is the VaR's own p. The 5% is the test's significance level, which is another matter.",
-        lambda test: [{"p": p} for p in (0.05, 0.01, 0.99, 0.95) if p != test.p],
+        lambda test: [{"p": p} for p in (0.05, 0.01, 0.025, 0.1, 0.005, 0.001, 0.99, 0.95) if p != test.p],
+        excused_by="other-probability",
     ),
     Mistake(
         "observed-rate-in-percent",
@@ -108,7 +108,7 @@ def results_of(method: str) -> Matches:
         "coverage_results",
         [*FIELDS, Field(REJECTED, Tolerance(), (REJECTED,), decision, optional=True)],
         lambda context: on_reference(Coverage, context, method),
-        [*MISTAKES, ALL_DAYS, WRONG_DECISION],
+        [*MISTAKES, for_forecast(OTHER_SECURITY), ALL_DAYS, WRONG_DECISION],
         lambda context: follows(context, method),
         row=method,
     )

@@ -4,7 +4,14 @@ import math
 
 from hypothesis import strategies as st
 
-from riskgrader.checks.properties import SEEDS, ignores_sign, no_look_ahead, returns, var_properties
+from riskgrader.checks.properties import (
+    SEEDS,
+    ignores_sign,
+    no_look_ahead,
+    nothing_filled_from_later,
+    returns,
+    var_properties,
+)
 from riskgrader.checks.week10.forecast_checks import PROBABILITIES, RECURSION, VALUES, course_returns, forecast_series
 from riskgrader.checks.week10.forecast_mistakes import EWMA_MISTAKES
 from riskgrader.checks.week10.forecasts import Ewma, Forecast, conventions
@@ -40,6 +47,11 @@ EWMA_VAR = Function(
     examples=[case(0.92, 0.025, 700, 1, 2.5), case(0.96, 0.05, 530, 2, 10)],
     course_case=lambda c: (course_returns(c), c.settings.p, c.settings.lambda_, c.settings.estimation_days, 1),
     mistakes=EWMA_MISTAKES,
-    properties=[no_look_ahead(lambda case: built(case)[3] + 2), ignores_sign(), *var_properties()],
+    properties=[
+        no_look_ahead(lambda case: built(case)[3] + 2),
+        nothing_filled_from_later(case(0.94, 0.05, 5, 1, 1), 10),
+        ignores_sign(),
+        *var_properties(),
+    ],
 )
 CHECK = Check("10.5", [EWMA], EWMA_VAR)

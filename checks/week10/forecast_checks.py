@@ -75,9 +75,3 @@ def forecast_series(
 def own_forecast(context: Context, values: Matches, function: Function) -> Own | None:
     """The student's series for the course's sample, from whichever form they answered in."""
     return context.own(values) or function.own(context, *function.course_case(context))
-
-
-def if_it_moved(context: Context, criterion: Matches, literals: dict[float, float]) -> Own | None:
-    """What the code behind a wrong series gives with other numbers in it, if those numbers matter to it at all."""
-    rerun, original = context.own_with_literals(criterion, literals), context.own(criterion)
-    return rerun if rerun and original and not Known(original.values).gives(criterion.fields, rerun.values) else None

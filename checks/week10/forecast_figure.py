@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from riskgrader.checks.week10.backtests import own_samples
 from riskgrader.checks.week10.forecast_checks import column
 from riskgrader.checks.week10.forecasts import course_forecast
 from riskgrader.checks.week10.methods import own_var
+from riskgrader.checks.week10.own_counts import own_samples
 from riskgrader.exercises.week10 import METHODS
 from riskgrader.marking.context import Context
 from riskgrader.marking.drawings import Drawing, draws

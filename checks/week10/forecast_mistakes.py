@@ -4,10 +4,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from riskgrader.checks import fits
 from riskgrader.checks.samples import SAMPLE_MISTAKES
-from riskgrader.checks.week10.forecasts import Garch
+from riskgrader.checks.week10.forecasts import Forecast, Garch
+from riskgrader.marking.fields import Values
 from riskgrader.marking.recipes import Changes, Mistake
+from riskgrader.marking.tolerance import aligned
 
 Ways = Callable[[Any], Iterable[Changes]]
 
@@ -26,6 +30,33 @@ def _fits_seeing_the_future(recipe: Garch) -> list[Changes]:
     return [{"fit_edges": (early, late)} for late in ahead for early in (late, 0)]
 
 
+def _other_estimation_windows(recipe: Garch) -> list[Changes]:
+    others = [days for days in (250, 500, 750, 1500, 2000, 2500) if days != recipe.step("window")]
+    return [way for days in others for way in ({"window": days}, {"window": days, "first_day": days})]
+
+
+def _factor(is_unit: bool) -> Callable[[Forecast, Values], list[Changes]]:
+    """The typical ratio of the student's series to the right one. One far from 1 is a matter of units."""
+
+    def ways(recipe: Forecast, got: Values) -> list[Changes]:
+        mine, theirs = aligned(got["var"], recipe.preview().series())
+        ratio = abs(float(np.nanmedian(mine / theirs)))
+        if not 0 < ratio < np.inf or abs(ratio - 1) < 2e-3 or is_unit == (0.2 < ratio < 5):
+            return []
+        return [{"var_unit": unit} for unit in dict.fromkeys(float(f"{ratio:.{digits}g}") for digits in (1, 3, 5))]
+
+    return ways
+
+
+CONSTANT_FACTOR = Mistake(
+    "constant-factor",
+    "method",
+    "is {var_unit:.4g} times the right VaR on every day",
+    "The timing and the shape are right. Check each number that multiplies the result, such as the quantile.",
+    credit=0.25,
+    fitted=_factor(is_unit=False),
+    alone=True,
+)
 NEGATIVE = Mistake(
     "negative-var",
     "sign",
@@ -48,8 +79,9 @@ OTHER_UNIT = Mistake(
     "var-rescaled",
     "units",
     "is {var_unit:.4g} times the daily, decimal VaR",
-    "Follow the units through: volatility scales by 100 and variance by 100 squared, and nothing is annualised.",
-    [{"var_unit": unit} for unit in (0.01, 10, 0.1, 1000, 1e4, 252**0.5, 250**0.5)],
+    "Follow the units through. The portfolio is worth 1, variance scales by 100 squared, and nothing is annualised.",
+    [{"var_unit": unit} for unit in (0.01, 252**0.5, 250**0.5)],
+    fitted=_factor(is_unit=True),
     credit=0.5,
 )
 LATE = Mistake(
@@ -123,9 +155,9 @@ UPPER_TAIL = Mistake(
 OTHER_WINDOW = Mistake(
     "other-window",
     "window",
-    "uses a window of {window} days",
+    "uses a window of {window} days, not {asked[window]}",
     "Check the window's length against the task.",
-    _others("window", (250, 252, 500, 750, 1000, 100, 2000)),
+    _others("window", (250, 252, 500, 750, 1000, 100, 1500, 2000, 2500)),
     credit=0.25,
 )
 WINDOW_OFF_BY_ONE = Mistake(
@@ -167,7 +199,7 @@ NOT_A_QUANTILE = Mistake(
 )
 HISTORICAL_MISTAKES = (
     *(WINDOW_HOLDS_TODAY, INTERPOLATED, OTHER_RANK, UPPER_TAIL, *_OUTPUT, OTHER_WINDOW, WINDOW_OFF_BY_ONE),
-    *(EXPANDING, NEVER_MOVES, WHOLE_SAMPLE_QUANTILE, NOT_A_QUANTILE, FIXED_RANK),
+    *(EXPANDING, NEVER_MOVES, WHOLE_SAMPLE_QUANTILE, NOT_A_QUANTILE, FIXED_RANK, CONSTANT_FACTOR),
 )
 
 LATE_START = Mistake(
@@ -218,7 +250,7 @@ _RECURSION = (LATE_START, SAME_DAY, VARIANCE, OTHER_MULTIPLIER, SWAPPED_WEIGHTS,
 OTHER_LAMBDA = Mistake(
     "other-lambda",
     "method",
-    "uses lambda = {lambda_:g}",
+    "uses lambda = {lambda_:g}, not {asked[lambda_]:g}",
     "Check lambda against the task, and that the recursion uses the one you have just set.",
     _others("lambda_", (0.94, 0.9, 0.97, 0.95, 0.96, 0.99, 0.98, 0.93)),
     credit=0.25,
@@ -239,7 +271,7 @@ ABOUT_OWN_MEAN = Mistake(
     [{"about_own_mean": True}],
     credit=0.5,
 )
-EWMA_MISTAKES = (*_RECURSION, OTHER_LAMBDA, WEIGHTS_DO_NOT_SUM, ABOUT_OWN_MEAN)
+EWMA_MISTAKES = (*_RECURSION, OTHER_LAMBDA, WEIGHTS_DO_NOT_SUM, ABOUT_OWN_MEAN, CONSTANT_FACTOR)
 
 WHOLE_SAMPLE_FIT = Mistake(
     "whole-sample-fit",
@@ -296,7 +328,8 @@ ROUNDED_PARAMETERS = replace(
 GARCH_MISTAKES = (
     *(*_RECURSION, WHOLE_SAMPLE_FIT, fits.CONSTANT_MEAN, fits.FIT_ON_DECIMALS, fits.OMEGA_OVER_100),
     *(fits.OMEGA_IN_PERCENT, NOT_UPDATED, T_FIT, RAW_T_QUANTILE, FIT_SEES_AHEAD, FIT_OFF_BY_ONE, ROUNDED_PARAMETERS),
-    replace(OTHER_WINDOW, ways=[{"window": days} for days in (250, 500)], alone=True),
+    replace(OTHER_WINDOW, ways=_other_estimation_windows, alone=True),
+    CONSTANT_FACTOR,
 )
 ROLLING_GARCH_MISTAKES = (
     *GARCH_MISTAKES,

@@ -142,6 +142,9 @@ class Garch(FromVariance):
     decimals: tuple[int, int] | None = None  # Of omega, and of alpha and beta.
     days: int | None = None  # Stop after this many.
 
+    def step(self, name: str) -> Any:
+        return self.window or self.first_day if name == "window" else super().step(name)
+
     def _fit_before(self, day: int) -> Fit:
         fit = self._raw_fit(self, day)
         parameters = dict(fit.parameters)

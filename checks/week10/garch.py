@@ -5,7 +5,14 @@ from typing import Any
 from hypothesis import strategies as st
 
 from riskgrader.checks.fits import COPIED_PARAMETERS
-from riskgrader.checks.properties import SEEDS, ignores_sign, no_look_ahead, returns, var_properties
+from riskgrader.checks.properties import (
+    SEEDS,
+    ignores_sign,
+    no_look_ahead,
+    nothing_filled_from_later,
+    returns,
+    var_properties,
+)
 from riskgrader.checks.week10.forecast_checks import PROBABILITIES, RECURSION, VALUES, course_returns, forecast_series
 from riskgrader.checks.week10.forecast_mistakes import GARCH_MISTAKES
 from riskgrader.checks.week10.forecasts import Forecast, Garch, conventions, first_fit
@@ -43,7 +50,12 @@ GARCH_VAR = Function(
     examples=[case(900, 0.025, 750, 1, 2.5), case(1100, 0.05, 550, 2, 10)],
     course_case=lambda c: (course_returns(c), c.settings.p, c.settings.estimation_days, 1),
     mistakes=GARCH_MISTAKES,
-    properties=[no_look_ahead(lambda case: built(case)[2], count=2), ignores_sign(SMALL), *var_properties(SMALL)],
+    properties=[
+        no_look_ahead(lambda case: built(case)[2], count=2),
+        nothing_filled_from_later(SMALL[0], 899),
+        ignores_sign(SMALL),
+        *var_properties(SMALL),
+    ],
     count=5,
     window="estimation_days",
 )

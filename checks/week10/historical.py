@@ -2,7 +2,7 @@
 
 from hypothesis import strategies as st
 
-from riskgrader.checks.properties import SEEDS, no_look_ahead, returns, var_properties
+from riskgrader.checks.properties import SEEDS, no_look_ahead, nothing_filled_from_later, returns, var_properties
 from riskgrader.checks.week10.forecast_checks import QUANTILE, VALUES, course_returns, forecast_series
 from riskgrader.checks.week10.forecast_mistakes import HISTORICAL_MISTAKES
 from riskgrader.checks.week10.forecasts import Historical
@@ -36,6 +36,10 @@ HS_VAR = Function(
     course_case=lambda c: (course_returns(c), c.settings.p, c.settings.estimation_days, 1),
     mistakes=HISTORICAL_MISTAKES,
     window="window",
-    properties=[no_look_ahead(lambda case: (built(case)[2] + len(built(case)[0])) // 2), *var_properties()],
+    properties=[
+        no_look_ahead(lambda case: (built(case)[2] + len(built(case)[0])) // 2),
+        nothing_filled_from_later(case((20, 0.05), 5, 1, 1), 10),
+        *var_properties(),
+    ],
 )
 CHECK = Check("10.4", [HS], HS_VAR)

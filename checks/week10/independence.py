@@ -7,7 +7,8 @@ import numpy as np
 from hypothesis import strategies as st
 
 from riskgrader.checks.properties import SEEDS
-from riskgrader.checks.week10.backtests import ALL_DAYS, on_reference
+from riskgrader.checks.samples import OTHER_SECURITY
+from riskgrader.checks.week10.backtests import ALL_DAYS, for_forecast, on_reference
 from riskgrader.checks.week10.coverage import RESULTS as COVERAGE_RESULTS
 from riskgrader.checks.week10.likelihood_ratios import (
     P_VALUE,
@@ -132,7 +133,7 @@ def results_of(method: str) -> Matches:
         "independence_results",
         FIELDS,
         lambda context: [t for test in on_reference(Independence, context, method) for t in either_pooling(test)],
-        [*MISTAKES, ALL_DAYS],
+        [*MISTAKES, for_forecast(OTHER_SECURITY), ALL_DAYS],
         lambda context: follows(context, method),
         row=method,
     )

@@ -3,26 +3,24 @@
 from collections.abc import Iterator
 
 from riskgrader.checks.week10 import backtests
-from riskgrader.checks.week10.backtests import Summary, on_course_forecast, on_own_var
+from riskgrader.checks.week10.backtests import Summary, on_course_forecast
 from riskgrader.checks.week10.ewma import EWMA, EWMA_VAR
-from riskgrader.checks.week10.forecast_checks import forecast_series, if_it_moved
+from riskgrader.checks.week10.forecast_checks import forecast_series
 from riskgrader.checks.week10.forecast_mistakes import EWMA_MISTAKES
 from riskgrader.checks.week10.forecasts import Forecast
+from riskgrader.checks.week10.own_counts import on_own_var
 from riskgrader.checks.week10.violations import SUMMARY
 from riskgrader.marking.cases import replacing
 from riskgrader.marking.context import Context
-from riskgrader.marking.fields import Field, entry, number
+from riskgrader.marking.fields import Field, number, only_cell
 from riskgrader.marking.matches import Matches
 from riskgrader.marking.model import Check, Own
 from riskgrader.marking.tolerance import Tolerance, Value
-from riskgrader.runner.plain import Column, Plain
+from riskgrader.runner.plain import Plain
 
 
 def rate(found: Plain) -> Value | None:
-    """A number, or a table's row that holds one."""
-    if isinstance(found, dict | Column) and (labelled := entry(found, ("Rate", "Violation rate"))) is not None:
-        return number(labelled)
-    return number(found)
+    return number(only_cell(found, "Rate", "Violation rate"))
 
 
 def series_for(name: str, which: int) -> Matches:
@@ -30,7 +28,7 @@ def series_for(name: str, which: int) -> Matches:
         usual, other = context.settings.lambda_, context.settings.other_lambdas[which]
         if context.is_wrong(EWMA_VAR):
             yield EWMA_VAR.own(context, *replacing(EWMA_VAR.course_case(context), 2, other))
-        yield if_it_moved(context, EWMA, {usual: other, round(1 - usual, 10): round(1 - other, 10)})
+        yield context.own_with_literals(EWMA, {usual: other, round(1 - usual, 10): round(1 - other, 10)})
 
     return forecast_series(name, "EWMA", EWMA_MISTAKES, lambda s: {"lambda_": s.other_lambdas[which]}, own_method)
 
@@ -45,7 +43,7 @@ def rate_for(forecast: Matches, which: int) -> Matches:
         "ewma_rates",
         [Field("Rate", Tolerance(rel=1e-6, decimals=4), read=rate)],  # Exact but for rounding.
         right,
-        [backtests.ALL_DAYS, backtests.RATE_UNITS, *backtests.RULE_MISTAKES],
+        [backtests.ALL_DAYS, backtests.RATE_UNITS, *backtests.RULE_MISTAKES, *backtests.REPEATED_TIMING],
         lambda context: on_own_var(Summary, context, context.own(forecast)),
         row=lambda settings: str(settings.other_lambdas[which]),
         depth=1,

@@ -1,19 +1,20 @@
 """10.ex1: the backtest for a second security."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from riskgrader.checks.samples import OTHER_SAMPLE, OTHER_SECURITY
 from riskgrader.checks.week10 import backtests
-from riskgrader.checks.week10.backtests import Summary, for_forecast, on_own_var, on_reference
+from riskgrader.checks.week10.backtests import Summary, for_forecast, on_reference
 from riskgrader.checks.week10.forecast_checks import course_returns
+from riskgrader.checks.week10.forecasts import conventions, course_forecast
 from riskgrader.checks.week10.methods import FUNCTIONS, SERIES
+from riskgrader.checks.week10.own_counts import on_own_var
 from riskgrader.checks.week10.violations import SUMMARY, SUMMARY_FIELDS
 from riskgrader.exercises.week10 import METHODS
 from riskgrader.marking.cases import replacing
 from riskgrader.marking.context import Context
 from riskgrader.marking.matches import Matches
-from riskgrader.marking.model import Check, Given
+from riskgrader.marking.model import Check, Given, Own
 from riskgrader.marking.recipes import Known, apply
 
 
@@ -21,11 +22,11 @@ def own_method(context: Context, method: str) -> Iterator[Given]:
     """What the student's own way of working gives for this security, mistakes and all."""
     first, second = context.settings.security, context.settings.second_security
     returns, function = course_returns(context, second), FUNCTIONS[method]
-    if own := context.own(SERIES[method]):
-        for summary in on_reference(Summary, context, method, second) if context.verdicts[SERIES[method]].slips else ():
-            assert summary.forecast
-            if forecast := apply(context.verdicts[SERIES[method]].slips, summary.forecast):
-                yield Given(own, replace(summary, forecast=forecast))
+    own, reference = context.own(SERIES[method]), course_forecast(method, context.market, context.settings, second)
+    slips = [slip for slip in context.verdicts[SERIES[method]].slips if "ticker" not in slip.changes] if own else []
+    for forecast in filter(None, (apply(slips, accepted) for accepted in conventions(reference))):
+        as_before = Own(own.label if own else "", forecast.values(), is_right=not slips)
+        yield from on_own_var(Summary, context, as_before, forecast.returns())
     called = function.own(context, *replacing(function.course_case(context), 0, returns))
     yield from on_own_var(Summary, context, called, returns)
     if table := context.own_with_swapped(SUMMARY[method], first, second):
@@ -38,11 +39,15 @@ def summary_of(method: str) -> Matches:
         "jpm_violation_summary",
         SUMMARY_FIELDS,
         lambda context: on_reference(Summary, context, method, context.settings.second_security),
-        [*backtests.TABLE_MISTAKES, *backtests.RULE_MISTAKES, *map(for_forecast, (OTHER_SECURITY, OTHER_SAMPLE))],
+        [
+            *backtests.TABLE_MISTAKES,
+            *backtests.RULE_MISTAKES,
+            *backtests.REPEATED_TIMING,
+            *map(for_forecast, (OTHER_SECURITY, OTHER_SAMPLE)),
+        ],
         lambda context: own_method(context, method),
         row=method,
         depth=1,
-        needs_corroboration=True,
     )
 
 

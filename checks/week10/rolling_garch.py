@@ -5,8 +5,15 @@ from typing import Any
 
 from hypothesis import strategies as st
 
-from riskgrader.checks.properties import SEEDS, ignores_sign, no_look_ahead, returns, var_properties
-from riskgrader.checks.week10.backtests import RULE_MISTAKES, Summary, on_own_var, on_reference
+from riskgrader.checks.properties import (
+    SEEDS,
+    ignores_sign,
+    no_look_ahead,
+    nothing_filled_from_later,
+    returns,
+    var_properties,
+)
+from riskgrader.checks.week10.backtests import REPEATED_TIMING, RULE_MISTAKES, Summary, on_reference
 from riskgrader.checks.week10.forecast_checks import (
     PROBABILITIES,
     RECURSION,
@@ -18,6 +25,7 @@ from riskgrader.checks.week10.forecast_checks import (
 from riskgrader.checks.week10.forecast_mistakes import ROLLING_GARCH_MISTAKES
 from riskgrader.checks.week10.forecasts import Forecast, RollingGarch, conventions
 from riskgrader.checks.week10.garch import ESTIMATION_DAYS
+from riskgrader.checks.week10.own_counts import on_own_var
 from riskgrader.checks.week10.violations import SUMMARY
 from riskgrader.marking.cases import Case, built
 from riskgrader.marking.context import Context
@@ -71,6 +79,7 @@ ROLLING_GARCH_VAR = Function(
     # From a refit day: a shock within a block misses a fit that sees only its own day.
     properties=[
         no_look_ahead(lambda case: built(case)[2] + built(case)[3], count=2),
+        nothing_filled_from_later(SMALL[0], 899),
         ignores_sign(SMALL),
         *var_properties(SMALL),
     ],
@@ -81,7 +90,7 @@ COUNT = Matches(
     "garch_rolling_violations",
     [Field("Violations", Tolerance())],  # Exact, given the student's own series.
     lambda context: on_reference(Summary, context, "rolling GARCH"),
-    RULE_MISTAKES,
+    [*RULE_MISTAKES, *REPEATED_TIMING],
     lambda context: on_own_var(Summary, context, own_forecast(context, ROLLING, ROLLING_GARCH_VAR)),
     depth=1,
     weight=2,

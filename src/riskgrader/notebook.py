@@ -25,6 +25,7 @@ from riskgrader.results import Result
 from riskgrader.runner.child.encode import Encoder
 from riskgrader.runner.execution import Outcome
 from riskgrader.runner.plain import decode
+from riskgrader.runner.requests import function_key
 
 _LEFT_TO_THE_FULL_CHECK = (
     "This sees your variables as they are now. Only `riskgrader check {name} FILE`, on the saved file, tests that "
@@ -107,13 +108,14 @@ class _LiveWork(NoWork):
         self._namespace, self._encoder = namespace, Encoder()
         self._copy: dict[str, Any] = {}
         self.run.held = {name: {0: decode(self._encoder.encode(namespace.get(name)))} for name in names}
+        self.run.held |= {function_key(name): held for name, held in self.run.held.items()}
         self.run.steps_done = 1
         if figures := _open_figures():
             from riskgrader.runner.child.figures import series_on
 
             self.run.figures = [(0, series_on(figure)) for figure in figures]
 
-    def call(self, function: str, arguments: tuple[Any, ...]) -> Outcome:
+    def call(self, function: str, arguments: tuple[Any, ...], as_defined: bool) -> Outcome:
         self._copy = self._copy or _detached(self._namespace)
         before = list(map(self._encoder.encode, arguments))
         try:

@@ -39,12 +39,13 @@ CASES = [
     case(PANDAS, "10.ex2", "ratio-misread", ("> 0.01", "< 0.01")),
     case(FUNCTIONS, "10.4", "ignores-argument", (" * value", "")),
     case(FUNCTIONS, "10.4", "does-not-scale", ("* value", "* value**2")),
-    case(FUNCTIONS, "10.4", "not-a-loss", ("-worst", "1.3 * worst")),
+    case(FUNCTIONS, "10.4", "not-a-loss", ("-worst", "-0.002 + worst")),
     case(FUNCTIONS, "10.5", "falls-with-p", ("-stats.norm.ppf(p)", "100 * p")),
     case(FUNCTIONS, "10.5", "depends-on-sign", ("returns[day] ** 2", "min(returns[day], 0) ** 2")),
     case(FUNCTIONS, "10.5", "look-ahead", ("returns[0] ** 2", "np.var(returns)")),
     case(FUNCTIONS, "10.5", "course-settings-only", ("range(len(returns))", "range(5000)")),
-    case(FUNCTIONS, "10.6", "look-ahead", ("    forecasts.iloc[:estimation_days] = np.nan\n", "")),
+    case(PANDAS, "10.5", "constant-factor", ("z *", "2.5 *")),
+    case(FUNCTIONS, "10.6", "early-days-filled", ("    forecasts.iloc[:estimation_days] = np.nan\n", "")),
     case(FUNCTIONS, "10.6", "changes-argument", ("percent = 100 * returns", "returns *= 100\n    percent = returns")),
     case(FUNCTIONS, "10.8", "ties-count", (" < ", " <= ")),
     case(FUNCTIONS, "10.9", "zero-log-zero", (" if hits else 0", "")),
@@ -76,7 +77,7 @@ def test_the_mistake_is_named_and_costs_marks(solution, task_id, names, grade):
 
 
 def test_an_unknown_mistake_is_not_guessed_at(grade):
-    task = grade(PANDAS.only("10.5").edited(("10.5", "z *", "1.07 * z *")))[1]["10.5"]
+    task = grade(PANDAS.only("10.5").edited(("10.5", "z *", "0.002 + z *")))[1]["10.5"]
     assert (task.status, kinds(task), mistakes(task)) == ("failed", {"other"}, set())
     assert "4,000 of 4,000 values differ, first at 2009-10-28, where you have" in said(task)
 
@@ -88,7 +89,7 @@ def test_a_look_ahead_comes_with_its_evidence(grade):
 
 
 def test_a_counterexample_is_small_repeatable_and_can_be_rerun_by_hand(grade):
-    solution = FUNCTIONS.only("10.4").edited(("10.4", "-worst", "-1.07 * worst"))
+    solution = FUNCTIONS.only("10.4").edited(("10.4", "-worst", "0.002 - worst"))
     first, second = (grade(solution)[1]["10.4"] for _ in range(2))
     assert first == second
     namespace = {"np": np, "pd": pd}

@@ -31,14 +31,16 @@ def test_everything_follows_from_a_wrong_sample(grade):
 
 
 def test_an_unnamed_mistake_follows_through_to_other_settings_and_securities(grade):
-    edits = [(task, "z *", "1.07 * z *") for task in ("10.5", "10.ex5")] + [("10.ex1", '"EWMA": z', '"EWMA": 1.07 * z')]
+    edits = [(task, "z *", "0.002 + z *") for task in ("10.5", "10.ex5")] + [
+        ("10.ex1", '"EWMA": z', '"EWMA": 0.002 + z')
+    ]
     _, tasks = grade(PANDAS.only("10.ex1", "10.ex5").edited(*edits))
     assert tasks["10.5"].status == "failed"
     assert all(follows(tasks[task]) for task in ("10.8", "10.ex1", "10.ex5"))
 
 
 def test_a_different_unnamed_mistake_does_not_follow_through(grade):
-    edits = [("10.5", "z *", "1.07 * z *"), ("10.ex1", '"EWMA": z', '"EWMA": 0.8 * z')]
+    edits = [("10.5", "z *", "0.002 + z *"), ("10.ex1", '"EWMA": z', '"EWMA": 0.8 * z')]
     assert grade(PANDAS.only("10.ex1").edited(*edits))[1]["10.ex1"].status == "partial"
 
 

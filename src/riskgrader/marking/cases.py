@@ -3,14 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from riskgrader.runner.plain import Column
 
-SERIES, ARRAY, BOOLEAN_SERIES, BOOLEAN_ARRAY, LIST = FORMS = range(5)
+SERIES, ARRAY, BOOLEAN_SERIES, BOOLEAN_ARRAY, LIST = range(5)
+
+
+class Form(NamedTuple):
+    """How a function has to be called."""
+
+    container: int
+    as_defined: bool = False  # With the globals that it had then, because a later cell reuses one of their names.
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from riskgrader.marking.context import Context
-from riskgrader.marking.fields import describe, entry
+from riskgrader.marking.fields import describe, only_cell, row_of
 from riskgrader.marking.model import Criterion, Fault, Own, Verdict, missing
 from riskgrader.marking.recipes import Mistake
 from riskgrader.runner.plain import Plain
@@ -54,5 +54,4 @@ class Choice(Criterion):
 
     def _words(self, context: Context) -> Plain:
         held = context.run.last(self.name)
-        words = entry(held, self.row) if self.row else held
-        return next(iter(words.values())) if isinstance(words, dict) and len(words) == 1 else words
+        return only_cell(row_of(held, self.row) if self.row else held)

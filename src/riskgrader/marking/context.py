@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Protocol
 
 from riskgrader.dataset.market import Market
-from riskgrader.marking.fields import is_flat
 from riskgrader.marking.model import Criterion, Own, Verdict
+from riskgrader.marking.recipes import Known
 from riskgrader.runner.execution import Outcome
 from riskgrader.runner.record import Run
 
@@ -21,7 +21,7 @@ class Work(Protocol):
     @property
     def run(self) -> Run: ...
 
-    def call(self, function: str, arguments: tuple[Any, ...]) -> Outcome: ...
+    def call(self, function: str, arguments: tuple[Any, ...], as_defined: bool) -> Outcome: ...
 
     def replay(
         self,
@@ -63,8 +63,7 @@ class Context:
         if not verdict or not verdict.steps or criterion in self.distrusted:
             return None
         values = criterion.read((run or self.run).value_at(criterion.name, verdict.steps[-1]), self.settings)
-        # A constant that a named mistake explains, such as a quantile of the whole sample, is honest work.
-        if not values or (is_flat(values) and not (verdict.state == "right" or verdict.slips)):
+        if not values or verdict.is_junk:
             return None
         return Own(criterion.label(self.settings), values, verdict.is_plainly_right, verdict.recipe)
 
@@ -77,7 +76,7 @@ class Context:
         return self._own_in_rerun(criterion, self.market, literals)
 
     def _own_in_rerun(self, criterion: "Matches", market: Market, literals: Mapping[float, float]) -> Own | None:
-        if not (self.is_wrong(criterion) and self.own(criterion)):
+        if not (self.is_wrong(criterion) and (original := self.own(criterion))):
             return None
         key, steps = (market, *literals.items()), self.verdicts[criterion].steps[-1] + 1
         if key not in self.memory or self.memory[key].steps_done < steps:
@@ -85,7 +84,9 @@ class Context:
                 return None
             replay.close()
             self.memory[key] = replay.run
-        return self.own(criterion, self.memory[key])
+        rerun = self.own(criterion, self.memory[key])
+        # Code that the change does not reach says nothing, and a copy of its answer is not a repeat of its method.
+        return rerun if rerun and not Known(original.values).gives(criterion.fields, rerun.values) else None
 
 
 @lru_cache(maxsize=8)

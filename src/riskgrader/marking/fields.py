@@ -50,6 +50,20 @@ def dig(container: Plain, path: Iterable[Label]) -> Plain:
     return container
 
 
+def row_of(table: Plain, label: Label) -> Plain:
+    """A table may be either way round."""
+    if (row := entry(table, label)) is not None or not isinstance(table, dict):
+        return row
+    return {name: cell for name, column in table.items() if (cell := entry(column, label)) is not None} or None
+
+
+def only_cell(row: Plain, *names: str) -> Plain:
+    """The one thing that a row holds: the cell with one of these names, or else its last."""
+    cells = _entries(row)
+    named = entry(row, names)
+    return named if named is not None else list(cells.values())[-1] if cells else row
+
+
 def number(found: Plain) -> Value | None:
     if isinstance(found, Column):
         return float(found.values[0]) if len(found) == 1 else None
@@ -92,9 +106,7 @@ class Field:
     judged: bool = True  # If not, it is only kept for later answers to follow through from.
 
     def find(self, held: Plain, row: Label | None) -> Value | None:
-        # A table may be either way round.
-        paths = [self.path] if row is None else [(row, *self.path), (*self.path, row)]
-        return next((value for path in paths if (value := self.read(dig(held, path))) is not None), None)
+        return self.read(dig(held if row is None else row_of(held, row), self.path))
 
     @property
     def title(self) -> str:
@@ -118,12 +130,19 @@ def is_blank(values: Values) -> bool:
 
 
 def is_flat(values: Values) -> bool:
-    """Whether it is zeros or a constant series: nothing that a later answer could honestly be built on."""
-    columns = [value.values for value in values.values() if isinstance(value, Column)]
+    """Whether it is all zeros, or has a constant series."""
+    columns = [value.values[np.isfinite(value.values)] for value in values.values() if isinstance(value, Column)]
     if not columns:
         return not any(np.isfinite(value) and value for value in values.values() if isinstance(value, float))
-    # The later half, since a constant is often stored after leading zeros.
-    halves = [(finite := column[np.isfinite(column)])[len(finite) // 2 :] for column in columns]
-    is_binary = [np.isin(column[np.isfinite(column)], (0, 1)).all() for column in columns]
-    judged = [c[np.isfinite(c)] if binary else half for c, half, binary in zip(columns, halves, is_binary, strict=True)]
+    # Unless it is a series of flags, the later half: a constant is often stored after leading zeros.
+    judged = [column if np.isin(column, (0, 1)).all() else column[len(column) // 2 :] for column in columns]
     return any(not len(column) or np.ptp(column) == 0 for column in judged)
+
+
+def is_junk(values: Values, expected: Values) -> bool:
+    """Whether it is no attempt at the answer: flat, or swinging about zero where the answer is always positive."""
+    pairs = [(values.get(key), want) for key, want in expected.items() if isinstance(want, Column)]
+    positive = [got for got, want in pairs if isinstance(got, Column) and (want.values > 0).all()]
+    return is_flat(values) or any(
+        min((got.values > 0).sum(), (got.values < 0).sum()) > len(got) / 4 for got in positive
+    )

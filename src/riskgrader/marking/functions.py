@@ -7,15 +7,16 @@ from typing import Any
 from hypothesis.strategies import SearchStrategy
 
 from riskgrader.marking import cases, tolerance
-from riskgrader.marking.cases import Argument, Case
+from riskgrader.marking.cases import Argument, Case, Form
 from riskgrader.marking.context import Context
-from riskgrader.marking.fields import Field, Values, describe, is_flat, read_fields
+from riskgrader.marking.fields import Field, Values, describe, is_flat, is_junk, read_fields
 from riskgrader.marking.matches import UNNAMED
 from riskgrader.marking.model import Criterion, Fault, Own, Verdict, missing
-from riskgrader.marking.recipes import Evidence, Known, Mistake, Recipe, explain
+from riskgrader.marking.recipes import Evidence, Known, Mistake, Recipe, Slip, explain
 from riskgrader.marking.search import counterexample
 from riskgrader.runner.execution import Outcome
 from riskgrader.runner.plain import Signature
+from riskgrader.runner.requests import function_key
 
 IGNORES_ARGUMENT = Mistake(
     "ignores-argument",
@@ -76,21 +77,26 @@ class Function(Criterion):
         return [*self.mistakes, *(rule.mistake for rule in self.properties), *general]
 
     def has_own_names(self, context: Context) -> bool:
-        signature = context.run.last(self.name)
+        signature = context.run.last(function_key(self.name))
         return isinstance(signature, Signature) and signature.parameters[: len(self.parameters)] != self.parameters
 
     def own(self, context: Context, *case: Argument) -> Own | None:
         """What the student's function gives for these arguments, unless that is junk."""
         verdict = context.verdicts.get(self)
-        if not verdict or verdict.form is None or (context.distrusted and verdict.state != "right"):
+        if not verdict or verdict.form is None or verdict.is_junk:
             return None
-        values = Probe(self, context, verdict.form).values(case)
-        if not values or (is_flat(values) and not verdict.slips):
+        probe = Probe(self, context, verdict.form)
+        values, course = probe.values(case), self.course_case(context)
+        if not values:
+            return None
+        # An unexplained function that gives the same whatever it is asked has no method to follow.
+        is_other_case = not verdict.is_named and verdict.state != "right" and case != course
+        if is_other_case and (usual := probe.values(course)) and Known(usual).gives(self.fields, values):
             return None
         return Own(self.label(context.settings), values, verdict.state == "right")
 
     def judge(self, context: Context) -> Verdict:
-        signature = context.run.last(self.name)
+        signature = context.run.last(function_key(self.name))
         if not isinstance(signature, Signature):
             return missing()
         if not signature.takes(len(self.parameters)):
@@ -106,16 +112,27 @@ class Function(Criterion):
                 self._test(rule, probe, verdict)
         if verdict.faults and verdict.state == "right":
             verdict.state = "wrong"
+        verdict.is_junk = bool(failure) and not verdict.slips and self._is_junk(probe)
         return verdict
+
+    def _is_junk(self, probe: "Probe") -> bool:
+        """Whether it makes no attempt, or gives a figure that does not depend on the series."""
+        first, second = (probe.values(case) for case in self.examples[:2])
+        if not (first and second):
+            return False
+        expected = probe.recipes(self.examples[0])[0].values()
+        fixed = (f for f in self.fields if f.judged and f.key in first and f.key in second)
+        return is_junk(first, expected) or any(Known(first).gives([field], second) for field in fixed)
 
     def _probe(self, context: Context) -> "Probe":
         """Calls with the form of input that the function is written for."""
         takes_flags = any(map(cases.is_binary, cases.built(self.examples[0])))
         forms = [cases.SERIES, cases.ARRAY, *([cases.BOOLEAN_SERIES, cases.BOOLEAN_ARRAY] if takes_flags else [])]
-        probes = [Probe(self, context, form) for form in (*forms, cases.LIST)]
-        for probe in probes[:-1]:
+        probes = [Probe(self, context, Form(form, as_defined)) for as_defined in (False, True) for form in forms]
+        for probe in probes:
             if not probe.disagreement(self.examples[0]) or probe.was_stopped:
                 return probe
+        probes.append(Probe(self, context, Form(cases.LIST)))
         return next((probe for probe in probes if probe.values(self.examples[0])), probes[0])
 
     def _diagnose(self, probe: "Probe", failure: Breach, verdict: Verdict, signature: Signature) -> None:
@@ -148,16 +165,22 @@ class Function(Criterion):
     def _explained(self, evidence: list[Evidence], probe: "Probe", verdict: Verdict) -> list[Fault]:
         found = explain(evidence, self.fields, self.mistakes, probe.context.made_before, depth=2)
         verdict.slips = found[0] if found else ()
-        return [Fault.of(slip.mistake, **slip.changes) for slip in verdict.slips]
+        return [Fault.of(slip) for slip in verdict.slips]
 
     def _ignored(self, probe: "Probe", case: Case, other: Case, reads: str) -> Fault | None:
         """The first parameter whose change should move the answer, and does not."""
         for position, name in enumerate(self.parameters):
             varied = cases.replacing(case, position, other[position])
             before, after = probe.values(case), probe.values(varied)
-            is_unmoved = before and after and not is_flat(before) and Known(before).gives(self.fields, after)
+            is_unmoved = (
+                before
+                and after
+                and not is_flat(before)
+                and not any(map(cases.is_binary, before.values()))
+                and Known(before).gives(self.fields, after)
+            )
             if is_unmoved and not probe.recipes(case)[0].gives(self.fields, probe.recipes(varied)[0].values()):
-                fault = Fault.of(IGNORES_ARGUMENT, reads, argument=name)
+                fault = Fault.of(Slip(IGNORES_ARGUMENT, {"argument": name}), reads)
                 return replace(fault, kinds=(*fault.kinds, "window")) if name == self.window else fault
         return None
 
@@ -167,7 +190,8 @@ class Function(Criterion):
             breach = counterexample(source, lambda case: rule.breach(probe, case), rule.count)
         else:
             breach = next(filter(None, (rule.breach(probe, case) for case in source)), None)
-        if breach:
+        is_known_leak = "look-ahead" in rule.mistake.kinds and any("look-ahead" in f.kinds for f in verdict.faults)
+        if breach and not (is_known_leak and rule.mistake.credit):
             add_fault(verdict, Fault.of(rule.mistake, breach.detail, probe.code(breach)))
 
 
@@ -190,7 +214,7 @@ def _changes_argument(probe: "Probe", case: Case) -> Breach | None:
 class Probe:
     """Calls one student's function with one form of input."""
 
-    def __init__(self, function: Function, context: Context, form: int) -> None:
+    def __init__(self, function: Function, context: Context, form: Form) -> None:
         self.function, self.context, self.form = function, context, form
 
     @property
@@ -202,7 +226,7 @@ class Probe:
         if key not in memory:
             # After a hang, each further call would cost as much again.
             outcome = memory.get(self.function) or self.context.work.call(
-                self.function.name, cases.in_form(case, self.form)
+                self.function.name, cases.in_form(case, self.form.container), self.form.as_defined
             )
             memory.update({key: outcome, self.function: outcome} if outcome.was_stopped else {key: outcome})
         found: Outcome = memory[key]
@@ -242,4 +266,6 @@ class Probe:
 
     def code(self, breach: Breach) -> str:
         function = self.function
-        return "\n\n".join(cases.as_code(function.name, function.parameters, case, self.form) for case in breach.cases)
+        return "\n\n".join(
+            cases.as_code(function.name, function.parameters, case, self.form.container) for case in breach.cases
+        )

@@ -13,14 +13,15 @@ from riskgrader.marking.fields import (
     Label,
     Values,
     describe,
-    dig,
     is_blank,
+    is_junk,
     plain_label,
     read_fields,
+    row_of,
     spelled,
 )
 from riskgrader.marking.model import Criterion, Fault, Given, Verdict, missing
-from riskgrader.marking.recipes import Evidence, Mistake, Recipe, explain
+from riskgrader.marking.recipes import Evidence, Known, Mistake, Recipe, explain
 from riskgrader.runner.plain import Column, Plain
 from riskgrader.runner.program import Target
 
@@ -30,6 +31,7 @@ INCOMPLETE = Mistake(
     "is right where it has values, but has none for some days",
     "Check the first and last day that your loop or slice covers.",
     credit=0.5,
+    excused_by="other-window",
 )
 UNNAMED = Fault(
     ("other",),
@@ -49,7 +51,6 @@ class Matches(Criterion):
     depth: int = 2  # How many new mistakes to try together.
     otherwise: Fault = UNNAMED  # What is said when no mistake fits.
     may_be_typed: bool = False
-    needs_corroboration: bool = False  # A count proves little: a mistake is named only if another row shows it too.
     forecast_days: Callable[[Context], Sequence[np.datetime64]] | None = None  # Where to test for look-ahead.
     copied: Mistake | None = None  # Its ways are given the course's data, and recognise typed parameters in a replay.
 
@@ -86,14 +87,21 @@ class Matches(Criterion):
         return answer
 
     def judge(self, context: Context) -> Verdict:
-        attempts = list(self._attempts(context))
+        attempts = self._attempts(context)
         if not attempts:
             return self._unreadable(context)
         for source, recipe in self.accepted(context):
             if held := [(values, steps) for values, steps in attempts if recipe.gives(self.fields, values)]:
                 steps = [step for _, steps in held for step in steps]
                 # `own` reads the last of these steps.
-                return Verdict("right", follows=source, values=held[-1][0], steps=steps, recipe=recipe)
+                return Verdict(
+                    "right",
+                    follows=source,
+                    values=held[-1][0],
+                    steps=steps,
+                    recipe=recipe,
+                    attempts=[values for values, _ in attempts],
+                )
         return self._diagnose(context, attempts)
 
     def accepted(self, context: Context) -> Iterator[tuple[str, Recipe]]:
@@ -101,12 +109,18 @@ class Matches(Criterion):
         yield from (("", recipe) for recipe in self.right(context))
         yield from (("" if g.source.is_right else g.source.label, g.recipe) for g in self.follows(context))
 
-    def _attempts(self, context: Context) -> Iterator[tuple[Values, range]]:
+    def _attempts(self, context: Context) -> list[tuple[Values, range]]:
         """Every value that the name held, and the steps through which it held it."""
         history = context.run.held.get(self.name, {})
-        for start, end in zip(history, [*list(history)[1:], context.run.steps_done], strict=False):
-            if values := self.read(history[start], context.settings):
-                yield values, range(start, end)
+        spans = map(range, history, [*list(history)[1:], context.run.steps_done])
+        found = [(values, span) for span in spans if (values := self.read(history[span.start], context.settings))]
+        # A table that goes on to gain an optional column is judged with it.
+        later = [*(values for values, _ in found[1:]), {}]
+        return [
+            (values, span)
+            for (values, span), after in zip(found, later, strict=False)
+            if not (values.keys() < after.keys() and Known(after).gives(self.fields, values))
+        ]
 
     def _unreadable(self, context: Context) -> Verdict:
         history = context.run.held.get(self.name, {}).values()
@@ -115,7 +129,7 @@ class Matches(Criterion):
         values, absent = read_fields(self.fields, held, row)
         if held is None or not absent:
             return missing("is not defined" if held is None else "has no values in it")
-        if row is not None and not values and dig(held, [row]) is None:
+        if row is not None and not values and row_of(held, row) is None:
             return missing(f"is not there: `{self.name}` is {describe(held)}", "Use the labels that the task gives.")
         lacks = ", ".join(f'"{field.title}"' for field in absent if field.path)
         diagnosis = f"lacks {lacks}" if lacks else "does not have the form that the task asks for"
@@ -137,8 +151,10 @@ class Matches(Criterion):
                 break
             if found := explain([evidence], self.fields, self.mistakes, context.made_before, self.depth):
                 verdict.slips, verdict.recipe = found
-                verdict.faults = [Fault.of(slip.mistake, **slip.changes) for slip in verdict.slips]
+                verdict.faults = [Fault.of(slip) for slip in verdict.slips]
                 break
+        # A constant that a named mistake explains, such as a quantile of the whole sample, is honest work.
+        verdict.is_junk = not verdict.slips and is_junk(values, accepted[0][1].values())
         return verdict
 
     def _show_difference(self, verdict: Verdict, accepted: list[tuple[str, Recipe]]) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
+from riskgrader.marking.cases import Form
 from riskgrader.marking.fields import Values
 from riskgrader.marking.recipes import Mistake, Recipe, Slip
 from riskgrader.results import Kind, Plot
@@ -29,9 +30,10 @@ class Fault:
     place: Place | None = None
 
     @classmethod
-    def of(cls, mistake: Mistake, detail: str = "", example: str = "", **changes: Any) -> "Fault":
+    def of(cls, made: Mistake | Slip, detail: str = "", example: str = "") -> "Fault":
+        mistake = made.mistake if isinstance(made, Slip) else made
         kinds = (mistake.kinds,) if isinstance(mistake.kinds, str) else mistake.kinds
-        return cls(kinds, Slip(mistake, changes).diagnosis, mistake.hint, detail, mistake, example)
+        return cls(kinds, made.diagnosis, mistake.hint, detail, mistake, example)
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,9 @@ class Verdict:
     difference: str = ""
     plot: Plot | None = None
     unconfirmed: bool = False
-    form: int | None = None  # For a function that was called: which form of input it is written for.
+    is_junk: bool = False  # Nothing follows through from it.
+    attempts: Sequence[Values] = ()  # All that the name held.
+    form: Form | None = None  # For a function that was called: how it has to be.
 
     @property
     def is_named(self) -> bool:

@@ -26,6 +26,9 @@ class Recipe:
         """None if this recipe has no such step to get wrong."""
         return dataclasses.replace(self, **changes) if changes.keys() <= vars(self).keys() else None
 
+    def step(self, name: str) -> Any:
+        return getattr(self, name, None)
+
     def preview(self) -> Self:
         """A recipe for the first few values alone, if the whole is slow."""
         return self
@@ -57,7 +60,11 @@ class Known(Recipe):
 
 @dataclass(frozen=True, eq=False)
 class Mistake:
-    """A runnable wrong answer. `diagnosis` completes a sentence about the answer, and may name a change in braces."""
+    """A runnable wrong answer. `diagnosis` completes a sentence about the answer, and may name a change in braces.
+
+    Two slips are the same mistake, and are charged once, if their diagnoses read the same. `{asked[window]}` is
+    the value that was right, for where the same wrong value in two tasks would be two mistakes.
+    """
 
     name: str
     kinds: Kind | tuple[Kind, ...]
@@ -65,10 +72,14 @@ class Mistake:
     hint: str
     ways: Sequence[Changes] | Callable[[Any], Iterable[Changes]] = ()
     credit: float = 0.0  # The share of the marks that is left.
+    fitted: Callable[[Any, Values], Iterable[Changes]] | None = None  # Ways that are read off the student's values.
     alone: bool = False  # Too many ways, or too slow, to try in pairs.
     common: bool = False  # Worth trying in threes.
     hides_more: bool = False  # It is recognised from part of the answer, so a look-ahead may lie behind it.
     excused_by: str = ""  # The name of an earlier mistake that makes this the consistent thing to do.
+    is_other_work: bool = False  # The variable may simply hold a later exercise.
+    only_repeated: bool = False  # Too easily matched by luck to be named here first.
+    needs_corroboration: bool = False  # It is named only if another row of the table shows it too.
     is_repeatable: bool = True  # If not, the same words twice may describe two mistakes, and each is charged.
 
 
@@ -78,10 +89,11 @@ class Slip:
 
     mistake: Mistake
     changes: Changes
+    asked: Changes | None = None
 
     @property
     def diagnosis(self) -> str:
-        return self.mistake.diagnosis.format_map(self.changes)
+        return self.mistake.diagnosis.format(**self.changes, asked=self.asked)
 
 
 @dataclass(frozen=True)
@@ -92,9 +104,13 @@ class Evidence:
     bases: Sequence[Recipe]
 
 
-def slips_of(mistakes: Iterable[Mistake], base: Recipe) -> list[Slip]:
-    ways = ((m, way) for m in mistakes for way in (m.ways(base) if callable(m.ways) else m.ways))
-    return [Slip(mistake, way) for mistake, way in ways if base.changed(way)]
+def slips_of(mistakes: Iterable[Mistake], base: Recipe, got: Values | None = None) -> list[Slip]:
+    slips = []
+    for mistake in mistakes:
+        ways = [*(mistake.ways(base) if callable(mistake.ways) else mistake.ways)]
+        ways += mistake.fitted(base, got) if mistake.fitted and got and base.gives([], {}) else ()
+        slips += [Slip(mistake, way, {step: base.step(step) for step in way}) for way in ways if base.changed(way)]
+    return slips
 
 
 def apply(slips: Iterable[Slip], base: SomeRecipe) -> SomeRecipe | None:
@@ -116,7 +132,7 @@ def explain(
     """
     if not (base := next((base for base in evidence[0].bases if not isinstance(base, Known)), None)):
         return None
-    slips = slips_of(mistakes, base)
+    slips = slips_of(mistakes, base, evidence[0].got)
     is_numbers = all(isinstance(value, float) for value in evidence[0].got.values())
     for candidates in _simplest_first(slips, made_before, depth):
         found = (
@@ -136,7 +152,7 @@ def explain(
 def _simplest_first(slips: list[Slip], made_before: set[str], depth: int) -> Iterator[list[tuple[Slip, ...]]]:
     """Mistakes that the student has made already come first, and do not count towards the depth."""
     old = [slip for slip in slips if slip.diagnosis in made_before]
-    new = [slip for slip in slips if slip.diagnosis not in made_before]
+    new = [slip for slip in slips if slip.diagnosis not in made_before and not slip.mistake.only_repeated]
     repeats = [combination for size in (1, 2, 3) for combination in combinations(old[:8], size)]
     yield repeats
     yield [(slip,) for slip in new]

@@ -42,7 +42,9 @@ class Sources:
         self._causes[criterion] = cause
         hint = "Mend this first: later errors follow from it. Then restart and run everything from the top."
         fault = Fault(("other",), f"was not computed, because of {cause}", hint, place=cause.place)
-        return Verdict("error", [fault], values=verdict.values, steps=verdict.steps, form=verdict.form)
+        return Verdict(
+            "error", [fault], values=verdict.values, steps=verdict.steps, form=verdict.form, is_junk=verdict.is_junk
+        )
 
     def place(self, criterion: Criterion, verdict: Verdict) -> Place | None:
         found = self._setter(criterion, verdict)

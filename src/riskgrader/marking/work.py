@@ -14,7 +14,7 @@ class NoWork:
     def __init__(self) -> None:
         self.run = Run()
 
-    def call(self, function: str, arguments: tuple[Any, ...]) -> Outcome:
+    def call(self, function: str, arguments: tuple[Any, ...], as_defined: bool) -> Outcome:
         return Outcome(error="There is no such function")
 
     def replay(

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BaseModel
 from riskgrader.runner.plain import Column, Plain, decode
 from riskgrader.runner.program import Place, Program, Statement, Submission
 from riskgrader.runner.record import Failure, Run
-from riskgrader.runner.requests import DATA_NAME, Call, Limits, RunStep, Start
+from riskgrader.runner.requests import DATA_NAME, Call, Limits, RunStep, Start, function_key
 from riskgrader.runner.session import Session, StoppedError
 from riskgrader.runner.worker import Worker
 
@@ -120,11 +120,11 @@ class Execution:
         if self._session:
             self._session.close()
 
-    def call(self, function: str, arguments: tuple[Any, ...]) -> Outcome:
+    def call(self, function: str, arguments: tuple[Any, ...], as_defined: bool) -> Outcome:
         if not self._bring_up():
             return Outcome(error="The submission had no time left", was_stopped=True)
         try:
-            reply = self._ask(Call(function, arguments), _CallReply, _CALL_SHARE)
+            reply = self._ask(Call(function, arguments, as_defined), _CallReply, _CALL_SHARE)
         except StoppedError as stopped:
             return Outcome(error=f"The code {stopped}", was_stopped=True)
         if reply.error:
@@ -187,7 +187,7 @@ class Execution:
         return True
 
     def _record(self, index: int, reply: _StepReply, ran: dict[int, Statement]) -> None:
-        for name in reply.values.keys() & self._watched:
+        for name in reply.values.keys() & {*self._watched, *map(function_key, self._watched)}:
             self.run.held.setdefault(name, {})[index] = reply.values[name]
         for figure in reply.figures:
             self.run.figures.append((index, [line.values for line in figure if isinstance(line, Column)]))

@@ -44,3 +44,9 @@ class RunStep:
 class Call:
     function: str
     arguments: tuple[Any, ...]
+    as_defined: bool  # With the globals as they stood at the end of the step that defined it.
+
+
+def function_key(name: str) -> str:
+    """Where a name's last definition as a function is reported, whatever the name has held since."""
+    return f"{name}()"

@@ -78,8 +78,10 @@ class Encoder:
         return self._column(items, None) or [self._encode(item, depth - 1) for item in items[:_MOST_LABELS]]
 
     def _table(self, table: pd.DataFrame, depth: int) -> Any:
-        if isinstance(table.index, pd.RangeIndex) and len(table) <= _MOST_LABELS and table.shape[1] > 1:
-            table = table.set_axis(pd.Index(table.iloc[:, 0]))  # Its rows are named in its first column.
+        if table.index.dtype.kind in "iu" and len(table) <= _MOST_LABELS and table.shape[1] > 1:
+            # Its rows are named in a column: the first of text, or else the first.
+            names = next((at for at, kind in enumerate(table.dtypes) if kind.kind == "O"), 0)
+            table = table.set_axis(pd.Index(table.iloc[:, names]))
         return self._map(table.items(), depth)
 
     def _map(self, entries: Iterable[tuple[Any, Any]], depth: int) -> Any:
@@ -88,7 +90,8 @@ class Encoder:
     def _column(self, items: Any, index: Any) -> Any:
         if len(items) > MOST_ROWS:
             return {"opaque": f"a series of more than {MOST_ROWS:,} values"}
-        if getattr(getattr(items, "dtype", None), "kind", "f") in "mMc":
+        first = items[0] if isinstance(items, list) and items else items
+        if getattr(getattr(first, "dtype", None), "kind", "f") in "mMc":
             return None
         try:
             if isinstance(items, pd.Series) and items.dtype != float:

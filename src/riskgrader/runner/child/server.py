@@ -32,7 +32,7 @@ from riskgrader.runner.child.habits import tolerate_habits
 from riskgrader.runner.child.paths import redirect_paths
 from riskgrader.runner.child.shortcuts import take_shortcuts
 from riskgrader.runner.plain import HEADER, MAGIC
-from riskgrader.runner.requests import Call, RunStep, Start
+from riskgrader.runner.requests import Call, RunStep, Start, function_key
 
 _MOST_ASSERTS = 5
 
@@ -100,6 +100,8 @@ class _Notebook:
         self._builtins, self._restore_builtins = dict(vars(builtins)), vars(builtins).update
         self._send, self._watched = send, start.watched
         self._encoder, self._canvas, self._fits = Encoder(), Canvas(), Fits(start.hurried)
+        self._functions: dict[str, Any] = {}
+        self._globals_when_defined: dict[str, dict[str, Any]] = {}
         self._sent: dict[str, Any] = {}
         self._asserts: list[dict[str, Any]] = []
         self._statement = -1
@@ -107,12 +109,13 @@ class _Notebook:
 
     def run(self, step: RunStep) -> dict[str, Any]:
         errors, only_drew, out_of_memory = [], [], False
-        self._asserts = []
+        self._asserts, known = [], dict(self._functions)
         for self._statement, content in step.statements:
             self._send(self._statement)
             self._fits.count = 0
             code = marshal.loads(content)
             _, error = self._attempt(self._execute, code)
+            self._functions |= {name: held for name in self._watched if callable(held := self._namespace.get(name))}
             if self._canvas.drew() and not self._fits.count:
                 only_drew.append(self._statement)
             if isinstance(error, MemoryError):
@@ -126,6 +129,8 @@ class _Notebook:
                 errors.append({**self._describe(error), "stopped_step": stops})
                 if stops:
                     break
+        for name in (name for name, function in self._functions.items() if function is not known.get(name)):
+            self._globals_when_defined[name] = dict(self._namespace)
         figures = self._canvas.take(step.close_figures)
         return {
             "values": self._changed_values(),
@@ -138,7 +143,10 @@ class _Notebook:
 
     def call(self, call: Call) -> dict[str, Any]:
         before = list(map(self._encoder.encode, call.arguments))
-        value, error = self._attempt(self._namespace.get(call.function), *call.arguments)
+        final = dict(self._namespace)
+        self._namespace.update(self._globals_when_defined.get(call.function, {}) if call.as_defined else {})
+        value, error = self._attempt(self._functions.get(call.function), *call.arguments)
+        self._namespace.update(final)
         self._canvas.take(close=True)
         after = list(map(self._encoder.encode, call.arguments))
         return {
@@ -171,6 +179,7 @@ class _Notebook:
 
     def _changed_values(self) -> dict[str, Any]:
         now = {name: self._encoder.encode(self._namespace.get(name)) for name in self._watched}
+        now |= {function_key(name): self._encoder.encode(function) for name, function in self._functions.items()}
         changed = {name: wire for name, wire in now.items() if wire != self._sent.get(name)}
         self._sent = now
         return changed
