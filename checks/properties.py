@@ -35,7 +35,7 @@ def _evaluated(probe: Probe, case: Case) -> Column | None:
     return forecast[-len(expected) :] if forecast and isinstance(expected, Column) else None
 
 
-def no_look_ahead(shock_day: Callable[[Case], int], count: int = 4) -> Property:
+def no_look_ahead(shock_day: Callable[[Case], int], count: int = 4, cases: Sequence[Case] | None = None) -> Property:
     """A crash against a rally from one day on. Their sizes differ too, since a variance is blind to the sign."""
 
     def breach(probe: Probe, case: Case) -> Breach | None:
@@ -53,7 +53,7 @@ def no_look_ahead(shock_day: Callable[[Case], int], count: int = 4) -> Property:
             f"{changed}, and your forecast for {moved[0]} moved from {moved[1]} to {moved[2]}", (crash, rally)
         )
 
-    return Property(LOOKS_AHEAD, breach, count=count)
+    return Property(LOOKS_AHEAD, breach, cases, count)
 
 
 def nothing_filled_from_later(case: Case, shock_day: int) -> Property:
@@ -65,7 +65,7 @@ def nothing_filled_from_later(case: Case, shock_day: int) -> Property:
         "Leave NaN wherever no forecast could have been made at the time.",
         credit=0.5,
     )
-    return replace(no_look_ahead(lambda _: shock_day), mistake=mistake, cases=[case])
+    return replace(no_look_ahead(lambda _: shock_day, cases=[case]), mistake=mistake)
 
 
 def _is_not_a_loss(probe: Probe, case: Case) -> Breach | None:

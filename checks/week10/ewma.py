@@ -49,6 +49,8 @@ EWMA_VAR = Function(
     mistakes=EWMA_MISTAKES,
     properties=[
         no_look_ahead(lambda case: built(case)[3] + 2),
+        # Before the start is forgotten, to see whether it was taken from the whole sample.
+        no_look_ahead(lambda _: 510, cases=[(returns(550, 1), 0.05, 0.98, 510, 1)]),
         nothing_filled_from_later(case(0.94, 0.05, 5, 1, 1), 10),
         ignores_sign(),
         *var_properties(),

@@ -32,7 +32,8 @@ def _fits_seeing_the_future(recipe: Garch) -> list[Changes]:
 
 def _other_estimation_windows(recipe: Garch) -> list[Changes]:
     others = [days for days in (250, 500, 750, 1500, 2000, 2500) if days != recipe.step("window")]
-    return [way for days in others for way in ({"window": days}, {"window": days, "first_day": days})]
+    placed: list[Changes] = [{}, {"span": "first"}]
+    return [{"window": days, **place} for days in others for place in (*placed, {"first_day": days})]
 
 
 def _factor(is_unit: bool) -> Callable[[Forecast, Values], list[Changes]]:

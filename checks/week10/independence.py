@@ -22,13 +22,13 @@ from riskgrader.checks.week10.violations import on_own_violations
 from riskgrader.exercises.week10 import METHODS
 from riskgrader.marking.cases import generated
 from riskgrader.marking.context import Context
-from riskgrader.marking.fields import Values, labelled
+from riskgrader.marking.fields import Field, Values, labelled
 from riskgrader.marking.functions import Function
 from riskgrader.marking.matches import Matches
 from riskgrader.marking.model import Check, Given
 from riskgrader.marking.recipes import Mistake, Recipe
 from riskgrader.marking.search import one_of
-from riskgrader.marking.tolerance import Tolerance
+from riskgrader.marking.tolerance import Tolerance, Value
 from riskgrader.reference.backtest import (
     Transitions,
     bernoulli_loglikelihood,
@@ -52,6 +52,11 @@ class Independence(LikelihoodRatio):
             over_pairs = bernoulli_loglikelihood(counts.n00 + counts.n10, counts.n01 + counts.n11, pooled)
             statistic += 2 * (over_pairs - bernoulli_loglikelihood((1 - days).sum(), days.sum()))
         return {name: float(count) for name, count in counts._asdict().items()} | self.verdict(statistic, counts)
+
+    def agrees(self, field: Field, got: Value, want: Value, *, naming: bool) -> bool:
+        # Counts that are paired wrongly show it themselves, whatever is then made of them.
+        is_beside_the_point = self.pairs.startswith("aligned") and field.key not in Transitions._fields
+        return is_beside_the_point or super().agrees(field, got, want, naming=naming)
 
     def _transitions(self) -> Transitions:
         days = self.flags().values

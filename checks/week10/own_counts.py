@@ -27,8 +27,10 @@ def own_samples(context: Context, var: Own | None) -> list[Column]:
 def own_estimation_days(context: Context) -> Iterator[tuple[Own, int]]:
     """A forecast that was charged for the wrong window moves the start of the whole backtest."""
     for criterion in SERIES.values():
-        if own := context.own(criterion):
-            yield from ((own, s.changes["window"]) for s in context.verdicts[criterion].slips if "window" in s.changes)
+        slips = context.verdicts[criterion].slips if criterion in context.verdicts else ()
+        for slip in (slip for slip in slips if "window" in slip.changes):
+            if own := context.own(criterion):
+                yield own, slip.changes["window"]
 
 
 def on_own_var(kind: type[Counting], context: Context, var: Own | None, *samples: Column) -> Iterator[Given]:

@@ -38,7 +38,7 @@ CASES = [
     case(PANDAS, "10.7", "figure-without-returns", (".iloc[1000:]", ".iloc[1000:, 1:]")),
     case(PANDAS, "10.ex2", "ratio-misread", ("> 0.01", "< 0.01")),
     case(FUNCTIONS, "10.4", "ignores-argument", (" * value", "")),
-    case(FUNCTIONS, "10.4", "does-not-scale", ("* value", "* value**2")),
+    case(FUNCTIONS, "10.4", "does-not-scale", ("-worst", "0.002 - worst")),
     case(FUNCTIONS, "10.4", "not-a-loss", ("-worst", "-0.002 + worst")),
     case(FUNCTIONS, "10.5", "falls-with-p", ("-stats.norm.ppf(p)", "100 * p")),
     case(FUNCTIONS, "10.5", "depends-on-sign", ("returns[day] ** 2", "min(returns[day], 0) ** 2")),
@@ -89,7 +89,7 @@ def test_a_look_ahead_comes_with_its_evidence(grade):
 
 
 def test_a_counterexample_is_small_repeatable_and_can_be_rerun_by_hand(grade):
-    solution = FUNCTIONS.only("10.4").edited(("10.4", "-worst", "0.002 - worst"))
+    solution = FUNCTIONS.only("10.4").edited(("10.4", "-worst", "(0.002 - worst)"))
     first, second = (grade(solution)[1]["10.4"] for _ in range(2))
     assert first == second
     namespace = {"np": np, "pd": pd}

@@ -61,6 +61,7 @@ def override(out, *values):
     book = load_workbook(out / "marking.xlsx")
     for cell, value in zip(book["Overrides"][4], values, strict=False):
         cell.value = value
+        cell.data_type = cell.data_type.replace("f", "s")  # The column is formatted as text.
     book.save(out / "marking.xlsx")
 
 

@@ -48,7 +48,8 @@ def test_an_unnamed_mistake_in_the_fitting_function_is_charged_once(grade):
     edits = [("6.4", "arch_model(returns * 100", "arch_model(returns.clip(-0.02, 0.02) * 100")]
     _, tasks = grade(PLAIN.only("6.7", "6.ex2", "6.ex3", "6.ex4", "6.ex5").edited(*edits))
     assert tasks["6.4"].status == "failed"
-    assert all(follows(tasks[task]) for task in ("6.5", "6.6", "6.7", "6.ex1", "6.ex2", "6.ex3", "6.ex4", "6.ex5"))
+    for task in ("6.5", "6.6", "6.7", "6.ex1", "6.ex2", "6.ex3", "6.ex4", "6.ex5"):
+        assert follows(tasks[task]), said(tasks[task])
 
 
 @pytest.mark.parametrize("junk", ["0.0", "0.02", "np.nan"])
@@ -79,3 +80,34 @@ def test_where_both_forms_are_there_both_must_be_right(grade):
     helper = wrong.replace("value", "unused")
     task = grade(LOOPS.only("10.4").text() + helper)[1]["10.4"]
     assert task.status == "passed", said(task)
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [("p = 0.01", "p = 0.05"), ("warm_up = 1000", "warm_up = 2000"), ("warm_up = 1000", "warm_up = 500")],
+)
+def test_one_wrong_setting_is_charged_once(edit, grade):
+    solution = LOOPS.only("10.9").edited(("10.2", *edit))
+    assert [t.id for t in grade(solution)[0].tasks if t.id in solution.tasks and t.status != "passed"] == ["10.4"]
+
+
+def test_a_wrong_way_of_counting_follows_through_from_the_function(grade):
+    counting = "def find_violations(returns, var):\n    return returns < -1.1 * var\n"
+    solution = PANDAS.only("10.ex5").edited(
+        ("10.8", PANDAS.cells["10.8"], counting), ("10.ex5", "(y < -", "find_violations(y, ")
+    )
+    _, tasks = grade(solution)
+    assert tasks["10.8"].status == "failed" and follows(tasks["10.ex5"])
+
+
+def test_copying_a_wrong_answer_does_not_answer_the_next_exercise(grade):
+    work = PLAIN.only("6.6").edited(("6.5", "JPM", "MSFT")).text() + "aapl_comparison = comparison"
+    task = grade(work, week="week06")[1]["6.ex1"]
+    assert task.score == 0 and "MSFT's returns, not AAPL's" in said(task)
+
+
+def test_a_function_that_fits_nothing_excuses_no_typed_number(grade):
+    stub = (
+        "def fit_garch(returns, dist):\n    return dict(parameters=[1e-6, 0.11, 0.8, 5], sigma=abs(returns), z=returns)"
+    )
+    assert grade(f"{stub}\nnu, aapl_alpha, aapl_beta = 5, 0.11, 0.8", week="week06")[0].score == 0

@@ -24,11 +24,11 @@ class Market:
         self.frame, self._writer, self._clean = frame, as_saved, clean
         self.tickers: tuple[str, ...] = tuple(frame.columns)
         self.dates = frame.index.to_numpy().astype("datetime64[D]")
-        self._columns = {ticker: Column(frame[ticker].to_numpy(), self.dates) for ticker in self.tickers}
+        columns = {ticker: Column(frame[ticker].to_numpy(), self.dates) for ticker in self.tickers}
+        self._returns = {ticker: column[np.isfinite(column.values)] for ticker, column in columns.items()}
 
     def returns(self, ticker: str) -> Column:
-        column = self._columns[ticker]
-        return column[np.isfinite(column.values)]
+        return self._returns[ticker]
 
     @property
     def clean(self) -> bytes:

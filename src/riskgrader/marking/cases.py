@@ -56,6 +56,14 @@ def replacing(case: Case, position: int, argument: Argument) -> Case:
     return (*case[:position], argument, *case[position + 1 :])
 
 
+def are_alike(case: Case, other: Case) -> bool:
+    pairs = zip(built(case), built(other), strict=True)
+    return all(
+        len(a) == len(b) and np.allclose(a.values, b.values, rtol=1e-2) if isinstance(a, Column) else a == b
+        for a, b in pairs
+    )
+
+
 def is_binary(argument: Any) -> bool:
     return isinstance(argument, Column) and bool(np.isin(argument.values, (0, 1)).all())
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from riskgrader.marking.context import Context
 from riskgrader.marking.fields import describe, only_cell, row_of
-from riskgrader.marking.model import Criterion, Fault, Own, Verdict, missing
+from riskgrader.marking.model import DEPENDS, Criterion, Fault, Own, Verdict, missing
 from riskgrader.marking.recipes import Mistake
 from riskgrader.runner.plain import Plain
 
@@ -45,7 +45,9 @@ class Choice(Criterion):
         if chosen is None:
             hint = "Use one of the words that the task gives."
             return Verdict("wrong", [Fault(("method",), f"is {describe(words)}, which is not an option", hint)])
-        if chosen in self.right(context):
+        if not (right := list(self.right(context))):
+            return missing(DEPENDS)
+        if chosen in right:
             return Verdict("right")
         for source, options in self.follows(context):
             if chosen in options:

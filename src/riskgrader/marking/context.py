@@ -42,6 +42,7 @@ class Context:
     work: Work
     verdicts: dict[Criterion, Verdict] = field(default_factory=dict)
     distrusted: frozenset[Criterion] = frozenset()  # Typed-in answers, where they must not excuse later ones.
+    refused: list[str] = field(default_factory=list)  # The junk that a check has asked to follow through from.
     memory: dict[Any, Any] = field(default_factory=dict)  # Calls and reruns that have been made already.
 
     @property
@@ -57,13 +58,18 @@ class Context:
         verdict = self.verdicts.get(criterion)
         return bool(verdict and verdict.state != "missing" and not verdict.is_plainly_right)
 
+    def refuses(self, criterion: Criterion) -> bool:
+        if is_junk := self.verdicts[criterion].is_junk:
+            self.refused.append(criterion.label(self.settings))
+        return is_junk
+
     def own(self, criterion: "Matches", run: Run | None = None) -> Own | None:
         """The student's answer, unless it is absent or junk."""
         verdict = self.verdicts.get(criterion)
-        if not verdict or not verdict.steps or criterion in self.distrusted:
+        if not verdict or not verdict.steps or criterion in self.distrusted or self.refuses(criterion):
             return None
         values = criterion.read((run or self.run).value_at(criterion.name, verdict.steps[-1]), self.settings)
-        if not values or verdict.is_junk:
+        if not values:
             return None
         return Own(criterion.label(self.settings), values, verdict.is_plainly_right, verdict.recipe)
 

@@ -83,14 +83,14 @@ class Function(Criterion):
     def own(self, context: Context, *case: Argument) -> Own | None:
         """What the student's function gives for these arguments, unless that is junk."""
         verdict = context.verdicts.get(self)
-        if not verdict or verdict.form is None or verdict.is_junk:
+        if not verdict or verdict.form is None or context.refuses(self):
             return None
         probe = Probe(self, context, verdict.form)
         values, course = probe.values(case), self.course_case(context)
         if not values:
             return None
         # An unexplained function that gives the same whatever it is asked has no method to follow.
-        is_other_case = not verdict.is_named and verdict.state != "right" and case != course
+        is_other_case = not verdict.is_named and verdict.state != "right" and not cases.are_alike(case, course)
         if is_other_case and (usual := probe.values(course)) and Known(usual).gives(self.fields, values):
             return None
         return Own(self.label(context.settings), values, verdict.state == "right")
@@ -133,7 +133,8 @@ class Function(Criterion):
             if not probe.disagreement(self.examples[0]) or probe.was_stopped:
                 return probe
         probes.append(Probe(self, context, Form(cases.LIST)))
-        return next((probe for probe in probes if probe.values(self.examples[0])), probes[0])
+        trials = (self.examples[0], self.course_case(context))
+        return next((probe for case in trials for probe in probes if probe.values(case)), probes[0])
 
     def _diagnose(self, probe: "Probe", failure: Breach, verdict: Verdict, signature: Signature) -> None:
         (case,) = failure.cases

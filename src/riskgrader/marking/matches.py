@@ -14,13 +14,14 @@ from riskgrader.marking.fields import (
     Values,
     describe,
     is_blank,
+    is_flat,
     is_junk,
     plain_label,
     read_fields,
     row_of,
     spelled,
 )
-from riskgrader.marking.model import Criterion, Fault, Given, Verdict, missing
+from riskgrader.marking.model import DEPENDS, Criterion, Fault, Given, Verdict, missing
 from riskgrader.marking.recipes import Evidence, Known, Mistake, Recipe, explain
 from riskgrader.runner.plain import Column, Plain
 from riskgrader.runner.program import Target
@@ -137,9 +138,10 @@ class Matches(Criterion):
         return Verdict("wrong", [fault])
 
     def _diagnose(self, context: Context, attempts: list[tuple[Values, range]]) -> Verdict:
+        context.refused.clear()
         accepted = list(self.accepted(context))
         if not accepted:
-            return missing("cannot be judged until the answer that it depends on is right")
+            return missing(DEPENDS)
         values, steps = _intended(attempts, self.fields, accepted[0][1].values())
         verdict = Verdict("wrong", [self.otherwise], values=values, steps=steps)
         self._show_difference(verdict, accepted)
@@ -149,12 +151,16 @@ class Matches(Criterion):
             if _is_incomplete(evidence, self.fields):
                 verdict.faults = [Fault.of(INCOMPLETE)]
                 break
-            if found := explain([evidence], self.fields, self.mistakes, context.made_before, self.depth):
+            found = explain([evidence], self.fields, self.mistakes, context.made_before, self.depth)
+            # A constant is honest work only if the mistake gives one, as a quantile of the whole sample does.
+            if found and (not is_flat(values) or is_flat({key: found[1].values().get(key, 0.0) for key in values})):
                 verdict.slips, verdict.recipe = found
                 verdict.faults = [Fault.of(slip) for slip in verdict.slips]
-                break
-        # A constant that a named mistake explains, such as a quantile of the whole sample, is honest work.
-        verdict.is_junk = not verdict.slips and is_junk(values, accepted[0][1].values())
+                return verdict
+        if context.refused and verdict.faults == [self.otherwise]:
+            diagnosis = f"is not right, and cannot be judged by `{context.refused[0]}`, which holds no real attempt"
+            verdict.faults = [Fault(("other",), diagnosis, "Mend the earlier answer first.")]
+        verdict.is_junk = bool(context.refused) or is_junk(values, accepted[0][1].values())
         return verdict
 
     def _show_difference(self, verdict: Verdict, accepted: list[tuple[str, Recipe]]) -> None:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 State = Literal["right", "wrong", "missing", "error", "unseen"]
 NOT_DEFINED = "is not defined"
+DEPENDS = "cannot be judged until the answer that it depends on is right"
 
 
 @dataclass(frozen=True)

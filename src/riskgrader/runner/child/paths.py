@@ -48,8 +48,13 @@ def redirect_paths(folder: Path, data_is_clean: bool) -> None:
     def asking(original: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(original)
         def redirected(path: Any, *args: Any, **kwargs: Any) -> Any:
-            is_data = str(path)[-len(DATA_NAME) :].lower() == DATA_NAME.lower()
-            return original(located(path) if is_data else path, *args, **kwargs)
+            try:
+                if (answer := original(path, *args, **kwargs)) or located(path) is not data:
+                    return answer
+            except OSError:
+                if located(path) is not data:
+                    raise
+            return original(data, *args, **kwargs)
 
         return redirected
 
