@@ -60,15 +60,14 @@ def this_kit(folder, kind, size, data, peers=None, jobs=1):
 def against_peers(options, scratch):
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     programs = options.peers.absolute() / "bin"
+    os.environ["PATH"] = f"{programs}:{os.environ['PATH']}"
     graders = {"riskgrader": this_kit, "nbgrader": peers.nbgrader, "python": peers.plain_python, "otter": peers.otter}
     for kind in options.kinds:
         costs = {}
         for name in options.graders:
             folder = scratch / kind / name
             commands = graders[name](folder, kind, options.size, options.data, programs)
-            environment = {"PATH": f"{programs}:{os.environ['PATH']}"} | (
-                {"MPLBACKEND": "agg"} if name == "python" else {}
-            )
+            environment = {"MPLBACKEND": "agg"} if name == "python" else {}
             cost = costs[name] = measure(commands, folder, environment)
             ratio = cost.processor / costs[options.graders[0]].processor
             each = cost.processor / options.size

@@ -45,11 +45,14 @@ def constant(days: int, flag: int) -> Generated:
     return generated(f"[{flag}] * {days}", days)
 
 
-def _breaks_down(probe: Probe, case: Case) -> Breach | None:
+def _is_finite(probe: Probe, case: Case) -> bool:
     values = probe.values(case)
-    is_finite = values and all(np.isfinite(value) for value in values.values() if isinstance(value, float))
-    is_only_here = probe.values(probe.function.examples[0])
-    return probe.disagreement(case) if is_only_here and not is_finite else None
+    return values is not None and all(np.isfinite(value) for value in values.values() if isinstance(value, float))
+
+
+def _breaks_down(probe: Probe, case: Case) -> Breach | None:
+    is_only_here = _is_finite(probe, probe.function.examples[0]) and not _is_finite(probe, case)
+    return probe.disagreement(case) if is_only_here else None
 
 
 def _is_wrong_only_here(probe: Probe, case: Case) -> Breach | None:

@@ -136,7 +136,7 @@ def is_flat(values: Values) -> bool:
         return not any(np.isfinite(value) and value for value in values.values() if isinstance(value, float))
     # Unless it is a series of flags, the later half: a constant is often stored after leading zeros.
     judged = [column if np.isin(column, (0, 1)).all() else column[len(column) // 2 :] for column in columns]
-    return any(not len(column) or np.ptp(column) == 0 for column in judged)
+    return any(not len(column) or np.ptp(column) <= 1e-12 * abs(column[0]) for column in judged)
 
 
 def is_junk(values: Values, expected: Values) -> bool:

@@ -10,7 +10,7 @@ from riskgrader.marking import cases, tolerance
 from riskgrader.marking.cases import Argument, Case, Form
 from riskgrader.marking.context import Context
 from riskgrader.marking.fields import Field, Values, describe, is_flat, is_junk, read_fields
-from riskgrader.marking.matches import UNNAMED
+from riskgrader.marking.matches import INCOMPLETE, UNNAMED, is_incomplete
 from riskgrader.marking.model import Criterion, Fault, Own, Verdict, missing
 from riskgrader.marking.recipes import Evidence, Known, Mistake, Recipe, Slip, explain
 from riskgrader.marking.search import counterexample
@@ -164,6 +164,8 @@ class Function(Criterion):
         return []
 
     def _explained(self, evidence: list[Evidence], probe: "Probe", verdict: Verdict) -> list[Fault]:
+        if all(is_incomplete(piece, self.fields) for piece in evidence):
+            return [Fault.of(INCOMPLETE)]
         found = explain(evidence, self.fields, self.mistakes, probe.context.made_before, depth=2)
         verdict.slips = found[0] if found else ()
         return [Fault.of(slip) for slip in verdict.slips]
@@ -173,13 +175,10 @@ class Function(Criterion):
         for position, name in enumerate(self.parameters):
             varied = cases.replacing(case, position, other[position])
             before, after = probe.values(case), probe.values(varied)
-            is_unmoved = (
-                before
-                and after
-                and not is_flat(before)
-                and not any(map(cases.is_binary, before.values()))
-                and Known(before).gives(self.fields, after)
-            )
+            # Flags and constants can stay put although the argument is used.
+            if not before or not after or is_flat(before) or any(map(cases.is_binary, before.values())):
+                continue
+            is_unmoved = before.keys() == after.keys() and Known(before).gives(self.fields, after)
             if is_unmoved and not probe.recipes(case)[0].gives(self.fields, probe.recipes(varied)[0].values()):
                 fault = Fault.of(Slip(IGNORES_ARGUMENT, {"argument": name}), reads)
                 return replace(fault, kinds=(*fault.kinds, "window")) if name == self.window else fault

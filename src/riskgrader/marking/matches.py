@@ -148,7 +148,7 @@ class Matches(Criterion):
         # The reference's recipes come first, since they have the most steps to get wrong.
         for source in dict.fromkeys(source for source, _ in accepted):
             evidence = Evidence(values, [recipe for other, recipe in accepted if other == source])
-            if _is_incomplete(evidence, self.fields):
+            if is_incomplete(evidence, self.fields):
                 verdict.faults = [Fault.of(INCOMPLETE)]
                 break
             found = explain([evidence], self.fields, self.mistakes, context.made_before, self.depth)
@@ -207,7 +207,7 @@ def _distance(mine: Any, theirs: Any) -> float:
     return 1 - abs(float(correlation)) if np.isfinite(correlation) else 1.0
 
 
-def _is_incomplete(evidence: Evidence, fields: Sequence[Field]) -> bool:
+def is_incomplete(evidence: Evidence, fields: Sequence[Field]) -> bool:
     if len(fields) > 1 or not isinstance(got := evidence.got[fields[0].key], Column) or fields[0].tolerance.same_length:
         return False
     for base in evidence.bases:

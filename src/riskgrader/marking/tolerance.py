@@ -12,7 +12,7 @@ from riskgrader.runner.plain import Column, Floats
 Value: TypeAlias = float | Column
 
 _MOST_DECIMALS = 12
-_PLOTTED_DAYS = 45  # On each side of the difference.
+_PLOTTED_DAYS = 15  # On each side of the difference.
 
 
 @dataclass(frozen=True)

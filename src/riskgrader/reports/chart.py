@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from riskgrader.results import Plot
 
-WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM = 560, 230, 66, 552, 26, 204
+WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM = 440, 200, 62, 436, 26, 176
 
 
 @dataclass(frozen=True)
