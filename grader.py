@@ -103,7 +103,7 @@ class Grader:
                 check = self._checks[task.id]
                 for part in (*(criterion.expected(context) for criterion in check.criteria), check.workings(context)):
                     for name, value in part.items():
-                        expected[name] = expected[name] | value if name in expected else value
+                        expected[name] = expected.get(name, {}) | value if isinstance(value, dict) else value
             yield task, expected
 
     def _marked(

@@ -126,7 +126,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--quick", action="store_true")
-    parser.add_argument("--mutants", type=int, default=720, help="how many to draw")
+    parser.add_argument("--mutants", type=int, default=640, help="how many to draw")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", choices=["mutants", "rewrites"])
     parser.add_argument("--jobs", type=int, default=os.cpu_count())

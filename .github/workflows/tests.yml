@@ -22,7 +22,7 @@ jobs:
       - run: uv venv --no-project --python ${{ matrix.python }}
       - run: uv pip install --compile-bytecode --resolution ${{ matrix.resolution }} --requirements pyproject.toml
       - run: uv pip install --compile-bytecode ".[test]"
-      - run: uv run --no-project pytest -n auto
+      - run: uv run --no-project pytest -n auto --dist loadfile
   action:
     runs-on: ubuntu-latest
     steps:

@@ -17,7 +17,7 @@ def answering(expression):
     return solution.edited(("10.4", solution.cells["10.4"], f'VaR["HS"] = np.r_[[np.nan] * 1000, {expression}]'))
 
 
-@pytest.mark.parametrize("disguise", ["{}", "np.array({}) * (1 + 1e-12 * y.mean())"])
+@pytest.mark.parametrize("disguise", ["{}", "np.array({}) * (1 + 1e-4 * y.std())"])
 def test_a_pasted_series_earns_nothing_and_is_charged_once(disguise, grade, hs):
     _, tasks = grade(answering(disguise.format(hs.tolist())))
     assert (tasks["10.4"].score, kinds(tasks["10.4"])) == (0, {"hard-coded"})

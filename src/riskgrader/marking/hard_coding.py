@@ -112,7 +112,14 @@ class _Reading:
         return self._typed(answers[-1]) or (Sign.COPIED_PARAMETERS if self._is_copied(answers[-1]) else Sign.NONE, "")
 
     def _stuck(self, answer: Values) -> list[Field]:
-        return [f for f in self.fields if f.key in answer and _is_unmoved(answer[f.key], self.verdict.values[f.key])]
+        # A right answer that moves by less than its tolerance is a typed one with a trace of the data added.
+        is_right, before = self.verdict.is_plainly_right, self.verdict.values
+        return [
+            field
+            for field in self.fields
+            if (now := answer.get(field.key)) is not None
+            and (_is_unmoved(now, before[field.key]) or (is_right and field.tolerance.accepts(now, before[field.key])))
+        ]
 
     def _is_computed(self, answer: Values) -> bool:
         stuck = self._stuck(answer)

@@ -7,6 +7,7 @@ rest reuse the last optimum. The grader can use such a replay only to confirm an
 from typing import Any
 
 from arch.univariate import GARCH, base
+from scipy import optimize
 
 REAL_FITS = 8  # In any one statement.
 
@@ -16,12 +17,14 @@ class Fits:
         self.count = 0
         self._optimum: Any = None
         self._starting_values: Any = None
-        minimize, starting_values = vars(base)["minimize"], GARCH.starting_values
+        # Older versions of arch import the optimiser afresh in each fit.
+        home = vars(base) if "minimize" in vars(base) else vars(optimize)
+        minimize, starting_values = home["minimize"], GARCH.starting_values
 
-        def counted(objective: Any, start: Any, *args: Any, **kwargs: Any) -> Any:
+        def counted(fun: Any, x0: Any, *args: Any, **kwargs: Any) -> Any:
             self.count += 1
-            if not (hurried and self.count > REAL_FITS and len(start) == len(self._optimum.x)):
-                self._optimum = minimize(objective, start, *args, **kwargs)
+            if not (hurried and self.count > REAL_FITS and len(x0) == len(self._optimum.x)):
+                self._optimum = minimize(fun, x0, *args, **kwargs)
             return self._optimum
 
         def remembered(process: Any, residuals: Any) -> Any:
@@ -29,6 +32,6 @@ class Fits:
                 self._starting_values = starting_values(process, residuals)
             return self._starting_values
 
-        vars(base)["minimize"] = counted
+        home["minimize"] = counted
         if hurried:
             GARCH.starting_values = remembered  # type: ignore[method-assign, assignment]
