@@ -2,7 +2,7 @@ name: riskgrader
 description: Checks a week 6 or week 10 submission, with a job summary and annotations. Needs a Linux runner.
 inputs:
   assignment:
-    description: week06 or week10.
+    description: Such as week06 or week10.
     required: true
   file:
     description: The .ipynb, .qmd or .py file to check.

@@ -3,15 +3,24 @@ import pytest
 
 from tests.support import FUNCTIONS, LEAKY, SIMULATED, write_files
 
-MEDDLING = "    global calls\n    calls += 1\n    log.append(np.random.rand())\n    plt.plot([1])\n    plt.show()\n    return np.where"
-STATE = "(sorted(n for n in globals() if n[0] != '_'), calls, list(log), np.random.get_state()[2], random.getstate(), plt.get_fignums(), len(plt.gca().lines))"
+MEDDLING = """    global calls
+    calls += 1
+    log.append(np.random.rand())
+    plt.plot([1])
+    plt.show()
+    return np.where"""
+STATE = """(
+    sorted(name for name in globals() if name[0] != "_"), calls, list(log),
+    np.random.get_state()[2], random.getstate(), plt.get_fignums(), len(plt.gca().lines),
+)"""
+OPENING = "import random, matplotlib.pyplot as plt\ncalls, log = 0, []\nfrom riskgrader import check"
 
 
 def test_check_in_a_real_kernel(tmp_path):
     write_files(tmp_path, {"Returns.csv": SIMULATED.read_bytes(), "exercises.py": "1 / 0", "checks.py": "1 / 0"})
     function = FUNCTIONS.only("10.8").edited(("10.8", "    return np.where", MEDDLING)).text()
     cells = [
-        f"{LEAKY.text()}\n{function}\nimport random, matplotlib.pyplot as plt\ncalls, log = 0, []\nfrom riskgrader import check",
+        f"{LEAKY.text()}\n{function}\n{OPENING}",
         'check("10.4")',
         f'plt.plot([1, 2])\n_before = {STATE}\ncheck("week10")\nassert {STATE} == _before\nplt.close()',
         'check("10.44")',

@@ -13,8 +13,8 @@ from riskgrader.checks.properties import (
     var_properties,
 )
 from riskgrader.checks.week10.forecast_checks import PROBABILITIES, RECURSION, VALUES, course_returns, forecast_series
-from riskgrader.checks.week10.forecast_mistakes import EWMA_MISTAKES
 from riskgrader.checks.week10.forecasts import Ewma, Forecast, conventions
+from riskgrader.checks.week10.variance_mistakes import EWMA_MISTAKES
 from riskgrader.exercises.week10 import BURNT_IN
 from riskgrader.marking.cases import Case, built
 from riskgrader.marking.functions import Function

@@ -14,8 +14,8 @@ from riskgrader.checks.properties import (
     var_properties,
 )
 from riskgrader.checks.week10.forecast_checks import PROBABILITIES, RECURSION, VALUES, course_returns, forecast_series
-from riskgrader.checks.week10.forecast_mistakes import GARCH_MISTAKES
 from riskgrader.checks.week10.forecasts import Forecast, Garch, conventions, first_fit
+from riskgrader.checks.week10.variance_mistakes import GARCH_MISTAKES
 from riskgrader.marking.cases import Case, built
 from riskgrader.marking.context import Context
 from riskgrader.marking.functions import Function

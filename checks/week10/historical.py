@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from riskgrader.checks.properties import SEEDS, no_look_ahead, nothing_filled_from_later, returns, var_properties
 from riskgrader.checks.week10.forecast_checks import QUANTILE, VALUES, course_returns, forecast_series
-from riskgrader.checks.week10.forecast_mistakes import HISTORICAL_MISTAKES
 from riskgrader.checks.week10.forecasts import Historical
+from riskgrader.checks.week10.historical_mistakes import HISTORICAL_MISTAKES
 from riskgrader.marking.cases import Case, built
 from riskgrader.marking.functions import Function
 from riskgrader.marking.model import Check

@@ -6,9 +6,9 @@ from riskgrader.checks.week10 import backtests
 from riskgrader.checks.week10.backtests import Summary, on_course_forecast
 from riskgrader.checks.week10.ewma import EWMA, EWMA_VAR
 from riskgrader.checks.week10.forecast_checks import forecast_series
-from riskgrader.checks.week10.forecast_mistakes import EWMA_MISTAKES
 from riskgrader.checks.week10.forecasts import Forecast
 from riskgrader.checks.week10.own_counts import on_own_var
+from riskgrader.checks.week10.variance_mistakes import EWMA_MISTAKES
 from riskgrader.checks.week10.violations import SUMMARY
 from riskgrader.marking.cases import replacing
 from riskgrader.marking.context import Context

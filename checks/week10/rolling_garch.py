@@ -22,10 +22,10 @@ from riskgrader.checks.week10.forecast_checks import (
     forecast_series,
     own_forecast,
 )
-from riskgrader.checks.week10.forecast_mistakes import ROLLING_GARCH_MISTAKES
 from riskgrader.checks.week10.forecasts import Forecast, RollingGarch, conventions
 from riskgrader.checks.week10.garch import ESTIMATION_DAYS
 from riskgrader.checks.week10.own_counts import on_own_var
+from riskgrader.checks.week10.variance_mistakes import ROLLING_GARCH_MISTAKES
 from riskgrader.checks.week10.violations import SUMMARY
 from riskgrader.marking.cases import Case, built
 from riskgrader.marking.context import Context

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from riskgrader.checks.week10.forecast_checks import forecast_series
-from riskgrader.checks.week10.forecast_mistakes import HISTORICAL_MISTAKES
 from riskgrader.checks.week10.historical import HS, HS_VAR
+from riskgrader.checks.week10.historical_mistakes import HISTORICAL_MISTAKES
 from riskgrader.marking.cases import replacing
 from riskgrader.marking.context import Context
 from riskgrader.marking.model import Check, Own

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("riskgrader")
-    group.addoption("--riskgrader", metavar="ASSIGNMENT", help="check the named files against week06 or week10")
+    group.addoption("--riskgrader", metavar="ASSIGNMENT", help="check the named files against this one, such as week10")
     group.addoption("--riskgrader-data", metavar="FILE", type=Path, help="Returns.csv, if it is not beside the file")
     group.addoption("--riskgrader-config", metavar="FILE", type=Path, help="riskgrader.toml, if not beside the file")
 

@@ -10,7 +10,8 @@ RETURN = "    return {"
 STATISTIC = "-2 * (loglik(quiet, hits, probability) - loglik(quiet, hits, rate))"
 PRODUCT = "-2 * np.log(probability**hits * (1 - probability) ** quiet / np.float64(rate**hits * (1 - rate) ** quiet))"
 PAIRS = "n00, n01, n10, n11 = pairs.count((0, 0)), pairs.count((0, 1)), pairs.count((1, 0)), pairs.count((1, 1))"
-ALIGNED = "v = violation_series\n    n00, n01, n10, n11 = (((v.iloc[:-1] == i) & (v.iloc[1:] == j)).sum() for i in (0, 1) for j in (0, 1))"
+ALIGNED = """v = violation_series
+    n00, n01, n10, n11 = (((v.iloc[:-1] == i) & (v.iloc[1:] == j)).sum() for i in (0, 1) for j in (0, 1))"""
 
 
 def case(solution, task, names, *edits):

@@ -166,7 +166,8 @@ def student(name, **identity):
 
 def test_canvas_is_matched_by_id_or_login_and_rescaled():
     gradebook = (
-        "Student;ID;SIS Login ID;Section;Week 6 (1);Week 10 (2);Final Score\n    Points Possible;;;;10;20,00;(read only)\n"
+        "Student;ID;SIS Login ID;Section;Week 6 (1);Week 10 (2);Final Score\n"
+        "    Points Possible;;;;10;20,00;(read only)\n"
         "One, Student;501;s1;A;7;;70\nTwo, Student;502;s2;A;8;3;80\nTwo, Student;503;s3;A;9;EX;90\n"
     )
     results = [student("x_501", platform="canvas", platform_id="501"), student("s2"), student("Student Two")]

@@ -13,7 +13,8 @@ from tests.support import FUNCTIONS, PANDAS, RIGHT, kinds, said
 SETUP, HS = RIGHT.cells.values()
 QUICK = "[limits]\nseconds = 8\nmemory_mb = 300\ndisk_mb = 16"
 HABITS = [
-    "%matplotlib inline\n%load_ext autoreload\n!pip install arch\npip install arch\n%cd /nowhere\n%time x = 1\ndisplay(x)",
+    "%matplotlib inline\n%load_ext autoreload\n!pip install arch\npip install arch",
+    "%cd /nowhere\n%time x = 1\ndisplay(x)",
     "import sys, subprocess\nsubprocess.check_call([sys.executable, '-m', 'pip', 'install', 'arch'])",
     "import os\nos.chdir(r'C:\\Users\\student')\nos.chdir(os.path.dirname(__file__))",
     "from IPython import get_ipython\nget_ipython().run_line_magic('matplotlib', 'qt')",
@@ -21,11 +22,12 @@ HABITS = [
     "from google.colab import drive\ndrive.mount('/content')",
     "assert 1 > 2\nnp.testing.assert_equal(1, 2)\nbreakpoint()\nimport pdb; pdb.set_trace()",
     "y.to_csv('/Users/student/out.csv')\ny.to_csv('Returns.csv')\nassert len(pd.read_csv('Returns.csv').columns) == 9",
-    "from pathlib import Path\nPath('/x/returns.csv').read_text()\nnp.loadtxt('../Returns.csv', delimiter=',', dtype=str)",
+    "from pathlib import Path\nPath('/x/returns.csv').read_text()",
+    "np.loadtxt('../Returns.csv', delimiter=',', dtype=str)",
     "from riskgrader import check\ncheck('10.4')",
     "import multiprocessing as mp\nwith mp.Pool(2) as pool:\n    [one] = pool.map(abs, [-1])",
     "import multiprocessing as mp\nwith mp.get_context('spawn').Pool() as pool:\n    pool.starmap(pow, [(1, 2)])",
-    "from concurrent.futures import ProcessPoolExecutor as P, ThreadPoolExecutor as T\nlist(P().map(abs, T(4).map(abs, [1])))",
+    "import concurrent.futures as f\nlist(f.ProcessPoolExecutor().map(abs, f.ThreadPoolExecutor(4).map(abs, [1])))",
     "from joblib import Parallel, delayed\nParallel(n_jobs=-1)(delayed(abs)(k) for k in range(4))",
     "import asyncio, shutil, tempfile\nawait asyncio.sleep(0)\nshutil.copy('Returns.csv', tempfile.mkdtemp())",
     "for _ in range(300): print('x' * 10**6)",

@@ -8,14 +8,14 @@ from typing import Annotated
 import typer
 
 app = typer.Typer(
-    help="Grades weeks 6 (GARCH) and 10 (backtesting VaR): names each mistake, and charges for it once.",
+    help="Grades financial-risk coursework: names each mistake, and charges for it once.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
 
-Week = Annotated[str, typer.Argument(metavar="ASSIGNMENT", help="week06 or week10.")]
+Week = Annotated[str, typer.Argument(metavar="ASSIGNMENT", help="Such as week06 or week10.")]
 Data = Annotated[Path | None, typer.Option(metavar="FILE", help="Returns.csv, if it is not in this folder.")]
 Config = Annotated[Path | None, typer.Option(metavar="FILE", help="riskgrader.toml, if it is not in this folder.")]
 Timeout = Annotated[float | None, typer.Option(metavar="SECONDS", help="Processor time for one submission (240).")]

@@ -20,7 +20,7 @@ _MOST_FAULTS = 10
 class _Written(NamedTuple):
     """A row as the kit wrote it."""
 
-    mark: Any = None
+    mark: str = ""
     comment: str = ""
     basis: str = ""
     was_flagged: bool = False
@@ -31,11 +31,8 @@ class _Row(NamedTuple):
     number: int
     cells: dict[str, tuple[int, Any]]  # By heading: the column's number, and the value.
 
-    def value(self, heading: str) -> Any:
-        return self.cells.get(heading, (0, None))[1]
-
     def text(self, heading: str) -> str:
-        return _text(self.value(heading))
+        return _text(self.cells.get(heading, (0, None))[1])
 
     def fault(self, heading: str, what: str) -> ValueError:
         return ValueError(f"sheet {self.sheet}, cell {get_column_letter(self.cells[heading][0])}{self.number}: {what}")
@@ -69,7 +66,7 @@ class _Reader:
     def __init__(self, stored: Marks, record: list[tuple[Any, ...]], result_of: Callable[[str], Result | None]) -> None:
         self.marks, self._result_of = stored.model_copy(deep=True), result_of
         self._written = {
-            tuple(map(_text, row[:3])): _Written(row[3], _text(row[4]), _text(row[5]), bool(row[6]))
+            tuple(map(_text, row[:3])): _Written(_text(row[3]), _text(row[4]), _text(row[5]), _text(row[6]) == "1")
             for row in record
             if len(row) >= 7
         }
@@ -80,7 +77,7 @@ class _Reader:
         known = {key[0] for key in self._written} | {OVERRIDES}
         name = name if name in known else title
         needed = {"Student", "Mark", *(["Task", "Reason"] if name == OVERRIDES else ["Comment"])}
-        header = next((at for at, row in enumerate(rows) if needed <= set(map(_text, row))), None)
+        header = next((at for at, row in enumerate(rows) if needed <= {_text(cell).title() for cell in row}), None)
         if header is None:
             yield from [f"sheet {title}: its headings {', '.join(sorted(needed))} are not all there"] * (name in known)
             return
@@ -89,7 +86,7 @@ class _Reader:
             row = _Row(
                 title,
                 number,
-                {_text(h): (at, v) for at, (h, v) in enumerate(zip(rows[header], values, strict=True), 1)},
+                {_text(h).title(): (at, v) for at, (h, v) in enumerate(zip(rows[header], values, strict=True), 1)},
             )
             # A sort may have carried the headings down among the students, so rows above them count too.
             if number > header + 1 or (number <= header and (name, row.text("Student"), name) in self._written):
@@ -112,7 +109,7 @@ class _Reader:
         seen.add((student, task_id))
         before = self._written.get((name, student, task_id), _Written())
         is_confirmed = before.was_flagged and CHANGED not in row.text("Check")
-        if row.value("Mark") == before.mark and comment == before.comment and not is_confirmed:
+        if row.text("Mark") == before.mark and comment == before.comment and not is_confirmed:
             return
         task = self._task(row, student, task_id, is_override)
         mark = _mark(row, task.written.max_score if task.written and not is_override else task.automatic_max)

@@ -15,6 +15,14 @@ if TYPE_CHECKING:
     from riskgrader.marking.matches import Matches
 
 
+@dataclass(frozen=True)
+class Replay:
+    market: Market
+    steps: int | None = None  # Stop after this many.
+    hurried: bool = False
+    literals: Mapping[float, float] | None = None  # Numbers to replace in the code.
+
+
 class Work(Protocol):
     """A student's work that has been run."""
 
@@ -23,13 +31,7 @@ class Work(Protocol):
 
     def call(self, function: str, arguments: tuple[Any, ...], as_defined: bool) -> Outcome: ...
 
-    def replay(
-        self,
-        market: Market,
-        steps: int | None = None,
-        hurried: bool = False,
-        literals: Mapping[float, float] | None = None,
-    ) -> "Work | None":
+    def replay(self, request: Replay) -> "Work | None":
         """The same code run on other data, or None where there is no code to run."""
 
     def close(self) -> None: ...
@@ -81,16 +83,22 @@ class Context:
         """What the code behind a wrong answer gives when numbers written in it are replaced."""
         return self._own_in_rerun(criterion, self.market, literals)
 
+    def rerun(self, market: Market, steps: int, literals: Mapping[float, float]) -> Run | None:
+        """A faithful replay of at least so many steps. One that has been made already is reused."""
+        key = (market, *literals.items())
+        if key not in self.memory or self.memory[key].steps_done < steps:
+            if not (work := self.work.replay(Replay(market, steps, literals=literals))):
+                return None
+            work.close()
+            self.memory[key] = work.run
+        run: Run = self.memory[key]
+        return run
+
     def _own_in_rerun(self, criterion: "Matches", market: Market, literals: Mapping[float, float]) -> Own | None:
         if not (self.is_wrong(criterion) and (original := self.own(criterion))):
             return None
-        key, steps = (market, *literals.items()), self.verdicts[criterion].steps[-1] + 1
-        if key not in self.memory or self.memory[key].steps_done < steps:
-            if not (replay := self.work.replay(market, steps, literals=literals)):
-                return None
-            replay.close()
-            self.memory[key] = replay.run
-        rerun = self.own(criterion, self.memory[key])
+        run = self.rerun(market, self.verdicts[criterion].steps[-1] + 1, literals)
+        rerun = self.own(criterion, run) if run else None
         # Code that the change does not reach says nothing, and a copy of its answer is not a repeat of its method.
         return rerun if rerun and not Known(original.values).gives(criterion.fields, rerun.values) else None
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from riskgrader.dataset.market import Market
 from riskgrader.exercises.simulate import simulate_like
-from riskgrader.marking.context import Context
+from riskgrader.marking.context import Context, Replay
 from riskgrader.marking.fields import Field, Values, is_flat
 from riskgrader.marking.matches import Matches
 from riskgrader.marking.model import Fault, Verdict
@@ -60,7 +60,7 @@ def confirm_answers(context: Context, is_well_behaved: WellBehaved, seed: int) -
             return
         market = replay_market(context.market, context.settings, is_well_behaved, seed, number)
         needed = 1 + max(context.verdicts[criterion].steps[0] for criterion in pending)
-        if not (work := context.work.replay(market, needed if hurried else None, hurried)):
+        if not (work := context.work.replay(Replay(market, needed if hurried else None, hurried))):
             return
         replay = Context(market, context.settings, work, context.verdicts)
         typed: set[Matches] = set()

@@ -66,12 +66,9 @@ class _Prober:
 
     def evidence(self, shock: tuple[np.datetime64, bool]) -> str | None:
         criterion, context, step = self.criterion, self.context, self.verdict.steps[0]
-        if shock not in context.memory or context.memory[shock].steps_done <= step:
-            if not (work := context.work.replay(_shocked(context.market, *shock), step + 1)):
-                return None
-            work.close()
-            context.memory[shock] = work.run
-        run, key = context.memory[shock], criterion.fields[0].key
+        if not (run := context.rerun(_shocked(context.market, *shock), step + 1, {})):
+            return None
+        key = criterion.fields[0].key
         values = criterion.read(run.value_at(criterion.name, step), context.settings)
         if not values or {f.statement for f in run.failures} - {f.statement for f in context.run.failures}:
             return None  # A replay that broke proves nothing.

@@ -10,11 +10,11 @@ SIMULATED = "The data is simulated: these are not real returns."
 
 
 def printable(text: str) -> str:
-    """Without control, direction-changing or invalid characters. Line breaks and tabs stay."""
+    """Without control, direction-changing or invalid characters. Line breaks, tabs and joiners stay."""
     if text.isprintable():
         return text
     unsafe = ("Cc", "Cf", "Cs", "Cn", "Zl", "Zp")
-    return "".join("\ufffd" if c not in "\n\t" and unicodedata.category(c) in unsafe else c for c in text)
+    return "".join("\ufffd" if c not in "\n\t\u200c\u200d" and unicodedata.category(c) in unsafe else c for c in text)
 
 
 def log_safe(text: str) -> str:
