@@ -43,7 +43,8 @@ def answers(week, data):
 def test_week_6_answers_are_the_printed_ones(real_data):
     found = answers("week06", real_data)
     described = [6470, 0.000393, 0.023261, -0.232280, -0.008600, 0.000388, 0.009663, 0.223919]
-    assert list(found["returns"].values()) == approx(described, abs=2e-6)
+    # The data comes from other closes than the notes', which moves single returns in the sixth decimal.
+    assert list(found["returns"].values()) == approx(described, abs=3e-6)
     assert list(found["garch_normal"]["parameters"].values()) == approx([4e-6, 0.082582, 0.909955], abs=6e-6)
     assert list(found["garch_t"]["parameters"].values())[:3] == approx([3e-6, 0.083420, 0.912406], abs=6e-6)
     assert [found[name] for name in ("nu", "persistence", "t_persistence")] == approx(
