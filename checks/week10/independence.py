@@ -63,6 +63,12 @@ class Independence(LikelihoodRatio):
         if self.pairs.startswith("aligned"):  # pandas matches the slices by date, so each day meets itself.
             kept = {"aligned": days[1:-1], "aligned on the first": days[:-1], "aligned on the second": days[1:]}
             return Transitions(int((1 - kept[self.pairs]).sum()), 0, 0, int(kept[self.pairs].sum()))
+        if self.pairs == "searched as text":  # `str.count` skips matches that overlap.
+            text = "".join(f"{day:.0f}" for day in days)
+            return Transitions(*(text.count(pair) for pair in ("00", "01", "10", "11")))
+        if self.pairs == "two days at a time":
+            pairs = list(zip(days[::2], days[1::2], strict=False))
+            return Transitions(*(pairs.count(pair) for pair in ((0, 0), (0, 1), (1, 0), (1, 1))))
         series = {
             "consecutive": days,
             "reversed": days[::-1],
@@ -112,6 +118,14 @@ MISTAKES = (
         "counts one pair of days too many or too few",
         "n days make n - 1 pairs. Check what happens on the first and the last day.",
         [{"pairs": pairs} for pairs in ("from a quiet day", "wrapped", "without the last", "without the first")],
+        credit=0.5,
+    ),
+    Mistake(
+        "overlapping-pairs-skipped",
+        "method",
+        "skips pairs of days that overlap",
+        "Every day but the last starts a pair, so the four counts add up to n - 1.",
+        [{"pairs": pairs} for pairs in ("searched as text", "two days at a time")],
         credit=0.5,
     ),
     Mistake(

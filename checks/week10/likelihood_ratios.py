@@ -1,9 +1,10 @@
 """What the coverage and independence tests share: their mistakes, their hard cases and their tolerances."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import stats
 
 from riskgrader.checks.week10.backtests import Violations
 from riskgrader.marking.cases import Case, Generated, generated
@@ -15,6 +16,11 @@ from riskgrader.reference.backtest import chi_squared_p_value
 
 # Relative, since the wrong degrees of freedom vanish under an absolute tolerance; `1 - cdf` gives 0 below 1e-16.
 P_VALUE = labelled("p-value", Tolerance(rel=1e-3, abs=1e-12, decimals=4))
+OTHER_CURVES: dict[str, Callable[[float], float]] = {
+    "the chi-squared density": lambda statistic: stats.chi2.pdf(statistic, 1),
+    "one tail of the normal": stats.norm.sf,
+    "two tails of the normal": lambda statistic: 2 * stats.norm.sf(statistic),
+}
 
 
 @dataclass(frozen=True)
@@ -23,6 +29,7 @@ class LikelihoodRatio(Violations):
     inverted: bool = False
     degrees_of_freedom: int = 1
     tail: str = "upper"
+    curve: str = ""
     arithmetic: str = "safe"
 
     def verdict(self, statistic: float, counts: Sequence[float]) -> dict[str, float]:
@@ -30,6 +37,8 @@ class LikelihoodRatio(Violations):
         if self.arithmetic == "0 log 0" and not all(counts):
             return {"Test statistic": np.nan, "p-value": np.nan}
         statistic *= -self.factor if self.inverted else self.factor
+        if self.curve:
+            return {"Test statistic": statistic, "p-value": float(OTHER_CURVES[self.curve](statistic))}
         p_value = chi_squared_p_value(statistic, self.degrees_of_freedom)
         tails = {"upper": p_value, "lower": 1 - p_value, "doubled": 2 * p_value, "halved": p_value / 2}
         return {"Test statistic": statistic, "p-value": tails[self.tail]}
@@ -100,6 +109,14 @@ SCALED_P_VALUE = Mistake(
     [{"tail": "doubled"}, {"tail": "halved"}],
     credit=0.5,
 )
+OTHER_CURVE = Mistake(
+    "p-value-from-other-curve",
+    "method",
+    "takes its p-value from {curve}",
+    "The statistic is chi-squared under the null, and a p-value is the area under that curve beyond it.",
+    [{"curve": curve} for curve in OTHER_CURVES],
+    credit=0.5,
+)
 ZERO_LOG_ZERO = Mistake(
     "zero-log-zero",
     "method",
@@ -122,7 +139,7 @@ UNDERFLOW = Mistake(
     "A product of thousands of probabilities rounds to zero. Add logarithms instead.",
     credit=0.75,
 )
-TEST_MISTAKES = (NO_FACTOR_TWO, INVERTED, DEGREES_OF_FREEDOM, LOWER_TAIL, SCALED_P_VALUE, ZERO_LOG_ZERO)
+TEST_MISTAKES = (NO_FACTOR_TWO, INVERTED, DEGREES_OF_FREEDOM, LOWER_TAIL, SCALED_P_VALUE, OTHER_CURVE, ZERO_LOG_ZERO)
 
 
 def hard_cases(zero_counts: Sequence[Case], long: Sequence[Case]) -> list[Property]:

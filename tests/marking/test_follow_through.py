@@ -111,3 +111,9 @@ def test_a_function_that_fits_nothing_excuses_no_typed_number(grade):
         "def fit_garch(returns, dist):\n    return dict(parameters=[1e-6, 0.11, 0.8, 5], sigma=abs(returns), z=returns)"
     )
     assert grade(f"{stub}\nnu, aapl_alpha, aapl_beta = 5, 0.11, 0.8", week="week06")[0].score == 0
+
+
+def test_the_difference_shown_is_the_new_one_and_not_one_carried_over(grade):
+    edits = [("10.5", "z *", "0.002 + z *"), ("10.9", "1 - chi2.cdf(ratio, df=1)", "1 / ratio")]
+    task = grade(PANDAS.only("10.9").edited(*edits))[1]["10.9"]
+    assert 'Given your own `violations["EWMA"]`, for p-value' in said(task) and "Observed rate" not in said(task)

@@ -164,16 +164,16 @@ class Matches(Criterion):
         return verdict
 
     def _show_difference(self, verdict: Verdict, accepted: list[tuple[str, Recipe]]) -> None:
-        """Against the reference, or the convention that the student came nearest to."""
-        references = [recipe.values() for source, recipe in accepted if not source]
-        complete = [
-            want for want in references if all(f.key in want for f in self.fields if not f.optional and f.judged)
-        ]
-        want = min(complete, key=lambda want: _misses(verdict.values, want, self.fields), default={})
+        """Against the accepted answer that the student came nearest to, so that no earlier mistake is shown again."""
+        needed = {field.key for field in self.fields if field.judged and not field.optional}
+        wanted = [(source, recipe.values()) for source, recipe in accepted if recipe.gives([], {})]
+        complete = [(source, want) for source, want in wanted if needed <= want.keys()]
+        source, want = min(complete, key=lambda pair: _misses(verdict.values, pair[1], self.fields), default=("", {}))
+        given = f"given your own `{source}`, " if source else ""
         for field in self.fields:
             got, expected = verdict.values.get(field.key), want.get(field.key)
             if field.judged and got is not None and expected is not None and not field.tolerance.accepts(got, expected):
-                prefix = f"for {field.title}, " if field.path else ""
+                prefix = given + (f"for {field.title}, " if field.path else "")
                 verdict.difference = verdict.difference or prefix + tolerance.difference(got, expected, field.tolerance)
                 verdict.plot = verdict.plot or tolerance.plot(got, expected, field.tolerance)
 
