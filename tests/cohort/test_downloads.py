@@ -94,6 +94,18 @@ def test_the_latest_attempt_counts(tmp_path):
     assert chosen(handins(tmp_path, files)["ab"])[0].document.name == "a.py"
 
 
+def test_a_later_attempt_that_cannot_be_graded_is_mentioned(tmp_path):
+    files = {"W_ab_attempt_2026-10-05-09-30-00_a.py": CODE, "W_ab_attempt_2026-10-06-09-30-00_a.pdf": "%PDF"}
+    assert "the attempt of 2026-10-06-09-30-00 has no file" in chosen(handins(tmp_path, files)["ab"])[1][0]
+
+
+@pytest.mark.parametrize("name", ["tools-1.py", "tools (2).py"])
+def test_a_helper_keeps_the_name_it_had_before_it_was_numbered(name, tmp_path):
+    files = {"s_501_1_work.py": "import tools\ny = 1", f"s_501_2_{name}": CODE}
+    submission, notes = chosen(handins(tmp_path, files)["s_501"])
+    assert (submission.document.name, submission.beside, notes) == ("work.py", {"tools.py": CODE.encode()}, [])
+
+
 def link(name):
     info = zipfile.ZipInfo(name)
     info.external_attr = (stat.S_IFLNK | 0o777) << 16

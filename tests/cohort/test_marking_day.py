@@ -133,7 +133,35 @@ def test_an_older_copy_of_the_workbook_wipes_no_mark(out, graded):
     fold(out)
     shutil.copy(graded / "marking.xlsx", out)
     type_in(out, {TWO: (1,)})
+    said = " ".join(run("marks", out).stdout.split())
+    assert "Read 1 new" in said and f"are kept: 10.ex3 for {ONE}." in said
     assert fold(out) == {ONE: 17, TWO: 5, "Nobody_99": None}
+    assert "No new mark was found" in run("marks", out).stdout
+
+
+def test_a_workbook_brings_its_marks_to_a_folder_that_lacks_them(out):
+    type_in(out, {ONE: (3, "Good")})
+    override(out, TWO, 10.4, 10, "Agreed")
+    before = fold(out), results_in(out)
+    (out / "marks.json").unlink()
+    assert (fold(out), results_in(out)) == before
+
+
+def test_an_older_copy_does_not_bring_back_a_cleared_override(out, tmp_path):
+    override(out, TWO, 10.4, 10, "Agreed")
+    fold(out)
+    older = shutil.copy(out / "marking.xlsx", tmp_path)
+    override(out, None, None, None, None)
+    fold(out)
+    shutil.copy(older, out)
+    assert fold(out)[TWO] == 4
+
+
+@pytest.mark.parametrize("lock", ["~$marking.xlsx", ".~lock.marking.xlsx#"])
+def test_an_open_workbook_is_left_alone(lock, out):
+    (out / lock).touch()
+    with pytest.raises(UsageError, match="Save and close it"):
+        fold(out)
 
 
 @pytest.mark.parametrize("mark", [3.5, -1, "good", True])
@@ -174,6 +202,13 @@ def test_canvas_is_matched_by_id_or_login_and_rescaled():
     filled = fill_gradebook(gradebook.encode(), results, {"x_501": 62.5, "Student Two": 50}, None)
     assert filled.content.decode() == gradebook.replace("7;;70", "7;12,5;70")
     assert (filled.unmatched, filled.rescaled_to) == (["Student Two"], 20)
+
+
+def test_an_excused_student_is_left_alone_and_a_replaced_mark_is_reported():
+    gradebook = "Student,ID,Week 10 (2)\na,1,EX\nb,2,9.00\nc,3,50.00\n"
+    filled = fill_gradebook(gradebook.encode(), list(map(student, "abc")), dict.fromkeys("abc", 50), None)
+    assert filled.content.decode() == "Student,ID,Week 10 (2)\na,1,EX\nb,2,50\nc,3,50\n"
+    assert (filled.excused, filled.replaced) == (["a"], {"b": ("9.00", "50")})
 
 
 def test_a_translated_worksheet_needs_its_column_named_and_keeps_its_bytes():

@@ -54,7 +54,9 @@ def run_grade(
 
 def run_marks(folder: Path) -> None:
     with open_store(folder) as store:
-        _show_class(store.publish(), folder, "Folded in the typed marks.")
+        overview = store.publish()
+        nothing = f"No new mark was found. Marks are read from {store.workbook} alone, as it was last saved."
+        _show_class(overview, folder, "Folded in the typed marks." if store.reading.changes else nothing)
 
 
 def run_export(folder: Path, gradebook: Path | None, column: str | None) -> None:
@@ -79,6 +81,8 @@ def _show_class(overview: Overview, folder: Path, opening: str) -> None:
         else ""
     )
     say(console, opening + median, "bold")
+    for notice in overview.notices:
+        say(console, notice)
     if attention := overview.needing_attention:
         say(console, f"Needing attention ({len(attention)}):", "yellow")
     for row in attention[:_MOST_LISTED]:

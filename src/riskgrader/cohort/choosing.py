@@ -1,6 +1,7 @@
 """Opens one student's hand-in, and chooses the file to grade."""
 
 import io
+import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import partial
@@ -24,6 +25,11 @@ class _File:
     attempt: str
     upload: int
 
+    @property
+    def original(self) -> PurePosixPath:
+        """Its path without the counter that Canvas, or a browser, adds to a repeated name."""
+        return self.path.with_name(re.sub(r"(?<=.)(-\d+| ?\(\d+\))(?=\.)", "", self.path.name))
+
 
 def open_handin(handin: Handin, answer_names: Collection[str]) -> tuple[Submission, list[str]]:
     """The submission, and a note on the choice if there was one.
@@ -43,8 +49,9 @@ def open_handin(handin: Handin, answer_names: Collection[str]) -> tuple[Submissi
 
         chosen = max(documents, key=rank) if len(documents) > 1 else next(iter(documents))
         near = {
-            f.path.relative_to(chosen.path.parent): f
-            for f in sorted(files, key=lambda file: (file.attempt, file.upload))
+            path.relative_to(chosen.path.parent): f
+            for f in sorted(files, key=lambda file: (file.attempt, file.upload, file.path == file.original))
+            for path in (f.original, f.path)
             if f is not chosen and f.path.is_relative_to(chosen.path.parent)
         }
         beside = files_named(documents[chosen].code, near, lambda path: near[path].read())
@@ -53,11 +60,14 @@ def open_handin(handin: Handin, answer_names: Collection[str]) -> tuple[Submissi
     others = [_described(file) for file in documents if file is not chosen and file not in helpers]
     notes = [f"Graded {_described(chosen)}, and not {', '.join(others[:10])}."] if others else []
     notes += [f"Graded {_described(chosen)}. {problem}" for problem in problems[:3]]
+    if (latest := max(file.attempt for file in files)) > chosen.attempt:
+        notes.append(f"Graded {_described(chosen)}, since the attempt of {latest} has no file that can be graded.")
     return Submission(documents[chosen], beside), notes
 
 
 def _is_imported(file: _File, by: _File, document: Document) -> bool:
-    return file.path.suffix == ".py" and file.path.stem != by.path.stem and names_file(document.code, file.path)
+    is_other_module = file.path.suffix == ".py" and file.original.stem != by.original.stem
+    return is_other_module and any(names_file(document.code, path) for path in (file.path, file.original))
 
 
 def _described(file: _File) -> str:

@@ -16,8 +16,10 @@ _MAX_GRADEBOOK_BYTES = 50 * 2**20
 
 def export_class(folder: Path, gradebook: Path | None, column: str | None) -> list[str]:
     """What was written, and who was left out and why. Only final marks are entered."""
-    if gradebook and not (gradebook.is_file() and gradebook.stat().st_size <= _MAX_GRADEBOOK_BYTES):
-        raise UsageError(f"{gradebook} is not a file of at most {_MAX_GRADEBOOK_BYTES >> 20} MB.")
+    if gradebook and not gradebook.is_file():
+        raise UsageError(f"There is no file {gradebook}. The order is: riskgrader export DIR GRADEBOOK.csv")
+    if gradebook and gradebook.stat().st_size > _MAX_GRADEBOOK_BYTES:
+        raise UsageError(f"{gradebook} is larger than {_MAX_GRADEBOOK_BYTES >> 20} MB.")
     with open_store(folder) as store:
         rows = store.publish().rows
         results = [result.model_copy(update={"tasks": []}) for result in store.results()]
@@ -34,6 +36,8 @@ def export_class(folder: Path, gradebook: Path | None, column: str | None) -> li
             if filled.rows_without_work:
                 report.append(f"{filled.rows_without_work} of its rows match no submission, and are unchanged.")
             report += [f"No single row matches {student}." for student in filled.unmatched]
+            report += [f"Replaced {old} with {new} for {who}." for who, (old, new) in filled.replaced.items()]
+            report += [f"Left out: {student} is excused in the gradebook." for student in filled.excused]
             report += _held_back(store)
             if filled.platform == "moodle":
                 moodle_ids |= {student: moodle_id(row) for student, row in filled.rows.items()}
@@ -42,7 +46,7 @@ def export_class(folder: Path, gradebook: Path | None, column: str | None) -> li
             report.append(f"Wrote {folder / 'moodle-feedback.zip'}.")
         if not report:
             raise UsageError("Name the gradebook that you downloaded: riskgrader export DIR GRADEBOOK.csv")
-        return report
+        return [*store.reading.notices(), *report]
 
 
 def _held_back(store: Store) -> Iterator[str]:
@@ -50,7 +54,7 @@ def _held_back(store: Store) -> Iterator[str]:
         reasons = {
             "could not be graded": result.problem,
             "has written answers still to mark": result.unmarked,
-            "has marks to review, because the work changed": result.marks_to_review,
+            "has marks to review, because the work or its points changed": result.marks_to_review,
             "was graded with other data, settings or kit version": store.is_stale(result),
         }
         if reason := next((words for words, applies in reasons.items() if applies), None):

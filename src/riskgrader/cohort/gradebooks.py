@@ -28,6 +28,8 @@ class Filled:
     rows: dict[str, list[str]] = field(default_factory=dict)  # Each matched student's row.
     unmatched: list[str] = field(default_factory=list)
     rows_without_work: int = 0
+    excused: list[str] = field(default_factory=list)
+    replaced: dict[str, tuple[str, str]] = field(default_factory=dict)  # Each student's old and new entries.
 
 
 def fill_gradebook(content: bytes, results: Sequence[Result], marks: dict[str, float], column: str | None) -> Filled:
@@ -52,12 +54,17 @@ def fill_gradebook(content: bytes, results: Sequence[Result], marks: dict[str, f
     possible = next((row for row in table if row and "Points Possible" in row[0] and len(row) > at), None)
     for result in (result for result in results if result.student in marks and result.student in filled.rows):
         row = filled.rows[result.student]
+        if (old := row[at].strip()).upper() == "EX":
+            filled.excused.append(result.student)
+            continue
         stated = "".join(row[at + 1 : at + 2]) if platform == "moodle" else possible[at] if possible else ""
         most = _maximum(stated, header[at]) or result.max_score
         filled.rescaled_to = most if most != result.max_score else filled.rescaled_to
         mark = shown(total(marks[result.student] * most / result.max_score))
         row[at] = mark.replace(".", ",") if "," in stated else mark
         filled.marks += 1
+        if old not in ("", "-") and not _is_number(old, float(mark)):
+            filled.replaced[result.student] = old, row[at]
     written = io.StringIO()
     csv.writer(written, delimiter=delimiter, lineterminator="\r\n" if "\r\n" in text else "\n").writerows(table)
     filled.content = codecs.BOM_UTF8 * content.startswith(codecs.BOM_UTF8) + written.getvalue().encode(
@@ -103,6 +110,13 @@ def _maximum(stated: str, column: str) -> float | None:
         raise UsageError(
             f'"{column}" is out of "{stated[:40]}", not a number of points, so it cannot be filled.'
         ) from error
+
+
+def _is_number(entry: str, number: float) -> bool:
+    try:
+        return float(entry.replace(",", ".")) == number
+    except ValueError:
+        return False
 
 
 def _words(text: str) -> str:

@@ -36,10 +36,10 @@ class Handin:
         return digest.hexdigest()[:20]
 
 
-def find_handins(submissions: Path, out: Path, assignment: str) -> list[Handin]:
+def find_handins(submissions: Path, out: Path, assignment: str, known_title: str = "") -> list[Handin]:
     members = [m for m in _members(submissions, out, assignment) if m.path.lower() not in _NOT_STUDENTS]
     grouped: dict[Owner, list[tuple[Claim, Member]]] = defaultdict(list)
-    for claim, member in zip(claims([member.path for member in members]), members, strict=True):
+    for claim, member in zip(claims([member.path for member in members], known_title), members, strict=True):
         grouped[claim.owner].append((claim, replace(member, path=claim.path)))
     if not 0 < len(grouped) <= MAX_STUDENTS:
         raise UsageError(

@@ -7,9 +7,14 @@ from riskgrader.results import Override, Result, Stored, TaskResult
 
 
 class Typed(Stored):
+    """One that has been cleared is kept, empty, so that an older copy of the workbook does not bring it back."""
+
     mark: float | None = None
     comment: str = ""
     basis: str = ""  # A digest of what the marker was looking at.
+
+    def digest(self) -> str:
+        return _digest(self.mark, self.comment) if self.mark is not None or self.comment else ""
 
 
 class Marks(Stored):

@@ -4,7 +4,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 _MOODLE = re.compile(r"(?P<name>[^/]*?)_(?:(?P<id>\d+)_)?assignsubmission_[a-z]+(?:_?/|_)(?P<path>.+)", re.DOTALL)
@@ -28,19 +28,26 @@ class Claim:
     path: str  # The file's name as the student had it.
     attempt: str = ""  # Later attempts sort later.
     upload: int = 0
+    title: str = field(default="", repr=False)  # Blackboard's name for the assignment.
 
 
 def is_platform_name(path: str) -> bool:
     return any(pattern.fullmatch(path) for pattern in (_MOODLE, _BLACKBOARD, _CANVAS_ANONYMOUS, _CANVAS))
 
 
-def claims(paths: Sequence[str]) -> list[Claim]:
-    """One for each path. Blackboard's titles and usernames can both hold `_`, so the whole class is read at once."""
+def claims(paths: Sequence[str], known_title: str = "") -> list[Claim]:
+    """One for each path.
+
+    Blackboard's titles and usernames can both hold `_`, so the title is what the whole class's names share. A late
+    student's names alone cannot show it, and then it is known from the earlier download.
+    """
+    paths = [unicodedata.normalize("NFC", path) for path in paths]
     whos = [match["who"] for path in paths if (match := _BLACKBOARD.fullmatch(path))]
-    title = os.path.commonprefix(whos).rpartition("_")[0]
+    shared = os.path.commonprefix(whos)
+    title = known_title if known_title and shared.startswith(f"{known_title}_") else shared.rpartition("_")[0]
     # Canvas's pattern is loose enough to fit a plain name such as s_12_2026_final.py, so it has to be the rule.
     is_canvas = 2 * sum(bool(_CANVAS.fullmatch(p) or _CANVAS_ANONYMOUS.fullmatch(p)) for p in paths) >= len(paths)
-    return [_claim(unicodedata.normalize("NFC", path), title, is_canvas) for path in paths]
+    return [_claim(path, title, is_canvas) for path in paths]
 
 
 def _claim(path: str, title: str, is_canvas: bool) -> Claim:
@@ -48,7 +55,7 @@ def _claim(path: str, title: str, is_canvas: bool) -> Claim:
         return Claim(Owner(match["name"], "moodle", match["id"] or ""), match["path"])
     if match := _BLACKBOARD.fullmatch(path):
         username = match["who"][len(title) + 1 :] if title else match["who"]
-        return Claim(Owner(username, "blackboard", username), match["path"] or "note.txt", match["time"])
+        return Claim(Owner(username, "blackboard", username), match["path"] or "note.txt", match["time"], title=title)
     if is_canvas and (match := _CANVAS_ANONYMOUS.fullmatch(path)):
         return Claim(Owner("anon", "canvas", match["id"]), match["path"], upload=int(match["file"][:18]))
     if is_canvas and (match := _CANVAS.fullmatch(path)):

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from riskgrader.cohort.marks import Marks
 from riskgrader.cohort.workbook import MarkingBook
-from riskgrader.cohort.workbook_reading import read_marks
+from riskgrader.cohort.workbook_reading import Reading, read_marks
 from riskgrader.config import assignment_from
 from riskgrader.errors import UsageError
 from riskgrader.files import write_atomically
@@ -28,6 +28,7 @@ class ClassRecord(Stored):
     seed: int  # Private: it makes the replay data.
     settings: str = ""  # The text of the riskgrader.toml last used.
     setup: str = ""  # A digest of the data, the settings and the kit last used.
+    title: str = ""  # The assignment's name in a Blackboard download.
 
 
 class Store:
@@ -35,6 +36,7 @@ class Store:
         self.folder, self.record = folder, record
         self.workbook = folder / "marking.xlsx"
         self.marks = _load(Marks, folder / "marks.json") or Marks()
+        self.reading = Reading(self.marks)
 
     def write(self, name: str, content: str | bytes) -> None:
         write_atomically(self.folder / name, content, staging=self.folder)
@@ -58,7 +60,17 @@ class Store:
         return bool(result.fingerprint) and not result.fingerprint.startswith(self.record.setup)
 
     def take_typed_marks(self) -> None:
-        if self.workbook.exists() and (marks := read_marks(self.workbook, self.marks, self.result)) != self.marks:
+        # Whatever is typed in a copy that stays open could not be told from another marker's older copy.
+        for lock in (f"~${self.workbook.name}", f".~lock.{self.workbook.name}#"):
+            if (self.folder / lock).exists():
+                raise UsageError(
+                    f"{self.workbook} is open in Excel or LibreOffice. Save and close it, and run this again. "
+                    f"If it is not open, delete the hidden file {lock} beside it."
+                )
+        if not self.workbook.exists():
+            return
+        self.reading = read_marks(self.workbook, self.marks, self.result)
+        if (marks := self.reading.marks) != self.marks:
             self.write("marking-previous.xlsx", self.workbook.read_bytes())  # With any notes in cells that we ignore.
             self.write("marks.json", marks.model_dump_json(indent=1))
             self.marks = marks
@@ -75,6 +87,10 @@ class Store:
             self.write(f"feedback/{result.student}.html", feedback_page(result, assignment.settings.title()))
             overview.add(result, self.is_stale(result))
             book.add(result)
+        for page in (self.folder / "feedback").glob("*.html"):
+            if not (self.folder / "results" / f"{page.stem}.json").exists():
+                page.unlink()
+        overview.notices = self.reading.notices()
         self.write("grades.csv", overview.as_csv())
         self.write("index.html", overview_page(overview))
         self.write(self.workbook.name, book.content())
@@ -93,13 +109,16 @@ def open_store(folder: Path, assignment: str | None = None) -> Iterator[Store]:
     except Timeout as error:
         raise UsageError(f"Another riskgrader command is using {folder}. Wait for it to finish.") from error
     try:
-        record = _load(ClassRecord, folder / "class.json")
-        record = record or ClassRecord(assignment=assignment or "", seed=secrets.randbelow(2**31))
+        record = class_record(folder) or ClassRecord(assignment=assignment or "", seed=secrets.randbelow(2**31))
         if assignment not in (None, record.assignment):
             raise UsageError(f"{folder} holds the results of {record.assignment}. Choose another folder with --out.")
         yield Store(folder, record)
     finally:
         lock.release()
+
+
+def class_record(folder: Path) -> ClassRecord | None:
+    return _load(ClassRecord, folder / "class.json") if folder.is_dir() else None
 
 
 def _load(model: type[_Model], path: Path) -> _Model | None:

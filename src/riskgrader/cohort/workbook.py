@@ -1,7 +1,8 @@
 """Writes marking.xlsx: a sheet per written task, and one for overriding automatic marks."""
 
 import io
-from collections.abc import Sequence
+import textwrap
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from openpyxl import Workbook
@@ -9,7 +10,7 @@ from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.worksheet import Worksheet
 
-from riskgrader.cohort.marks import Marks, written_basis
+from riskgrader.cohort.marks import Marks, Typed, written_basis
 from riskgrader.config import Assignment
 from riskgrader.exercises.model import Task
 from riskgrader.reports.text import printable
@@ -21,7 +22,7 @@ OVERRIDE_COLUMNS = {"Student": 30, "Task": 10, "Mark": 8, "Reason": 60, "Check":
 CHANGED = "CHANGED since it was marked. Mark it again, or delete this note to keep the mark."
 
 _WRAPPED = Alignment(wrap_text=True, vertical="top")
-_BOLD = Font(bold=True)
+_BOLD = Font(name="Calibri", size=11, bold=True)
 _HEADING, _TYPE_HERE = PatternFill("solid", fgColor="DDE4EE"), PatternFill("solid", fgColor="FFF9E0")
 _SPARE_OVERRIDE_ROWS = 30
 
@@ -50,17 +51,18 @@ class MarkingBook:
                 answer = written.text or "(blank)"
                 row = [result.student, task.numbers, answer, written.mark, written.comment, check]
                 self._append(sheet, row, typed=(4, 5))
+                sheet.row_dimensions[self._rows[task.id]].height = _height(row, WRITTEN_COLUMNS.values())
+                typed = self._marks.written.get(result.student, {}).get(task.id, Typed())
                 record = [task.id, result.student, task.id, written.mark, written.comment, written_basis(task)]
-                self._append(self._record, record)
-                self._record.cell(self._rows[AS_WRITTEN], 7, int(written.changed))
+                self._append(self._record, [*record, int(written.changed), typed.digest()])
 
     def content(self) -> bytes:
         for student, tasks in sorted(self._marks.overrides.items()):
-            for task_id, typed in tasks.items():
+            for task_id, typed in (item for item in tasks.items() if item[1].mark is not None):
                 changed = (student, task_id) in self._changed_overrides
                 row = [student, task_id, typed.mark, typed.comment]
                 self._append(self._overrides, [*row, CHANGED * changed], typed=(1, 2, 3, 4))
-                self._append(self._record, [OVERRIDES, *row, typed.basis, int(changed)])
+                self._append(self._record, [OVERRIDES, *row, typed.basis, int(changed), typed.digest()])
         for _ in range(_SPARE_OVERRIDE_ROWS):
             self._append(self._overrides, [None] * 4, typed=(1, 2, 3, 4))
             for column in (1, 2):  # As text, or a spreadsheet would turn student 007 into 7.
@@ -94,7 +96,7 @@ class MarkingBook:
             self._append(sheet, texts)
             sheet.cell(row, 1).font = _BOLD
             sheet.merge_cells(f"B{row}:E{row}")
-            sheet.row_dimensions[row].height = 16 * (1 + len(texts[1]) // 130)
+            sheet.row_dimensions[row].height = _height([texts[1]], [sum(list(columns.values())[1:5])])
         self._append(sheet, [])
         self._append(sheet, list(columns))
         for cell in sheet[self._rows[title]][: len(columns)]:
@@ -113,3 +115,12 @@ class MarkingBook:
                 cell.alignment = _WRAPPED
             if column in typed:
                 cell.fill = _TYPE_HERE
+
+
+def _height(values: Iterable[Any], widths: Iterable[int]) -> float:
+    """In points, up to the most that Excel allows. LibreOffice does not always fit a row to its text by itself."""
+    lines = (
+        sum(len(textwrap.wrap(line, width - 2)) or 1 for line in str(value).split("\n"))
+        for value, width in zip(values, widths, strict=True)
+    )
+    return min(409, 6 + 15 * max(lines))

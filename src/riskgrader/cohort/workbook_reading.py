@@ -3,6 +3,7 @@
 import math
 import warnings
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ from riskgrader.errors import UsageError
 from riskgrader.results import Result, TaskResult, shown, total
 
 _MOST_FAULTS = 10
+_UNREVIEWED = "unreviewed"  # The basis of no work, so that the mark stays flagged.
 
 
 class _Written(NamedTuple):
@@ -24,6 +26,24 @@ class _Written(NamedTuple):
     comment: str = ""
     basis: str = ""
     was_flagged: bool = False
+    typed: str = ""  # The digest of the stored mark that it showed, if it showed one.
+
+
+@dataclass
+class Reading:
+    marks: Marks  # The stored ones, with every change that was made in the workbook.
+    changes: int = 0
+    unseen: list[str] = field(default_factory=list)  # Stored marks that are newer than this copy of the workbook.
+
+    def notices(self) -> list[str]:
+        notices = [f"Read {self.changes} new or changed marks from the workbook."] if self.changes else []
+        if self.unseen:
+            more = f" and {len(self.unseen) - _MOST_FAULTS} more" if len(self.unseen) > _MOST_FAULTS else ""
+            notices.append(
+                "The workbook was an older copy. These were folded in since it was written, and are kept: "
+                f"{', '.join(self.unseen[:_MOST_FAULTS])}{more}. To change them, use the new workbook."
+            )
+        return notices
 
 
 class _Row(NamedTuple):
@@ -42,8 +62,7 @@ def _text(value: Any) -> str:
     return "" if value is None else str(value).replace("_x000D_", "").replace("\r", "").strip()
 
 
-def read_marks(path: Path, stored: Marks, result_of: Callable[[str], Result | None]) -> Marks:
-    """The stored marks, with every change that was made in the workbook."""
+def read_marks(path: Path, stored: Marks, result_of: Callable[[str], Result | None]) -> Reading:
     try:
         with warnings.catch_warnings(), path.open("rb") as file:
             warnings.simplefilter("ignore")
@@ -59,17 +78,14 @@ def read_marks(path: Path, stored: Marks, result_of: Callable[[str], Result | No
     if faults:
         more = f"\nand {len(faults) - _MOST_FAULTS} more" if len(faults) > _MOST_FAULTS else ""
         raise UsageError(f"{path} needs mending, and nothing was changed.\n" + "\n".join(faults[:_MOST_FAULTS]) + more)
-    return reader.marks
+    return reader.reading
 
 
 class _Reader:
     def __init__(self, stored: Marks, record: list[tuple[Any, ...]], result_of: Callable[[str], Result | None]) -> None:
-        self.marks, self._result_of = stored.model_copy(deep=True), result_of
-        self._written = {
-            tuple(map(_text, row[:3])): _Written(_text(row[3]), _text(row[4]), _text(row[5]), _text(row[6]) == "1")
-            for row in record
-            if len(row) >= 7
-        }
+        self.reading, self._result_of = Reading(stored.model_copy(deep=True)), result_of
+        rows = ([*map(_text, row), ""] for row in record if len(row) >= 7)  # An empty last column is not saved.
+        self._written = {tuple(row[:3]): _Written(row[3], row[4], row[5], row[6] == "1", row[7]) for row in rows}
 
     def read(self, title: str, rows: list[tuple[Any, ...]]) -> Iterator[str]:
         """Yields the faults. A sheet is known by its first cell, so it may be renamed."""
@@ -94,9 +110,18 @@ class _Reader:
                     self._take(name, row, seen)
                 except ValueError as fault:
                     yield str(fault)
-        for sheet, student, task_id in self._written:
-            if sheet == name == OVERRIDES and (student, task_id) not in seen:
-                self.marks.overrides.get(student, {}).pop(task_id, None)
+        if name == OVERRIDES:
+            self._clear_overrides(seen)
+
+    def _clear_overrides(self, seen: set[tuple[str, str]]) -> None:
+        """Those whose rows were deleted. One that this copy never showed was not."""
+        for student, tasks in self.reading.marks.overrides.items():
+            for task_id in (key for key, typed in tasks.items() if typed.digest() and (student, key) not in seen):
+                if (OVERRIDES, student, task_id) in self._written:
+                    tasks[task_id] = Typed()
+                    self.reading.changes += 1
+                else:
+                    self.reading.unseen.append(f"the override of {task_id} for {student}")
 
     def _take(self, name: str, row: _Row, seen: set[tuple[str, str]]) -> None:
         is_override = name == OVERRIDES
@@ -109,21 +134,29 @@ class _Reader:
         seen.add((student, task_id))
         before = self._written.get((name, student, task_id), _Written())
         is_confirmed = before.was_flagged and CHANGED not in row.text("Check")
+        table = self.reading.marks.overrides if is_override else self.reading.marks.written
         if row.text("Mark") == before.mark and comment == before.comment and not is_confirmed:
-            return
+            stored = table.get(student, {}).get(task_id)
+            if stored and stored.digest() != before.typed:
+                self.reading.unseen.append(f"{task_id} for {student}")
+            # Otherwise it shows a typed mark that this folder lacks, as when the workbook is brought from another.
+            if stored or not before.typed:
+                return
+            before = before._replace(basis=_UNREVIEWED) if before.was_flagged else before
         task = self._task(row, student, task_id, is_override)
         mark = _mark(row, task.written.max_score if task.written and not is_override else task.automatic_max)
         if is_override and (mark is None or not comment):
             raise row.fault("Mark" if mark is None else "Reason", "an override needs both a mark and a reason")
-        basis = override_basis(task) if is_override else before.basis or written_basis(task)
-        table = (self.marks.overrides if is_override else self.marks.written).setdefault(student, {})
-        table[task_id] = Typed(mark=mark, comment=comment, basis=basis)
-        if mark is None and not comment:
-            del table[task_id]
+        basis = before.basis or written_basis(task)
+        if is_override and basis != _UNREVIEWED:
+            basis = override_basis(task)
+        is_cleared = mark is None and not comment
+        table.setdefault(student, {})[task_id] = Typed(mark=mark, comment=comment, basis="" if is_cleared else basis)
+        self.reading.changes += 1
 
     def _task(self, row: _Row, student: str, task_id: str, is_override: bool) -> TaskResult:
         if not (result := self._result_of(student)):
-            raise row.fault("Student", f'no student is called "{student}". Copy the name from grades.csv')
+            raise row.fault("Student", f'no student is called "{student}". Copy it from the first column of grades.csv')
         if result.problem:
             raise row.fault("Student", f"{student} could not be graded, so has no task to mark")
         if not (task := next((task for task in result.tasks if task.id == task_id), None)):

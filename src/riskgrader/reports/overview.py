@@ -45,6 +45,7 @@ class Overview:
         self.assignment = assignment
         self.rows: list[Row] = []
         self.simulated = False
+        self.notices: list[str] = []  # On what was read from the workbook.
         self._mistakes: dict[str, CommonMistake] = defaultdict(CommonMistake)
 
     def add(self, result: Result, is_stale: bool = False) -> None:
