@@ -87,10 +87,11 @@ class Grader:
     def judge(self, work: Work, tasks: Sequence[Task], student: str = "", program: Program | None = None) -> Result:
         """Mark work that has been run. Without a program there are no replays, and no lines to point at."""
         sources = Sources(program, work.run, self.assignment.settings)
-        answers = written_answers(program.document.prose) if program else {}
+        questions = {task.id: task.written.question for task in self.assignment.tasks if task.written}
+        answers = written_answers(program.document.prose, questions) if program else {}
         result = self._marked(work, tasks, tasks, student, sources, answers)
-        # A failure may be the follow-through of a task that was not asked for.
-        earlier = self.assignment.tasks[: self.assignment.tasks.index(tasks[-1]) + 1]
+        # A failure may be the follow-through of a task that was not asked for, or that the settings leave out.
+        earlier = self.assignment.leading_to(tasks[-1])
         if len(earlier) > len(tasks) and any(task.status in ("failed", "partial") for task in result.tasks):
             result = self._marked(work, earlier, tasks, student, sources, answers)
         return result
@@ -136,7 +137,8 @@ class Grader:
         if not (check := self._checks.get(task.id)):
             return TaskResult(status="manual", automatic_score=0, **shared)
         verdicts = {criterion: context.verdicts[criterion] for criterion in check.parts}
-        score = ledger.score(check, {criterion: sources.place(criterion, v) for criterion, v in verdicts.items()})
+        places = {criterion: sources.place(criterion, verdict) for criterion, verdict in verdicts.items()}
+        score = ledger.score(check, places, is_charged=task.points > 0)
         return TaskResult(
             status=score.status,
             automatic_score=total(score.share * task.points),

@@ -24,6 +24,15 @@ def test_points_omissions_and_credit(grade):
     assert (result.score, result.max_score, "10.2" in tasks) == (18, 97, False)
 
 
+@pytest.mark.parametrize("settings", ['leave_out = ["10.4"]', '[points]\n"10.4" = 0'])
+def test_a_task_without_points_is_followed_from_but_pays_for_nothing(settings, grade):
+    negative = ("10.4", "-y.rolling", "y.rolling")
+    tasks = grade(PANDAS.only("10.8").edited(negative), settings=settings)[1]
+    assert tasks["10.8"].status == "passed"
+    tasks = grade(PANDAS.only("10.5").edited(negative, ("10.5", "z *", "-z *")), settings=settings)[1]
+    assert tasks["10.5"].status == "partial"
+
+
 @pytest.mark.parametrize(
     ("text", "words"),
     [

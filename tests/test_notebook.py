@@ -1,6 +1,8 @@
 import nbformat
+import pandas as pd
 import pytest
 
+from riskgrader import check
 from tests.support import FUNCTIONS, LEAKY, SIMULATED, write_files
 
 MEDDLING = """    global calls
@@ -42,3 +44,8 @@ def test_check_in_a_plain_console(capsys):
         {},
     )
     assert "10.2   passed" in capsys.readouterr().out
+
+
+def test_returns_passed_in_place_of_a_path_get_a_message(capsys):
+    check("10.2", data=pd.DataFrame({"MCD": [0.01]}))
+    assert "path of the file" in capsys.readouterr().out

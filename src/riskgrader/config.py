@@ -58,6 +58,12 @@ class Assignment:
         refuse_unknown(wanted, [task.id for task in self.tasks], f"a task of {self.name}")
         return tuple(task for task in self.tasks if not wanted or task.id in wanted)
 
+    def leading_to(self, last: Task) -> list[Task]:
+        """Every task up to this one. Those that are left out are there too, with no points."""
+        kept = {task.id: task for task in self.tasks}
+        every = [kept.get(task.id) or replace(task, points=0, written=None) for task in self.settings.tasks()]
+        return every[: every.index(last) + 1]
+
 
 def refuse_unknown(names: Iterable[str], known: list[str], what: str) -> None:
     for name in names:

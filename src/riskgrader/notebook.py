@@ -36,6 +36,8 @@ _LEFT_TO_THE_FULL_CHECK = (
 
 def check_namespace(what: str, namespace: dict[str, Any], data: str | None) -> None:
     try:
+        if not isinstance(data, str | Path | None):
+            raise UsageError('`data` is the path of the file, as in data="../Returns.csv", and not the returns.')
         result = live_result(str(what), namespace, Path(data) if data else None)
     except UsageError as error:
         print(f"riskgrader: {error}".replace("--data", 'data="..."'))

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from riskgrader.checks.week10.forecasts import course_forecast, first_fit
+from riskgrader.dataset.market import clean_csv
+from riskgrader.exercises.simulate import sample_returns
 from tests.support import LOOPS, PANDAS, PLAIN, kinds, mistakes
 
 
@@ -64,3 +66,10 @@ def test_right_work_passes_under_any_seed(seed, grade):
     for solution in (PANDAS.only("10.9", "10.ex1"), PLAIN.only("6.7", "6.ex2", "6.ex7")):
         result, tasks = grade(solution, seed=seed)
         assert all(tasks[task].status == "passed" for task in solution.tasks) and not result.attention
+
+
+def test_a_count_that_repeats_by_chance_on_two_replays_is_still_confirmed(grade, tmp_path):
+    # With this data and seed, the course's file and the first two replay files all have 47 HS violations.
+    (data := tmp_path / "Returns.csv").write_bytes(clean_csv(sample_returns(7)))
+    result, tasks = grade(PANDAS.only("10.9"), data=data, seed=7)
+    assert (tasks["10.8"].status, result.attention) == ("passed", [])

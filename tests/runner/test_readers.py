@@ -51,7 +51,7 @@ NOTEBOOK = json.loads(RIGHT.text(".ipynb"))
 
 def statements(name, content):
     document = read_document(name, content if isinstance(content, bytes) else content.encode())
-    written_answers(document.prose)
+    written_answers(document.prose, {})
     return len(Program(document).statements)
 
 

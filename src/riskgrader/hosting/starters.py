@@ -30,6 +30,8 @@ def start(
     """Write the files, or none of them if one is already there. With a `kit_source`, it is a whole repository."""
     refuse_unknown([file_format], FORMATS, "a format")
     name = f"{assignment.name}.{file_format}"
+    if folder.suffix[1:] in FORMATS and not folder.is_dir():
+        raise UsageError(f"{folder} looks like a file. Name a folder to write {name} in, and its kind with --format.")
     files: dict[str, str | bytes] = {name: starter(assignment, file_format)}
     if assignment.source and not (folder / CONFIG_NAME).exists():
         files[CONFIG_NAME] = assignment.source

@@ -1,9 +1,10 @@
 """Replays a submission on other returns, to tell computed answers from typed ones."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from enum import Enum, auto
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -55,10 +56,11 @@ def confirm_answers(context: Context, is_well_behaved: WellBehaved, seed: int) -
         for criterion, verdict in context.verdicts.items()
         if isinstance(criterion, Matches) and verdict.steps and not criterion.may_be_typed
     }
-    for number, hurried in ((0, True), (0, False), (1, False)):
+    for numbers, hurried in (([0], True), ([0], False), ([1, 2, 3], False)):
         if not pending:
             return
-        market = replay_market(context.market, context.settings, is_well_behaved, seed, number)
+        markets = (replay_market(context.market, context.settings, is_well_behaved, seed, n) for n in numbers)
+        market = _telling(markets, context, pending) if len(numbers) > 1 else next(markets)
         needed = 1 + max(context.verdicts[criterion].steps[0] for criterion in pending)
         if not (work := context.work.replay(Replay(market, needed if hurried else None, hurried))):
             return
@@ -77,6 +79,15 @@ def confirm_answers(context: Context, is_well_behaved: WellBehaved, seed: int) -
             work.close()
     for criterion, signs in pending.items():
         _conclude(criterion, context.verdicts[criterion], dict(reversed(signs)))
+
+
+def _telling(markets: Iterator[Market], context: Context, pending: Iterable[Matches]) -> Market:
+    """The first on which every answer in doubt should move. A count can come out the same by chance."""
+    for market in markets:
+        pairs = ((c, zip(c.right(context), c.right(replace(context, market=market)), strict=False)) for c in pending)
+        if not any(there.gives(c.fields, here.values()) for c, both in pairs for here, there in islice(both, 1)):
+            break
+    return market
 
 
 def _conclude(criterion: Matches, verdict: Verdict, signs: dict[Sign, str]) -> None:

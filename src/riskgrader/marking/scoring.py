@@ -23,7 +23,7 @@ class Ledger:
         self._verdicts, self._settings, self._credit = verdicts, settings, credit
         self._charged: dict[str, str] = {}  # The task that paid for each diagnosis, and for each mistake's name.
 
-    def score(self, check: Check, places: Mapping[Criterion, Place | None]) -> Score:
+    def score(self, check: Check, places: Mapping[Criterion, Place | None], is_charged: bool) -> Score:
         considered = self._counted(check)
         counted = [criterion for criterion in considered if self._verdicts[criterion].state != "unseen"]
         if not counted:
@@ -37,7 +37,8 @@ class Ledger:
         findings = self._findings(considered, places)
         for fault in (fault for criterion in counted for fault in self._verdicts[criterion].faults):
             if fault.mistake and fault.mistake.is_repeatable:
-                self._charged.setdefault(fault.diagnosis, check.task_id)
+                if is_charged:  # A task with no points pays for nothing.
+                    self._charged.setdefault(fault.diagnosis, check.task_id)
                 self._charged.setdefault(fault.mistake.name, check.task_id)
         return Score(share, _status(share, {self._verdicts[criterion].state for criterion in counted}), findings)
 

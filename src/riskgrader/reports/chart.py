@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from riskgrader.results import Plot
 
-WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM = 440, 200, 62, 436, 26, 176
+WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM = 440, 200, 76, 436, 26, 176
 
 
 @dataclass(frozen=True)

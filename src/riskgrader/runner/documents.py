@@ -16,8 +16,8 @@ _CELL_MARKER = re.compile(r"#\s*%%")
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)\n(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 _PYTHON_FENCE = re.compile(r"\{python([ ,].*)?\}")
 _OPTION = re.compile(r"\s*# ?\| ?(.*)")
-_COMMENTS = re.compile(r"(?:^[ \t]*#.*\n?)+", re.MULTILINE)
-_BARE_STRING = re.compile(r"^[ \t]*r?(\"\"\"|''')(.*?)\1", re.MULTILINE | re.DOTALL)
+_REMARK = re.compile(r"(?:^[ \t]*#.*\n?)+|^[ \t]*r?(\"\"\"|''')(?P<string>(?s:.*?))\1", re.MULTILINE)
+_CODE_LINE = re.compile(r"[ \t]*[^\s\"']")
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Prose:
 class Document:
     name: str
     cells: tuple[Cell, ...]
-    prose: tuple[Prose, ...]
+    prose: tuple[Prose | None, ...]  # None stands for the code between two stretches.
 
     @property
     def code(self) -> str:
@@ -128,7 +128,7 @@ def _quarto_blocks(text: str) -> list[Cell | Prose]:
             source.pop(0)
         runs = _options("\n".join(options)).get("eval", runs_by_default) is not False
         cell = Cell("\n".join(source), number, token.map[0] + 2 + len(options))
-        blocks.extend([cell] if runs else _comments(cell))
+        blocks.extend([cell] if runs else filter(None, _comments(cell)))
     return [*blocks, Prose("\n".join(lines[prose_from:]))]
 
 
@@ -142,9 +142,14 @@ def _options(text: str) -> dict[Any, Any]:
     return options if isinstance(options, dict) else {}
 
 
-def _comments(cell: Cell) -> list[Prose]:
-    """Comment blocks and bare strings, in order. A cell marker ends a block."""
+def _comments(cell: Cell) -> list[Prose | None]:
+    """Comment blocks and bare strings, with None for code. A comment straight above code goes with that code."""
     source = re.sub(rf"^{_CELL_MARKER.pattern}.*", "", cell.source, flags=re.MULTILINE)
-    found = [(match.start(), re.sub(r"(?m)^[ \t]*# ?", "", match[0])) for match in _COMMENTS.finditer(source)]
-    found += [(match.start(), match[2]) for match in _BARE_STRING.finditer(source)]
-    return [Prose(text, is_markdown=False) for _, text in sorted(found)]
+    found: list[Prose | None] = []
+    end = 0
+    for match in _REMARK.finditer(source):
+        found += [None] if source[end : match.start()].strip() or _CODE_LINE.match(source, match.end()) else []
+        text = re.sub(r"(?m)^[ \t]*# ?", "", match[0]) if match["string"] is None else match["string"]
+        found.append(Prose(text, is_markdown=False))
+        end = match.end()
+    return [*found, None] if source[end:].strip() else found
