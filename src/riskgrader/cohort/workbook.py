@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from openpyxl import Workbook
-from openpyxl.styles import Alignment, Font, PatternFill
+from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.worksheet import Worksheet
 
@@ -24,6 +24,7 @@ CHANGED = "CHANGED since it was marked. Mark it again, or delete this note to ke
 _WRAPPED = Alignment(wrap_text=True, vertical="top")
 _BOLD = Font(name="Calibri", size=11, bold=True)
 _HEADING, _TYPE_HERE = PatternFill("solid", fgColor="DDE4EE"), PatternFill("solid", fgColor="FFF9E0")
+_RULED = Border(bottom=Side("thin", "C8C8C8"), right=Side("thin", "C8C8C8"))  # A fill hides the grid.
 _SPARE_OVERRIDE_ROWS = 30
 
 
@@ -114,7 +115,7 @@ class MarkingBook:
             if sheet.sheet_state == "visible":
                 cell.alignment = _WRAPPED
             if column in typed:
-                cell.fill = _TYPE_HERE
+                cell.fill, cell.border = _TYPE_HERE, _RULED
 
 
 def _height(values: Iterable[Any], widths: Iterable[int]) -> float:
