@@ -77,11 +77,17 @@ def against_peers(options, scratch):
 
 
 def at_scale(options, scratch):
-    for size, jobs in ((100, 1), (100, 2), (1000, 2)):
-        folder = scratch / f"{size}-{jobs}"
-        cost = measure(this_kit(folder, "walk-through", size, options.data, jobs=jobs), folder)
-        memory = f"peak {cost.peak_mb / jobs:.0f} MB a job, main process {cost.main_mb:.0f} MB"
-        print(f"{size} submissions, {jobs} jobs: {cost.clock / size:.3f} s each by the clock, {memory}", flush=True)
+    """Short runs take turns and the fastest counts, since a shared machine's speed drifts."""
+    for size, rounds in ((100, 3), (1000, 1)):
+        costs = {1: [], 2: []}
+        for turn, jobs in enumerate([*costs] * rounds):
+            folder = scratch / f"{size}-{turn}"
+            costs[jobs].append(measure(this_kit(folder, "walk-through", size, options.data, jobs=jobs), folder))
+        for jobs, runs in costs.items():
+            cost = min(runs, key=lambda run: run.clock)
+            each = f"{cost.clock / size:.3f} s each by the clock, {cost.processor / size:.3f} CPU s"
+            memory = f"peak {cost.peak_mb / jobs:.0f} MB a job, main process {cost.main_mb:.0f} MB"
+            print(f"{size} submissions, {jobs} jobs: {each}, {memory}", flush=True)
 
 
 def at_startup(options, scratch):
