@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from riskgrader.cohort.marks import typed_number
 from riskgrader.errors import UsageError
 from riskgrader.results import Result, shown, total
 
@@ -63,7 +64,7 @@ def fill_gradebook(content: bytes, results: Sequence[Result], marks: dict[str, f
         mark = shown(total(marks[result.student] * most / result.max_score))
         row[at] = mark.replace(".", ",") if "," in stated else mark
         filled.marks += 1
-        if old not in ("", "-") and not _is_number(old, float(mark)):
+        if old not in ("", "-") and typed_number(old) != float(mark):
             filled.replaced[result.student] = old, row[at]
     written = io.StringIO()
     csv.writer(written, delimiter=delimiter, lineterminator="\r\n" if "\r\n" in text else "\n").writerows(table)
@@ -104,19 +105,9 @@ def _grade_column(header: list[str], platform: str, asked: str | None, assignmen
 
 
 def _maximum(stated: str, column: str) -> float | None:
-    try:
-        return float(stated.replace(",", ".")) if stated.strip() else None
-    except ValueError as error:
-        raise UsageError(
-            f'"{column}" is out of "{stated[:40]}", not a number of points, so it cannot be filled.'
-        ) from error
-
-
-def _is_number(entry: str, number: float) -> bool:
-    try:
-        return float(entry.replace(",", ".")) == number
-    except ValueError:
-        return False
+    if (most := typed_number(stated)) is None and stated.strip():
+        raise UsageError(f'"{column}" is out of "{stated[:40]}", not a number of points, so it cannot be filled.')
+    return most
 
 
 def _words(text: str) -> str:

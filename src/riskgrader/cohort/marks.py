@@ -13,8 +13,12 @@ class Typed(Stored):
     comment: str = ""
     basis: str = ""  # A digest of what the marker was looking at.
 
+    @property
+    def is_empty(self) -> bool:
+        return self.mark is None and not self.comment
+
     def digest(self) -> str:
-        return _digest(self.mark, self.comment) if self.mark is not None or self.comment else ""
+        return "" if self.is_empty else _digest(self.mark, self.comment)
 
 
 class Marks(Stored):
@@ -38,6 +42,14 @@ class Marks(Stored):
                 mark, changed = min(override.mark, task.automatic_max), override.basis != override_basis(task)
                 task.override = Override(mark=mark, reason=override.comment, changed=changed)
         return marked
+
+
+def typed_number(text: str) -> float | None:
+    """With a decimal point or comma. None if it is not a number."""
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return None
 
 
 def _digest(*parts: object) -> str:

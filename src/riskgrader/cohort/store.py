@@ -35,8 +35,11 @@ class Store:
     def __init__(self, folder: Path, record: ClassRecord) -> None:
         self.folder, self.record = folder, record
         self.workbook = folder / "marking.xlsx"
-        self.marks = _load(Marks, folder / "marks.json") or Marks()
-        self.reading = Reading(self.marks)
+        self.reading = Reading(_load(Marks, folder / "marks.json") or Marks())
+
+    @property
+    def marks(self) -> Marks:
+        return self.reading.marks
 
     def write(self, name: str, content: str | bytes) -> None:
         write_atomically(self.folder / name, content, staging=self.folder)
@@ -69,11 +72,11 @@ class Store:
                 )
         if not self.workbook.exists():
             return
-        self.reading = read_marks(self.workbook, self.marks, self.result)
-        if (marks := self.reading.marks) != self.marks:
+        reading = read_marks(self.workbook, self.marks, self.result)
+        if reading.marks != self.marks:
             self.write("marking-previous.xlsx", self.workbook.read_bytes())  # With any notes in cells that we ignore.
-            self.write("marks.json", marks.model_dump_json(indent=1))
-            self.marks = marks
+            self.write("marks.json", reading.marks.model_dump_json(indent=1))
+        self.reading = reading
 
     def publish(self) -> Overview:
         """Fold in the typed marks, and make every page and total again."""

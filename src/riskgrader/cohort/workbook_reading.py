@@ -1,6 +1,5 @@
 """Reads what people typed in marking.xlsx. Any fault is reported by cell, and then nothing is taken."""
 
-import math
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -10,7 +9,7 @@ from typing import Any, NamedTuple
 from openpyxl import load_workbook
 from openpyxl.utils import get_column_letter
 
-from riskgrader.cohort.marks import Marks, Typed, override_basis, written_basis
+from riskgrader.cohort.marks import Marks, Typed, override_basis, typed_number, written_basis
 from riskgrader.cohort.workbook import AS_WRITTEN, CHANGED, OVERRIDES
 from riskgrader.errors import UsageError
 from riskgrader.results import Result, TaskResult, shown, total
@@ -116,7 +115,7 @@ class _Reader:
     def _clear_overrides(self, seen: set[tuple[str, str]]) -> None:
         """Those whose rows were deleted. One that this copy never showed was not."""
         for student, tasks in self.reading.marks.overrides.items():
-            for task_id in (key for key, typed in tasks.items() if typed.digest() and (student, key) not in seen):
+            for task_id in (key for key, typed in tasks.items() if not typed.is_empty and (student, key) not in seen):
                 if (OVERRIDES, student, task_id) in self._written:
                     tasks[task_id] = Typed()
                     self.reading.changes += 1
@@ -150,8 +149,8 @@ class _Reader:
         basis = before.basis or written_basis(task)
         if is_override and basis != _UNREVIEWED:
             basis = override_basis(task)
-        is_cleared = mark is None and not comment
-        table.setdefault(student, {})[task_id] = Typed(mark=mark, comment=comment, basis="" if is_cleared else basis)
+        typed = Typed(mark=mark, comment=comment, basis=basis)
+        table.setdefault(student, {})[task_id] = Typed() if typed.is_empty else typed
         self.reading.changes += 1
 
     def _task(self, row: _Row, student: str, task_id: str, is_override: bool) -> TaskResult:
@@ -167,10 +166,6 @@ class _Reader:
 def _mark(row: _Row, most: float) -> float | None:
     if not (text := row.text("Mark")):
         return None
-    try:
-        mark = float(text.replace(",", "."))
-    except ValueError:
-        mark = math.nan
-    if not 0 <= mark <= most:
+    if (mark := typed_number(text)) is None or not 0 <= mark <= most:
         raise row.fault("Mark", f'the mark must be a number from 0 to {shown(most)}, not "{text}"')
     return total(mark)
