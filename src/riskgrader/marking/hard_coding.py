@@ -1,10 +1,9 @@
 """Replays a submission on other returns, to tell computed answers from typed ones."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from enum import Enum, auto
-from functools import lru_cache
-from itertools import islice
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -56,11 +55,12 @@ def confirm_answers(context: Context, is_well_behaved: WellBehaved, seed: int) -
         for criterion, verdict in context.verdicts.items()
         if isinstance(criterion, Matches) and verdict.steps and not criterion.may_be_typed
     }
-    for numbers, hurried in (([0], True), ([0], False), ([1, 2, 3], False)):
+    numbered = partial(replay_market, context.market, context.settings, is_well_behaved, seed)
+    for (*preferred, last), hurried in (([0], True), ([0], False), ([1, 2, 3], False)):
         if not pending:
             return
-        markets = (replay_market(context.market, context.settings, is_well_behaved, seed, n) for n in numbers)
-        market = _telling(markets, context, pending) if len(numbers) > 1 else next(markets)
+        telling = (n for n in preferred if not any(_repeats(criterion, context, numbered(n)) for criterion in pending))
+        market = numbered(next(telling, last))
         needed = 1 + max(context.verdicts[criterion].steps[0] for criterion in pending)
         if not (work := context.work.replay(Replay(market, needed if hurried else None, hurried))):
             return
@@ -81,13 +81,10 @@ def confirm_answers(context: Context, is_well_behaved: WellBehaved, seed: int) -
         _conclude(criterion, context.verdicts[criterion], dict(reversed(signs)))
 
 
-def _telling(markets: Iterator[Market], context: Context, pending: Iterable[Matches]) -> Market:
-    """The first on which every answer in doubt should move. A count can come out the same by chance."""
-    for market in markets:
-        pairs = ((c, zip(c.right(context), c.right(replace(context, market=market)), strict=False)) for c in pending)
-        if not any(there.gives(c.fields, here.values()) for c, both in pairs for here, there in islice(both, 1)):
-            break
-    return market
+def _repeats(criterion: Matches, context: Context, market: Market) -> bool:
+    """Whether the reference gives the same answer on this other data, as a count can by chance."""
+    here, there = (next(iter(criterion.right(each)), None) for each in (context, replace(context, market=market)))
+    return here is not None and there is not None and there.gives(criterion.fields, here.values())
 
 
 def _conclude(criterion: Matches, verdict: Verdict, signs: dict[Sign, str]) -> None:
@@ -181,7 +178,7 @@ class _Reading:
 
 
 def _is_close(recipe: Recipe, field: Field, answer: Values) -> bool:
-    want = recipe.values().get(field.key) if recipe.gives([], {}) else None
+    want = recipe.values().get(field.key) if recipe.is_computable() else None
     return want is not None and field.tolerance.accepts(answer[field.key], want)
 
 

@@ -166,7 +166,7 @@ class Matches(Criterion):
     def _show_difference(self, verdict: Verdict, accepted: list[tuple[str, Recipe]]) -> None:
         """Against the accepted answer that the student came nearest to, so that no earlier mistake is shown again."""
         needed = {field.key for field in self.fields if field.judged and not field.optional}
-        wanted = [(source, recipe.values()) for source, recipe in accepted if recipe.gives([], {})]
+        wanted = [(source, recipe.values()) for source, recipe in accepted if recipe.is_computable()]
         complete = [(source, want) for source, want in wanted if needed <= want.keys()]
         source, want = min(complete, key=lambda pair: _misses(verdict.values, pair[1], self.fields), default=("", {}))
         given = f"given your own `{source}`, " if source else ""

@@ -33,6 +33,9 @@ class Recipe:
         """A recipe for the first few values alone, if the whole is slow."""
         return self
 
+    def is_computable(self) -> bool:
+        return self.gives([], {})
+
     def agrees(self, field: Field, got: Value, want: Value, *, naming: bool) -> bool:
         return field.tolerance.recognises(got, want) if naming else field.tolerance.accepts(got, want)
 
@@ -108,7 +111,7 @@ def slips_of(mistakes: Iterable[Mistake], base: Recipe, got: Values | None = Non
     slips = []
     for mistake in mistakes:
         ways = [*(mistake.ways(base) if callable(mistake.ways) else mistake.ways)]
-        ways += mistake.fitted(base, got) if mistake.fitted and got and base.gives([], {}) else ()
+        ways += mistake.fitted(base, got) if mistake.fitted and got and base.is_computable() else ()
         slips += [Slip(mistake, way, {step: base.step(step) for step in way}) for way in ways if base.changed(way)]
     return slips
 
