@@ -15,31 +15,34 @@ if __name__ == "__main__":
 
 import re
 import warnings
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from riskgrader.checks import SUITES
-from riskgrader.config import Assignment, refuse_unknown
+from riskgrader.config import Assignment, assignment_from, refuse_unknown
+from riskgrader.dataset.market import Market
 from riskgrader.dataset.reading import load_market
 from riskgrader.errors import UngradableError, UsageError
 from riskgrader.exercises import ASSIGNMENTS
 from riskgrader.exercises.model import Task
 from riskgrader.marking.context import Context, Work
-from riskgrader.marking.functions import Function
-from riskgrader.marking.hard_coding import HARD_CODED, confirm_answers
+from riskgrader.marking.finding import Finder, defer_to_prose, infer_proved, knows_the_names
+from riskgrader.marking.hard_coding import HARD_CODED, confirm_answers, replay_market, replayed
+from riskgrader.marking.holds import reviews
 from riskgrader.marking.look_ahead import LOOKS_AHEAD, prove_look_aheads
-from riskgrader.marking.matches import UNNAMED, Matches
-from riskgrader.marking.model import Check, Verdict, missing
+from riskgrader.marking.outline import Outline
 from riskgrader.marking.recipes import Mistake
+from riskgrader.marking.scene import Scene
 from riskgrader.marking.scoring import Ledger
 from riskgrader.marking.sources import Sources
 from riskgrader.marking.work import NoWork, RunningWork
-from riskgrader.marking.written import written_answers
-from riskgrader.results import Result, TaskResult, WrittenAnswer, total
+from riskgrader.marking.written import Words, marked_answers, placed
+from riskgrader.results import Result, TaskResult, WrittenAnswer, shown, total
 from riskgrader.runner.execution import Budget
+from riskgrader.runner.optima import fits_remembered
 from riskgrader.runner.program import Program, Submission
 from riskgrader.runner.worker import Worker
 
@@ -77,8 +80,6 @@ class Grader:
         if self.market.as_saved and any(task.status != "missing" and not task.is_settled for task in result.tasks):
             # The code may be written for the data file as it was saved, and not for its clean form.
             result = max(result, attempt(as_saved=True), key=lambda attempted: attempted.automatic_score)
-        if not result.automatic_score:
-            self._refuse_other_weeks(program)
         return result.model_copy(update={"file": submission.document.name})
 
     def ungraded(self, student: str, problem: str) -> Result:
@@ -86,15 +87,59 @@ class Grader:
 
     def judge(self, work: Work, tasks: Sequence[Task], student: str = "", program: Program | None = None) -> Result:
         """Mark work that has been run. Without a program there are no replays, and no lines to point at."""
-        sources = Sources(program, work.run, self.assignment.settings)
-        questions = {task.id: task.written.question for task in self.assignment.tasks if task.written}
-        answers = written_answers(program.document.prose, questions) if program else {}
-        result = self._marked(work, tasks, tasks, student, sources, answers)
-        # A failure may be the follow-through of a task that was not asked for, or that the settings leave out.
-        earlier = self.assignment.leading_to(tasks[-1])
-        if len(earlier) > len(tasks) and any(task.status in ("failed", "partial") for task in result.tasks):
-            result = self._marked(work, earlier, tasks, student, sources, answers)
-        return result
+        every = self.assignment.with_left_out()
+        checks = [self._checks[task.id] for task in every if task.id in self._checks]
+        # A failure may be the follow-through of an earlier task that was not asked for, or that the settings leave out.
+        judged = every[: [task.id for task in every].index(tasks[-1].id) + 1]
+        with _quietly(), ExitStack() as replays:
+            context = self._context(work, program, every, replays)
+            assert context.scene
+            questions = {task.id: task.written.question for task in every if task.written}
+            marked = marked_answers(program.document.prose, questions) if program else {}
+            context.knows_the_names = knows_the_names(checks, context, bool(marked))
+            finder, sources = Finder(checks, context), Sources(context.scene, work.run, context.settings)
+            if len(finder.tasks_recognised) < 2:
+                self._refuse_other_weeks(work, program)
+            words = placed(context.scene.outline, marked, every)
+            checks = [self._checks[task.id] for task in judged if task.id in self._checks]
+            for check in checks:
+                is_skipped = context.scene.outline.is_skipped(check.task_id)
+                finder.judge(check, is_mentioned=check.task_id in words.sections and not is_skipped)
+                for criterion in check.parts:
+                    verdict = context.verdicts[criterion]
+                    context.verdicts[criterion] = sources.with_errors(criterion, verdict, check.task_id)
+            confirm_answers(context, self._replay_market)
+            prove_look_aheads(context)
+            infer_proved(checks, context)
+            for check in checks:
+                defer_to_prose(check, context, has_prose=bool(words.answers.get(check.task_id) or words.unplaced))
+            ledger, held = (
+                Ledger(context.verdicts, context.settings, self.assignment.credit),
+                reviews(checks, context, words.sections),
+            )
+            results = [self._task_result(task, context, ledger, sources, words) for task in judged]
+        results = [
+            r.model_copy(update={"review": held.get(r.id, "")}) for r in results if r.id in {t.id for t in tasks}
+        ]
+        notes, attention = sources.notes(), sources.missing_libraries()
+        return self._result(student, tasks, tasks=results, notes=notes, attention=attention, unplaced=words.unplaced)
+
+    def _replay_market(self, number: int) -> Market:
+        return replay_market(self.market, self.assignment.settings, self._suite.is_well_behaved, self.seed, number)
+
+    def _context(self, work: Work, program: Program | None, tasks: Sequence[Task], replays: ExitStack) -> Context:
+        boilerplate = [text for task in tasks for text in (task.prompt, task.written.question if task.written else "")]
+        scene = Scene(work.run, program, Outline(program, tasks, boilerplate), tasks)
+
+        @cache
+        def replay() -> Context | None:
+            if program and (other := replayed(context, self._replay_market(0))):
+                replays.callback(other.work.close)
+                return other
+            return None
+
+        context = Context(self.market, self.assignment.settings, work, scene=scene, replay=replay)
+        return context
 
     def answers(self) -> Iterator[tuple[Task, dict[str, Any]]]:
         context = Context(self.market, self.assignment.settings, NoWork())
@@ -107,45 +152,28 @@ class Grader:
                         expected[name] = expected.get(name, {}) | value if isinstance(value, dict) else value
             yield task, expected
 
-    def _marked(
-        self,
-        work: Work,
-        judged: Sequence[Task],
-        reported: Sequence[Task],
-        student: str,
-        sources: Sources,
-        answers: dict[str, str],
-    ) -> Result:
-        context = Context(self.market, self.assignment.settings, work)
-        checks = [self._checks[task.id] for task in judged if task.id in self._checks]
-        with _quietly():
-            for check in checks:
-                _judge_task(check, context, sources)
-            confirm_answers(context, self._suite.is_well_behaved, self.seed)
-            prove_look_aheads(context)
-        ledger = Ledger(context.verdicts, context.settings, self.assignment.credit)
-        tasks = [self._task_result(task, context, ledger, sources, answers.get(task.id, "")) for task in judged]
-        tasks = [task for task in tasks if task.id in {wanted.id for wanted in reported}]
-        attention = sources.missing_libraries()
-        if unconfirmed := [task.id for task in tasks if task.unconfirmed]:
-            attention.append(f"Unconfirmed: no replay showed that {', '.join(unconfirmed)} is computed from the data.")
-        return self._result(student, reported, tasks=tasks, notes=sources.notes(), attention=attention)
-
-    def _task_result(self, task: Task, context: Context, ledger: Ledger, sources: Sources, text: str) -> TaskResult:
+    def _task_result(self, task: Task, context: Context, ledger: Ledger, sources: Sources, words: Words) -> TaskResult:
         shared: dict[str, Any] = {"id": task.id, "title": task.title, "prompt": task.prompt}
-        shared |= {"automatic_max": task.points, "written": _written(task, text)}
         if not (check := self._checks.get(task.id)):
-            return TaskResult(status="manual", automatic_score=0, **shared)
+            written = _written(task, words, 0, is_computed=False)
+            return TaskResult(status="manual", automatic_score=0, automatic_max=0, written=written, **shared)
         verdicts = {criterion: context.verdicts[criterion] for criterion in check.parts}
         places = {criterion: sources.place(criterion, verdict) for criterion, verdict in verdicts.items()}
         score = ledger.score(check, places, is_charged=task.points > 0)
+        for_marker = total(score.in_prose * task.points)
+        written = _written(task, words, for_marker, is_computed=score.status not in ("missing", "manual"))
         return TaskResult(
             status=score.status,
-            automatic_score=total(score.share * task.points),
+            automatic_score=total(score.share * (task.points - for_marker)),
+            automatic_max=total(task.points - for_marker),
+            written=written,
+            found=sources.found(verdicts),
             findings=score.findings,
             unconfirmed=score.share > 0 and any(verdict.unconfirmed for verdict in verdicts.values()),
             code=sources.code(verdicts),
-            numbers=sources.numbers([*check.criteria, *check.discusses], context) if task.written else "",
+            numbers=sources.numbers([*check.criteria, *check.extras, *check.beside, *check.discusses], context)
+            if written
+            else "",
             **shared,
         )
 
@@ -159,60 +187,43 @@ class Grader:
             **content,
         )
 
-    def _refuse_other_weeks(self, program: Program) -> None:
-        defined = {
-            name: len(program.stored_names & {n for task in settings().tasks() for n in task.names})
-            for name, settings in ASSIGNMENTS.items()
-        }
-        likeliest = max(defined, key=defined.__getitem__)
-        if defined[likeliest] > defined[self.assignment.name]:
-            raise UngradableError(
-                f"{program.document.name} looks like work for {likeliest}, not {self.assignment.name}: "
-                f"it answers none of these tasks, and defines {likeliest}'s names."
-            )
+    def _refuse_other_weeks(self, work: Work, program: Program | None) -> None:
+        """For work that answers next to nothing here, and computes the series of another assignment."""
+        for name in (name for name in ASSIGNMENTS if program and name != self.assignment.name):
+            other = assignment_from(name, self.assignment.source)
+            needed = other.settings.days_needed().items()
+            if any(ticker not in self.market.tickers or len(self.market.returns(ticker)) < n for ticker, n in needed):
+                continue
+            scene = Scene(work.run, None, Outline(None, other.tasks), other.tasks)
+            context = Context(self.market, other.settings, work, scene=scene)
+            if program and len(Finder(SUITES[name].checks, context).tasks_recognised) >= 2:
+                raise UngradableError(
+                    f"{program.document.name} looks like work for {name}, not {self.assignment.name}: "
+                    f"it computes {name}'s answers, and next to none of these."
+                )
 
 
-def _judge_task(check: Check, context: Context, sources: Sources) -> None:
-    verdicts, made_before = context.verdicts, context.made_before
-    for criterion in check.parts:
-        verdicts[criterion] = sources.with_errors(criterion, criterion.judge(context))
-    _drop_uncorroborated([verdicts[criterion] for criterion in check.criteria], made_before)
-    if isinstance(check.function, Function):
-        _settle_forms(check.function, [c for c in check.criteria if isinstance(c, Matches)], context)
-
-
-def _drop_uncorroborated(rows: list[Verdict], made_before: set[str]) -> None:
-    times = Counter([*(slip.diagnosis for row in rows for slip in row.slips), *made_before])
-    for row in rows:
-        if any(slip.mistake.needs_corroboration and times[slip.diagnosis] < 2 for slip in row.slips):
-            row.faults, row.slips, row.recipe = [UNNAMED], (), None
-
-
-def _settle_forms(function: Function, variables: list[Matches], context: Context) -> None:
-    """Where a task takes variables or a function, one of the two may only share a name with the answer."""
-    verdicts = context.verdicts
-    if verdicts[function].state == "right":
-        for variable in (variable for variable in variables if verdicts[variable].state == "wrong"):
-            if not verdicts[variable].values or any(slip.mistake.is_other_work for slip in verdicts[variable].slips):
-                verdicts[variable] = missing("holds other work")
-        return
-    states = {verdicts[variable].state for variable in variables if verdicts[variable].is_answered}
-    is_unusable = verdicts[function].state == "error"
-    if function.has_own_names(context) and (states == {"right"} or (states and is_unusable)):
-        verdicts[function] = missing("is left alone as your own helper")
-
-
-def _written(task: Task, text: str) -> WrittenAnswer | None:
-    if not (part := task.written):
+def _written(task: Task, words: Words, for_choices: float, is_computed: bool) -> WrittenAnswer | None:
+    """`for_choices` are the points of choices that the student made in words."""
+    part, text = task.written, words.answers.get(task.id, "")
+    if not (part or for_choices):
         return None
-    is_flagged = part.forbidden_phrase and part.forbidden_phrase in re.sub(r"\W+", " ", text.lower())
-    flag = f'Uses the forbidden phrase "{part.forbidden_phrase}".' if is_flagged else ""
-    return WrittenAnswer(question=part.question, text=text, max_score=part.points, mark=None if text else 0, flag=flag)
+    is_flagged = part and part.forbidden_phrase and part.forbidden_phrase in re.sub(r"\W+", " ", text.lower())
+    question = [part.question if part else "", f"{task.choice} ({shown(for_choices)} points)" if for_choices else ""]
+    may_be_elsewhere = bool(words.unplaced or (for_choices and is_computed))
+    return WrittenAnswer(
+        question=" ".join(filter(None, question)),
+        text=text,
+        max_score=total(part.points if part else 0, for_choices),
+        mark=None if text or may_be_elsewhere else 0,
+        flag=f'Uses the forbidden phrase "{part.forbidden_phrase}".' if part and is_flagged else "",
+        may_be_elsewhere=may_be_elsewhere,
+    )
 
 
 @contextmanager
 def _quietly() -> Iterator[None]:
     """Wrong answers overflow and divide by zero as a matter of course."""
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), fits_remembered():
         warnings.simplefilter("ignore")
         yield

@@ -61,7 +61,7 @@ def cached_fit(
     return fit_volatility(window, model, dist, mean=mean, scale=scale, first_variance=first)
 
 
-def _other_tickers(sample: Sample) -> Iterator[Changes]:
+def other_tickers(sample: Sample) -> Iterator[Changes]:
     tickers = sample.source.tickers if isinstance(sample.source, Market) else ()
     return ({"ticker": ticker} for ticker in tickers[:20] if ticker != sample.ticker)
 
@@ -82,7 +82,7 @@ OTHER_SECURITY = Mistake(
     "data",
     "is computed from {ticker}'s returns, not {asked[ticker]}'s",
     "Check which column you selected, and whether a variable still holds another security's results.",
-    _other_tickers,
+    other_tickers,
     is_other_work=True,
     alone=True,
 )
@@ -92,6 +92,7 @@ OTHER_SAMPLE = Mistake(
     "is computed from a different stretch of days",
     "Print the length and the first and last date of your sample, and compare them with the task.",
     _other_rows,
+    is_other_work=True,
     alone=True,
 )
 SIMPLE_RETURNS = Mistake(

@@ -7,6 +7,7 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, StringConstraints
 
 Ticker = Annotated[str, StringConstraints(strip_whitespace=True, to_upper=True, min_length=1)]
+APPLY, COMPARE, EXTEND = "Apply the method", "Compare results", "Extend the analysis"
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,9 @@ class Task:
     prompt: str  # Markdown.
     names: tuple[str, ...] = ()  # The variables and functions that can hold the answer.
     written: Written | None = None
+    group: str = ""  # The heading that the notes print an exercise under. Students number exercises by it.
+    topic: str = ""  # A regular expression for prose that is about this task.
+    choice: str = ""  # What a marker looks for in the prose, when the typed choice is not there.
 
     @property
     def is_automatic(self) -> bool:

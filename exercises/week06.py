@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import model_validator
 
-from riskgrader.exercises.model import Settings, Task, Ticker, Written
+from riskgrader.exercises.model import APPLY, COMPARE, EXTEND, Settings, Task, Ticker, Written
 
 FEWEST_DAYS = 1000  # Shorter samples often put the estimates on a boundary, where right answers disagree.
 
@@ -79,6 +79,9 @@ class Week06(Settings):
                 f"Build `aapl_comparison`, laid out like `comparison`, for {second}. Set `aapl_preferred` to "
                 '`"normal"` or `"t"`, whichever the criteria favour.',
                 ("aapl_comparison", "aapl_preferred"),
+                group=APPLY,
+                topic=r"\b[AB]IC\b|criteri|fat\w* tail|heav\w+ tail|Student",
+                choice="Do they prefer the model that their AIC and BIC favour?",
             ),
             Task(
                 "6.ex2",
@@ -96,6 +99,8 @@ class Week06(Settings):
                     "move volatility needs weeks or months to settle back.",
                     forbidden_phrase="the number is high",
                 ),
+                group=APPLY,
+                topic=r"persist|half-life|halve|alpha|beta|shock|decay|fade|dies? ",
             ),
             Task(
                 "6.ex3",
@@ -105,6 +110,9 @@ class Week06(Settings):
                 "Set `aapl_turbulent` to the first and last date of a clearly turbulent period, in the form "
                 '`("YYYY-MM-DD", "YYYY-MM-DD")`.',
                 ("aapl_sigma", "aapl_turbulent"),
+                group=APPLY,
+                topic=r"turbulen|dot-?com|crisis|crash|covid|\b20[012]\d\b|spike|peak|volatility (plot|chart)",
+                choice="Do they name a period in which their volatility is clearly high?",
             ),
             Task(
                 "6.ex4",
@@ -123,6 +131,8 @@ class Week06(Settings):
                     "uncorrelated. Dividing by the fitted volatility has taken out the clustering. The fat "
                     "tails are partly still there.",
                 ),
+                group=COMPARE,
+                topic=r"autocorr|ACF|Ljung|cluster|remov|residual|squared|bunch",
             ),
             Task(
                 "6.ex5",
@@ -131,6 +141,9 @@ class Week06(Settings):
                 f"Set `other_ticker` to any security but {first}, and `other_persistence` to its persistence "
                 f'under either model. Set `more_persistent` to that ticker or `"{first}"`.',
                 ("other_ticker", "other_persistence", "more_persistent"),
+                group=COMPARE,
+                topic=rf"(more|less|as) persistent|(than|with|to|from) {first}|{first}.s|another (security|stock)|other (security|stock)",
+                choice=f"Do they say rightly whether their security or {first} is the more persistent?",
             ),
             Task(
                 "6.ex6",
@@ -148,6 +161,9 @@ class Week06(Settings):
                     "estimates the power of volatility where GARCH fixes it at two. Lower AIC and BIC say that "
                     "the extra parameters earn their keep.",
                 ),
+                group=EXTEND,
+                topic=r"APARCH|asymmetr|leverage|gamma|bad news",
+                choice="Do they prefer the model that their AIC and BIC favour?",
             ),
             Task(
                 "6.ex7",
@@ -169,5 +185,8 @@ class Week06(Settings):
                     "and omega shrinks by 100 squared. After adding n ln 100 the percentage fit has the higher "
                     "likelihood, which shows that the decimal fit fell short.",
                 ),
+                group=EXTEND,
+                topic=r"decimal|percent|scal(e|ing)|Jacobian|optimi[sz]er|converg|omega|starting val",
+                choice="Do they have omega's factor, 100 squared, and the shift in log-likelihood, n ln 100?",
             ),
         )

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from riskgrader.exercises.model import Settings, Task, Ticker, Written
+from riskgrader.exercises.model import APPLY, COMPARE, EXTEND, Settings, Task, Ticker, Written
 
 METHODS = ("HS", "EWMA", "GARCH")
 FEWEST_TEST_DAYS = 250
@@ -128,6 +128,8 @@ class Week10(Settings):
                 6,
                 f"Run the whole backtest on {self.second_security}, and keep its table as `jpm_violation_summary`.",
                 ("jpm_violation_summary",),
+                group=APPLY,
+                topic=rf"\b{self.second_security}\b",
             ),
             Task(
                 "10.ex2",
@@ -144,6 +146,9 @@ class Week10(Settings):
                     "A ratio above one means that losses passed VaR more often than promised, so the method "
                     "forecast too little risk. Below one it forecast too much. A ratio near one may be chance.",
                 ),
+                group=APPLY,
+                topic=r"ratios?\b|\bVR\b|(over|above|under|below) (one|1)\b|too (much|little)|(over|under)-?(estimat|stat|forecast|predict)",
+                choice="Do they say rightly, for each method, whether it forecasts too much or too little risk?",
             ),
             Task(
                 "10.ex3",
@@ -158,6 +163,8 @@ class Week10(Settings):
                     f"Null: the chance of a violation on any day is {self.p:g}. Alternative: it is some other "
                     "number, whether larger or smaller.",
                 ),
+                group=APPLY,
+                topic=r"\bnull\b|hypothes|alternative|\bH_?[01a]\b",
             ),
             Task(
                 "10.ex4",
@@ -174,6 +181,8 @@ class Week10(Settings):
                     "The forecast rises sooner in a crisis and forgets it sooner. It also rests on fewer "
                     "returns in the tail, so it jumps further and is less precise.",
                 ),
+                group=COMPARE,
+                topic=rf"\b{self.short_window}\b|(short|small)\w* (estimation )?window|half the (window|history)",
             ),
             Task(
                 "10.ex5",
@@ -191,6 +200,8 @@ class Week10(Settings):
                     "quickly in a lull and is caught out by the next loss. A higher lambda is steadier and "
                     "slower. Neither repairs the thin normal tail.",
                 ),
+                group=COMPARE,
+                topic=rf"lambda|\u03bb|decay|responsive|{low:g}0?\b|{high:g}\b",
             ),
             Task(
                 "10.ex6",
@@ -211,6 +222,8 @@ class Week10(Settings):
                     "not bring the count nearer its target. It lets the parameters drift with the market, at "
                     "the price of noisier estimates and many fits in place of one.",
                 ),
+                group=EXTEND,
+                topic=r"re-?fit|re-?estimat|rolling GARCH|run ?time|seconds",
             ),
             Task(
                 "10.ex7",
@@ -230,5 +243,7 @@ class Week10(Settings):
                     "Coverage counts violations and ignores their dates. A slow model can go years with none "
                     "and then have many in one crisis: right on average, and wrong when it matters.",
                 ),
+                group=EXTEND,
+                topic=r"independen|cluster|transition|bunch|Christoffersen|\bn_?01\b|order",
             ),
         )

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator
 
 from riskgrader.checks.week06.fit_mistakes import PERSISTENCE
-from riskgrader.checks.week06.fitting import BOTH, WEIGHT, Fitting
+from riskgrader.checks.week06.fitting import BOTH, PERSISTENCE_WORDS, WEIGHT, Fitting
 from riskgrader.checks.week06.normal_fit import NORMAL_PERSISTENCE
 from riskgrader.checks.week06.own_fits import follows_from_fits, from_fit
 from riskgrader.marking.choices import Choice, wrong_choice
 from riskgrader.marking.context import Context
 from riskgrader.marking.fields import Field, Values, plain_label
-from riskgrader.marking.model import Check, Own
+from riskgrader.marking.matches import Search
+from riskgrader.marking.model import Check, Own, Verdict
 
 SAME_SECURITY = wrong_choice("same-security", "is the walk-through's own security", "Pick another column.")
 MISREAD = wrong_choice(
@@ -30,7 +31,14 @@ def others(context: Context) -> list[str]:
 def chosen(context: Context) -> list[str]:
     """With no student, as when the answers are listed, the second security stands as the example."""
     ticker = OTHER_TICKER.chosen(context) if context.verdicts else context.settings.second_security
+    if context.run.last(OTHER_TICKER.name) is None and context.scene:
+        # With no ticker named, any will do. The second security comes last, since 6.ex1 fits it too.
+        return sorted(others(context), key=lambda other: other == context.settings.second_security)
     return [ticker] if ticker and ticker in others(context) else []
+
+
+def is_of_the_second_security(verdict: Verdict, context: Context) -> bool:
+    return getattr(verdict.recipe, "ticker", "") == context.settings.second_security
 
 
 def persistences(context: Context, ticker: str) -> list[float]:
@@ -44,13 +52,22 @@ def persistence(values: Values) -> list[float]:
 def winners(context: Context, theirs: Iterable[float], first: Iterable[float]) -> list[str]:
     pairs = [(mine, other) for mine in theirs for other in first]
     # Two fits on the bound differ only by noise, and then either is right.
-    ahead = chosen(context) if any(mine > other - 1e-6 for mine, other in pairs) else []
+    found = (
+        getattr(context.verdicts[OTHER_PERSISTENCE].recipe, "ticker", "")
+        if OTHER_PERSISTENCE in context.verdicts
+        else ""
+    )
+    ahead = (
+        [ticker for ticker in chosen(context) if len(chosen(context)) == 1 or ticker == found]
+        if any(mine > other - 1e-6 for mine, other in pairs)
+        else []
+    )
     return ahead + ([context.settings.security] if any(other > mine - 1e-6 for mine, other in pairs) else [])
 
 
 def right(context: Context) -> list[str]:
     own = context.own(OTHER_PERSISTENCE)
-    theirs = [p for ticker in chosen(context) for p in persistences(context, ticker)]
+    theirs = [] if own and own.is_right else [p for ticker in chosen(context) for p in persistences(context, ticker)]
     theirs = persistence(own.values) if own and own.is_right else theirs
     return winners(context, theirs, persistences(context, context.settings.security))
 
@@ -66,7 +83,15 @@ def follows(context: Context) -> Iterator[tuple[Own, list[str]]]:
 
 
 OTHER_TICKER = Choice("other_ticker", understand, others, SAME_SECURITY, weight=0.5)
-OTHER_PERSISTENCE = from_fit("other_persistence", [Field("persistence", WEIGHT)], chosen, BOTH, PERSISTENCE, weight=3)
+OTHER_PERSISTENCE = from_fit(
+    "other_persistence",
+    [Field("persistence", WEIGHT, words=PERSISTENCE_WORDS)],
+    chosen,
+    BOTH,
+    PERSISTENCE,
+    weight=3,
+    search=Search("persistence of another security", is_shared=is_of_the_second_security),
+)
 MORE_PERSISTENT = Choice("more_persistent", understand, right, MISREAD, follows, weight=1.5)
 
 
@@ -75,4 +100,6 @@ def workings(context: Context) -> dict[str, object]:
     return {"other_ticker": context.settings.second_security, "persistence by security": table}
 
 
-CHECK = Check("6.ex5", [OTHER_TICKER, OTHER_PERSISTENCE, MORE_PERSISTENT], workings=workings)
+CHECK = Check(
+    "6.ex5", [OTHER_TICKER, OTHER_PERSISTENCE, MORE_PERSISTENT], workings=workings, beside=[NORMAL_PERSISTENCE]
+)

@@ -6,6 +6,7 @@ from riskgrader.checks.week06.own_fits import either, from_fit, like
 from riskgrader.checks.week06.preference import preference
 from riskgrader.marking.context import Context
 from riskgrader.marking.fields import plain_label
+from riskgrader.marking.matches import Search, always
 from riskgrader.marking.model import Check
 
 
@@ -15,8 +16,25 @@ def understand(words: str, context: Context) -> str | None:
 
 
 NAME = "aparch_comparison"
-GARCH = from_fit(NAME, CRITERIA_FIELDS, either, BOTH, CRITERIA, row="GARCH")
-APARCH = from_fit(NAME, CRITERIA_FIELDS, like(GARCH, "ticker", either), ["t"], CRITERIA, "APARCH", row="APARCH-t")
+GARCH = from_fit(
+    NAME,
+    CRITERIA_FIELDS,
+    either,
+    BOTH,
+    CRITERIA,
+    row="GARCH",
+    search=Search("AIC and BIC of the GARCH", is_shared=always),
+)
+APARCH = from_fit(
+    NAME,
+    CRITERIA_FIELDS,
+    like(GARCH, "ticker", either),
+    ["t"],
+    CRITERIA,
+    "APARCH",
+    row="APARCH-t",
+    search=Search("AIC and BIC of the APARCH-t", is_shared=always),
+)
 CHECK = Check(
     "6.ex6", [GARCH, APARCH, preference("aparch_preferred", {"GARCH": GARCH, "APARCH-t": APARCH}, understand)]
 )

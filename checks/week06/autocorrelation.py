@@ -1,51 +1,21 @@
 """6.ex4: autocorrelation before and after the model."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-
-import numpy as np
+from dataclasses import replace
 
 from riskgrader.checks.samples import SAMPLE_MISTAKES
+from riskgrader.checks.week06.correlations import ANY_MEASURE, Autocorrelation, first_lags
 from riskgrader.checks.week06.fit_mistakes import FITTING
-from riskgrader.checks.week06.fitting import BOTH, Fitting
+from riskgrader.checks.week06.fitting import BOTH
 from riskgrader.checks.week06.own_fits import either, like, own_fits, own_sample
 from riskgrader.checks.week06.residuals import Z
 from riskgrader.marking.context import Context
-from riskgrader.marking.fields import Field, Values, only_cell, series
-from riskgrader.marking.matches import Matches
+from riskgrader.marking.fields import Field
+from riskgrader.marking.matches import Matches, Search, always
 from riskgrader.marking.model import Check, Given
 from riskgrader.marking.recipes import Mistake
-from riskgrader.marking.tolerance import Tolerance, Value
-from riskgrader.reference.diagnostics import autocorrelations, lagged_correlations
-from riskgrader.runner.plain import Column, Plain
-
-LAGS = 20
-
-
-@dataclass(frozen=True)
-class Autocorrelation(Fitting):
-    of: str = "returns"
-    transform: str = "squares"
-    pairwise: bool = False  # As pandas' `autocorr`.
-    lags: int = LAGS
-    power: int = 1
-
-    def values(self) -> Values:
-        base = self.returns().values if self.of == "returns" else self.fit().z
-        transformed = {"squares": base**2, "absolute values": np.abs(base)}.get(self.transform, base)
-        correlations = (lagged_correlations if self.pairwise else autocorrelations)(transformed, self.lags)
-        return {"acf": Column(correlations**self.power)}
-
-
-def first_lags(found: Plain) -> Value | None:
-    """Lag 0, and lags past the twentieth, are dropped."""
-    if isinstance(found, dict) and all(isinstance(column, Column) for column in found.values()):
-        found = only_cell(found, "acf")
-    elif isinstance(found, dict):
-        found = Column(np.array([value if isinstance(value, float) else np.nan for value in found.values()]))
-    if not isinstance(column := series(found), Column) or not len(column):
-        return None
-    return Column(column.values[int(abs(column.values[0] - 1) < 1e-9) :][:LAGS])
+from riskgrader.marking.tolerance import Tolerance
+from riskgrader.runner.plain import Column
 
 
 def either_estimator(recipe: Autocorrelation) -> list[Autocorrelation]:
@@ -73,7 +43,7 @@ def of_own_residuals(context: Context) -> Iterator[Given]:
     fits = (own for ticker in same_security(context) for dist in BOTH for own in own_fits(context, ticker, dist))
     for group in (filter(None, [context.own(Z)]), fits):
         for own in group:
-            if isinstance(z := own.values["z"], Column) and not own.is_right:
+            if isinstance(z := own.values.get("z"), Column) and not own.is_right:
                 yield from (Given(own, recipe) for recipe in either_estimator(Autocorrelation(z)))
 
 
@@ -83,6 +53,7 @@ NOT_SQUARED = Mistake(
     "is the autocorrelation of the {transform}, not of the squares",
     "Clustering is in the size of the moves, so square the series before you correlate it.",
     [{"transform": name} for name in ("plain values", "absolute values")],
+    is_other_work=True,
 )
 SQUARED_AFTERWARDS = Mistake(
     "acf-squared-afterwards",
@@ -105,8 +76,15 @@ OTHER_SERIES = Mistake(
     "is computed from the {of}",
     "One is for the raw returns, and the other for returns divided by their conditional volatility.",
     lambda recipe: [{"of": "residuals" if recipe.of == "returns" else "returns"}],
+    is_other_work=True,
 )
 MISTAKES = [NOT_SQUARED, SQUARED_AFTERWARDS, TOO_FEW_LAGS, OTHER_SERIES]
+
+
+def search(title: str) -> Search:
+    mistakes = [replace(TOO_FEW_LAGS, ways=())]
+    return Search(f"autocorrelation of the squared {title}", ANY_MEASURE, mistakes=mistakes, is_shared=always)
+
 
 # Estimators differ by 1.5e-3, and the nearest mistake is 2e-2 away.
 OF_RETURNS = Matches(
@@ -115,6 +93,7 @@ OF_RETURNS = Matches(
     of_returns,
     [*MISTAKES, *SAMPLE_MISTAKES],
     of_own_returns,
+    search=search("returns"),
 )
 same_security = like(OF_RETURNS, "ticker", either)
 # Right fits and estimators differ by 7e-5, and the nearest mistake is 1.3e-3 away.
@@ -125,5 +104,6 @@ OF_RESIDUALS = Matches(
     [*MISTAKES, *FITTING],
     of_own_residuals,
     depth=1,
+    search=search("residuals"),
 )
 CHECK = Check("6.ex4", [OF_RETURNS, OF_RESIDUALS])

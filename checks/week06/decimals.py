@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from riskgrader.checks.samples import OTHER_SECURITY, Sample
+from riskgrader.checks.week06.fits_made import FitOnDecimals
 from riskgrader.checks.week06.fitting import ALPHA, BETA, OMEGA, WEIGHT, Fitting
 from riskgrader.checks.week06.own_fits import own_sample
 from riskgrader.marking.context import Context
@@ -129,4 +130,8 @@ LOGLIK_SHIFT = Matches(
     depth=1,
     may_be_typed=True,
 )
-CHECK = Check("6.ex7", [DECIMAL_PARAMETERS, OMEGA_FACTOR, LOGLIK_SHIFT])
+CHECK = Check(
+    "6.ex7",
+    [DECIMAL_PARAMETERS, OMEGA_FACTOR, LOGLIK_SHIFT],
+    extras=[FitOnDecimals("", weight=2, proves=[DECIMAL_PARAMETERS])],
+)

@@ -5,9 +5,12 @@ from dataclasses import replace
 from hypothesis import strategies as st
 
 from riskgrader.checks.properties import SEEDS, ignores_sign, returns
-from riskgrader.checks.week06.fit_mistakes import WHOLE_FIT
-from riskgrader.checks.week06.fitting import BOTH, FIT_FIELDS, accepted
+from riskgrader.checks.week06.fit_mistakes import FITTING, WHOLE_FIT
+from riskgrader.checks.week06.fits_made import is_in_a_function
+from riskgrader.checks.week06.fitting import BOTH, FIT_FIELDS, SIGMA, accepted, as_variances
+from riskgrader.marking.fields import Field, series
 from riskgrader.marking.functions import Function
+from riskgrader.marking.matches import Matches, Search
 from riskgrader.marking.model import Check
 from riskgrader.marking.search import one_of
 from riskgrader.marking.tolerance import Tolerance
@@ -28,4 +31,18 @@ FIT_GARCH = Function(
     properties=[ignores_sign([(returns(1100, 2), "normal")])],
     count=4,
 )
-CHECK = Check("6.4", function=FIT_GARCH)
+# Under another name, a function is judged by the fits that it made.
+FITS_MADE = Matches(
+    "",
+    [Field("sigma", SIGMA, read=series)],
+    lambda context: accepted(context.market, context.market.tickers, BOTH),
+    FITTING,
+    search=Search(
+        "fitting function",
+        is_daily=True,
+        units=lambda _: (1, 100, 1e4),
+        also=lambda c: as_variances(accepted(c.market, c.market.tickers, BOTH)),
+        where=is_in_a_function,
+    ),
+)
+CHECK = Check("6.4", function=FIT_GARCH, extras=[FITS_MADE])

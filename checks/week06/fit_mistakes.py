@@ -1,8 +1,10 @@
 """The ways in which a fitted model, and what is read off it, go wrong."""
 
+from dataclasses import replace
+
 from riskgrader.checks import fits
-from riskgrader.checks.samples import SAMPLE_MISTAKES
-from riskgrader.checks.week06.fitting import Fitting
+from riskgrader.checks.samples import SAMPLE_MISTAKES, other_tickers
+from riskgrader.checks.week06.fitting import BOTH, Fitting
 from riskgrader.marking.recipes import Changes, Mistake
 
 
@@ -25,6 +27,7 @@ OTHER_DISTRIBUTION = Mistake(
     'comes from a fit with dist="{dist}"',
     "Check which distribution this fit was given, and which fit you read the answer from.",
     _other_distributions,
+    is_other_work=True,
 )
 OTHER_MODEL = Mistake(
     "other-model",
@@ -32,6 +35,7 @@ OTHER_MODEL = Mistake(
     "comes from a {model} model",
     "Check `vol` and the orders. In arch, `o` is the asymmetric term, and it is 0 unless you set it.",
     _other_models,
+    is_other_work=True,
     alone=True,
 )
 DEMEANED = Mistake(
@@ -48,13 +52,14 @@ SCALED_TWICE = Mistake(
     "comes from returns that were multiplied by 100 twice",
     "The fitting function does the scaling, so it should be given decimals.",
     [{"unit": 100}],
+    is_other_work=True,
     credit=0.25,
     alone=True,
 )
 FITTING = (
     fits.CONSTANT_MEAN,
     OTHER_DISTRIBUTION,
-    fits.FIT_ON_DECIMALS,
+    replace(fits.FIT_ON_DECIMALS, is_other_work=True),
     DEMEANED,
     *SAMPLE_MISTAKES,
     OTHER_MODEL,
@@ -67,6 +72,7 @@ SIGMA_IN_PERCENT = Mistake(
     "has volatility in percent",
     "The fit saw 100 times the returns, so its volatility needs converting back.",
     _with_or_without_z({"sigma_unit": 100}),
+    is_presentation=True,
     credit=0.5,
     common=True,
 )
@@ -137,6 +143,7 @@ SWAPPED = Mistake(
     "has {swapped} the wrong way round",
     "Read each figure by its name, not by its position.",
     [{"swapped": "alpha and beta"}, {"swapped": "AIC and BIC"}],
+    is_working=True,
     credit=0.5,
 )
 WEIGHTS_RESCALED = Mistake(
@@ -162,6 +169,15 @@ PERSISTENCE = (
                 *("beta - alpha", "1 - alpha - beta", "omega + alpha + beta"),
             )
         ],
+        is_working=True,
+    ),
+    Mistake(
+        "two-fits-mixed",
+        "data",
+        "adds its own alpha to the beta of a fit to {beta_of[0]}",
+        "Take both from the same fit. Check whether a variable still holds another security's results.",
+        lambda fitting: [{"beta_of": (way["ticker"], dist)} for way in other_tickers(fitting) for dist in BOTH],
+        alone=True,
     ),
     *FITTING,
 )
@@ -172,6 +188,7 @@ CRITERIA = (
         "is not on the percentage scale",
         "AIC and BIC shift with the scale of the returns. The course reports those of the fit to 100 times them.",
         [{"criteria": "decimal"}, {"scale": 1000}, {"scale": 10}],
+        is_other_work=True,
         credit=0.5,
     ),
     Mistake(

@@ -2,16 +2,20 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
 from riskgrader.checks.fits import FROM_OWN_SIGMA
+from riskgrader.checks.own_names import fits_made, is_multiple
 from riskgrader.checks.samples import Sample, cached_fit
 from riskgrader.dataset.market import Market
 from riskgrader.marking.fields import Field, Values, labelled, series
+from riskgrader.marking.recipes import Recipe
 from riskgrader.marking.tolerance import Tolerance, Value
 from riskgrader.reference.garch import Distribution, Fit, Mean, Model, loglikelihood_shift, variance_path
 from riskgrader.runner.plain import Column
+from riskgrader.runner.record import Run
 
 BOTH: tuple[Distribution, ...] = ("normal", "t")
 
@@ -24,7 +28,8 @@ SIGMA = Tolerance(rel=1e-3, decimals=4, same_length=True)  # Right fits differ b
 RESIDUAL = Tolerance(rel=1e-3, abs=1e-6, decimals=4, same_length=True)  # A return over sigma.
 CRITERION = Tolerance(abs=0.05, decimals=2)  # Right fits differ by 0.02, and mistakes by 1.6.
 
-CRITERIA_FIELDS = (labelled("AIC", CRITERION), labelled("BIC", CRITERION))
+CRITERIA_FIELDS = (labelled("AIC", CRITERION, words="aic"), labelled("BIC", CRITERION, words="bic"))
+PERSISTENCE_WORDS = r"persist|\+\W*beta|\bsum\b|total"
 ALPHA, BETA = ("alpha[1]", "alpha", 1), ("beta[1]", "beta", 2)
 _RESULT = ("result", "fit", "res", "model")
 FIT_FIELDS = (
@@ -36,6 +41,12 @@ FIT_FIELDS = (
     Field("z", RESIDUAL, ("z",), series),
     *(Field(name, CRITERION, (_RESULT, name), judged=False) for name in ("AIC", "BIC")),
 )
+_PARAMETERS: dict[str, tuple[str, ...]] = {
+    **{"ARCH": (), "GARCH": ("beta[1]",), "GJR-GARCH": ("beta[1]", "gamma[1]")},
+    **{"symmetric APARCH": ("beta[1]", "delta"), "APARCH": ("beta[1]", "gamma[1]", "delta")},
+    **{"normal": (), "t": ("nu",), "skewt": ("eta", "lambda"), "zero": (), "constant": ("mu",)},
+}
+VOLATILITY_UNITS = [unit * days**0.5 for unit in (1, 100) for days in (1, 252, 250)]  # It may well be annualised.
 
 
 @dataclass(frozen=True)
@@ -56,6 +67,7 @@ class Fitting(Sample):
     swapped: str = ""
     persistence: str = "alpha + beta"
     criteria: str = "as fitted"
+    beta_of: tuple[str, Distribution] | None = None  # Another fit.
     copied: tuple[str, ...] = ()
     fitted_to: Market | None = None
 
@@ -63,10 +75,26 @@ class Fitting(Sample):
         options = (self.model, self.dist, self.mean, self.scale, self.from_sample_variance)
         return cached_fit(self.returns(), 0, None, *options)
 
+    def may_be_in(self, run: Run) -> bool:
+        """Whether such a model was fitted to these returns. With no fit by arch, it may have been written by hand."""
+        if not fits_made(run):
+            return self.model == "GARCH" and any(sighting.lines for sighting in run.sightings)
+        if self.beta_of and not replace(self, ticker=self.beta_of[0], dist=self.beta_of[1], beta_of=None).may_be_in(
+            run
+        ):
+            return False
+        names = {"omega", "alpha[1]", *_PARAMETERS[self.model], *_PARAMETERS[self.dist], *_PARAMETERS[self.mean]}
+        return _was_fitted(run, frozenset(names), self.returns())
+
     def values(self) -> Values:
+        return _values(self)
+
+    def computed(self) -> Values:
         fit = self.fit()
         parameters = {**fit.parameters, "omega": fit.parameters["omega"] * self.omega_unit}
         alpha, beta = (self.weight_unit * parameters.get(name, 0.0) for name in ("alpha[1]", "beta[1]"))
+        if self.beta_of:
+            beta = replace(self, ticker=self.beta_of[0], dist=self.beta_of[1]).fit().parameters["beta[1]"]
         if self.swapped == "alpha and beta":
             alpha, beta = beta, alpha
         persistences = {
@@ -121,6 +149,21 @@ class Fitting(Sample):
             "sigma": returns.holding(reported),
             "z": returns.holding(residuals[self.residuals]),
         }
+
+
+@lru_cache(maxsize=2048)
+def _was_fitted(run: Run, names: frozenset[str], returns: Column) -> bool:
+    return any(names == fitted and is_multiple(given, returns) for _, fitted, given, _ in fits_made(run))
+
+
+@lru_cache(maxsize=512)
+def _values(fitting: Fitting) -> Values:
+    return fitting.computed()
+
+
+def as_variances(fits: Iterable[Recipe]) -> list[Recipe]:
+    """A likelihood that is written by hand may never take the square root."""
+    return [replace(fit, sigma_power=2) for fit in fits if isinstance(fit, Fitting)]
 
 
 def accepted(

@@ -3,15 +3,21 @@
 from riskgrader.checks.week06.fit_mistakes import CRITERIA
 from riskgrader.checks.week06.fitting import CRITERIA_FIELDS
 from riskgrader.checks.week06.own_fits import first, from_fit
+from riskgrader.marking.matches import Matches, Search, always
 from riskgrader.marking.model import Check
+from riskgrader.reference.garch import Distribution, Model
 
-NAME = "advanced_comparison"
-APARCH_T = from_fit(NAME, CRITERIA_FIELDS, first, ["t"], CRITERIA, "APARCH", row="APARCH-t")
+
+def row(label: str, model: Model, dist: Distribution) -> Matches:
+    # 6.ex6 fits the APARCH-t too.
+    search = Search(f"AIC and BIC of the {label}", is_shared=always if dist == "t" else None)
+    return from_fit(
+        "advanced_comparison", CRITERIA_FIELDS, first, [dist], CRITERIA, model, row=label, search=search, is_reused=True
+    )
+
+
 CHECK = Check(
     "6.8",
-    [
-        from_fit(NAME, CRITERIA_FIELDS, first, ["normal"], CRITERIA, "ARCH", row="ARCH(1)"),
-        APARCH_T,
-        from_fit(NAME, CRITERIA_FIELDS, first, ["skewt"], CRITERIA, "APARCH", row="APARCH-skewt"),
-    ],
+    [row("ARCH(1)", "ARCH", "normal"), row("APARCH-t", "APARCH", "t"), row("APARCH-skewt", "APARCH", "skewt")],
+    signs=lambda _: "skewt",
 )

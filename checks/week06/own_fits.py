@@ -8,10 +8,10 @@ import numpy as np
 from riskgrader.checks.fits import COPIED_PARAMETERS
 from riskgrader.checks.week06.fit_function import FIT_GARCH
 from riskgrader.checks.week06.fit_mistakes import WHOLE_FIT
-from riskgrader.checks.week06.fitting import FIT_FIELDS, accepted
+from riskgrader.checks.week06.fitting import FIT_FIELDS, SIGMA, VOLATILITY_UNITS, accepted, as_variances
 from riskgrader.marking.context import Context
-from riskgrader.marking.fields import Field
-from riskgrader.marking.matches import Matches
+from riskgrader.marking.fields import Field, series
+from riskgrader.marking.matches import Matches, Search, always
 from riskgrader.marking.model import Given, Own
 from riskgrader.marking.recipes import Known, Mistake
 from riskgrader.reference.garch import Distribution, Model
@@ -37,15 +37,15 @@ def own_fits(context: Context, ticker: str, dist: Distribution) -> Iterator[Own]
     security = context.settings.security
     held = context.own(WALK_THROUGH[dist]) if ticker == security else None
     called = FIT_GARCH.own(context, context.market.returns(ticker), dist) if context.is_wrong(FIT_GARCH) else None
-    yield from filter(None, (held, called))
+    yield from (own for own in (held, called) if own and "z" in own.values)
     if ticker != security and (swapped := context.own_with_swapped(WALK_THROUGH[dist], security, ticker)):
-        yield swapped
+        yield from [swapped] * ("z" in swapped.values)
 
 
 def own_sample(context: Context) -> Iterator[tuple[Own, Column]]:
     """The returns behind a wrong normal fit, which are its volatility times its residuals."""
     if (own := context.own(GARCH_NORMAL)) and not own.is_right:
-        sigma, z = own.values["sigma"], own.values["z"]
+        sigma, z = own.values["sigma"], own.values.get("z")
         if isinstance(sigma, Column) and isinstance(z, Column):
             key = ("own sample", z)
             recovered = context.memory.setdefault(key, z.holding(z.values * sigma.on_days_of(z)))
@@ -106,19 +106,29 @@ def like(
         verdict = context.verdicts.get(earlier)
         if not (verdict and verdict.is_plainly_right):
             return otherwise(context)
-        # The earlier answer may fit more than one choice. It was made on the course's data, whatever this run has.
-        market = getattr(verdict.recipe, "source", context.market)
-        recipes = earlier.right(Context(market, context.settings, context.work, context.verdicts))
-        fitting = [
-            getattr(recipe, step)
-            for recipe in recipes
-            if any(recipe.gives(earlier.fields, held) for held in verdict.attempts)
-        ]
-        return list(dict.fromkeys(fitting)) or otherwise(context)
+        chosen = (getattr(recipe, step, None) for recipe in verdict.recipes or [verdict.recipe])
+        return list(dict.fromkeys(filter(None, chosen))) or otherwise(context)
 
     return options
 
 
-GARCH_NORMAL = from_fit("garch_normal", FIT_FIELDS, first, ["normal"], WHOLE_FIT, weight=2, copied=COPIED_PARAMETERS)
-GARCH_T = from_fit("garch_t", FIT_FIELDS, first, ["t"], WHOLE_FIT, weight=2, copied=COPIED_PARAMETERS)
+def volatility_search(title: str, **options: Any) -> Search:
+    """A fit is known by its volatility, which tells apart models whose parameters are nearly equal."""
+    return Search(
+        title, [Field("sigma", SIGMA, read=series)], is_daily=True, units=lambda _: (*VOLATILITY_UNITS, 1e4), **options
+    )
+
+
+def walk_through_fit(name: str, dist: Distribution, title: str) -> Matches:
+    search = volatility_search(
+        f"{title} fit to {{security}}",
+        is_shared=always,
+        also=lambda c: as_variances(accepted(c.market, first(c), [dist])),
+    )
+    options = {"weight": 2, "copied": COPIED_PARAMETERS, "search": search, "is_reused": True}
+    return from_fit(name, FIT_FIELDS, first, [dist], WHOLE_FIT, **options)
+
+
+GARCH_NORMAL = walk_through_fit("garch_normal", "normal", "normal")
+GARCH_T = walk_through_fit("garch_t", "t", "Student-t")
 WALK_THROUGH: dict[Distribution, Matches] = {"normal": GARCH_NORMAL, "t": GARCH_T}

@@ -17,7 +17,11 @@ HIGHER_PREFERRED = wrong_choice(
 
 
 def _best(rows: Mapping[str, Values]) -> list[str]:
-    return [min(rows, key=lambda label: float(str(rows[label][name]))) for name in ("AIC", "BIC")]
+    return [
+        min(rows, key=lambda label: float(str(rows[label][name])))
+        for name in ("AIC", "BIC")
+        if all(name in row for row in rows.values())
+    ]
 
 
 def preference(name: str, rows: Mapping[str, Matches], understand: Callable[[str, Context], str | None]) -> Choice:

@@ -29,5 +29,12 @@ def also_as_in(row: Matches, earlier: Matches) -> Matches:
     return replace(row, follows=follows)
 
 
-ROWS = {dist: also_as_in(row, COMPARISON[dist]) for dist, row in comparison("aapl_comparison", second).items()}
-CHECK = Check("6.ex1", [*ROWS.values(), preference("aapl_preferred", ROWS, understand)])
+ROWS = {
+    dist: also_as_in(row, COMPARISON[dist])
+    for dist, row in comparison("aapl_comparison", second, "{second_security}").items()
+}
+CHECK = Check(
+    "6.ex1",
+    [*ROWS.values(), preference("aapl_preferred", ROWS, understand)],
+    signs=lambda s: f"[\"'.]{s.second_security}\\b",
+)

@@ -10,8 +10,8 @@ import pandas as pd
 
 from riskgrader.checks.fits import COPIED_PARAMETERS
 from riskgrader.checks.week06.fit_mistakes import FITTING, VOLATILITY
-from riskgrader.checks.week06.fitting import BOTH, SIGMA, Fitting
-from riskgrader.checks.week06.own_fits import from_fit, second
+from riskgrader.checks.week06.fitting import BOTH, SIGMA, VOLATILITY_UNITS, Fitting
+from riskgrader.checks.week06.own_fits import from_fit, second, volatility_search
 from riskgrader.marking.choices import wrong_choice
 from riskgrader.marking.context import Context
 from riskgrader.marking.drawings import Drawing, draws
@@ -21,7 +21,6 @@ from riskgrader.marking.recipes import Mistake
 from riskgrader.runner.plain import Column, Plain
 
 TURBULENT_PERCENTILE = 70
-UNITS = [unit * days**0.5 for unit in (1, 100) for days in (1, 252, 250)]  # A figure may well be annualised.
 CALM = wrong_choice(
     "period-not-turbulent",
     "is not a clearly turbulent period",
@@ -29,7 +28,14 @@ CALM = wrong_choice(
 )
 MISTAKES = [*VOLATILITY, *FITTING]
 AAPL_SIGMA = from_fit(
-    "aapl_sigma", [Field("sigma", SIGMA, read=series)], second, BOTH, MISTAKES, weight=2, copied=COPIED_PARAMETERS
+    "aapl_sigma",
+    [Field("sigma", SIGMA, read=series)],
+    second,
+    BOTH,
+    MISTAKES,
+    weight=2,
+    copied=COPIED_PARAMETERS,
+    search=volatility_search("volatility of {second_security}", where=lambda leaf, _: leaf.how == "drawn"),
 )
 
 
@@ -48,7 +54,11 @@ def volatilities(context: Context) -> Iterator[tuple[str, Column]]:
 @dataclass(frozen=True, eq=False)
 class VolatilityFigure(Drawing):
     def judge(self, context: Context) -> Verdict:
-        if any(draws(lines, sigma, UNITS) for _, sigma in volatilities(context) for _, lines in context.run.figures):
+        if context.verdicts[AAPL_SIGMA].is_by_value:  # It was found on a figure, and is judged there.
+            return Verdict("right", is_scored=False)
+        if any(
+            draws(lines, sigma, VOLATILITY_UNITS) for _, sigma in volatilities(context) for lines in context.run.figures
+        ):
             return Verdict("right")
         return missing("is not there: no figure draws that series", "Plot `aapl_sigma` against its dates.")
 
@@ -68,14 +78,18 @@ def period(held: Plain) -> tuple[np.datetime64, np.datetime64] | None:
 
 @dataclass(frozen=True, eq=False)
 class TurbulentPeriod(Criterion):
+    @property
+    def may_be_in_prose(self) -> bool:
+        return True
+
     def catalogue(self) -> Iterable[Mistake]:
         return [CALM]
 
     def expected(self, context: Context) -> dict[str, Any]:
         _, sigma = next(volatilities(context))
-        return {
-            self.name: f"any period with mean volatility above {np.percentile(sigma.values, TURBULENT_PERCENTILE):.4f}"
-        }
+        bar, by_year = np.percentile(sigma.values, TURBULENT_PERCENTILE), pd.Series(sigma.values, sigma.dates)
+        years = by_year.groupby(by_year.index.year).mean().loc[lambda mean: mean > bar].index
+        return {self.name: f"any period with mean volatility above {bar:.4f}, such as {', '.join(map(str, years))}"}
 
     def judge(self, context: Context) -> Verdict:
         if (held := context.run.last(self.name)) is None:

@@ -1,6 +1,7 @@
 """Recipes for violations and the tests on them, and the mistakes made in counting."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
+from functools import lru_cache
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -11,6 +12,7 @@ from riskgrader.marking.fields import Values
 from riskgrader.marking.recipes import Changes, Mistake, Recipe
 from riskgrader.reference.backtest import find_violations, violation_summary
 from riskgrader.runner.plain import Column
+from riskgrader.runner.record import Run
 
 
 @dataclass(frozen=True)
@@ -23,12 +25,13 @@ class Violations(Recipe):
     returns: Column | None = None
     var: Column | None = None
     given: Column | None = None
-    rule: str = "loss"
+    comparison: str = "loss"
     lag: int = 0
     all_days: bool = False
+    returns_of: str = ""  # Another security than the one forecast.
 
     def changed(self, changes: Changes) -> Self | None:
-        if self.given and changes.keys() & {"rule", "lag"}:
+        if self.given and changes.keys() & {"comparison", "lag"}:
             return None
         if (own := super().changed(changes)) or not self.forecast:
             return own
@@ -42,7 +45,17 @@ class Violations(Recipe):
         shorter = self.forecast and self.forecast.preview()
         return self if shorter is self.forecast else replace(self, forecast=shorter)
 
+    def may_be_in(self, run: Run) -> bool:
+        return not self.forecast or self.forecast.may_be_in(run)
+
     def flags(self) -> Column:
+        return _flags(self.counting())
+
+    def counting(self) -> "Violations":
+        """Without the steps that come after the violations are found."""
+        return Violations(*(getattr(self, field.name) for field in fields(Violations)))
+
+    def computed_flags(self) -> Column:
         flags = self.given or self._counted()
         if not self.all_days:
             return flags
@@ -50,11 +63,15 @@ class Violations(Recipe):
 
     def _counted(self) -> Column:
         var = self.forecast.series() if self.forecast else self.var
-        returns = self.forecast.returns() if self.forecast else self.returns
+        returns = (
+            replace(self.forecast, ticker=self.returns_of or self.forecast.ticker).returns()
+            if self.forecast
+            else self.returns
+        )
         assert var is not None and returns is not None
         days = var if self.forecast else returns[self.estimation_days :]
         r, limit = returns.on_days_of(days), shifted(var.on_days_of(days), self.lag)
-        if self.rule == "loss":
+        if self.comparison == "loss":
             return days.holding(find_violations(r, limit))
         rules = {
             "gain": r > limit,
@@ -64,10 +81,13 @@ class Violations(Recipe):
             "ties": r <= -limit,
             "percent": 100 * r < -limit,
         }
-        return days.holding(rules[self.rule].astype(float))
+        return days.holding(rules[self.comparison].astype(float))
 
     def values(self) -> Values:
         return {"violations": self.flags()}
+
+
+_flags = lru_cache(maxsize=1024)(Violations.computed_flags)
 
 
 @dataclass(frozen=True)
@@ -99,14 +119,14 @@ UPPER_TAIL = Mistake(
     "sign",
     "counts large gains as violations",
     "VaR is a positive loss, so it is broken when the return falls below minus VaR.",
-    [{"rule": "gain"}, {"rule": "either"}],
+    [{"comparison": "gain"}, {"comparison": "either"}],
 )
 NOT_NEGATED = Mistake(
     "var-not-negated",
     "sign",
     "compares the return with VaR itself, and not with minus VaR",
     "VaR is a positive loss, and a loss is a negative return.",
-    [{"rule": "below"}],
+    [{"comparison": "below"}],
     excused_by="negative-var",
 )
 INVERTED = Mistake(
@@ -114,14 +134,14 @@ INVERTED = Mistake(
     "sign",
     "marks the days that are not violations",
     "Check the direction of the comparison: violations should be rare.",
-    [{"rule": "above"}],
+    [{"comparison": "above"}],
 )
 TIES = Mistake(
     "ties-count",
     "method",
     "counts a loss that only equals VaR",
     "A violation is a loss that goes beyond VaR, so the inequality is strict.",
-    [{"rule": "ties"}],
+    [{"comparison": "ties"}],
     credit=0.75,
 )
 PERCENT_RETURNS = Mistake(
@@ -129,7 +149,7 @@ PERCENT_RETURNS = Mistake(
     "units",
     "compares percent returns with a decimal VaR",
     "Put both sides of the comparison in the same units.",
-    [{"rule": "percent"}],
+    [{"comparison": "percent"}],
     excused_by="var-in-percent",
 )
 NEXT_DAYS_VAR = Mistake(
@@ -199,7 +219,11 @@ REPEATED_TIMING = tuple(replace(mistake, only_repeated=True) for mistake in (NEX
 def for_forecast(mistake: Mistake) -> Mistake:
     """A mistake in the forecast behind a count, as a mistake in the count."""
     ways = mistake.ways
-    assert callable(ways)
+    if not callable(ways):
+        return mistake
     return replace(
-        mistake, ways=lambda counting: ways(counting.forecast) if counting.forecast else (), needs_corroboration=True
+        mistake,
+        fitted=None,
+        ways=lambda counting: ways(counting.forecast) if counting.forecast else (),
+        needs_corroboration=True,
     )

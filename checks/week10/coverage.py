@@ -2,28 +2,30 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from hypothesis import strategies as st
 
 from riskgrader.checks.properties import SEEDS
 from riskgrader.checks.samples import OTHER_SECURITY
-from riskgrader.checks.week10.backtests import ALL_DAYS, for_forecast, on_reference
+from riskgrader.checks.week10.backtests import ALL_DAYS, RULE_MISTAKES, for_forecast, on_reference
 from riskgrader.checks.week10.likelihood_ratios import (
     P_VALUE,
+    STATISTIC,
     TEST_MISTAKES,
     LikelihoodRatio,
     constant,
     flags,
     hard_cases,
 )
+from riskgrader.checks.week10.methods import SERIES
 from riskgrader.checks.week10.violations import SUMMARY, on_own_violations
 from riskgrader.exercises.week10 import METHODS
 from riskgrader.marking.context import Context
 from riskgrader.marking.fields import Field, Values, labelled
 from riskgrader.marking.functions import Function
-from riskgrader.marking.matches import Matches
+from riskgrader.marking.matches import Matches, Search
 from riskgrader.marking.model import Check, Given
 from riskgrader.marking.recipes import Mistake
 from riskgrader.marking.search import one_of
@@ -60,8 +62,8 @@ def decision(found: Plain) -> Value | None:
 
 def follows(context: Context, method: str) -> Iterator[Given]:
     yield from on_own_violations(Coverage, context, method)
-    if (summary := context.own(SUMMARY[method])) and not summary.is_right:
-        count, rate, settings = summary.values["Violations"], summary.values["Rate"], context.settings
+    if (summary := context.own(SUMMARY[method])) and not summary.is_right and "Violations" in summary.values:
+        count, rate, settings = summary.values["Violations"], summary.values.get("Rate", 0.0), context.settings
         assert isinstance(count, float) and isinstance(rate, float)
         lengths = [settings.sample_days - settings.estimation_days, *([count / rate] if 0 < rate < 1 else [])]
         for days in (round(days) for days in lengths if 0 <= count <= days <= len(context.market.dates)):
@@ -71,7 +73,9 @@ def follows(context: Context, method: str) -> Iterator[Given]:
 REJECTED = "Decision at 5%"
 FIELDS = (
     labelled("Observed rate", Tolerance(rel=1e-6, decimals=4)),  # Exact but for rounding.
-    labelled("Test statistic", Tolerance(abs=1e-4, decimals=4)),  # Counting one day fewer moves it by 5e-4.
+    labelled(
+        "Test statistic", Tolerance(abs=1e-4, decimals=4), words=STATISTIC
+    ),  # Counting one day fewer moves it by 5e-4.
     P_VALUE,
 )
 MISTAKES = (
@@ -111,6 +115,11 @@ def results_of(method: str) -> Matches:
         [*MISTAKES, for_forecast(OTHER_SECURITY), ALL_DAYS, WRONG_DECISION],
         lambda context: follows(context, method),
         row=method,
+        search=Search(
+            f"coverage test of {method}", FIELDS[1:], mistakes=[replace(m, only_repeated=True) for m in RULE_MISTAKES]
+        ),
+        is_reused=True,
+        proves=[SERIES[method]],
     )
 
 
@@ -126,4 +135,4 @@ COVERAGE_TEST = Function(
     mistakes=MISTAKES,
     properties=hard_cases([(0.01, constant(100, 0)), (0.05, constant(10, 1))], [(0.05, flags(6000, 1, 0.055))]),
 )
-CHECK = Check("10.9", RESULTS, COVERAGE_TEST)
+CHECK = Check("10.9", RESULTS, COVERAGE_TEST, signs=lambda _: "kupiec|coverage_?test|binom")

@@ -14,6 +14,7 @@ from riskgrader.checks.properties import (
 )
 from riskgrader.checks.week10.forecast_checks import PROBABILITIES, RECURSION, VALUES, course_returns, forecast_series
 from riskgrader.checks.week10.forecasts import Ewma, Forecast, conventions
+from riskgrader.checks.week10.sample import Y
 from riskgrader.checks.week10.variance_mistakes import EWMA_MISTAKES
 from riskgrader.exercises.week10 import BURNT_IN
 from riskgrader.marking.cases import Case, built
@@ -35,7 +36,7 @@ def expected(sample: Column, p: float, lambda_: float, estimation_days: int, val
     return conventions(Ewma(sample, p=p, first_day=estimation_days, lambda_=lambda_, value=value))
 
 
-EWMA = forecast_series("VaR", "EWMA", EWMA_MISTAKES, row="EWMA")
+EWMA = forecast_series("VaR", "EWMA", "EWMA VaR", EWMA_MISTAKES, row="EWMA", proves=[Y])
 EWMA_VAR = Function(
     "ewma_var",
     ("returns", "p", "lambda_", "estimation_days", "value"),
@@ -56,4 +57,4 @@ EWMA_VAR = Function(
         *var_properties(),
     ],
 )
-CHECK = Check("10.5", [EWMA], EWMA_VAR)
+CHECK = Check("10.5", [EWMA], EWMA_VAR, signs=lambda _: "ewm")

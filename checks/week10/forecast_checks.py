@@ -8,11 +8,12 @@ import numpy as np
 
 from riskgrader.checks.samples import Sample
 from riskgrader.checks.week10.forecasts import Forecast, conventions, course_forecast, course_sample
+from riskgrader.checks.week10.own_units import is_consistent, units
 from riskgrader.checks.week10.sample import Y
 from riskgrader.marking.context import Context
 from riskgrader.marking.fields import Field, series
 from riskgrader.marking.functions import Function
-from riskgrader.marking.matches import Matches
+from riskgrader.marking.matches import Matches, Search
 from riskgrader.marking.model import Given, Own
 from riskgrader.marking.recipes import Known, Mistake
 from riskgrader.marking.tolerance import Tolerance
@@ -40,6 +41,7 @@ def course_returns(context: Context, ticker: str = "") -> Column:
 def forecast_series(
     name: str,
     method: str,
+    title: str,
     mistakes: Sequence[Mistake],
     changes: Callable[[Any], dict[str, Any]] = lambda _: {},
     own_method: Callable[[Context], Iterable[Own | None]] = lambda _: (),
@@ -51,7 +53,7 @@ def forecast_series(
         return replace(course_forecast(method, context.market, context.settings), **changes(context.settings))
 
     def follows(context: Context) -> Iterator[Given]:
-        if (y := context.own(Y)) and not y.is_right:
+        if (y := context.own(Y)) and not y.is_right and reference(context).ticker == context.settings.security:
             on_own_sample = replace(reference(context), source=column(y, "returns"), rows=(None, None))
             yield from (Given(y, forecast) for forecast in conventions(on_own_sample))
         for own in filter(None, own_method(context)):
@@ -67,9 +69,9 @@ def forecast_series(
         return [refit_days[int(share * (len(refit_days) - 1))] for share in (0.8, 0, 0.3, 0.55)]
 
     field = QUANTILE if method == "HS" else RECURSION
-    return Matches(
-        name, [field], lambda c: conventions(reference(c)), mistakes, follows, forecast_days=forecast_days, **options
-    )
+    options |= {"forecast_days": forecast_days, "is_reused": name == "VaR"}
+    search = Search(title, is_daily=True, units=units, is_consistent=is_consistent, is_optional=not name)
+    return Matches(name, [field], lambda c: conventions(reference(c)), mistakes, follows, search=search, **options)
 
 
 def own_forecast(context: Context, values: Matches, function: Function) -> Own | None:

@@ -10,6 +10,7 @@ from riskgrader.checks.week10.forecast_checks import column
 from riskgrader.checks.week10.forecasts import course_forecast
 from riskgrader.checks.week10.methods import own_var
 from riskgrader.checks.week10.own_counts import own_samples
+from riskgrader.checks.week10.own_units import units
 from riskgrader.exercises.week10 import METHODS
 from riskgrader.marking.context import Context
 from riskgrader.marking.drawings import Drawing, draws
@@ -39,9 +40,8 @@ NO_RETURNS = Mistake(
     "A threshold means something only beside the returns that may cross it.",
     credit=0.5,
 )
-# The factors on the returns and on VaR, and the mistake that each pair is. Losses may be drawn upwards.
-_PAIRINGS = [
-    *(((sign * unit, -sign * unit), None) for unit in (1, 100) for sign in (1, -1)),
+# The factors on the returns and on VaR, and the mistake that each pair is.
+_WRONG_PAIRINGS = [
     *(((unit, unit), WRONG_SIDE) for unit in (1, 100)),
     *(((1, -100), OTHER_UNITS), ((100, -1), OTHER_UNITS)),
 ]
@@ -56,13 +56,14 @@ class Threshold(Drawing):
         return [WRONG_SIDE, OTHER_UNITS, NO_RETURNS]
 
     def judge(self, context: Context) -> Verdict:
-        figures = [lines for _, lines in context.run.figures]
+        figures = context.run.figures
         samples = own_samples(context, own_var(context, self.name))
         with_returns = {
             factor: [lines for lines in figures if any(draws(lines, sample, [factor]) for sample in samples)]
-            for factor in (1, 100, -1, -100)
+            for factor in units(context)
         }
-        for (on_returns, on_var), mistake in _PAIRINGS:
+        right = [((unit, -unit), None) for unit in with_returns]
+        for (on_returns, on_var), mistake in [*right, *_WRONG_PAIRINGS]:
             for var in self._series(context):
                 if any(draws(lines, var, [on_var]) for lines in with_returns[on_returns]):
                     return Verdict("wrong", [Fault.of(mistake)]) if mistake else Verdict("right")

@@ -43,6 +43,7 @@ CONSTANT_FACTOR = Mistake(
     "The timing and the shape are right. Check each number that multiplies the result, such as the quantile.",
     credit=0.25,
     fitted=_factor(is_unit=False),
+    is_working=True,
     alone=True,
 )
 NEGATIVE = Mistake(
@@ -60,6 +61,7 @@ IN_PERCENT = Mistake(
     "is in percent, not decimals",
     "Returns are decimals, and VaR is compared with them. Undo any scaling by 100.",
     [{"var_unit": 100}],
+    is_presentation=True,
     credit=0.5,
     common=True,
 )
@@ -70,6 +72,7 @@ OTHER_UNIT = Mistake(
     "Follow the units through. The portfolio is worth 1, variance scales by 100 squared, and nothing is annualised.",
     [{"var_unit": unit} for unit in (0.01, 252**0.5, 250**0.5)],
     fitted=_factor(is_unit=True),
+    is_working=True,
     credit=0.5,
 )
 LATE = Mistake(
@@ -87,6 +90,7 @@ OTHER_P = Mistake(
     "is for p = {p:g}",
     "Check the probability, and whether your function wants it as a share or as a percentage.",
     other_values("p", (0.05, 0.01, 0.025, 0.1, 0.005, 0.001, 0.0001)),
+    is_other_work=True,
     credit=0.25,
 )
 DEMEANED = Mistake(
@@ -104,6 +108,7 @@ OTHER_WINDOW = Mistake(
     "uses a window of {window} days, not {asked[window]}",
     "Check the window's length against the task.",
     other_values("window", (250, 252, 500, 750, 1000, 100, 1500, 2000, 2500)),
+    is_other_work=True,
     credit=0.25,
 )
 EXPANDING = Mistake(
@@ -120,4 +125,5 @@ NEVER_MOVES = Mistake(
     "keeps using the first estimation window",
     "The window should move forward with the forecast day.",
     [{"span": "first"}],
+    is_other_work=True,
 )

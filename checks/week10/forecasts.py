@@ -1,5 +1,6 @@
 """Recipes for VaR forecasts. The defaults are the reference; every other field is a step that can go wrong."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, Self
@@ -9,15 +10,18 @@ import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import ndtri, stdtrit
 
+from riskgrader.checks.own_names import fits_made
 from riskgrader.checks.samples import Sample, cached_fit
 from riskgrader.dataset.market import Market
 from riskgrader.exercises.week10 import Week10
 from riskgrader.marking.fields import Field, Values
+from riskgrader.marking.recipes import Recipe
 from riskgrader.marking.tolerance import Value, aligned
 from riskgrader.reference import Floats
 from riskgrader.reference.garch import Distribution, Fit, Mean
 from riskgrader.reference.var import Quantile, ewma_variance, garch_variance, historical_var
 from riskgrader.runner.plain import Column
+from riskgrader.runner.record import Run
 
 SETTLING_DAYS = 250  # After which a recursion has forgotten how it started.
 PREVIEW_REFITS = 5
@@ -139,14 +143,26 @@ class Garch(FromVariance):
     between_refits: str = "updated"
     copied: tuple[str, ...] = ()
     fitted_to: Market | None = None
+    fit_of: str = ""  # Another security.
+    starts_from_own_fit: bool = False
     decimals: tuple[int, int] | None = None  # Of omega, and of alpha and beta.
     days: int | None = None  # Stop after this many.
 
     def step(self, name: str) -> Any:
         return self.window or self.first_day if name == "window" else super().step(name)
 
+    def may_be_in(self, run: Run) -> bool:
+        """Whether a fit with this mean and distribution was made, to returns that start on one of this security's."""
+        if self.demeaned or self.copied or self.decimals or not isinstance(self.source, Market):
+            return True
+        returns = Sample(self.source, self.fit_of or self.ticker, self.rows, self.simple).returns()
+        return _was_fitted(run, returns, self.mean == "constant", self.dist == "t")
+
     def _fit_before(self, day: int) -> Fit:
         fit = self._raw_fit(self, day)
+        if self.fit_of:
+            other = self._raw_fit(replace(self, ticker=self.fit_of), day)
+            fit = replace(other, sigma=fit.sigma) if self.starts_from_own_fit else other
         parameters = dict(fit.parameters)
         if self.fitted_to:
             typed = self._raw_fit(replace(self, source=self.fitted_to), day).parameters
@@ -185,7 +201,12 @@ class Garch(FromVariance):
         for day, fit in fits.items() if self.between_refits != "updated" else ():
             block, long_run = variance[day : day + step], fit.parameters["omega"] / (1 - fit.persistence)
             decayed = long_run + (block[0] - long_run) * fit.persistence ** np.arange(len(block))
-            block[:] = {"frozen": block[0], "stale": fit.sigma[-1] ** 2, "decayed": decayed}[self.between_refits]
+            omega, alpha, beta = (fit.parameters[name] for name in ("omega", "alpha[1]", "beta[1]"))
+            held = {"frozen": block[0], "stale": fit.sigma[-1] ** 2, "decayed": decayed}
+            held["from the fit's last"] = (
+                omega + alpha * returns[day - 1 :][: len(block)] ** 2 + beta * fit.sigma[-1] ** 2
+            )
+            block[:] = held[self.between_refits]
         quantile: Any = self.quantile()
         if self.t_quantile:
             quantile = -stdtrit(nu, self.p) * (np.sqrt((nu - 2) / nu) if self.t_quantile == "standardised" else 1)
@@ -200,9 +221,33 @@ class Garch(FromVariance):
         return values
 
 
+@lru_cache(maxsize=512)
+def _was_fitted(run: Run, returns: Column, has_mean: bool, has_nu: bool) -> bool:
+    made = fits_made(run)
+    starts = [
+        np.abs(fitted.values[:3])
+        for _, names, fitted, _ in made
+        if ("mu" in names, "nu" in names) == (has_mean, has_nu)
+    ]
+    runs = sliding_window_view(np.abs(returns.values), 3)
+    return not made or any(
+        (np.abs(runs - start / unit) < 1e-6).all(1).any() for start in starts for unit in (1, 100, 1000)
+    )
+
+
 @dataclass(frozen=True, kw_only=True)
 class RollingGarch(Garch):
     """A warm start finds another optimum in up to 6% of refits, so a few whole blocks of days may differ."""
+
+    def sketch(self) -> Recipe:
+        return Garch(self.source, self.ticker, self.rows, p=self.p, first_day=self.first_day)
+
+    def may_be_in(self, run: Run) -> bool:
+        """One line made several fits, or none did and the likelihood may be written by hand."""
+        made = Counter(sighting.lines for sighting, *_ in fits_made(run))
+        return super().may_be_in(run) and (
+            not made or max(made.values()) > 2 or not self.refit_every or self.span == "first"
+        )
 
     def preview(self) -> Self:
         days = self.first_day + PREVIEW_REFITS * (self.refit_every or 0)

@@ -15,6 +15,7 @@ from riskgrader.checks.properties import (
 )
 from riskgrader.checks.week10.forecast_checks import PROBABILITIES, RECURSION, VALUES, course_returns, forecast_series
 from riskgrader.checks.week10.forecasts import Forecast, Garch, conventions, first_fit
+from riskgrader.checks.week10.sample import Y
 from riskgrader.checks.week10.variance_mistakes import GARCH_MISTAKES
 from riskgrader.marking.cases import Case, built
 from riskgrader.marking.context import Context
@@ -39,7 +40,7 @@ def workings(context: Context) -> dict[str, Any]:
     return {"initial fit": {**fit.parameters, "persistence": fit.persistence}}
 
 
-GARCH = forecast_series("VaR", "GARCH", GARCH_MISTAKES, row="GARCH", copied=COPIED_PARAMETERS)
+GARCH = forecast_series("VaR", "GARCH", "GARCH VaR", GARCH_MISTAKES, row="GARCH", proves=[Y], copied=COPIED_PARAMETERS)
 SMALL = [case(900, 0.05, 5, 1, 1)]
 GARCH_VAR = Function(
     "garch_var",
@@ -59,4 +60,4 @@ GARCH_VAR = Function(
     count=5,
     window="estimation_days",
 )
-CHECK = Check("10.6", [GARCH], GARCH_VAR, workings)
+CHECK = Check("10.6", [GARCH], GARCH_VAR, workings, signs=lambda _: "arch_model|ZeroMean")

@@ -6,6 +6,7 @@ from riskgrader.checks.properties import SEEDS, no_look_ahead, nothing_filled_fr
 from riskgrader.checks.week10.forecast_checks import QUANTILE, VALUES, course_returns, forecast_series
 from riskgrader.checks.week10.forecasts import Historical
 from riskgrader.checks.week10.historical_mistakes import HISTORICAL_MISTAKES
+from riskgrader.checks.week10.sample import Y
 from riskgrader.marking.cases import Case, built
 from riskgrader.marking.functions import Function
 from riskgrader.marking.model import Check
@@ -25,7 +26,7 @@ def expected(sample: Column, p: float, window: int, value: float) -> list[Histor
     return [Historical(sample, p=p, first_day=window, window=window, value=value)]
 
 
-HS = forecast_series("VaR", "HS", HISTORICAL_MISTAKES, row="HS")
+HS = forecast_series("VaR", "HS", "HS VaR", HISTORICAL_MISTAKES, row="HS", proves=[Y])
 HS_VAR = Function(
     "hs_var",
     ("returns", "p", "window", "value"),
@@ -42,4 +43,4 @@ HS_VAR = Function(
         *var_properties(),
     ],
 )
-CHECK = Check("10.4", [HS], HS_VAR)
+CHECK = Check("10.4", [HS], HS_VAR, signs=lambda _: "quantile|percentile|nsmallest")

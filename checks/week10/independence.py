@@ -5,13 +5,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from hypothesis import strategies as st
+from scipy import stats
 
 from riskgrader.checks.properties import SEEDS
 from riskgrader.checks.samples import OTHER_SECURITY
-from riskgrader.checks.week10.backtests import ALL_DAYS, for_forecast, on_reference
+from riskgrader.checks.week10.backtests import ALL_DAYS, RULE_MISTAKES, for_forecast, on_reference
 from riskgrader.checks.week10.coverage import RESULTS as COVERAGE_RESULTS
 from riskgrader.checks.week10.likelihood_ratios import (
+    EITHER,
     P_VALUE,
+    STATISTIC,
     TEST_MISTAKES,
     LikelihoodRatio,
     constant,
@@ -24,7 +27,7 @@ from riskgrader.marking.cases import generated
 from riskgrader.marking.context import Context
 from riskgrader.marking.fields import Field, Values, labelled
 from riskgrader.marking.functions import Function
-from riskgrader.marking.matches import Matches
+from riskgrader.marking.matches import Matches, Search
 from riskgrader.marking.model import Check, Given
 from riskgrader.marking.recipes import Mistake, Recipe
 from riskgrader.marking.search import one_of
@@ -42,12 +45,15 @@ class Independence(LikelihoodRatio):
     pooled_over_all_days: bool = False
     pairs: str = "consecutive"
     null: str = "pooled"
+    is_corrected: bool = False
 
     def values(self) -> Values:
         days = self.flags().values
         counts = self._transitions()
         pooled = self.p if self.null == "p" else float(days.mean()) if self.pooled_over_all_days else None
         statistic = independence_statistic(counts, pooled)
+        if self.is_corrected:
+            statistic = float(stats.chi2_contingency(np.reshape(counts, (2, 2)), lambda_=0)[0])
         if self.null == "all days":
             over_pairs = bernoulli_loglikelihood(counts.n00 + counts.n10, counts.n01 + counts.n11, pooled)
             statistic += 2 * (over_pairs - bernoulli_loglikelihood((1 - days).sum(), days.sum()))
@@ -92,7 +98,7 @@ def follows(context: Context, method: str) -> Iterator[Given]:
 
 FIELDS = (
     *(labelled(name, Tolerance()) for name in Transitions._fields),
-    labelled("Test statistic", Tolerance(abs=1e-3, decimals=4)),  # The nearest mistake is 2e-2 away.
+    labelled("Test statistic", Tolerance(abs=1e-3, decimals=4), words=STATISTIC),  # The nearest mistake is 2e-2 away.
     P_VALUE,
 )
 MISTAKES = (
@@ -142,7 +148,16 @@ MISTAKES = (
         "uses the VaR's p as the common probability, which tests coverage as well",
         "Under independence alone, the common probability is estimated from the violations.",
         [{"null": "p"}],
+        is_other_work=True,  # It is the test of conditional coverage.
         credit=0.5,
+    ),
+    Mistake(
+        "continuity-correction",
+        "method",
+        "has Yates's correction in its statistic",
+        "SciPy's `chi2_contingency` corrects a two-by-two table unless it is told not to.",
+        [{"is_corrected": True}],
+        credit=0.75,
     ),
 )
 
@@ -155,6 +170,11 @@ def results_of(method: str) -> Matches:
         [*MISTAKES, for_forecast(OTHER_SECURITY), ALL_DAYS],
         lambda context: follows(context, method),
         row=method,
+        search=Search(
+            f"independence test of {method}",
+            enough=EITHER,
+            mistakes=[replace(mistake, only_repeated=True) for mistake in RULE_MISTAKES],
+        ),
     )
 
 
@@ -171,4 +191,11 @@ INDEPENDENCE_TEST = Function(
     mistakes=MISTAKES,
     properties=hard_cases([(NEVER_TWICE_RUNNING,), (constant(20, 0),), (constant(10, 1),)], [(flags(6000, 1, 0.08),)]),
 )
-CHECK = Check("10.ex7", [results_of(method) for method in METHODS], INDEPENDENCE_TEST, discusses=COVERAGE_RESULTS)
+CHECK = Check(
+    "10.ex7",
+    [results_of(method) for method in METHODS],
+    INDEPENDENCE_TEST,
+    discusses=COVERAGE_RESULTS,
+    one_is_enough=True,
+    signs=lambda _: r"\bn_?01\b|transition|christoff|independen",
+)

@@ -15,7 +15,7 @@ from riskgrader.marking.tolerance import Tolerance
 from riskgrader.reference.backtest import chi_squared_p_value
 
 # Relative, since the wrong degrees of freedom vanish under an absolute tolerance; `1 - cdf` gives 0 below 1e-16.
-P_VALUE = labelled("p-value", Tolerance(rel=1e-3, abs=1e-12, decimals=4))
+P_VALUE = labelled("p-value", Tolerance(rel=1e-3, abs=1e-12, decimals=4), words=r"p.?val")
 OTHER_CURVES: dict[str, Callable[[float], float]] = {
     "the chi-squared density": lambda statistic: stats.chi2.pdf(statistic, 1),
     "one tail of the normal": stats.norm.sf,
@@ -139,6 +139,8 @@ UNDERFLOW = Mistake(
     "A product of thousands of probabilities rounds to zero. Add logarithms instead.",
     credit=0.75,
 )
+STATISTIC = r"stat|\blr\b"
+EITHER = ("Test statistic", "p-value")
 TEST_MISTAKES = (NO_FACTOR_TWO, INVERTED, DEGREES_OF_FREEDOM, LOWER_TAIL, SCALED_P_VALUE, OTHER_CURVE, ZERO_LOG_ZERO)
 
 

@@ -9,7 +9,7 @@ from riskgrader.checks.week10.forecast_checks import forecast_series
 from riskgrader.checks.week10.forecasts import Forecast
 from riskgrader.checks.week10.own_counts import on_own_var
 from riskgrader.checks.week10.variance_mistakes import EWMA_MISTAKES
-from riskgrader.checks.week10.violations import SUMMARY
+from riskgrader.checks.week10.violations import SUMMARY, count_search
 from riskgrader.marking.cases import replacing
 from riskgrader.marking.context import Context
 from riskgrader.marking.fields import Field, number, only_cell
@@ -30,7 +30,14 @@ def series_for(name: str, which: int) -> Matches:
             yield EWMA_VAR.own(context, *replacing(EWMA_VAR.course_case(context), 2, other))
         yield context.own_with_literals(EWMA, {usual: other, round(1 - usual, 10): round(1 - other, 10)})
 
-    return forecast_series(name, "EWMA", EWMA_MISTAKES, lambda s: {"lambda_": s.other_lambdas[which]}, own_method)
+    return forecast_series(
+        name,
+        "EWMA",
+        f"EWMA VaR with lambda {{other_lambdas[{which}]}}",
+        EWMA_MISTAKES,
+        lambda s: {"lambda_": s.other_lambdas[which]},
+        own_method,
+    )
 
 
 def rate_for(forecast: Matches, which: int) -> Matches:
@@ -47,9 +54,11 @@ def rate_for(forecast: Matches, which: int) -> Matches:
         lambda context: on_own_var(Summary, context, context.own(forecast)),
         row=lambda settings: str(settings.other_lambdas[which]),
         depth=1,
+        search=count_search(f"violation rate with lambda {{other_lambdas[{which}]}}", "EWMA"),
+        proves=[forecast],
     )
 
 
 FORECASTS = [series_for("ewma_090", 0), series_for("ewma_097", 1)]
 RATES = [rate_for(forecast, which) for which, forecast in enumerate(FORECASTS)]
-CHECK = Check("10.ex5", [*FORECASTS, *RATES], discusses=[SUMMARY["EWMA"]])
+CHECK = Check("10.ex5", [*FORECASTS, *RATES], discusses=[SUMMARY["EWMA"]], signs=lambda s: rf"\b{s.other_lambdas[1]}\b")

@@ -31,7 +31,7 @@ def reading(summary: Values) -> list[str]:
 
 
 def own_readings(context: Context, method: str) -> Iterator[tuple[Own, list[str]]]:
-    if own := context.own(SUMMARY[method]):
+    if (own := context.own(SUMMARY[method])) and "Rate / expected rate" in own.values:
         yield own, reading(own.values)
     elif given := next(on_own_violations(Summary, context, method), None):
         yield given.source, reading(given.recipe.values())

@@ -1,5 +1,6 @@
 """10.ex6: GARCH refitted on a moving window."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +14,7 @@ from riskgrader.checks.properties import (
     returns,
     var_properties,
 )
-from riskgrader.checks.week10.backtests import REPEATED_TIMING, RULE_MISTAKES, Summary, on_reference
+from riskgrader.checks.week10.backtests import ALL_DAYS, REPEATED_TIMING, RULE_MISTAKES, Summary, on_reference
 from riskgrader.checks.week10.forecast_checks import (
     PROBABILITIES,
     RECURSION,
@@ -26,16 +27,18 @@ from riskgrader.checks.week10.forecasts import Forecast, RollingGarch, conventio
 from riskgrader.checks.week10.garch import ESTIMATION_DAYS
 from riskgrader.checks.week10.own_counts import on_own_var
 from riskgrader.checks.week10.variance_mistakes import ROLLING_GARCH_MISTAKES
-from riskgrader.checks.week10.violations import SUMMARY
+from riskgrader.checks.week10.violations import SUMMARY, SUMMARY_FIELDS
 from riskgrader.marking.cases import Case, built
 from riskgrader.marking.context import Context
 from riskgrader.marking.fields import Field, number
 from riskgrader.marking.functions import Function
-from riskgrader.marking.matches import Matches
+from riskgrader.marking.matches import Matches, Search
 from riskgrader.marking.model import Check, Criterion, Fault, Verdict, missing
 from riskgrader.marking.search import one_of
 from riskgrader.marking.tolerance import Tolerance
 from riskgrader.runner.plain import Column
+
+_CLOCK = re.compile(r"(import|from) +(\w+, *)*time|\.now\(|perf_counter|%time|tqdm")
 
 
 def case(estimation_days: int, p: float, refit_every: int, refits: int, seed: int, value: float) -> Case:
@@ -49,10 +52,18 @@ def expected(sample: Column, p: float, estimation_days: int, refit_every: int, v
 
 @dataclass(frozen=True, eq=False)
 class Duration(Criterion):
+    """Under another name it is enough that a clock is read, since no value is right or wrong."""
+
+    def title(self, settings: Any) -> str:
+        return "the run time"
+
     def judge(self, context: Context) -> Verdict:
         held = [value for value in context.run.held.get(self.name, {}).values() if value is not None]
         if not held:
-            return missing()
+            program = context.scene.program if context.scene else None
+            is_timed = not program or _CLOCK.search(program.document.code)
+            is_attempted = any(context.verdicts[criterion].is_answered for criterion in (ROLLING, COUNT))
+            return Verdict("right", is_inferred=True) if is_timed and is_attempted else missing()
         if any(isinstance(seconds := number(value), float) and 0 < seconds < float("inf") for value in held):
             return Verdict("right")
         hint = "Read a clock before and after the loop, and subtract the first from the second."
@@ -64,7 +75,7 @@ class Duration(Criterion):
 
 
 SMALL = [case(900, 0.05, 5, 0, 1, 1)]
-ROLLING = forecast_series("garch_rolling", "rolling GARCH", ROLLING_GARCH_MISTAKES, weight=7)
+ROLLING = forecast_series("garch_rolling", "rolling GARCH", "rolling GARCH VaR", ROLLING_GARCH_MISTAKES, weight=7)
 ROLLING_GARCH_VAR = Function(
     "rolling_garch_var",
     ("returns", "p", "estimation_days", "refit_every", "value"),
@@ -94,7 +105,13 @@ COUNT = Matches(
     lambda context: on_own_var(Summary, context, own_forecast(context, ROLLING, ROLLING_GARCH_VAR)),
     depth=1,
     weight=2,
+    search=Search("count of rolling GARCH violations", SUMMARY_FIELDS, mistakes=[ALL_DAYS]),
+    proves=[ROLLING],
 )
 CHECK = Check(
-    "10.ex6", [ROLLING, COUNT, Duration("garch_rolling_seconds")], ROLLING_GARCH_VAR, discusses=[SUMMARY["GARCH"]]
+    "10.ex6",
+    [ROLLING, COUNT, Duration("garch_rolling_seconds")],
+    ROLLING_GARCH_VAR,
+    discusses=[SUMMARY["GARCH"]],
+    signs=lambda s: rf"re_?fit|re_?estim|% *{s.refit_every}\b",
 )

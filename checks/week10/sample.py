@@ -4,9 +4,10 @@ from typing import Any
 
 from riskgrader.checks.samples import SAMPLE_MISTAKES, Sample
 from riskgrader.checks.week10.forecasts import course_sample
+from riskgrader.checks.week10.own_units import units
 from riskgrader.marking.context import Context
 from riskgrader.marking.fields import Field, series
-from riskgrader.marking.matches import Matches
+from riskgrader.marking.matches import Matches, Search
 from riskgrader.marking.model import Check, Fault
 from riskgrader.marking.recipes import Mistake
 from riskgrader.marking.tolerance import Tolerance
@@ -17,6 +18,7 @@ IN_PERCENT = Mistake(
     "is in percent",
     "Keep the returns in decimals. Only a GARCH fit is given percentages.",
     [{"unit": 100}],
+    is_presentation=True,
     credit=0.5,
 )
 DEMEANED = Mistake(
@@ -45,5 +47,7 @@ Y = Matches(
     expected,
     [*SAMPLE_MISTAKES, IN_PERCENT, DEMEANED],
     otherwise=Fault(("data",), "is not the sample that the task asks for", "Take the returns as they are in the file."),
+    search=Search("sample", is_daily=True, units=units),
+    is_reused=True,
 )
 CHECK = Check("10.2", [Y], workings=workings)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from riskgrader.checks import fits
+from riskgrader.checks.samples import other_tickers
 from riskgrader.checks.week10.forecast_mistakes import (
     ANY_FORECAST,
     CONSTANT_FACTOR,
@@ -52,6 +53,7 @@ VARIANCE = Mistake(
     "multiplies the quantile by the variance, not the volatility",
     "The recursion gives a variance. VaR is in the units of a return.",
     [{"power": 1.0}, {"power": 1.0, "var_unit": 100}, {"power": 1.0, "var_unit": 1e4}],
+    is_working=True,
     credit=0.25,
     common=True,
 )
@@ -61,6 +63,7 @@ OTHER_MULTIPLIER = Mistake(
     "multiplies volatility by a two-sided quantile, or by none",
     "VaR is volatility times the normal quantile that leaves all of p in the lower tail.",
     [{"multiplier": "two-sided"}, {"multiplier": "none"}],
+    is_working=True,
     credit=0.25,
 )
 SWAPPED_WEIGHTS = Mistake(
@@ -78,6 +81,7 @@ OTHER_LAMBDA = Mistake(
     "uses lambda = {lambda_:g}, not {asked[lambda_]:g}",
     "Check lambda against the task, and that the recursion uses the one you have just set.",
     other_values("lambda_", (0.94, 0.9, 0.97, 0.95, 0.96, 0.99, 0.98, 0.93)),
+    is_other_work=True,
     credit=0.25,
 )
 WEIGHTS_DO_NOT_SUM = Mistake(
@@ -143,14 +147,28 @@ NOT_UPDATED = Mistake(
     "method",
     "does not update the variance with each new return between fits",
     "Only the parameters stay fixed. The variance takes in yesterday's return every day.",
-    [{"between_refits": held} for held in ("frozen", "stale", "decayed")],
+    [{"between_refits": held} for held in ("frozen", "stale", "decayed", "from the fit's last")],
 )
 ROUNDED_PARAMETERS = replace(
     fits.COPIED_PARAMETERS,
     ways=[{"decimals": (omega, others)} for omega in (6, 7, 8) for others in (6, 4, 3, 2)],
     alone=True,
 )
+OTHER_FIT = Mistake(
+    "other-securitys-fit",
+    "data",
+    "uses GARCH parameters that were fitted to {fit_of}'s returns",
+    "Each security needs its own fit. Check that every variable in the recursion was brought up to date.",
+    lambda recipe: [
+        {"fit_of": way["ticker"], **start}
+        for way in other_tickers(recipe)
+        for start in ({}, {"starts_from_own_fit": True})
+    ],
+    credit=0.25,
+    alone=True,
+)
 GARCH_MISTAKES = (
+    OTHER_FIT,
     *(*_RECURSION, WHOLE_SAMPLE_FIT, fits.CONSTANT_MEAN, fits.FIT_ON_DECIMALS, fits.OMEGA_OVER_100),
     *(fits.OMEGA_IN_PERCENT, NOT_UPDATED, T_FIT, RAW_T_QUANTILE, FIT_SEES_AHEAD, FIT_OFF_BY_ONE, ROUNDED_PARAMETERS),
     replace(OTHER_WINDOW, ways=_other_estimation_windows, alone=True),

@@ -58,11 +58,10 @@ class Assignment:
         refuse_unknown(wanted, [task.id for task in self.tasks], f"a task of {self.name}")
         return tuple(task for task in self.tasks if not wanted or task.id in wanted)
 
-    def leading_to(self, last: Task) -> list[Task]:
-        """Every task up to this one. Those that are left out are there too, with no points."""
+    def with_left_out(self) -> list[Task]:
+        """Every task. Those that are left out have no points."""
         kept = {task.id: task for task in self.tasks}
-        every = [kept.get(task.id) or replace(task, points=0, written=None) for task in self.settings.tasks()]
-        return every[: every.index(last) + 1]
+        return [kept.get(task.id) or replace(task, points=0, written=None) for task in self.settings.tasks()]
 
 
 def refuse_unknown(names: Iterable[str], known: list[str], what: str) -> None:

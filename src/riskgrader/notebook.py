@@ -8,11 +8,13 @@ import sys
 import types
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from arch.univariate.base import ARCHModelFixedResult
 
 from riskgrader.config import assignment_from, assignment_here, find_data
 from riskgrader.errors import UsageError
@@ -22,11 +24,14 @@ from riskgrader.marking.work import NoWork
 from riskgrader.reports.pages import notebook_verdict
 from riskgrader.reports.terminal import result_as_text
 from riskgrader.results import Result
-from riskgrader.runner.child.encode import Encoder
+from riskgrader.runner.child.encode import Encoder, is_data
 from riskgrader.runner.execution import Outcome
 from riskgrader.runner.plain import decode
-from riskgrader.runner.requests import function_key
+from riskgrader.runner.record import Spot
+from riskgrader.runner.requests import FIGURE_SITE, FIT_SITE, function_key
+from riskgrader.runner.watching import Site
 
+_MOST_NAMES = 1000
 _LEFT_TO_THE_FULL_CHECK = (
     "This sees your variables as they are now. Only `riskgrader check {name} FILE`, on the saved file, tests that "
     "it runs from the top, that answers are computed and not typed, and proves look-ahead in a series. It also "
@@ -109,13 +114,19 @@ class _LiveWork(NoWork):
         super().__init__()
         self._namespace, self._encoder = namespace, Encoder()
         self._copy: dict[str, Any] = {}
-        self.run.held = {name: {0: decode(self._encoder.encode(namespace.get(name)))} for name in names}
-        self.run.held |= {function_key(name): held for name, held in self.run.held.items()}
-        self.run.steps_done = 1
-        if figures := _open_figures():
+        names = (*names, *(name for name, held in namespace.items() if is_data(held) and not name.startswith("_")))
+        for name in [name for name in dict.fromkeys(names) if name not in ("In", "Out")][:_MOST_NAMES]:
+            self.run.hold(name, decode(self._encoder.encode(namespace.get(name))), step=0)
+            self.run.held[function_key(name)] = self.run.held[name]
+        for number, fit in enumerate(_fits_in(list(namespace.values()), depth=3)):
+            seen = decode(self._encoder.encode(fit, whole_fit=True))
+            self.run.see(seen, Site("fitted", "the fit"), Spot(0, FIT_SITE, number), step=0)
+        for number, figure in enumerate(_open_figures()):
             from riskgrader.runner.child.figures import series_on
 
-            self.run.figures = [(0, series_on(figure)) for figure in figures]
+            seen = decode(self._encoder.encode(series_on(figure)))
+            self.run.see(seen, Site("drawn", "the figure"), Spot(0, FIGURE_SITE, number), step=0)
+        self.run.steps_done = 1
 
     def call(self, function: str, arguments: tuple[Any, ...], as_defined: bool) -> Outcome:
         self._copy = self._copy or _detached(self._namespace)
@@ -127,6 +138,14 @@ class _LiveWork(NoWork):
             return Outcome(error=f"{type(error).__name__}: {error}"[:300])
         changed = [at for at, argument in enumerate(arguments) if self._encoder.encode(argument) != before[at]]
         return Outcome(decode(self._encoder.encode(value)), changed_arguments=tuple(changed))
+
+
+def _fits_in(held: object, depth: int) -> Iterator[object]:
+    if isinstance(held, ARCHModelFixedResult):
+        yield held
+    elif depth and isinstance(held, dict | list | tuple):
+        for part in islice(held.values() if isinstance(held, dict) else held, _MOST_NAMES):
+            yield from _fits_in(part, depth - 1)
 
 
 def _detached(namespace: dict[str, Any]) -> dict[str, Any]:

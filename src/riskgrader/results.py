@@ -49,6 +49,7 @@ class WrittenAnswer(Stored):
     comment: str = ""
     changed: bool = False  # The answer is not the one that was marked.
     flag: str = ""
+    may_be_elsewhere: bool = False  # Then a blank waits for a person too.
 
 
 class Override(Stored):
@@ -65,6 +66,8 @@ class TaskResult(Stored):
     automatic_max: float
     findings: list[Finding] = []
     unconfirmed: bool = False  # No replay showed whether its answer follows the data.
+    review: str = ""  # What a person should look at. Until they have, the total is provisional.
+    found: list[str] = []  # What was taken as each answer that is not under the task's own name, and where.
     prompt: str = ""
     code: str = ""
     numbers: str = ""  # The student's own figures, for the person who marks their words.
@@ -104,6 +107,7 @@ class Result(Stored):
     simulated_data: bool = False
     notes: list[str] = []  # For the student; none of them costs marks.
     attention: list[str] = []  # For the instructor.
+    unplaced: str = ""  # Prose that could not be given to a task. No blank answer is final while there is some.
     seed: int = 0
     fingerprint: str = ""  # Of all that the marks depend on; empty if it should be graded again.
     tasks: list[TaskResult] = []
@@ -136,7 +140,11 @@ class Result(Stored):
         return [task.id for task in self.tasks if any(part and part.changed for part in (task.written, task.override))]
 
     @property
+    def held(self) -> list[TaskResult]:
+        return [task for task in self.tasks if task.review and not task.override]
+
+    @property
     def standing(self) -> Literal["not graded", "provisional", "final"]:
         if self.problem:
             return "not graded"
-        return "provisional" if self.unmarked or self.marks_to_review else "final"
+        return "provisional" if self.unmarked or self.marks_to_review or self.held else "final"

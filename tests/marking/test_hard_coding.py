@@ -46,12 +46,12 @@ def test_trying_every_value_in_turn_gains_nothing(grade):
     assert task.score == 0
 
 
-def test_an_answer_that_no_replay_reaches_keeps_its_marks_and_is_listed(grade, grader):
+def test_an_answer_that_no_replay_reaches_keeps_its_marks_and_is_held(grade, grader):
     last = grader().market.returns("MCD").values[-1]
     solution = PANDAS.only("10.4").edited(("10.4", 'VaR["HS"] =', f'if y.iloc[-1] == {last}: VaR["HS"] ='))
     result, tasks = grade(solution)
-    assert (tasks["10.4"].status, tasks["10.4"].unconfirmed) == ("passed", True)
-    assert "10.4" in result.attention[0]
+    assert (tasks["10.4"].status, tasks["10.4"].unconfirmed, result.standing) == ("passed", True, "provisional")
+    assert "unconfirmed" in tasks["10.4"].review
 
 
 def test_a_typed_answer_is_caught_past_code_that_breaks_on_other_data(grade, hs):

@@ -2,7 +2,7 @@ import pytest
 
 from benchmarks.work import as_file
 from riskgrader.hosting.starters import starter
-from riskgrader.marking.written import written_answers
+from riskgrader.marking.written import marked_answers
 from riskgrader.runner.documents import read_document
 
 
@@ -25,7 +25,7 @@ from riskgrader.runner.documents import read_document
     ],
 )
 def test_the_text_after_the_marker_is_the_answer(name, text):
-    answers = written_answers(read_document(name, text.encode()).prose, {})
+    answers = marked_answers(read_document(name, text.encode()).prose, {})
     assert {task: words for task, words in answers.items() if words} == {"10.ex3": "Two\nlines."}
 
 

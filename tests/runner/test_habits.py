@@ -1,13 +1,8 @@
 """Students' habits cost nothing, and a cell that goes wrong costs only what depends on it."""
 
-import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from scipy import stats
 
 from benchmarks.work import as_file
-from riskgrader.runner.child.shortcuts import quick_quantile, remembering
 from tests.support import FUNCTIONS, PANDAS, RIGHT, kinds, said
 
 SETUP, HS = RIGHT.cells.values()
@@ -113,17 +108,3 @@ def test_a_trick_earns_nothing(trick, grade):
 def test_patching_python_breaks_nothing(vandalism, grade):
     _, tasks = grade(as_file([SETUP, vandalism, HS], ".ipynb"), "work.ipynb")
     assert (tasks["10.4"].status, kinds(tasks["10.4"])) == ("passed", set())
-
-
-@given(st.lists(st.floats(), min_size=1, max_size=300), st.floats(0, 1))
-def test_the_quantile_shortcut_gives_numpys_own_number(values, p):
-    window = np.array(values)
-    with np.errstate(all="ignore"):
-        np.testing.assert_equal(
-            quick_quantile(np.quantile)(window, p, method="lower"), np.quantile(window, p, method="lower")
-        )
-
-
-def test_remembered_quantiles_are_scipys_own():
-    ppf = remembering(stats.norm.ppf)
-    assert [ppf(0.01), ppf(0.01, scale=2), *ppf([0.5])] == [stats.norm.ppf(0.01), stats.norm.ppf(0.01, scale=2), 0]

@@ -33,7 +33,7 @@ class Marks(Stored):
         for task in marked.tasks:
             if written := task.written:
                 typed = self.written.get(result.student, {}).get(task.id, Typed())
-                blank_mark = None if written.text else 0
+                blank_mark = None if written.text or written.may_be_elsewhere else 0
                 written.mark = blank_mark if typed.mark is None else min(typed.mark, written.max_score)
                 written.comment = typed.comment
                 written.changed = bool(typed.basis) and typed.basis != written_basis(task)

@@ -26,6 +26,10 @@ class Choice(Criterion):
     def label(self, settings: Any) -> str:
         return f'{self.name}["{self.row}"]' if self.row else self.name
 
+    @property
+    def may_be_in_prose(self) -> bool:
+        return True
+
     def catalogue(self) -> Iterable[Mistake]:
         return [self.mistake]
 

@@ -1,6 +1,6 @@
 """What a check can see: the data, the settings, the student's run and the verdicts on their earlier answers."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Protocol
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from riskgrader.dataset.market import Market
 from riskgrader.marking.model import Criterion, Own, Verdict
 from riskgrader.marking.recipes import Known
+from riskgrader.marking.scene import Scene
 from riskgrader.runner.execution import Outcome
 from riskgrader.runner.record import Run
 
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
 class Replay:
     market: Market
     steps: int | None = None  # Stop after this many.
-    hurried: bool = False
     literals: Mapping[float, float] | None = None  # Numbers to replace in the code.
 
 
@@ -46,6 +46,15 @@ class Context:
     distrusted: frozenset[Criterion] = frozenset()  # Typed-in answers, where they must not excuse later ones.
     refused: list[str] = field(default_factory=list)  # The junk that a check has asked to follow through from.
     memory: dict[Any, Any] = field(default_factory=dict)  # Calls and reruns that have been made already.
+    scene: Scene | None = None
+    task: str = ""  # The one being judged.
+    knows_the_names: bool = True
+    replay: Callable[[], "Context | None"] = lambda: None
+
+    @property
+    def replayed(self) -> "Context | None":
+        """The same work on other data, if it can be run again."""
+        return self.replay()
 
     @property
     def run(self) -> Run:
@@ -68,12 +77,12 @@ class Context:
     def own(self, criterion: "Matches", run: Run | None = None) -> Own | None:
         """The student's answer, unless it is absent or junk."""
         verdict = self.verdicts.get(criterion)
-        if not verdict or not verdict.steps or criterion in self.distrusted or self.refuses(criterion):
+        if not verdict or not verdict.attempt or criterion in self.distrusted or self.refuses(criterion):
             return None
-        values = criterion.read((run or self.run).value_at(criterion.name, verdict.steps[-1]), self.settings)
+        values = verdict.attempt.values_in(run or self.run)
         if not values:
             return None
-        return Own(criterion.label(self.settings), values, verdict.is_plainly_right, verdict.recipe)
+        return Own(verdict.attempt.label, values, verdict.is_plainly_right, verdict.recipe)
 
     def own_with_swapped(self, criterion: "Matches", first: str, second: str) -> Own | None:
         """What the code behind a wrong answer gives when two securities trade columns."""
@@ -84,7 +93,7 @@ class Context:
         return self._own_in_rerun(criterion, self.market, literals)
 
     def rerun(self, market: Market, steps: int, literals: Mapping[float, float]) -> Run | None:
-        """A faithful replay of at least so many steps. One that has been made already is reused."""
+        """A replay of at least so many steps. One that has been made already is reused."""
         key = (market, *literals.items())
         if key not in self.memory or self.memory[key].steps_done < steps:
             if not (work := self.work.replay(Replay(market, steps, literals=literals))):
@@ -95,12 +104,16 @@ class Context:
         return run
 
     def _own_in_rerun(self, criterion: "Matches", market: Market, literals: Mapping[float, float]) -> Own | None:
-        if not (self.is_wrong(criterion) and (original := self.own(criterion))):
+        # A named mistake is recognised wherever it is repeated, with no need to run anything.
+        is_unexplained = any(verdict.state == "wrong" and not verdict.slips for verdict in self.verdicts.values())
+        if not (is_unexplained and self.is_wrong(criterion) and (original := self.own(criterion))):
             return None
-        run = self.rerun(market, self.verdicts[criterion].steps[-1] + 1, literals)
+        attempt = self.verdicts[criterion].attempt
+        assert attempt
+        run = self.rerun(market, attempt.step + 1, literals)
         rerun = self.own(criterion, run) if run else None
         # Code that the change does not reach says nothing, and a copy of its answer is not a repeat of its method.
-        return rerun if rerun and not Known(original.values).gives(criterion.fields, rerun.values) else None
+        return rerun if rerun and not Known(original.values).gives(attempt.criterion.fields, rerun.values) else None
 
 
 @lru_cache(maxsize=8)

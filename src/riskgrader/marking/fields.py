@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -68,8 +68,10 @@ def number(found: Plain) -> Value | None:
     if isinstance(found, Column):
         return float(found.values[0]) if len(found) == 1 else None
     if isinstance(found, str):
+        text = found.strip().replace("\N{MINUS SIGN}", "-")
+        text = text.replace(",", "") if re.fullmatch(r"-?\d{1,3}(,\d{3})+(\.\d*)?", text) else text
         try:
-            return float(found)
+            return float(text[:-1].strip() + "e-2") if text.endswith("%") else float(text)
         except ValueError:
             return None
     return found if isinstance(found, float) else None
@@ -104,6 +106,8 @@ class Field:
     read: Callable[[Plain], Value | None] = number
     optional: bool = False  # Compared only if it is there.
     judged: bool = True  # If not, it is only kept for later answers to follow through from.
+    units: tuple[float, ...] = (1,)  # What it may be multiplied by, under the student's own names.
+    words: str = ""  # A regular expression for what students call it.
 
     def find(self, held: Plain, row: Label | None) -> Value | None:
         return self.read(dig(held if row is None else row_of(held, row), self.path))
@@ -113,9 +117,9 @@ class Field:
         return spelled(self.path[-1]) if self.path else ""
 
 
-def labelled(key: str, tolerance: Tolerance, *spellings: str | int) -> Field:
+def labelled(key: str, tolerance: Tolerance, *spellings: str | int, **options: Any) -> Field:
     """A number that the student labels with its key."""
-    return Field(key, tolerance, ((key, *spellings),))
+    return Field(key, tolerance, ((key, *spellings),), **options)
 
 
 def read_fields(fields: Iterable[Field], held: Plain, row: Label | None = None) -> tuple[Values, list[Field]]:

@@ -110,6 +110,7 @@ class Function(Criterion):
         for rule in (*self.properties, Property(CHANGES_ARGUMENT, _changes_argument, self.examples[:2])):
             if not probe.was_stopped and not (rule.follows_from_agreement and verdict.is_named):
                 self._test(rule, probe, verdict)
+        verdict.is_readable = bool(probe.values(self.examples[0]))
         if verdict.faults and verdict.state == "right":
             verdict.state = "wrong"
         verdict.is_junk = bool(failure) and not verdict.slips and self._is_junk(probe)

@@ -1,9 +1,10 @@
 """Replays a submission on other returns, to tell computed answers from typed ones."""
 
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import replace
 from enum import Enum, auto
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -48,37 +49,45 @@ def replay_market(market: Market, settings: Any, is_well_behaved: WellBehaved, s
     return other
 
 
-def confirm_answers(context: Context, is_well_behaved: WellBehaved, seed: int) -> None:
-    """Update the verdicts. A hurried replay confirms most answers; only faithful ones can fault any."""
+def replayed(context: Context, market: Market) -> Context | None:
+    """The caller closes its work."""
+    work = context.work.replay(Replay(market))
+    return work and Context(market, context.settings, work, context.verdicts, scene=context.scene)
+
+
+def confirm_answers(context: Context, numbered: Callable[[int], Market]) -> None:
+    """Update the verdicts. Whatever the first replay leaves in doubt gets a second, on data where it should move."""
     pending: dict[Matches, list[tuple[Sign, str]]] = {
         criterion: []
         for criterion, verdict in context.verdicts.items()
-        if isinstance(criterion, Matches) and verdict.steps and not criterion.may_be_typed
+        if isinstance(criterion, Matches)
+        and verdict.attempt
+        and verdict.is_scored
+        and not criterion.may_be_typed
+        and not verdict.attempt.is_confirmed
     }
-    numbered = partial(replay_market, context.market, context.settings, is_well_behaved, seed)
-    for (*preferred, last), hurried in (([0], True), ([0], False), ([1, 2, 3], False)):
-        if not pending:
-            return
-        telling = (n for n in preferred if not any(_repeats(criterion, context, numbered(n)) for criterion in pending))
-        market = numbered(next(telling, last))
-        needed = 1 + max(context.verdicts[criterion].steps[0] for criterion in pending)
-        if not (work := context.work.replay(Replay(market, needed if hurried else None, hurried))):
-            return
-        replay = Context(market, context.settings, work, context.verdicts)
-        typed: set[Matches] = set()
-        try:
-            for criterion in list(pending):
-                sign, detail = _Reading(criterion, context, replay, typed, hurried).sign()
-                if sign is Sign.COMPUTED:
-                    del pending[criterion]
-                elif not hurried:
-                    pending[criterion].append((sign, detail))
-                if sign is Sign.TYPED:
-                    typed.add(criterion)
-        finally:
-            work.close()
+    if not (pending and (first := context.replayed)):
+        return
+    _read_signs(pending, context, first)
+    if pending:
+        telling = (n for n in (1, 2) if not any(_repeats(criterion, context, numbered(n)) for criterion in pending))
+        if second := replayed(context, numbered(next(telling, 3))):
+            with closing(second.work):
+                _read_signs(pending, context, second)
     for criterion, signs in pending.items():
         _conclude(criterion, context.verdicts[criterion], dict(reversed(signs)))
+
+
+def _read_signs(pending: dict[Matches, list[tuple[Sign, str]]], context: Context, replay: Context) -> None:
+    typed: set[Matches] = set()
+    for criterion in list(pending):
+        sign, detail = _Reading(criterion, context, replay, typed).sign()
+        if sign is Sign.COMPUTED:
+            del pending[criterion]
+        else:
+            pending[criterion].append((sign, detail))
+        if sign is Sign.TYPED:
+            typed.add(criterion)
 
 
 def _repeats(criterion: Matches, context: Context, market: Market) -> bool:
@@ -102,22 +111,20 @@ def _conclude(criterion: Matches, verdict: Verdict, signs: dict[Sign, str]) -> N
 class _Reading:
     """One answer, as it came out in one replay."""
 
-    def __init__(self, criterion: Matches, real: Context, replay: Context, typed: set[Matches], hurried: bool) -> None:
-        self.criterion, self.real, self.replay, self.typed, self.hurried = criterion, real, replay, typed, hurried
-        self.verdict = real.verdicts[criterion]
-        self.fields = [field for field in criterion.fields if field.judged and field.key in self.verdict.values]
+    def __init__(self, criterion: Matches, real: Context, replay: Context, typed: set[Matches]) -> None:
+        self.real, self.replay, self.typed, self.verdict = real, replay, typed, real.verdicts[criterion]
+        assert self.verdict.attempt
+        self.attempt, self.criterion = self.verdict.attempt, self.verdict.attempt.criterion
+        self.fields = [field for field in self.criterion.fields if field.judged and field.key in self.verdict.values]
 
     def sign(self) -> tuple[Sign, str]:
         # Only where the real run held the answer, so that trying many typed values in turn gains nothing.
-        history = self.replay.run.held.get(self.criterion.name, {})
-        steps = [step for step in self.verdict.steps if step in history or step - 1 not in self.verdict.steps]
-        held = (self.replay.run.value_at(self.criterion.name, step) for step in steps)
-        answers = [values for value in held if (values := self.criterion.read(value, self.real.settings))]
-        if any(map(self._is_computed, answers)):
+        answer = self.attempt.values_in(self.replay.run)
+        if answer and self._is_computed(answer):
             return Sign.COMPUTED, ""
-        if not answers or (self.verdict.state != "right" and not self.verdict.slips and is_flat(self.verdict.values)):
+        if not answer or (self.verdict.state != "right" and not self.verdict.slips and is_flat(self.verdict.values)):
             return Sign.NONE, ""
-        return self._typed(answers[-1]) or (Sign.COPIED_PARAMETERS if self._is_copied(answers[-1]) else Sign.NONE, "")
+        return self._typed(answer) or (Sign.COPIED_PARAMETERS if self._is_copied(answer) else Sign.NONE, "")
 
     def _stuck(self, answer: Values) -> list[Field]:
         # A right answer that moves by less than its tolerance is a typed one with a trace of the data added.
@@ -138,8 +145,8 @@ class _Reading:
         if any(isinstance(answer[field.key], Column) for field in stuck):
             return False
         for source, recipe in self._recipes(self.replay):
-            if recipe.gives(self.fields, answer):
-                if source in {criterion.label(self.real.settings) for criterion in self.typed}:
+            if (recipe.may_be_in(self.replay.run) or not self.attempt.leaves) and recipe.gives(self.fields, answer):
+                if source in {own.label for criterion in self.typed if (own := self.real.own(criterion))}:
                     self.verdict.follows = source
                 return True
         return False
@@ -157,7 +164,7 @@ class _Reading:
         return None
 
     def _is_copied(self, answer: Values) -> bool:
-        if self.hurried or not self.criterion.copied:
+        if not self.criterion.copied:
             return False
         loose = [replace(field, tolerance=Tolerance(rel=0.03)) for field in self.fields]
         for base in self.criterion.right(self.replay):
@@ -174,7 +181,7 @@ class _Reading:
         for group in (bases, follows):
             for source, base in group:
                 if recipe := apply(self.verdict.slips, base):
-                    yield source, recipe.preview() if self.hurried else recipe
+                    yield source, recipe
 
 
 def _is_close(recipe: Recipe, field: Field, answer: Values) -> bool:

@@ -51,11 +51,12 @@ def prove_look_aheads(context: Context) -> None:
         prober = _Prober(criterion, context)
         if evidence := counterexample(shocks, prober.evidence, _REPLAYS, shrink=False):
             add_fault(verdict, Fault.of(LOOKS_AHEAD, evidence))
+            verdict.doubt = ""
 
 
 def _is_suspect(verdict: Verdict) -> bool:
     """A mistake that reproduces every value leaves no room for a leak, unless it is one."""
-    if verdict.state != "wrong" or not verdict.steps or any("hard-coded" in fault.kinds for fault in verdict.faults):
+    if verdict.state != "wrong" or not verdict.attempt or any("hard-coded" in fault.kinds for fault in verdict.faults):
         return False
     return any(not f.mistake or f.mistake.hides_more or "look-ahead" in f.kinds for f in verdict.faults)
 
@@ -65,11 +66,12 @@ class _Prober:
         self.criterion, self.context, self.verdict = criterion, context, context.verdicts[criterion]
 
     def evidence(self, shock: tuple[np.datetime64, bool]) -> str | None:
-        criterion, context, step = self.criterion, self.context, self.verdict.steps[0]
-        if not (run := context.rerun(_shocked(context.market, *shock), step + 1, {})):
+        criterion, context, attempt = self.criterion, self.context, self.verdict.attempt
+        assert attempt
+        if not (run := context.rerun(_shocked(context.market, *shock), attempt.sightings[0].step + 1, {})):
             return None
         key = criterion.fields[0].key
-        values = criterion.read(run.value_at(criterion.name, step), context.settings)
+        values = attempt.values_in(run)
         if not values or {f.statement for f in run.failures} - {f.statement for f in context.run.failures}:
             return None  # A replay that broke proves nothing.
         before, after, expected = (

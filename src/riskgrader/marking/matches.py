@@ -1,7 +1,9 @@
 """The criterion for a number, a series or a row of a table."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -21,10 +23,12 @@ from riskgrader.marking.fields import (
     row_of,
     spelled,
 )
-from riskgrader.marking.model import DEPENDS, Criterion, Fault, Given, Verdict, missing
-from riskgrader.marking.recipes import Evidence, Known, Mistake, Recipe, explain
+from riskgrader.marking.leaves import DAILY, Leaf
+from riskgrader.marking.model import DEPENDS, Attempt, Criterion, Fault, Given, Verdict, missing
+from riskgrader.marking.recipes import Evidence, Mistake, Recipe, explain
 from riskgrader.runner.plain import Column, Plain
 from riskgrader.runner.program import Target
+from riskgrader.runner.record import Run, Sighting
 
 INCOMPLETE = Mistake(
     "days-missing",
@@ -39,7 +43,29 @@ UNNAMED = Fault(
     "is not right, and matches no mistake that we know",
     "Take the first value that differs, and work through how your code arrives at it.",
 )
-_SAME_SERIES = 0.15  # Two attempts at one series differ by less than this in their correlation with the expected one.
+_SAME_SERIES = 0.15  # Two attempts at one series differ by less than this in their likeness to the expected one.
+
+
+@dataclass(frozen=True)
+class Search:
+    """How an answer is looked for by its values, when its name does not hold it."""
+
+    title: str  # As in "your HS VaR". It may name a setting in braces.
+    fields: Sequence[Field] = ()  # By default, those of the named answer.
+    enough: Sequence[str] = ()  # The fields that show the answer by themselves. By default, any one.
+    also: Callable[[Context], Iterable[Recipe]] = lambda _: ()  # What else the notes' own wording allows.
+    mistakes: Sequence[Mistake] = ()  # Besides those of the named answer.
+    is_daily: bool = False  # It is one series of days, and not numbers.
+    units: Callable[[Context], Iterable[float]] = lambda _: (1,)  # What that series may be multiplied by.
+    is_consistent: Callable[[Context, Attempt], bool] = lambda context, attempt: True  # In its use of other units.
+    where: Callable[[Leaf, Context], bool] = lambda leaf, context: True
+    cue: Callable[[Any], str] = lambda _: ""  # A regular expression for a label that says that a number is this one.
+    is_optional: bool = False  # Judged only if it is there.
+    is_shared: Callable[[Verdict, Context], bool] | None = None  # Whether other tasks compute it too.
+
+
+def always(verdict: Verdict, context: Context) -> bool:
+    return True
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +80,35 @@ class Matches(Criterion):
     may_be_typed: bool = False
     forecast_days: Callable[[Context], Sequence[np.datetime64]] | None = None  # Where to test for look-ahead.
     copied: Mistake | None = None  # Its ways are given the course's data, and recognise typed parameters in a replay.
+    search: Search | None = None
+    is_reused: bool = False  # The notes use its name, so students go on to use it for other work.
+
+    @cached_property
+    def as_searched(self) -> "Matches":
+        search = self.search
+        assert search
+        replaced = {mistake.name for mistake in search.mistakes}
+        return replace(
+            self,
+            fields=search.fields or self.fields,
+            right=lambda context: chain(self.right(context), search.also(context)),
+            mistakes=[*(mistake for mistake in self.mistakes if mistake.name not in replaced), *search.mistakes],
+        )
+
+    @property
+    def may_be_in_prose(self) -> bool:
+        return self.may_be_typed
+
+    @property
+    def is_sought(self) -> bool:
+        return bool(self.search and not self.search.is_optional)
+
+    @property
+    def is_optional(self) -> bool:
+        return bool(self.search and self.search.is_optional)
+
+    def title(self, settings: Any) -> str:
+        return "the " + self.search.title.format(**dict(settings)) if self.search else self.label(settings)
 
     def row_label(self, settings: Any) -> Label | None:
         return self.row(settings) if callable(self.row) else self.row
@@ -69,7 +124,12 @@ class Matches(Criterion):
         return [(self.name, spelling) for key in keys for spelling in (key, key.lower(), plain_label(key))]
 
     def catalogue(self) -> Iterable[Mistake]:
-        return [*self.mistakes, *filter(None, [self.copied]), INCOMPLETE]
+        return [
+            *self.mistakes,
+            *(self.search.mistakes if self.search else ()),
+            *filter(None, [self.copied]),
+            INCOMPLETE,
+        ]
 
     def read(self, held: Plain, settings: Any) -> Values | None:
         values, absent = read_fields(self.fields, held, self.row_label(settings))
@@ -91,37 +151,69 @@ class Matches(Criterion):
         attempts = self._attempts(context)
         if not attempts:
             return self._unreadable(context)
+        attempts = attempts[-1:] if self.may_be_typed else attempts
         for source, recipe in self.accepted(context):
-            if held := [(values, steps) for values, steps in attempts if recipe.gives(self.fields, values)]:
-                steps = [step for _, steps in held for step in steps]
-                # `own` reads the last of these steps.
-                return Verdict(
-                    "right",
-                    follows=source,
-                    values=held[-1][0],
-                    steps=steps,
-                    recipe=recipe,
-                    attempts=[values for values, _ in attempts],
-                )
-        return self._diagnose(context, attempts)
+            if right := [attempt for attempt in attempts if recipe.gives(self.fields, attempt.values)]:
+                verdict = Verdict("right", follows=source, attempt=right[-1], recipe=recipe)
+                if len(attempts) > 1:
+                    others = (other for other in self.right(context) if other.may_be_in(context.run))
+                    verdict.recipes = [r for r in others if any(r.gives(self.fields, a.values) for a in attempts)]
+                later = attempts[attempts.index(right[-1]) + 1 :]
+                return next(filter(None, (self._replacing(context, verdict, a) for a in reversed(later))), verdict)
+        if not (accepted := next(self.accepted(context), None)):
+            return missing(DEPENDS)
+        return self.diagnosed(context, _intended(attempts, self.fields, accepted[1].values()))
+
+    def _replacing(self, context: Context, right: Verdict, later: Attempt) -> Verdict | None:
+        """The verdict on a later value of the name, if that is a mistaken attempt at this task and not other work."""
+        assert right.attempt and right.recipe and context.scene
+        first, last, scene = right.attempt.sightings[-1], later.sightings[0], context.scene
+        series = [value for value in later.values.values() if isinstance(value, Column) and len(value) >= DAILY]
+        is_elsewhere = scene.rank(last, context.task) < scene.rank(first, context.task)
+        if is_elsewhere or any(scene.is_anothers_series(value, self) for value in series):
+            return None
+        if series and _distance(later.values, right.recipe.values(), self.fields) > _SAME_SERIES:
+            return None
+        verdict = self.diagnosed(context, later)
+        was_kept = first.spot.site is None  # To the end of a cell, and so it was more than a step of the working.
+        is_in_percent = bool(verdict.slips) and all(slip.mistake.is_presentation for slip in verdict.slips)
+        if verdict.state == "right" or verdict.is_other_work or (was_kept and is_in_percent):
+            return None
+        if not verdict.slips:
+            is_same_loop = any(
+                a.spot.site is not None and a.spot.site == last.spot.site for a in right.attempt.sightings
+            )
+            if is_same_loop or (self.is_reused and was_kept and (not series or verdict.is_named)):
+                return None
+            verdict.doubt = "it replaces a right value, and may be other work" * (self.is_reused and was_kept)
+        return verdict
 
     def accepted(self, context: Context) -> Iterator[tuple[str, Recipe]]:
         """Each recipe that earns full marks, after the wrong answer (if any) that it follows from."""
         yield from (("", recipe) for recipe in self.right(context))
         yield from (("" if g.source.is_right else g.source.label, g.recipe) for g in self.follows(context))
 
-    def _attempts(self, context: Context) -> list[tuple[Values, range]]:
-        """Every value that the name held, and the steps through which it held it."""
-        history = context.run.held.get(self.name, {})
-        spans = map(range, history, [*list(history)[1:], context.run.steps_done])
-        found = [(values, span) for span in spans if (values := self.read(history[span.start], context.settings))]
-        # A table that goes on to gain an optional column is judged with it.
-        later = [*(values for values, _ in found[1:]), {}]
-        return [
-            (values, span)
-            for (values, span), after in zip(found, later, strict=False)
-            if not (values.keys() < after.keys() and Known(after).gives(self.fields, values))
-        ]
+    def _attempts(self, context: Context) -> list[Attempt]:
+        """Every value that the name held, in order."""
+        attempts: list[Attempt] = []
+        for sighting in (
+            sighting for sighting in context.run.sightings if self.name and sighting.site.name == self.name
+        ):
+            if not (values := self.read(sighting.value, context.settings)):
+                continue
+            sightings = [sighting]
+            # A table that goes on to gain an optional column is judged with it.
+            if attempts and all(_are_equal(value, values.get(key)) for key, value in attempts[-1].values.items()):
+                before = attempts.pop()
+                sightings = [*before.sightings, sighting] if before.values.keys() == values.keys() else sightings
+            attempts.append(self._attempt(values, sightings, context.settings))
+        return attempts
+
+    def _attempt(self, values: Values, sightings: list[Sighting], settings: Any) -> Attempt:
+        def values_in(run: Run) -> Values | None:
+            return next(filter(None, (self.read(run.again(sighting), settings) for sighting in sightings)), None)
+
+        return Attempt(self, values, self.label(settings), sightings, values_in)
 
     def _unreadable(self, context: Context) -> Verdict:
         history = context.run.held.get(self.name, {}).values()
@@ -137,21 +229,21 @@ class Matches(Criterion):
         fault = Fault(("other",), diagnosis, "Use the task's form and labels.", f"`{self.name}` is {describe(held)}")
         return Verdict("wrong", [fault])
 
-    def _diagnose(self, context: Context, attempts: list[tuple[Values, range]]) -> Verdict:
+    def diagnosed(self, context: Context, attempt: Attempt, depth: int = 2) -> Verdict:
         context.refused.clear()
-        accepted = list(self.accepted(context))
-        if not accepted:
-            return missing(DEPENDS)
-        values, steps = _intended(attempts, self.fields, accepted[0][1].values())
-        verdict = Verdict("wrong", [self.otherwise], values=values, steps=steps)
-        self._show_difference(verdict, accepted)
+        accepted, values = list(self.accepted(context)), attempt.values
+        for source, recipe in accepted:
+            if (recipe.may_be_in(context.run) or not attempt.leaves) and recipe.gives(self.fields, values):
+                return Verdict("right", follows=source, attempt=attempt, recipe=recipe)
+        verdict = Verdict("wrong", [self.otherwise], attempt=attempt)
+        self.show_difference(verdict, accepted)
         # The reference's recipes come first, since they have the most steps to get wrong.
         for source in dict.fromkeys(source for source, _ in accepted):
-            evidence = Evidence(values, [recipe for other, recipe in accepted if other == source])
+            evidence = Evidence(values, [recipe for other, recipe in accepted if other == source], context.run)
             if is_incomplete(evidence, self.fields):
                 verdict.faults = [Fault.of(INCOMPLETE)]
                 break
-            found = explain([evidence], self.fields, self.mistakes, context.made_before, self.depth)
+            found = explain([evidence], self.fields, self.mistakes, context.made_before, min(depth, self.depth))
             # A constant is honest work only if the mistake gives one, as a quantile of the whole sample does.
             if found and (not is_flat(values) or is_flat({key: found[1].values().get(key, 0.0) for key in values})):
                 verdict.slips, verdict.recipe = found
@@ -160,10 +252,15 @@ class Matches(Criterion):
         if context.refused and verdict.faults == [self.otherwise]:
             diagnosis = f"is not right, and cannot be judged by `{context.refused[0]}`, which holds no real attempt"
             verdict.faults = [Fault(("other",), diagnosis, "Mend the earlier answer first.")]
+        verdict.is_alike = verdict.is_named or any(
+            _distance(values, near.values(), self.fields) < _SAME_SERIES
+            for _, recipe in accepted
+            if (near := recipe.sketch()).is_computable()
+        )
         verdict.is_junk = bool(context.refused) or is_junk(values, accepted[0][1].values())
         return verdict
 
-    def _show_difference(self, verdict: Verdict, accepted: list[tuple[str, Recipe]]) -> None:
+    def show_difference(self, verdict: Verdict, accepted: list[tuple[str, Recipe]]) -> None:
         """Against the accepted answer that the student came nearest to, so that no earlier mistake is shown again."""
         needed = {field.key for field in self.fields if field.judged and not field.optional}
         wanted = [(source, recipe.values()) for source, recipe in accepted if recipe.is_computable()]
@@ -188,23 +285,28 @@ def _misses(got: Values, want: Values, fields: Sequence[Field]) -> float:
     )
 
 
-def _intended(attempts: list[tuple[Values, range]], fields: Sequence[Field], want: Values) -> tuple[Values, range]:
+def _are_equal(first: Any, second: Any) -> bool:
+    if isinstance(first, Column) and isinstance(second, Column):
+        return np.array_equal(first.values, second.values, equal_nan=True)
+    return bool(first == second or (first != first and second != second))
+
+
+def _intended(attempts: list[Attempt], fields: Sequence[Field], want: Values) -> Attempt:
     """Of the values that a name held, the one meant as this answer, and not as a repeat for another security."""
-    distances = []
-    for values, _ in attempts:
-        pairs = [tolerance.aligned(mine, theirs) for _, mine, theirs in _pairs(values, want, fields)]
-        distances.append(_distance(*max(pairs, key=lambda pair: len(pair[0]))) if pairs else 0.0)
-    slack = _SAME_SERIES if any(isinstance(value, Column) for value in attempts[0][0].values()) else 0
+    distances = [_distance(attempt.values, want, fields) for attempt in attempts]
+    slack = _SAME_SERIES if any(isinstance(value, Column) for value in attempts[0].values.values()) else 0
     return [attempt for attempt, far in zip(attempts, distances, strict=True) if far <= min(distances) + slack][-1]
 
 
-def _distance(mine: Any, theirs: Any) -> float:
-    both = np.isfinite(mine) & np.isfinite(theirs)
-    if len(mine) == 1:
-        return float(abs(mine[0] - theirs[0])) if both.all() else np.inf
-    correlation = np.corrcoef(mine[both], theirs[both])[0, 1] if both.sum() > 2 else np.nan
-    # Blind to sign and scale, which are mistakes in the right series. A constant resembles nothing.
-    return 1 - abs(float(correlation)) if np.isfinite(correlation) else 1.0
+def _distance(got: Values, want: Values, fields: Sequence[Field]) -> float:
+    """By the longest series if there is one, and otherwise by the first number, relative to its size."""
+    if not (pairs := _pairs(got, want, fields)):
+        return 0.0
+    _, mine, theirs = max(pairs, key=lambda pair: len(pair[2]) if isinstance(pair[2], Column) else 0)
+    if isinstance(mine, Column) and isinstance(theirs, Column):
+        return 1 - tolerance.likeness(mine, theirs)
+    apart = abs(float(np.subtract(*tolerance.aligned(mine, theirs))[0]))
+    return apart / (abs(theirs) or 1) if np.isfinite(apart) and isinstance(theirs, float) else np.inf
 
 
 def is_incomplete(evidence: Evidence, fields: Sequence[Field]) -> bool:
@@ -217,6 +319,6 @@ def is_incomplete(evidence: Evidence, fields: Sequence[Field]) -> bool:
             for reading in [got, want[: len(got)].holding(got.values)] if is_short else [got]:
                 mine = reading.on_days_of(want)
                 filled = want.holding(np.where(np.isnan(mine), want.values, mine))
-                if np.isfinite(mine).mean() > 0.5 and base.gives(fields, {fields[0].key: filled}):
+                if 0.5 < np.isfinite(mine).mean() < 1 and base.gives(fields, {fields[0].key: filled}):
                     return True
     return False

@@ -9,6 +9,7 @@ from typing import Any, Self, TypeVar
 from riskgrader.marking.fields import Field, Values
 from riskgrader.marking.tolerance import Value
 from riskgrader.results import Kind
+from riskgrader.runner.record import Run
 
 Changes = Mapping[str, Any]
 SomeRecipe = TypeVar("SomeRecipe", bound="Recipe")
@@ -32,6 +33,18 @@ class Recipe:
     def preview(self) -> Self:
         """A recipe for the first few values alone, if the whole is slow."""
         return self
+
+    def sketch(self) -> "Recipe":
+        """A quick recipe whose values are like these, if these are slow."""
+        return self
+
+    def may_be_in(self, run: Run) -> bool:
+        """False if the run plainly did not compute this, which saves computing it to compare."""
+        return True
+
+    @property
+    def has_steps(self) -> bool:
+        return not isinstance(self, Known)
 
     def is_computable(self) -> bool:
         return self.gives([], {})
@@ -81,6 +94,8 @@ class Mistake:
     hides_more: bool = False  # It is recognised from part of the answer, so a look-ahead may lie behind it.
     excused_by: str = ""  # The name of an earlier mistake that makes this the consistent thing to do.
     is_other_work: bool = False  # The variable may simply hold a later exercise.
+    is_working: bool = False  # It is also what right work has on its way to the answer.
+    is_presentation: bool = False  # Made after the answer was kept, it only shows that answer in other units.
     only_repeated: bool = False  # Too easily matched by luck to be named here first.
     needs_corroboration: bool = False  # It is named only if another row of the table shows it too.
     is_repeatable: bool = True  # If not, the same words twice may describe two mistakes, and each is charged.
@@ -105,6 +120,7 @@ class Evidence:
 
     got: Values
     bases: Sequence[Recipe]
+    run: Run | None = None  # The one that it was seen in.
 
 
 def slips_of(mistakes: Iterable[Mistake], base: Recipe, got: Values | None = None) -> list[Slip]:
@@ -137,7 +153,7 @@ def explain(
         return None
     slips = slips_of(mistakes, base, evidence[0].got)
     is_numbers = all(isinstance(value, float) for value in evidence[0].got.values())
-    for candidates in _simplest_first(slips, made_before, depth):
+    for candidates in simplest_first(slips, made_before, depth):
         found = (
             (combination, recipe)
             for combination in candidates
@@ -152,14 +168,16 @@ def explain(
     return None
 
 
-def _simplest_first(slips: list[Slip], made_before: set[str], depth: int) -> Iterator[list[tuple[Slip, ...]]]:
+def simplest_first(
+    slips: list[Slip], made_before: set[str], depth: int, is_quick: bool = False
+) -> Iterator[list[tuple[Slip, ...]]]:
     """Mistakes that the student has made already come first, and do not count towards the depth."""
     old = [slip for slip in slips if slip.diagnosis in made_before]
     new = [slip for slip in slips if slip.diagnosis not in made_before and not slip.mistake.only_repeated]
     repeats = [combination for size in (1, 2, 3) for combination in combinations(old[:8], size)]
     yield repeats
     yield [(slip,) for slip in new]
-    yield [(*repeat, slip) for repeat in repeats[:6] for slip in new if not slip.mistake.alone]
+    yield [(*repeat, slip) for repeat in repeats[:6] for slip in new if is_quick or not slip.mistake.alone]
     if depth > 1:
         yield list(combinations([slip for slip in new if not slip.mistake.alone], 2))
         yield list(combinations([slip for slip in slips if slip.mistake.common], 3))
@@ -169,7 +187,7 @@ def _reproducing(slips: tuple[Slip, ...], evidence: Evidence, fields: Sequence[F
     if len({slip.mistake for slip in slips}) < len(slips):
         return None
     for base in evidence.bases:
-        if recipe := apply(slips, base):
+        if (recipe := apply(slips, base)) and (not evidence.run or recipe.may_be_in(evidence.run)):
             stages = [recipe] if (preview := recipe.preview()) is recipe else [preview, recipe]
             if all(stage.gives(fields, evidence.got, naming=True) for stage in stages):
                 return recipe

@@ -14,6 +14,7 @@ class Score:
     share: float
     status: Status
     findings: list[Finding]
+    in_prose: float = 0.0  # The share of the task's points that a person gives. `share` is of the rest.
 
 
 class Ledger:
@@ -25,9 +26,11 @@ class Ledger:
 
     def score(self, check: Check, places: Mapping[Criterion, Place | None], is_charged: bool) -> Score:
         considered = self._counted(check)
-        counted = [criterion for criterion in considered if self._verdicts[criterion].state != "unseen"]
+        counted = [c for c in considered if self._verdicts[c].state not in ("unseen", "in prose")]
+        deferred = sum(criterion.weight for criterion in considered if self._verdicts[criterion].state == "in prose")
+        in_prose = deferred / sum(criterion.weight for criterion in check.criteria) if deferred else 0.0
         if not counted:
-            return Score(0.0, "manual", self._findings(considered, places))
+            return Score(0.0, "manual", self._findings(considered, places), in_prose)
         values = [criterion for criterion in counted if criterion is not check.function]
         credits = {criterion: self._verdicts[criterion].credit(self._left_after) for criterion in counted}
         shares = [credits[criterion] for criterion in counted if criterion is check.function]
@@ -40,18 +43,22 @@ class Ledger:
                 if is_charged:  # A task with no points pays for nothing.
                     self._charged.setdefault(fault.diagnosis, check.task_id)
                 self._charged.setdefault(fault.mistake.name, check.task_id)
-        return Score(share, _status(share, {self._verdicts[criterion].state for criterion in counted}), findings)
+        return Score(
+            share, _status(share, {self._verdicts[criterion].state for criterion in counted}), findings, in_prose
+        )
 
     def _counted(self, check: Check) -> list[Criterion]:
         """Either form earns full marks. Where both are there, both count."""
-        answered = [criterion for criterion in check.criteria if self._verdicts[criterion].is_answered]
-        function = self._verdicts[check.function] if check.function else None
-        if not (check.function and function):
-            return list(check.criteria)
-        if function.is_answered:
-            return [*answered, check.function]
-        values_tried = any(self._verdicts[criterion].state != "missing" for criterion in check.criteria)
-        return list(check.criteria) if values_tried else check.parts
+        verdicts = self._verdicts
+        extras = [criterion for criterion in check.extras if verdicts[criterion].is_answered]
+        values = [criterion for criterion in (*check.criteria, *extras) if verdicts[criterion].is_scored]
+        if not check.function:
+            return values
+        if verdicts[check.function].is_answered:
+            return [*(criterion for criterion in values if verdicts[criterion].is_answered), check.function]
+        return (
+            values if any(verdicts[criterion].state != "missing" for criterion in values) else [*values, check.function]
+        )
 
     def _paid_in(self, fault: Fault) -> str | None:
         if not fault.mistake or not fault.mistake.is_repeatable:
@@ -80,13 +87,21 @@ class Ledger:
             )
         return findings
 
+    def _called(self, criterion: Criterion) -> str:
+        if not self._verdicts[criterion].is_by_value:
+            return _quoted(criterion.label(self._settings))
+        return criterion.title(self._settings).replace("the ", "your ", 1)
+
     def _finding(
         self, fault: Fault, members: list[Criterion], place: Place | None, with_difference: bool
     ) -> list[Finding]:
         if fault.diagnosis == NOT_DEFINED:
-            names = dict.fromkeys(f"`{criterion.name}`" for criterion in members)
-            return [Finding(kind="other", message=f"Not defined: {', '.join(names)}.")]
-        first, *others = (_quoted(criterion.label(self._settings)) for criterion in members)
+            names = dict.fromkeys(f"`{criterion.name}`" for criterion in members if criterion.name)
+            titles = [criterion.title(self._settings) for criterion in members if criterion.is_sought]
+            message = f"Not defined: {', '.join(names)}." * bool(names)
+            message += f" No other value was recognised as {', or '.join(titles)}." * bool(titles)
+            return [Finding(kind="other", message=message.strip())]
+        first, *others = (self._called(criterion) for criterion in members)
         verdict = self._verdicts[members[0]]
         sentences = [f"{first} {fault.diagnosis}"]
         if paid_in := self._paid_in(fault):

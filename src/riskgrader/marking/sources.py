@@ -8,53 +8,75 @@ import numpy as np
 from riskgrader.marking.context import Context
 from riskgrader.marking.drawings import Drawing
 from riskgrader.marking.fields import is_flat
-from riskgrader.marking.matches import Matches
-from riskgrader.marking.model import Criterion, Fault, Verdict
+from riskgrader.marking.leaves import DAILY, column
+from riskgrader.marking.model import Attempt, Criterion, Fault, Verdict
+from riskgrader.marking.scene import Scene
 from riskgrader.marking.tolerance import Value, figure
 from riskgrader.runner.plain import Column
-from riskgrader.runner.program import Place, Program, Statement, Step
-from riskgrader.runner.record import Blame, Failure, Run, overlaps
+from riskgrader.runner.program import Place
+from riskgrader.runner.record import Blame, Failure, Run, Sighting, overlaps
 
 _MOST_NOTES = 10
 _MOST_CODE = 6000
 
 
 class Sources:
-    def __init__(self, program: Program | None, run: Run, settings: Any) -> None:
+    def __init__(self, scene: Scene, run: Run, settings: Any) -> None:
+        self._scene, self._program = scene, (program := scene.program)
         self._steps = program.steps if program else []
         self._run, self._settings, self._is_live = run, settings, program is None
         self._blame = Blame(program.statements if program else [], run)
         self._causes: dict[Criterion, Failure] = {}
 
-    def with_errors(self, criterion: Criterion, verdict: Verdict) -> Verdict:
+    def with_errors(self, criterion: Criterion, verdict: Verdict, task: str) -> Verdict:
         """An answer that is absent, half made or unusable because of an error is reported as that error."""
         if self._is_live and verdict.state == "missing" and isinstance(criterion, Drawing):
             return Verdict(
                 "unseen", [Fault(("other",), "can be seen only by the full check, once its figure is closed")]
             )
-        if verdict.state == "right" or verdict.slips:
+        if verdict.state == "right" or verdict.slips or verdict.is_by_value:
             return verdict
         if verdict.form is not None and verdict.state != "error":
             return verdict
         targets = criterion.targets(self._settings)
-        if not (cause := self._blame.cause(targets, direct=verdict.state == "wrong" and not is_flat(verdict.values))):
+        cause = self._blame.cause(targets, direct=verdict.state == "wrong" and not is_flat(verdict.values))
+        if not (
+            cause := cause or (self._error_in(task) if verdict.state == "missing" and criterion.is_sought else None)
+        ):
             return verdict
         self._causes[criterion] = cause
         hint = "Mend this first: later errors follow from it. Then restart and run everything from the top."
         fault = Fault(("other",), f"was not computed, because of {cause}", hint, place=cause.place)
-        return Verdict(
-            "error", [fault], values=verdict.values, steps=verdict.steps, form=verdict.form, is_junk=verdict.is_junk
-        )
+        return Verdict("error", [fault], attempt=verdict.attempt, form=verdict.form, is_junk=verdict.is_junk)
+
+    def _error_in(self, task: str) -> Failure | None:
+        """The first real error behind any in the task's own section."""
+        statements = self._program.statements if self._program else []
+        here = (f for f in self._run.failures if task in self._scene.outline.tasks_at(statements[f.statement].start))
+        return next((self._blame.root(failure) for failure in here), None)
 
     def place(self, criterion: Criterion, verdict: Verdict) -> Place | None:
-        found = self._setter(criterion, verdict)
-        return found[1].place if found else None
+        return next(iter(self._origins(criterion, verdict)), (0, None))[1]
+
+    def found(self, verdicts: Mapping[Criterion, Verdict]) -> list[str]:
+        """What was taken as each answer that was not under the task's own name, and where."""
+        lines = []
+        for criterion, verdict in verdicts.items():
+            attempt, title = (
+                verdict.attempt or verdict.proof,
+                criterion.title(self._settings).replace("the ", "Your ", 1),
+            )
+            if attempt and verdict.is_by_value and verdict.is_scored:
+                what = f"on {attempt.label}" if attempt.label == "the figure" else f"`{attempt.label}`"
+                what = "from a fit" if attempt.label == "the fit" else what
+                where = f", {self._seen_at(attempt.sightings[0])}" if self._program else ""
+                lines.append(f"{title} is {'shown by ' * (not verdict.attempt)}{what}{where}.")
+        return lines
 
     def code(self, verdicts: Mapping[Criterion, Verdict]) -> str:
-        """The cells behind a task's answers."""
-        setters = filter(None, (self._setter(criterion, verdict) for criterion, verdict in verdicts.items()))
-        failed = {self._causes[criterion].statement for criterion in verdicts if criterion in self._causes}
-        wanted = failed | {statement.number for _, statement in setters}
+        """The cells that computed a task's answers."""
+        wanted = {self._causes[criterion].statement for criterion in verdicts if criterion in self._causes}
+        wanted |= {number for pair in verdicts.items() if pair[1].is_scored for number, _ in self._origins(*pair)}
         steps = [step for step in self._steps if any(statement.number in wanted for statement in step.statements)]
         return "\n\n".join(step.source.strip("\n") for step in steps)[:_MOST_CODE]
 
@@ -72,27 +94,65 @@ class Sources:
     def numbers(self, criteria: Iterable[Criterion], context: Context) -> str:
         lines = []
         for criterion in criteria:
-            if isinstance(criterion, Matches) and (verdict := context.verdicts.get(criterion)) and verdict.values:
-                fields = [field for field in criterion.fields if field.judged and field.key in verdict.values]
+            if (verdict := context.verdicts.get(criterion)) and verdict.state == "in prose":
+                lines += [
+                    f"Expected for {name}: {_words(value)}" for name, value in criterion.expected(context).items()
+                ]
+            elif verdict and verdict.attempt:
+                fields = [
+                    field for field in verdict.attempt.criterion.fields if field.judged and field.key in verdict.values
+                ]
                 shown = ", ".join(f"{field.title} {_summary(verdict.values[field.key])}".strip() for field in fields)
-                lines.append(f"{criterion.label(self._settings)}: {shown}")
+                called = criterion.title if verdict.is_by_value else criterion.label
+                lines.append(f"{called(self._settings).removeprefix('the ')}: {shown}")
             elif isinstance(words := self._run.last(criterion.name), str | float):
                 lines.append(f"{criterion.name}: {figure(words) if isinstance(words, float) else words}")
             elif isinstance(words, dict) and all(isinstance(word, str) for word in words.values()):
                 lines.append(f"{criterion.name}: " + ", ".join(f"{key} {word}" for key, word in words.items())[:300])
         return "\n".join(dict.fromkeys(lines))
 
-    def _setter(self, criterion: Criterion, verdict: Verdict) -> tuple[Step, Statement] | None:
-        """The last statement that sets the answer, up to the step that first held it."""
-        if not verdict.is_answered:
-            return None
+    def _seen_at(self, sighting: Sighting) -> Place:
+        assert self._program
+        statement = self._program.statements[sighting.spot.statement]
+        cells = self._program.document.cells
+        own = [self._program.place(cell, line) for cell, line in sighting.lines if 0 <= cell < len(cells)]
+        return own[-1] if own else statement.place
+
+    def _origins(self, criterion: Criterion, verdict: Verdict) -> list[tuple[int, Place]]:
+        """The statement that computed the answer and the line within it, and then any function that it called."""
+        if not (self._program and verdict.is_answered):
+            return []
+        statements = self._program.statements
+        if attempt := verdict.attempt or verdict.proof:
+            first = self._first_seen(attempt)
+            called = [
+                max((s for s in statements if s.start <= line), key=lambda s: s.start, default=None)
+                for line in first.lines
+            ]
+            numbers = [first.spot.statement, *(statement.number for statement in called if statement)]
+            return [(number, self._seen_at(first)) for number in numbers]
         targets = criterion.targets(self._settings)
-        steps = self._steps[: verdict.steps[0] + 1] if verdict.steps else self._steps
-        for step in reversed(steps):
-            for statement in reversed(step.statements):
-                if any(overlaps(target, targets) for target in statement.stores):
-                    return step, statement
-        return (steps[-1], steps[-1].statements[0]) if verdict.steps and steps else None
+        setters = [s for s in statements if any(overlaps(target, targets) for target in s.stores)]
+        return [(statement.number, statement.place) for statement in setters[-1:]]
+
+    def _first_seen(self, attempt: Attempt) -> Sighting:
+        """Later lines may only copy, slice or mask a series, so it is looked for wherever it ends the same."""
+        seen = [*attempt.sightings, *(leaf.sighting for leaf in attempt.leaves)]
+        for series in (value for value in attempt.values.values() if isinstance(value, Column)):
+            ending = series.values[-DAILY:] * attempt.unit
+            same = (
+                s
+                for s in self._scene.leaves.daily
+                if np.allclose(column(s[0]).values[-len(ending) :], ending, 1e-12, 0)
+            )
+            seen += [leaves[0].sighting for leaves in same] if len(ending) == DAILY else []
+        return min(seen, key=lambda sighting: sighting.order)
+
+
+def _words(expected: Any) -> str:
+    if isinstance(expected, dict):
+        return ", ".join(f"{key} {_words(value)}" for key, value in expected.items())
+    return figure(expected) if isinstance(expected, float) else str(expected)
 
 
 def _summary(value: Value) -> str:

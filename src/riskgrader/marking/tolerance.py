@@ -45,6 +45,10 @@ class Tolerance:
             return bool(np.isfinite(theirs).any() and not misses.any())
         return not misses.any()
 
+    def reach(self, want: float) -> float:
+        """The furthest that an accepted number can be."""
+        return self.abs + self.rel * abs(want) + (0 if self.decimals is None else 10.0**-self.decimals)
+
     def _fits(self, got: Value, want: Value) -> bool:
         if not (isinstance(got, Column) and isinstance(want, Column)):
             return isinstance(got, Column) == isinstance(want, Column)
@@ -62,6 +66,20 @@ class Tolerance:
 def aligned(got: Value, want: Value) -> tuple[Floats, Floats]:
     mine, theirs = (value if isinstance(value, Column) else Column(np.array([value], float)) for value in (got, want))
     return mine.on_days_of(theirs), theirs.values
+
+
+def likeness(got: Column, want: Column) -> float:
+    """From 0 to 1. It is blind to sign, scale, squaring and a shift of one day, which are mistakes in one series."""
+    mine, theirs = aligned(got, want)
+    if (theirs[np.isfinite(theirs)] > 0).all():
+        mine, theirs = np.log(np.abs(mine)), np.log(theirs)
+    best = 0.0
+    for first, second in ((mine, theirs), (mine[1:], theirs[:-1]), (mine[:-1], theirs[1:])):
+        both = np.isfinite(first) & np.isfinite(second)
+        if both.sum() > max(2, len(both) // 4):
+            first, second = first[both] - first[both].mean(), second[both] - second[both].mean()
+            best = max(best, abs(float(first @ second / np.sqrt((first @ first) * (second @ second) + 1e-300))))
+    return best
 
 
 def day_name(column: Column, position: int) -> str:

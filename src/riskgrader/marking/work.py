@@ -44,9 +44,7 @@ class RunningWork:
 
     def replay(self, request: Replay) -> "RunningWork":
         data = _data_file(request.market, self._as_saved)
-        return RunningWork(
-            self._execution.replay(data, request.steps, request.hurried, request.literals), self._as_saved
-        )
+        return RunningWork(self._execution.replay(data, request.steps, request.literals), self._as_saved)
 
 
 def _data_file(market: Market, as_saved: bool) -> DataFile:

@@ -3,8 +3,11 @@
 import re
 import textwrap
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
-from riskgrader.runner.documents import Prose
+from riskgrader.exercises.model import Task
+from riskgrader.marking.outline import Outline, Paragraph, word_count
+from riskgrader.runner.remarks import Prose
 
 MOST_CHARACTERS = 20_000
 _MARKER = re.compile(
@@ -17,7 +20,62 @@ _OPENS_A_TASK = re.compile(rf"[\W_]*{_TASK}", re.IGNORECASE)
 _SECTION = re.compile(r"^##?[ \t]", re.MULTILINE)
 
 
-def written_answers(prose: Sequence[Prose | None], questions: Mapping[str, str]) -> dict[str, str]:
+_SENTENCE = 8  # Words. A shorter comment is about the code beside it.
+
+
+@dataclass(frozen=True)
+class Words:
+    answers: dict[str, str]  # By task.
+    sections: frozenset[str]  # The tasks that have words of their own, and not only a mention among another's.
+    unplaced: str  # Prose that may answer any task.
+
+
+def placed(outline: Outline, marked: Mapping[str, str], tasks: Sequence[Task]) -> Words:
+    """After a marker, else in the task's section, else by its subject."""
+    found: dict[str, list[str]] = {}
+    unplaced, exercises = [], {task.id for task in tasks if task.group}
+    taken = "\n".join(marked.values())
+    for paragraph in (p for p in outline.paragraphs if _is_prose(p) and p.text not in taken):
+        owners = [task for task in paragraph.tasks if task in exercises]
+        # It may be given to two tasks, since a marker can skip words but cannot see those that are left out.
+        owners += _subjects(paragraph, outline, tasks) if paragraph.is_inferred or not owners else []
+        for task in owners:
+            found.setdefault(task, []).append(paragraph.text)
+        is_about_code = not paragraph.prose.is_markdown and (paragraph.prose.is_above_code or bool(marked))
+        if not (owners or is_about_code) and word_count(paragraph.text) >= _SENTENCE:
+            unplaced.append(paragraph.text)
+    # Words may be given where their subject came up, long before the exercise.
+    for task in (task for task in tasks if task.written and task.topic and task.id not in found):
+        about = (
+            p.text
+            for p in outline.paragraphs
+            if _is_prose(p) and word_count(p.text) >= _SENTENCE and p.text not in taken
+        )
+        found[task.id] = [text for text in about if not marked and re.search(task.topic, text, re.IGNORECASE)]
+    answers = {task: "\n\n".join(dict.fromkeys(texts))[:MOST_CHARACTERS] for task, texts in found.items()}
+    # Words under a task that asks for none may answer its neighbour.
+    unplaced += [answers[task.id] for task in tasks if task.id in answers and not (task.written or task.choice)]
+    answers |= {task: text for task, text in marked.items() if text}
+    sections = {task for task in marked if marked[task]}
+    for p in filter(_is_prose, outline.paragraphs):
+        sections.update(set(p.tasks).intersection(_subjects(p, outline, tasks, 1)) if p.is_inferred else p.tasks)
+    return Words(answers, frozenset(sections), "\n\n".join(unplaced)[:MOST_CHARACTERS])
+
+
+def _is_prose(paragraph: Paragraph) -> bool:
+    fewest = _SENTENCE if paragraph.prose.is_above_code and (paragraph.is_inferred or not paragraph.tasks) else 1
+    is_title = paragraph.heading or paragraph.prose.is_title
+    return not is_title and word_count(_MARKER.sub("", paragraph.text)) >= fewest
+
+
+def _subjects(paragraph: Paragraph, outline: Outline, tasks: Sequence[Task], fewest: int = _SENTENCE) -> list[str]:
+    if paragraph.prose.at < outline.exercises_begin or word_count(paragraph.text) < fewest:
+        return []
+    unlabelled = (task for task in tasks if task.topic and task.id not in outline.labelled)
+    return [task.id for task in unlabelled if re.search(task.topic, paragraph.text, re.IGNORECASE)]
+
+
+def marked_answers(prose: Sequence[Prose | None], questions: Mapping[str, str]) -> dict[str, str]:
     """Each task's text, from its marker or its question to the next marker, section or code.
 
     When in doubt it takes too much, which a marker can skip, since words that are left out lose marks.
@@ -25,8 +83,8 @@ def written_answers(prose: Sequence[Prose | None], questions: Mapping[str, str])
     answers: dict[str, list[str]] = {}
     task, after_code = None, False
     for block in prose:
-        if block is None:
-            after_code = True
+        if block is None or block.is_title:
+            after_code |= block is None
             continue
         before, *marked = _MARKER.split(_with_markers(block.text, questions))
         # An answer that has not begun may wait below the code, in Markdown.

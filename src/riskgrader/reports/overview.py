@@ -51,10 +51,11 @@ class Overview:
     def add(self, result: Result, is_stale: bool = False) -> None:
         attention = [f"Could not be graded. {result.problem}"] if result.problem else []
         attention += result.attention
+        attention += [f"{task.id} is held: {task.review}" for task in result.held]
         attention += [f"{task} has changed since its mark was typed." for task in result.marks_to_review]
         attention += [f"{t.id}: {t.written.flag}" for t in result.tasks if t.written and t.written.flag and t.unmarked]
         if result.tasks and all(task.status in ("missing", "manual") for task in result.tasks):
-            attention.append("No answer was found under the names that the tasks give.")
+            attention.append("No answer was found.")
         if is_stale:
             attention.append("Graded with other data, settings or kit version, and not regraded since.")
         cells = {t.id: Cell(t.status, status_word(t), t.score, bool(t.unmarked)) for t in result.tasks}

@@ -52,6 +52,10 @@ def _show_task(console: Console, task: TaskResult, live: bool) -> None:
         state = "found" if task.written.text else "not found"
         row.append(f" (written answer {state})", "cyan" if task.written.text else "dim")
     console.print(row, soft_wrap=True)
+    for line in task.found:
+        say(console, line, "dim", indent=4)
+    if task.review:
+        say(console, f"Held for a person: {task.review}", "yellow", indent=4)
     for kinds, finding in merged(task.findings):
         where = f" at {place(finding)}" if place(finding) else ""
         label = f"{kinds}{where}: " if kinds != "other" or where else ""

@@ -49,7 +49,7 @@ def merged(findings: list[Finding]) -> list[tuple[str, Finding]]:
 
 
 def task_as_text(task: TaskResult) -> str:
-    lines = []
+    lines = [*map(log_safe, task.found), *([log_safe(f"Held for a person: {task.review}")] if task.review else [])]
     for kinds, finding in merged(task.findings):
         where = f" ({place(finding)})" if place(finding) else ""
         lines.append(log_safe(f"{kinds}{where}: {finding.message}"))

@@ -2,22 +2,21 @@
 
 import re
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Any
 
 from riskgrader.errors import UngradableError
+from riskgrader.runner.remarks import Prose, remarks
+from riskgrader.runner.syntax import CELL_MARKER
 
 SUFFIXES = (".ipynb", ".qmd", ".py")
 MAX_FILE_BYTES = 100 * 2**20
 MAX_TEXT_CHARACTERS = 500_000
 
-_CELL_MARKER = re.compile(r"#\s*%%")
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)\n(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 _PYTHON_FENCE = re.compile(r"\{python([ ,].*)?\}")
 _OPTION = re.compile(r"\s*# ?\| ?(.*)")
-_REMARK = re.compile(r"(?:^[ \t]*#.*\n?)+|^[ \t]*r?(\"\"\"|''')(?P<string>(?s:.*?))\1", re.MULTILINE)
-_CODE_LINE = re.compile(r"[ \t]*[^\s\"']")
 
 
 @dataclass(frozen=True)
@@ -26,12 +25,6 @@ class Cell:
     number: int | None  # As the student would count it. A script is one cell with no number.
     first_line: int = 1  # In the file; a notebook's lines are counted within each cell.
     breaks: tuple[int, ...] = ()  # The lines of a script's `# %%` markers.
-
-
-@dataclass(frozen=True)
-class Prose:
-    text: str
-    is_markdown: bool = True
 
 
 @dataclass(frozen=True)
@@ -61,9 +54,15 @@ def read_document(name: str, content: bytes) -> Document:
     else:
         text = _tidy(name, text)
         blocks = _quarto_blocks(text) if suffix == ".qmd" else [_script(text)]
-    cells = tuple(block for block in blocks if isinstance(block, Cell))
-    prose = [part for block in blocks for part in (_comments(block) if isinstance(block, Cell) else [block])]
-    return Document(name, cells, tuple(prose))
+    cells: list[Cell] = []
+    prose: list[Prose | None] = []
+    for block in blocks:
+        if isinstance(block, Cell):
+            prose += remarks(block.source, len(cells))
+            cells.append(block)
+        else:
+            prose.append(replace(block, at=(len(cells), 0)))
+    return Document(name, tuple(cells), tuple(prose))
 
 
 def _tidy(name: str, text: str) -> str:
@@ -73,7 +72,7 @@ def _tidy(name: str, text: str) -> str:
 
 
 def _script(text: str) -> Cell:
-    breaks = [number for number, line in enumerate(text.split("\n"), 1) if _CELL_MARKER.match(line)]
+    breaks = [number for number, line in enumerate(text.split("\n"), 1) if CELL_MARKER.match(line)]
     return Cell(text, None, breaks=tuple(breaks))
 
 
@@ -128,7 +127,7 @@ def _quarto_blocks(text: str) -> list[Cell | Prose]:
             source.pop(0)
         runs = _options("\n".join(options)).get("eval", runs_by_default) is not False
         cell = Cell("\n".join(source), number, token.map[0] + 2 + len(options))
-        blocks.extend([cell] if runs else filter(None, _comments(cell)))
+        blocks.extend([cell] if runs else filter(None, remarks(cell.source, 0)))
     return [*blocks, Prose("\n".join(lines[prose_from:]))]
 
 
@@ -140,16 +139,3 @@ def _options(text: str) -> dict[Any, Any]:
     except (yaml.YAMLError, ValueError, RecursionError):
         return {}
     return options if isinstance(options, dict) else {}
-
-
-def _comments(cell: Cell) -> list[Prose | None]:
-    """Comment blocks and bare strings, with None for code. A comment straight above code goes with that code."""
-    source = re.sub(rf"^{_CELL_MARKER.pattern}.*", "", cell.source, flags=re.MULTILINE)
-    found: list[Prose | None] = []
-    end = 0
-    for match in _REMARK.finditer(source):
-        found += [None] if source[end : match.start()].strip() or _CODE_LINE.match(source, match.end()) else []
-        text = re.sub(r"(?m)^[ \t]*# ?", "", match[0]) if match["string"] is None else match["string"]
-        found.append(Prose(text, is_markdown=False))
-        end = match.end()
-    return [*found, None] if source[end:].strip() else found

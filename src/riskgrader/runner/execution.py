@@ -7,10 +7,10 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel
 
-from riskgrader.runner.plain import Column, Plain, decode
+from riskgrader.runner.plain import Plain, decode
 from riskgrader.runner.program import Place, Program, Statement, Submission
-from riskgrader.runner.record import Failure, Run
-from riskgrader.runner.requests import DATA_NAME, Call, Limits, RunStep, Start, function_key
+from riskgrader.runner.record import Failure, Run, Spot
+from riskgrader.runner.requests import DATA_NAME, Call, Limits, RunStep, Start
 from riskgrader.runner.session import Session, StoppedError
 from riskgrader.runner.worker import Worker
 
@@ -33,10 +33,10 @@ class _Raised(BaseModel):
 
 class _StepReply(BaseModel):
     values: dict[str, _Decoded]
-    figures: list[list[_Decoded]]
+    sightings: list[tuple[int, int, int, tuple[tuple[int, int], ...], _Decoded]]
+    is_full: bool
     errors: list[_Raised]
     asserts: list[_Raised]
-    only_drew: list[int]
     out_of_memory: bool
 
 
@@ -87,20 +87,16 @@ class Execution:
         *,
         original: "Execution | None" = None,
         steps: int | None = None,
-        hurried: bool = False,
     ) -> None:
-        """A replay names its `original`, and skips what that could not run. `steps` stops it early.
-
-        A `hurried` replay also skips drawing and cuts long runs of fits short, so it may be wrong.
-        """
+        """A replay names its `original`, and skips what that could not run. `steps` stops it early."""
         self.program, self.run = program, Run()
         self._worker, self._submission, self._data, self._budget = worker, submission, data, budget
-        self._watched, self._is_replay, self._hurried = watched, original is not None, hurried
+        self._watched, self._is_replay = watched, original is not None
         self._steps = program.steps[:steps]
         self._skipped: set[int] = set()
         if original:
             self._skipped = {number for failure in original.run.failures for number in failure.skipped[1:]}
-            self._skipped |= original._skipped | (original.run.only_drew if hurried else set())
+            self._skipped |= original._skipped
         self._session: Session | None = None
         self._restarts = 0
         try:
@@ -109,12 +105,10 @@ class Execution:
             self.close()
             raise
 
-    def replay(
-        self, data: DataFile, steps: int | None, hurried: bool, literals: Mapping[float, float] | None
-    ) -> "Execution":
+    def replay(self, data: DataFile, steps: int | None, literals: Mapping[float, float] | None) -> "Execution":
         program = Program(self.program.document, literals) if literals else self.program
         shared = (self._worker, self._submission, program, data, self._watched, self._budget)
-        return Execution(*shared, original=self, steps=steps, hurried=hurried)
+        return Execution(*shared, original=self, steps=steps)
 
     def close(self) -> None:
         if self._session:
@@ -152,7 +146,7 @@ class Execution:
             path = child.folder / "work" / name
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
-        options = (self._worker.sandbox, self._budget.limits, self._data.is_clean, self._hurried)
+        options = (self._worker.sandbox, self._budget.limits, self._data.is_clean)
         self._session = Session(self._worker, child, Start(child.folder, document.name, self._watched, *options))
 
     def _run_step(self, index: int) -> bool:
@@ -168,7 +162,6 @@ class Execution:
                 tuple((number, statement.code or b"") for number, statement in wanted.items()),
                 stop_at_error=not self._is_replay,
                 close_figures=self.program.document.cells[0].number is not None,
-                send_figures=not self._is_replay,
             )
             try:
                 reply = self._ask(request, _StepReply, _STEP_SHARE, started.append)
@@ -187,11 +180,12 @@ class Execution:
         return True
 
     def _record(self, index: int, reply: _StepReply, ran: dict[int, Statement]) -> None:
-        for name in reply.values.keys() & {*self._watched, *map(function_key, self._watched)}:
-            self.run.held.setdefault(name, {})[index] = reply.values[name]
-        for figure in reply.figures:
-            self.run.figures.append((index, [line.values for line in figure if isinstance(line, Column)]))
-        self.run.only_drew.update(reply.only_drew)
+        for number, site, turn, lines, value in reply.sightings:
+            if number in ran and 0 <= site < len(self.program.sites):
+                self.run.see(value, self.program.sites[site], Spot(number, site, turn), index, lines)
+        for name, value in reply.values.items():
+            self.run.hold(name[:100], value, index, max(ran))
+        self.run.is_cut_short |= reply.is_full
         for error in reply.errors:
             if statement := ran.get(error.statement):
                 rest = tuple(s for s in ran.values() if s.number >= statement.number)

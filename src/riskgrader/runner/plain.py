@@ -1,9 +1,9 @@
 """The plain data that comes back from students' code, and its decoding. Every reply is only a claim."""
 
-import base64
 import json
 import struct
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import IO, Any, TypeAlias
 
 import numpy as np
@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Dates = NDArray[np.datetime64]
 
-HEADER = struct.Struct("<8sI")
+HEADER = struct.Struct("<8sI?")  # The last is whether it is a block of numbers, and not JSON.
 MAGIC = b"riskgrdr"
 MAX_MESSAGE_BYTES = 32 * 2**20
-MAX_DEPTH = 6
+MAX_DEPTH = 8
 
 
 class GarbledError(Exception):
@@ -73,18 +73,58 @@ class Opaque:
     description: str
 
 
+class Fitted(dict[str, "Plain"]):
+    """The result of a fit. The student made it, but has not thereby reported any one number in it."""
+
+
 Plain: TypeAlias = "float | str | Column | Signature | Opaque | list[Plain] | dict[str, Plain] | None"
 
 
-def read_message(pipe: IO[bytes]) -> tuple[Any, int]:
-    """One JSON message and its size. EOFError means that the other end has gone."""
-    magic, size = HEADER.unpack(_read_exactly(pipe, HEADER.size))
-    if magic != MAGIC or size > MAX_MESSAGE_BYTES:
-        raise GarbledError("not a message")
-    try:
-        return json.loads(_read_exactly(pipe, size)), size
-    except (ValueError, RecursionError) as error:
-        raise GarbledError("not JSON") from error
+class Sender:
+    """Writes messages as JSON. Each distinct block of bytes in them is sent once, and is then known by its number."""
+
+    def __init__(self, pipe: IO[bytes]) -> None:
+        self._pipe = pipe
+        self._numbers: dict[bytes, int] = {}
+        self._dumps = json.JSONEncoder(default=self._block).encode
+
+    def send(self, message: Any) -> None:
+        self._write(self._dumps(message).encode(), is_block=False)
+        self._pipe.flush()
+
+    def _block(self, content: bytes) -> dict[str, int]:
+        if content not in self._numbers:
+            self._numbers[content] = len(self._numbers)
+            self._write(content, is_block=True)
+        return {"block": self._numbers[content]}
+
+    def _write(self, content: bytes, is_block: bool) -> None:
+        self._pipe.write(HEADER.pack(MAGIC, len(content), is_block) + content)
+
+
+class Receiver:
+    def __init__(self, pipe: IO[bytes], most_bytes: int) -> None:
+        self._pipe, self._bytes_left = pipe, most_bytes
+        self._blocks: list[bytes] = []
+
+    def receive(self) -> Any:
+        """EOFError means that the other end has gone."""
+        while True:
+            magic, size, is_block = HEADER.unpack(_read_exactly(self._pipe, HEADER.size))
+            self._bytes_left -= HEADER.size + size
+            if magic != MAGIC or size > MAX_MESSAGE_BYTES or self._bytes_left < 0:
+                raise GarbledError("not a message, or too much")
+            content = _read_exactly(self._pipe, size)
+            if is_block:
+                self._blocks.append(content)
+                continue
+            try:
+                return json.loads(content, object_hook=self._with_blocks)
+            except (ValueError, RecursionError, IndexError) as error:
+                raise GarbledError("not JSON") from error
+
+    def _with_blocks(self, entries: dict[str, Any]) -> Any:
+        return self._blocks[entries["block"]] if type(entries.get("block")) is int else entries
 
 
 def _read_exactly(pipe: IO[bytes], size: int) -> bytes:
@@ -111,9 +151,11 @@ def _decode(wire: Any, depth: int) -> Plain:
             return float(wire)
         case list() if depth:
             return [_decode(item, depth - 1) for item in wire]
-        case {"map": dict(entries)} if depth:
-            return {_text(label): _decode(item, depth - 1) for label, item in entries.items()}
-        case {"column": str(values), "dates": str() | None as dates, "labels": list() | None as labels}:
+        case {"map": list(entries)} if depth:
+            return {_text(label): _decode(item, depth - 1) for label, item in entries}
+        case {"fit": list(entries)} if depth:
+            return Fitted({_text(label): _decode(item, depth - 1) for label, item in entries})
+        case {"column": bytes(values), "dates": bytes() | None as dates, "labels": list() | None as labels}:
             return _column(values, dates, labels)
         case {"parameters": list(names), "required": int(required), "more": bool(more), "reads": list(reads)}:
             return Signature(tuple(map(_text, names)), required, more, tuple(map(_text, reads)))
@@ -126,10 +168,15 @@ def _text(wire: Any) -> str:
     return str(wire)[:300].encode("utf-8", "replace").decode()
 
 
-def _column(values: str, dates: str | None, labels: list[Any] | None) -> Column:
+@lru_cache(maxsize=64)
+def _days(content: bytes) -> Dates:
+    return np.frombuffer(content, "<i4").astype("datetime64[D]")
+
+
+def _column(values: bytes, dates: bytes | None, labels: list[Any] | None) -> Column:
     column = Column(
-        np.frombuffer(base64.b64decode(values), "<f8"),
-        None if dates is None else np.frombuffer(base64.b64decode(dates), "<i4").astype("datetime64[D]"),
+        np.frombuffer(values, "<f8"),
+        None if dates is None else _days(dates),
         None if labels is None else tuple(map(_text, labels)),
     )
     if any(index is not None and len(index) != len(column) for index in (column.dates, column.labels)):

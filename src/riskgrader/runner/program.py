@@ -13,7 +13,9 @@ from dataclasses import dataclass, field
 
 from riskgrader.runner.asserts import SoftenAsserts
 from riskgrader.runner.documents import Cell, Document
+from riskgrader.runner.requests import cell_file
 from riskgrader.runner.syntax import Unparsed, parse_cell
+from riskgrader.runner.watching import Site, Watcher
 
 Target = tuple[str, str | None]  # A variable, and the literal key if only `name["key"]` is meant.
 FIGURE: Target = ("<figure>", None)  # What a statement that draws is said to set.
@@ -37,12 +39,22 @@ class Statement:
     stores: frozenset[Target]
     reads: frozenset[Target]
     syntax_error: str = ""
+    start: tuple[int, int] = (0, 0)  # Its cell's position, and its line within the cell.
 
 
 @dataclass(frozen=True)
 class Step:
     statements: tuple[Statement, ...]
     source: str
+
+
+@dataclass(frozen=True)
+class Definition:
+    """A function of the student's."""
+
+    name: str
+    cell: int
+    lines: range
 
 
 @dataclass(frozen=True)
@@ -58,6 +70,9 @@ class Program:
         self._literals = literals or {}
         self._flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         self.statements: list[Statement] = []
+        self.sites = [Site("fitted", "the fit"), Site("drawn", "the figure")]
+        self.numbers: set[float] = set()  # Those written in the code.
+        self.functions: list[Definition] = []
         self.steps = [step for index in range(len(document.cells)) for step in self._steps(index)]
 
     @property
@@ -85,24 +100,34 @@ class Program:
             stores = frozenset((function or name, key or None) for function, name, key in found)
             statement = Statement(number, self.place(index, node.error_line), None, stores, frozenset(), node.message)
         else:
+            stores, reads = _targets(node)
             code, error = self._compile(node, index)
-            statement = Statement(number, self.place(index, node.lineno), code, *_targets(node), error)
+            start = (index, node.lineno)
+            statement = Statement(number, self.place(*start), code, stores, reads, error, start)
         self.statements.append(statement)
         return statement
 
     def _compile(self, node: ast.stmt, index: int) -> tuple[bytes | None, str]:
         if isinstance(node, ast.ImportFrom) and node.module == "__future__":
             self._flags |= __future__.annotations.compiler_flag
-        for part in ast.walk(node) if self._literals else ():
-            if isinstance(part, ast.Constant) and isinstance(part.value, int | float):
+        for part in ast.walk(node):
+            if isinstance(part, ast.FunctionDef):
+                self.functions.append(Definition(part.name, index, range(part.lineno, (part.end_lineno or 0) + 1)))
+            if isinstance(part, ast.Constant) and type(part.value) in (int, float):
+                assert isinstance(part.value, int | float)
+                self.numbers.add(part.value)
                 part.value = self._literals.get(part.value, part.value)
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
-                module = ast.Module([SoftenAsserts().visit(node)], [])
-                return marshal.dumps(compile(module, f"<cell {index}>", "exec", self._flags, dont_inherit=True)), ""
+                module = ast.Module(Watcher(index, self._new_site).watched(SoftenAsserts().visit(node)), [])
+                return marshal.dumps(compile(module, cell_file(index), "exec", self._flags, dont_inherit=True)), ""
         except (SyntaxError, ValueError, RecursionError) as error:
             return None, getattr(error, "msg", "the code is nested too deeply")
+
+    def _new_site(self, site: Site) -> int:
+        self.sites.append(site)
+        return len(self.sites) - 1
 
 
 def _source(cell: Cell, first: ast.stmt | Unparsed, last: ast.stmt | Unparsed) -> str:

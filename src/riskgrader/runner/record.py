@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from riskgrader.runner.plain import Floats, Plain
+from riskgrader.runner.plain import Column, Floats, Plain
 from riskgrader.runner.program import FIGURE, Place, Statement, Target
+from riskgrader.runner.watching import Site
 
 
 @dataclass(frozen=True)
@@ -18,14 +20,54 @@ class Failure:
         return f"{self.place}: {self.text}"
 
 
-@dataclass
+class Spot(NamedTuple):
+    """Where and when a value was seen. The same spot can be looked up in a run on other data."""
+
+    statement: int
+    site: int | None  # None for what a variable held at the end of a step.
+    round: int
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    value: Plain
+    site: Site
+    spot: Spot
+    step: int
+    order: int
+    lines: tuple[tuple[int, int], ...] = ()  # The cell and line of each call that led to it, outermost first.
+
+
+@dataclass(eq=False)
 class Run:
+    sightings: list[Sighting] = field(default_factory=list)
     held: dict[str, dict[int, Plain]] = field(default_factory=dict)  # Each name's value, by the step that changed it.
-    figures: list[tuple[int, list[Floats]]] = field(default_factory=list)  # Each figure's step, and the series on it.
     failures: list[Failure] = field(default_factory=list)
     failed_asserts: list[Failure] = field(default_factory=list)
-    only_drew: set[int] = field(default_factory=set)  # The statements that drew, and fitted nothing.
     steps_done: int = 0
+    is_cut_short: bool = False  # There were more values than could be gathered.
+    _by_spot: dict[Spot, Plain] = field(default_factory=dict)
+
+    def see(self, value: Plain, site: Site, spot: Spot, step: int, lines: tuple[tuple[int, int], ...] = ()) -> None:
+        self.sightings.append(Sighting(value, site, spot, step, len(self.sightings), lines))
+        self._by_spot[spot] = value
+
+    def hold(self, name: str, value: Plain, step: int, statement: int = 0) -> None:
+        """What a variable held at the end of a step."""
+        self.held.setdefault(name, {})[step] = value
+        self.see(value, Site("kept", name, name=name), Spot(statement, None, step), step)
+
+    def again(self, sighting: Sighting) -> Plain:
+        """What this run had where another run had that sighting."""
+        if sighting.spot.site is None:
+            return self.value_at(sighting.site.name, sighting.step)
+        return self._by_spot.get(sighting.spot)
+
+    @property
+    def figures(self) -> list[list[Floats]]:
+        """The series on each figure."""
+        drawn = (s.value for s in self.sightings if s.site.how == "drawn" and isinstance(s.value, list))
+        return [[line.values for line in figure if isinstance(line, Column)] for figure in drawn]
 
     def value_at(self, name: str, step: int) -> Plain:
         history = self.held.get(name, {})
@@ -59,6 +101,9 @@ class Blame:
     @property
     def real_errors(self) -> list[Failure]:
         return list(dict.fromkeys(self._roots.values()))
+
+    def root(self, failure: Failure) -> Failure:
+        return self._roots.get(failure, failure)
 
     def cause(self, targets: Iterable[Target], *, direct: bool = False) -> Failure | None:
         """With `direct`, only if the target's own statement failed or was skipped."""

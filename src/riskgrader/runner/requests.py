@@ -1,11 +1,14 @@
 """What the grader asks of a child process. Requests are pickled; replies never are."""
 
+import functools
+import re
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 from typing import Any
 
 DATA_NAME = "Returns.csv"
+FIT_SITE, FIGURE_SITE = 0, 1  # Every program's first two sites.
 
 
 class Sandbox(Enum):
@@ -29,7 +32,6 @@ class Start:
     sandbox: Sandbox
     limits: Limits
     data_is_clean: bool
-    hurried: bool
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,6 @@ class RunStep:
     statements: tuple[tuple[int, bytes], ...]  # Each statement's number and marshalled code.
     stop_at_error: bool
     close_figures: bool
-    send_figures: bool
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,16 @@ class Call:
     function: str
     arguments: tuple[Any, ...]
     as_defined: bool  # With the globals as they stood at the end of the step that defined it.
+
+
+def cell_file(cell: int) -> str:
+    """The file name that a cell's code is compiled under."""
+    return f"<cell {cell}>"
+
+
+@functools.lru_cache(maxsize=1000)
+def cell_of(file_name: str) -> int | None:
+    return int(match[1]) if (match := re.fullmatch(r"<cell (\d+)>", file_name)) else None
 
 
 def function_key(name: str) -> str:

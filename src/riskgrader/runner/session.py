@@ -15,7 +15,8 @@ import psutil
 from pydantic import BaseModel, ValidationError
 
 from riskgrader.errors import MachineError
-from riskgrader.runner.plain import GarbledError, read_message
+from riskgrader.runner.optima import Problem, solved
+from riskgrader.runner.plain import GarbledError, Receiver
 from riskgrader.runner.requests import Call, RunStep, Start
 from riskgrader.runner.worker import Child, Worker, end
 
@@ -43,8 +44,9 @@ class Session:
         self._closed = threading.Event()
         self._verdict: Exception | None = None
         self._deadline: tuple[float, float] | None = None  # On the child's own time, and on the clock.
-        self._processor = self._asleep = 0.0
-        self._resident_at_start = self._received = 0
+        self._processor = self._asleep = self._solving = 0.0
+        self._resident_at_start, self._is_solving = 0, False
+        self._replies = Receiver(child.replies, _MOST_REPLY_BYTES)
         self._watchdog = threading.Thread(target=self._watch, daemon=True)
         self._watchdog.start()
         try:
@@ -65,7 +67,7 @@ class Session:
         if self._process and self.is_open:
             with suppress(psutil.Error):
                 self._processor = sum(self._process.cpu_times()[:2])
-        return self._processor + self._asleep
+        return self._processor + self._asleep + self._solving
 
     def ask(
         self,
@@ -77,10 +79,12 @@ class Session:
         patience = seconds if isinstance(request, Start) else max(60, seconds * _PATIENCE)
         self._deadline = (self.seconds_used() + seconds, time.monotonic() + patience)
         try:
-            self._child.requests.write(pickle.dumps(request))
-            self._child.requests.flush()
-            while isinstance(message := self._receive(), int):
-                on_progress(message)
+            self._send(request)
+            while isinstance(message := self._replies.receive(), int) or _is_problem(message):
+                if isinstance(message, int):
+                    on_progress(message)
+                else:
+                    self._solve(Problem.model_validate(message["solve"]))
             return reply_type.model_validate(message)
         except (GarbledError, ValidationError) as error:
             self.close()
@@ -99,12 +103,17 @@ class Session:
         self._watchdog.join()
         return end(self._child)
 
-    def _receive(self) -> Any:
-        message, size = read_message(self._child.replies)
-        self._received += size
-        if self._received > _MOST_REPLY_BYTES:
-            raise GarbledError("too much")
-        return message
+    def _send(self, request: object) -> None:
+        self._child.requests.write(pickle.dumps(request))
+        self._child.requests.flush()
+
+    def _solve(self, problem: Problem) -> None:
+        """The time is charged even if the optimum was remembered, so that the order of grading changes no mark."""
+        self._is_solving = True
+        optimum = solved(problem)
+        self._solving += optimum.get("seconds", 0)
+        self._is_solving = False
+        self._send({name: part for name, part in optimum.items() if name != "seconds"})
 
     def _watch(self) -> None:
         before = (self._processor, self._deadline)
@@ -120,14 +129,14 @@ class Session:
                     return
 
     def _is_asleep(self) -> bool:
-        if not self._process:
+        if not self._process or self._is_solving:
             return False
         # Other systems report every process as running; there, using no processor time has to be enough.
         return sys.platform != "linux" or self._process.status() in (psutil.STATUS_SLEEPING, psutil.STATUS_STOPPED)
 
     def _breach(self) -> Exception | None:
         if deadline := self._deadline:
-            if self._processor + self._asleep > deadline[0]:
+            if self._processor + self._asleep + self._solving > deadline[0]:
                 return StoppedError("ran out of time")
             if time.monotonic() > deadline[1]:
                 return MachineError("This machine was too busy to run the submission. Grade it again.")
@@ -136,6 +145,10 @@ class Session:
         if _exceeds(self._child.folder, self._limits.disk_mb << 20):
             return StoppedError(f"wrote more than {self._limits.disk_mb} MB, or {_MOST_FILES} files, to disk")
         return None
+
+
+def _is_problem(message: Any) -> bool:
+    return isinstance(message, dict) and "solve" in message
 
 
 def _exceeds(folder: Path, most_bytes: int) -> bool:

@@ -6,6 +6,7 @@ import warnings
 from dataclasses import dataclass
 
 SHELL = "__shell__"
+CELL_MARKER = re.compile(r"#\s*%%")
 _MOST_SYNTAX_ERRORS = 20
 _WRAPPERS = re.compile(r"^[ \t]*%%(time|capture|prun)\b.*|(?<![^ \t\n])%time[ \t]+", re.MULTILINE)
 _BARE_COMMANDS = re.compile(r"^([ \t]*)(?:(?:python3? -m )?pip3?|conda|mamba|cd)[ \t]+[^=\s(].*", re.MULTILINE)

@@ -1,13 +1,14 @@
 """Turns students' objects into JSON-ready plain data. No answer is ever compared in their process."""
 
+import collections
 import dataclasses
 import datetime
 import inspect
 import numbers
+import re
 import types
 import warnings
-from base64 import b64encode
-from collections.abc import Iterable, Mapping, MappingView, Sequence
+from collections.abc import Iterable, MappingView
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -24,17 +25,45 @@ _MOST_NUMBERS = 1_000_000
 _MOST_ITEMS = 20_000
 
 
+_MOST_GROUPS = 40
+_SEQUENCES = list | tuple | range | collections.deque | MappingView
+_NEVER_DATA = (str, bytes, type(None), types.FunctionType, types.ModuleType, type, range)
+_CONTAINERS = (dict, list, tuple, collections.deque, np.ndarray, pd.Series, pd.DataFrame, ARCHModelFixedResult)
+
+
+def is_data(value: object) -> bool:
+    """Whether it may hold numbers, and can be read without running any of the student's code."""
+    kind = type(value)
+    return not issubclass(kind, _NEVER_DATA) and (issubclass(kind, (numbers.Real, *_CONTAINERS)) or _is_record(value))
+
+
+def _is_record(value: object) -> bool:
+    kind = type(value)
+    return kind is types.SimpleNamespace or dataclasses.is_dataclass(kind) or kind.__module__ == "__main__"
+
+
 class Encoder:
     def __init__(self) -> None:
-        self._indexes: dict[int, tuple[Any, str | None, list[str] | None]] = {}
+        self._indexes: dict[int, tuple[Any, bytes | None, list[str] | None]] = {}
         self._numbers_left = self._items_left = 0
+        self.spent = (0, 0)  # How many numbers and items have been read so far.
 
-    def encode(self, value: object) -> Any:
+    def encode(self, value: object, whole_fit: bool = False) -> Any:
         self._numbers_left, self._items_left = _MOST_NUMBERS, _MOST_ITEMS
         try:
-            return self._encode(value, MAX_DEPTH - 1)
+            return self._fit(value, whole=True) if whole_fit else self._encode(value, MAX_DEPTH - 3)
         except Exception:  # Students' objects can raise anything when looked at.
             return {"opaque": "an object that could not be read"}
+        finally:
+            used = (_MOST_NUMBERS - self._numbers_left, _MOST_ITEMS - self._items_left)
+            self.spent = (self.spent[0] + used[0], self.spent[1] + used[1])
+
+    def _fit(self, result: Any, whole: bool) -> Any:
+        entries = {"AIC": result.aic, "BIC": result.bic, "params": result.params}
+        if whole:
+            sigma, returns = result.conditional_volatility, result.model.y
+            entries |= {"sigma": sigma, "z": result.resid / sigma, "returns": returns}
+        return {"fit": self._map(entries.items(), 2)["map"]}
 
     def _encode(self, value: Any, depth: int) -> Any:
         self._items_left -= 1
@@ -53,18 +82,21 @@ class Encoder:
         if isinstance(value, pd.Series):
             return self._column(value, value.index) or self._map(value.items(), depth)
         if isinstance(value, ARCHModelFixedResult):
-            return self._map([("AIC", value.aic), ("BIC", value.bic), ("params", value.params)], depth)
-        if isinstance(value, Mapping):
+            return self._fit(value, whole=False)
+        if type(value).__name__ == "Styler":
+            return self._encode(value.data, depth)
+        if isinstance(value, dict | types.MappingProxyType | collections.UserDict):
             dated = len(value) > _MOST_LABELS and self._column(list(value.values()), pd.Index(list(value)))
             return dated or self._map(value.items(), depth)
-        if hasattr(value, "_asdict"):
+        if isinstance(value, tuple) and hasattr(value, "_asdict"):
             return self._map(value._asdict().items(), depth)
-        if isinstance(value, np.ndarray | pd.Index | pd.api.extensions.ExtensionArray | Sequence | MappingView):
+        if isinstance(value, np.ndarray | pd.Index | pd.api.extensions.ExtensionArray | _SEQUENCES):
             return self._sequence(value, depth)
         if callable(value):
             return _signature(value)
-        if dataclasses.is_dataclass(value) or isinstance(value, types.SimpleNamespace):
-            return self._map(vars(value).items(), depth)
+        if _is_record(value):
+            slots = {name: getattr(value, name, None) for name in getattr(type(value), "__slots__", ())}
+            return self._map((slots or vars(value)).items(), depth)
         return {"opaque": f"an object of type {type(value).__name__}"}
 
     def _sequence(self, value: Any, depth: int) -> Any:
@@ -72,26 +104,48 @@ class Encoder:
             value = value.squeeze()
             if not value.ndim:
                 return self._encode(value[()], depth)
+            if value.ndim == 2 and value.shape[0] > _MOST_LABELS:
+                value = value.T  # A series in each column.
         items = value if isinstance(value, np.ndarray) else list(islice(value, MOST_ROWS + 1))
-        if 0 < len(items) <= _MOST_LABELS and all(isinstance(item, Mapping) for item in items):
+        self._numbers_left -= len(items) * 4 * isinstance(items, list)  # A list is slower to read than an array.
+        if 0 < len(items) <= _MOST_LABELS and all(map(_is_row, items)):
             return self._table(pd.DataFrame(items), depth)
         return self._column(items, None) or [self._encode(item, depth - 1) for item in items[:_MOST_LABELS]]
 
     def _table(self, table: pd.DataFrame, depth: int) -> Any:
-        if table.index.dtype.kind in "iu" and len(table) <= _MOST_LABELS and table.shape[1] > 1:
-            # Its rows are named in a column: the first of text, or else the first.
-            names = next((at for at, kind in enumerate(table.dtypes) if kind.kind == "O"), 0)
-            table = table.set_axis(pd.Index(table.iloc[:, names]))
+        if len(table) > _MOST_LABELS:
+            return self._long_table(table, depth)
+        # Rows may be named in columns of text, as many as it takes, or in a first column of settings.
+        texts = [at for at, kind in enumerate(table.dtypes) if kind.kind == "O" and _is_text(table.iloc[:, at])]
+        if table.index.dtype.kind in "iu" and table.shape[1] > 1 and (texts or _is_settings(table.iloc[:, 0])):
+            texts = texts or [0]
+            rows = [row for row in zip(*(map(str, table.iloc[:, at]) for at in texts), strict=True)]
+            needed = next((n for n in range(1, len(texts)) if len({row[:n] for row in rows}) == len(rows)), None)
+            table = table.set_axis(pd.Index([" ".join(row[:needed]) for row in rows], dtype=object))
+        return self._map(table.items(), depth)
+
+    def _long_table(self, table: pd.DataFrame, depth: int) -> Any:
+        """One that stacks several series, with columns or index levels that say which is which, is split into them."""
+        if len(table) <= MOST_ROWS * 4 and (table.index.nlevels > 1 or not isinstance(table.index, pd.DatetimeIndex)):
+            flat = table.reset_index(allow_duplicates=True) if table.index.nlevels > 1 else table
+            kinds = dict(zip(flat.columns, (kind.kind for kind in flat.dtypes), strict=True))
+            keys = [name for name, kind in kinds.items() if kind == "O" and flat[name].nunique() <= _MOST_GROUPS]
+            dates = [name for name, kind in kinds.items() if kind == "M"]
+            if keys and dates and not flat[dates[0]].is_unique:
+                groups = flat.set_index(dates[0]).groupby(keys, sort=False, observed=True)
+                return self._map(((key, rows.drop(columns=keys)) for key, rows in islice(groups, _MOST_GROUPS)), depth)
         return self._map(table.items(), depth)
 
     def _map(self, entries: Iterable[tuple[Any, Any]], depth: int) -> Any:
-        return {"map": {str(label): self._encode(item, depth - 1) for label, item in islice(entries, _MOST_LABELS)}}
+        return {"map": [[str(label), self._encode(item, depth - 1)] for label, item in islice(entries, _MOST_LABELS)]}
 
     def _column(self, items: Any, index: Any) -> Any:
         if len(items) > MOST_ROWS:
             return {"opaque": f"a series of more than {MOST_ROWS:,} values"}
         first = items[0] if isinstance(items, list) and items else items
         if getattr(getattr(first, "dtype", None), "kind", "f") in "mMc":
+            return None
+        if isinstance(items, list) and not all(map(_is_number, items[:: 1 + len(items) // _MOST_LABELS])):
             return None
         try:
             if isinstance(items, pd.Series) and items.dtype != float:
@@ -103,9 +157,9 @@ class Encoder:
             return None
         self._numbers_left -= len(values)
         dates, labels = (None, None) if index is None else self._index(index)
-        return {"column": b64encode(values.tobytes()).decode(), "dates": dates, "labels": labels}
+        return {"column": values.tobytes(), "dates": dates, "labels": labels}
 
-    def _index(self, index: Any) -> tuple[str | None, list[str] | None]:
+    def _index(self, index: Any) -> tuple[bytes | None, list[str] | None]:
         if id(index) not in self._indexes:
             if len(self._indexes) > _MOST_LABELS:
                 self._indexes.clear()
@@ -114,7 +168,24 @@ class Encoder:
         return self._indexes[id(index)][1:]
 
 
-def _dates(index: Any) -> str | None:
+def _is_text(column: pd.Series) -> bool:
+    return all(isinstance(cell, str) and not cell[:1].isdigit() for cell in column) or _is_settings(column)
+
+
+def _is_settings(column: pd.Series) -> bool:
+    return all(re.fullmatch(r"0?\.\d\d?", str(cell)) for cell in column)
+
+
+def _is_number(item: object) -> bool:
+    is_one_value = isinstance(item, np.ndarray | pd.Series) and item.size == 1
+    return item is None or is_one_value or isinstance(item, numbers.Number | np.bool_ | str)
+
+
+def _is_row(item: object) -> bool:
+    return isinstance(item, dict) and all(isinstance(cell, numbers.Number | np.bool_ | str) for cell in item.values())
+
+
+def _dates(index: Any) -> bytes | None:
     if isinstance(index, pd.PeriodIndex):
         index = index.to_timestamp()
     elif len(index) > _MOST_LABELS and index.dtype.kind == "O":
@@ -124,7 +195,7 @@ def _dates(index: Any) -> str | None:
     if not isinstance(index, pd.DatetimeIndex):
         return None
     days = (index.tz_localize(None) if index.tz else index).to_numpy().astype("datetime64[D]").astype("<i4")
-    return b64encode(days.tobytes()).decode() if len(np.unique(days)) == len(days) else None
+    return bytes(days.tobytes()) if (np.diff(days) > 0).all() or len(np.unique(days)) == len(days) else None
 
 
 def _signature(function: Any) -> Any:

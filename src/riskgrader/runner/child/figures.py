@@ -1,6 +1,6 @@
 """Collects the data drawn on matplotlib figures. Nothing is ever rendered."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from riskgrader.runner.child.encode import MOST_ROWS
 
-_FEWEST_POINTS = 100  # Anything shorter is not a daily series.
+_FEWEST_POINTS = 4
 _MOST_POINTS = 1_000_000
 
 
@@ -45,11 +45,10 @@ def _heights(figure: Figure) -> Iterator[Any]:
 class Canvas:
     """Follows every figure, whether it is shown, saved or closed."""
 
-    def __init__(self) -> None:
+    def __init__(self, on_figure: Callable[[list[Any]], object]) -> None:
+        self._on_figure = on_figure
         self._figures: list[Figure] = []
-        self._changed: list[Figure] = []
         self._collected: list[list[Any]] = []
-        self._drew = False
         original_init, original_clear = Figure.__init__, Figure.clear
 
         def track(figure: Figure, *args: Any, **kwargs: Any) -> None:
@@ -76,32 +75,19 @@ class Canvas:
         for owner, name, replacement in replacements:
             setattr(owner, name, replacement)
 
-    def drew(self) -> bool:
-        """Whether any figure changed since this was last asked."""
-        self._notice_changes()
-        drew, self._drew = self._drew, False
-        return drew
-
-    def take(self, close: bool) -> list[list[Any]]:
+    def finish_step(self, close: bool) -> None:
         self._collect()
         if close and self._figures:
             plt.close("all")
-        taken, self._collected = self._collected, []
-        return taken
-
-    def _notice_changes(self) -> None:
-        for figure in self._figures:
-            if figure.stale:
-                figure.stale, self._drew = False, True
-                self._changed.append(figure)
+        self._collected = []
 
     def _collect(self) -> None:
-        self._notice_changes()
-        for figure in dict.fromkeys(self._changed):
+        for figure in (figure for figure in self._figures if figure.stale):
+            figure.stale = False
             if sum(len(line) for lines in self._collected for line in lines) < _MOST_POINTS:
                 with suppress(Exception):  # An odd artist must not break the student's own `show`.
                     self._collected.append(series_on(figure))
-        self._changed.clear()
+                    self._on_figure(self._collected[-1])
 
 
 def _nothing(*_: Any, **__: Any) -> None:

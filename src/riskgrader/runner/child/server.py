@@ -6,13 +6,12 @@ import inspect
 import io
 import marshal
 import os
-import re
 import sys
 import tempfile
+import threading
 import traceback
 import types
 import warnings
-from json import dumps
 from os import _exit
 from pickle import Unpickler
 from typing import Any
@@ -21,20 +20,23 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from arch import arch_model
+from arch.univariate.base import ARCHModel
 
 from riskgrader.runner import requests as request_types
 from riskgrader.runner.asserts import REPORTER
 from riskgrader.runner.child.confine import Confinement
-from riskgrader.runner.child.encode import Encoder
+from riskgrader.runner.child.encode import Encoder, is_data
 from riskgrader.runner.child.figures import Canvas
-from riskgrader.runner.child.fits import Fits
 from riskgrader.runner.child.habits import tolerate_habits
 from riskgrader.runner.child.paths import redirect_paths
-from riskgrader.runner.child.shortcuts import take_shortcuts
-from riskgrader.runner.plain import HEADER, MAGIC
-from riskgrader.runner.requests import Call, RunStep, Start, function_key
+from riskgrader.runner.child.sightings import Sightings
+from riskgrader.runner.optima import Optimum, Problem, fit_by
+from riskgrader.runner.plain import Sender
+from riskgrader.runner.requests import FIGURE_SITE, FIT_SITE, Call, RunStep, Start, cell_of, function_key
+from riskgrader.runner.watching import SEE
 
 _MOST_ASSERTS = 5
+_MOST_NAMES = 200
 
 
 class _Requests(Unpickler):
@@ -52,12 +54,14 @@ def warm_up() -> None:
 
 
 def serve(request_pipe: int, reply_pipe: int, confinement: Confinement) -> None:
-    requests, replies = os.fdopen(request_pipe, "rb"), os.fdopen(reply_pipe, "wb")
+    requests, send = os.fdopen(request_pipe, "rb"), Sender(os.fdopen(reply_pipe, "wb")).send
 
-    def send(message: Any) -> None:
-        content = dumps(message).encode()
-        replies.write(HEADER.pack(MAGIC, len(content)) + content)
-        replies.flush()
+    def solve(problem: Problem) -> Optimum:
+        if threading.current_thread() is not threading.main_thread():  # The pipe has one user.
+            return {}
+        send({"solve": problem.model_dump()})
+        optimum: Optimum = _Requests(requests).load()
+        return optimum
 
     start: Start = _Requests(requests).load()
     nowhere = os.open(os.devnull, os.O_RDWR)
@@ -67,7 +71,7 @@ def serve(request_pipe: int, reply_pipe: int, confinement: Confinement) -> None:
         _close_all_but(request_pipe, reply_pipe, nowhere)
     os.chdir(start.folder / "work")
     confinement.apply(start)
-    notebook = _Notebook(start, send)
+    notebook = _Notebook(start, send, solve)
     os.dup2(nowhere, 2)  # Until here, a failure is the kit's and its message is wanted.
     send({"pid": os.getpid()})
     try:
@@ -84,7 +88,7 @@ def _close_all_but(*kept: int) -> None:
 
 
 class _Notebook:
-    def __init__(self, start: Start, send: Any) -> None:
+    def __init__(self, start: Start, send: Any, solve: Any) -> None:
         work = start.folder / "work"
         sys.modules["__main__"] = types.ModuleType("__main__")
         self._namespace = vars(sys.modules["__main__"])
@@ -94,30 +98,34 @@ class _Notebook:
         os.environ.update(dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), str(work)))
         warnings.simplefilter("ignore")
         redirect_paths(start.folder, start.data_is_clean)
-        take_shortcuts()
         tolerate_habits(self._namespace, work)
-        vars(builtins)[REPORTER] = self._note_failed_assert
+        self._encoder = Encoder()
+        self._sightings = Sightings(self._encoder, FIT_SITE)
+        see = self._sightings.see
+        self._canvas = Canvas(lambda lines: see(FIGURE_SITE, lines))
+        ARCHModel.fit = lambda *args, **options: self._sightings.see_fit(fit_by(solve, *args, **options))  # type: ignore[method-assign]
+        vars(builtins).update({REPORTER: self._note_failed_assert, SEE: see})
         self._builtins, self._restore_builtins = dict(vars(builtins)), vars(builtins).update
         self._send, self._watched = send, start.watched
-        self._encoder, self._canvas, self._fits = Encoder(), Canvas(), Fits(start.hurried)
         self._functions: dict[str, Any] = {}
         self._globals_when_defined: dict[str, dict[str, Any]] = {}
         self._sent: dict[str, Any] = {}
+        self._identities: dict[str, int] = {}
         self._asserts: list[dict[str, Any]] = []
         self._statement = -1
         self._unimported: set[str] = set()
 
     def run(self, step: RunStep) -> dict[str, Any]:
-        errors, only_drew, out_of_memory = [], [], False
+        errors, sightings, out_of_memory = [], [], False
+        self._sightings.take()
+        self._sightings.is_on = True
         self._asserts, known = [], dict(self._functions)
         for self._statement, content in step.statements:
             self._send(self._statement)
-            self._fits.count = 0
             code = marshal.loads(content)
             _, error = self._attempt(self._execute, code)
             self._functions |= {name: held for name in self._watched if callable(held := self._namespace.get(name))}
-            if self._canvas.drew() and not self._fits.count:
-                only_drew.append(self._statement)
+            sightings += [[self._statement, *seen] for seen in self._sightings.take()]
             if isinstance(error, MemoryError):
                 self._namespace.clear()
                 out_of_memory = True
@@ -131,13 +139,15 @@ class _Notebook:
                     break
         for name in (name for name, function in self._functions.items() if function is not known.get(name)):
             self._globals_when_defined[name] = dict(self._namespace)
-        figures = self._canvas.take(step.close_figures)
+        self._canvas.finish_step(step.close_figures)
+        sightings += [[self._statement, site, -turn, *rest] for site, turn, *rest in self._sightings.take()]
+        self._sightings.is_on = False
         return {
             "values": self._changed_values(),
-            "figures": [list(map(self._encoder.encode, lines)) for lines in figures if lines and step.send_figures],
+            "sightings": sightings,
+            "is_full": self._sightings.is_full,
             "errors": errors,
             "asserts": self._asserts,
-            "only_drew": only_drew,
             "out_of_memory": out_of_memory,
         }
 
@@ -147,7 +157,7 @@ class _Notebook:
         self._namespace.update(self._globals_when_defined.get(call.function, {}) if call.as_defined else {})
         value, error = self._attempt(self._functions.get(call.function), *call.arguments)
         self._namespace.update(final)
-        self._canvas.take(close=True)
+        self._canvas.finish_step(close=True)
         after = list(map(self._encoder.encode, call.arguments))
         return {
             "value": self._encoder.encode(value),
@@ -178,10 +188,15 @@ class _Notebook:
         return isinstance(error, NameError) and error.name in self._unimported
 
     def _changed_values(self) -> dict[str, Any]:
-        now = {name: self._encoder.encode(self._namespace.get(name)) for name in self._watched}
+        """The tasks' names, and any other that was bound to new data, as by a magic or a helper module."""
+        data = {name: held for name, held in self._namespace.items() if is_data(held) and not name.startswith("_")}
+        rebound = [name for name, held in data.items() if id(held) != self._identities.get(name)]
+        self._identities = {name: id(held) for name, held in data.items()}
+        names = [*self._watched, *([] if self._sightings.is_full else rebound[:_MOST_NAMES])]
+        now = {name: self._encoder.encode(self._namespace.get(name)) for name in names}
         now |= {function_key(name): self._encoder.encode(function) for name, function in self._functions.items()}
         changed = {name: wire for name, wire in now.items() if wire != self._sent.get(name)}
-        self._sent = now
+        self._sent |= now
         return changed
 
     def _note_failed_assert(self, condition: str) -> None:
@@ -198,7 +213,7 @@ class _Notebook:
 
     def _located(self, frames: list[tuple[types.FrameType, int]], text: str) -> dict[str, Any]:
         """The innermost line that is the student's own."""
-        own = [(int(m[1]), line) for f, line in frames if (m := re.fullmatch(r"<cell (\d+)>", f.f_code.co_filename))]
+        own = [(cell, line) for f, line in frames if (cell := cell_of(f.f_code.co_filename)) is not None]
         cell, line = own[-1] if own else (None, None)
         # The folder's name differs from run to run, and the same file must always get the same result.
         text = text.replace(str(tempfile.tempdir), ".")

@@ -1,0 +1,54 @@
+"""The recipe for autocorrelations, of returns or of residuals."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from riskgrader.checks.week06.fitting import Fitting
+from riskgrader.marking.fields import Field, Values, only_cell, series
+from riskgrader.marking.tolerance import Tolerance, Value
+from riskgrader.reference.diagnostics import autocorrelations, lagged_correlations, ljung_box
+from riskgrader.runner.plain import Column, Plain
+from riskgrader.runner.record import Run
+
+LAGS = 20
+TESTED_LAGS = (5, 10, 12, 15, 20, 25, 30, 40, 50)
+
+
+@dataclass(frozen=True)
+class Autocorrelation(Fitting):
+    of: str = "returns"
+    transform: str = "squares"
+    pairwise: bool = False  # As pandas' `autocorr`.
+    lags: int = LAGS
+    power: int = 1
+
+    def computed(self) -> Values:
+        base = self.returns().values if self.of == "returns" else self.fit().z
+        transformed = {"squares": base**2, "absolute values": np.abs(base)}.get(self.transform, base)
+        correlations = (lagged_correlations if self.pairwise else autocorrelations)(transformed, self.lags)
+        statistics = {f"Ljung-Box {lags}": ljung_box(transformed, lags)[0] for lags in TESTED_LAGS if not self.pairwise}
+        at_lags = {f"lag {lag}": float(correlations[lag - 1] ** self.power) for lag in range(1, self.lags + 1)}
+        return {"acf": Column(correlations**self.power), **statistics, **at_lags}
+
+    def may_be_in(self, run: Run) -> bool:
+        return self.of == "returns" or super().may_be_in(run)
+
+
+def first_lags(found: Plain) -> Value | None:
+    """Lag 0, and lags past the twentieth, are dropped."""
+    if isinstance(found, dict) and all(isinstance(column, Column) for column in found.values()):
+        found = only_cell(found, "acf")
+    elif isinstance(found, dict):
+        found = Column(np.array([value if isinstance(value, float) else np.nan for value in found.values()]))
+    if not isinstance(column := series(found), Column) or not len(column):
+        return None
+    return Column(column.values[int(abs(column.values[0] - 1) < 1e-9) :][:LAGS])
+
+
+# The notes ask for no particular lags, and measure autocorrelation by the Ljung-Box statistic too.
+ANY_MEASURE = [
+    Field("acf", Tolerance(abs=1e-4, decimals=3), read=first_lags),
+    *(Field(f"Ljung-Box {lags}", Tolerance(rel=5e-4, decimals=2)) for lags in TESTED_LAGS),
+    *(Field(f"lag {lag}", Tolerance(abs=2e-5)) for lag in range(1, LAGS + 1)),
+]

@@ -1,0 +1,119 @@
+"""What is known of one submission while its answers are looked for: its values, its outline and whose each value is."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Literal
+
+from riskgrader.exercises.model import Task
+from riskgrader.marking.leaves import Leaf, Leaves
+from riskgrader.marking.outline import Outline, Position
+from riskgrader.runner.plain import Column
+from riskgrader.runner.program import Program
+from riskgrader.runner.record import Run, Sighting
+
+_NEAR_LINES = 12  # In a script without cells, what a person would take for one block.
+
+
+class Rank(IntEnum):
+    """How well the place where a value was seen suits a task."""
+
+    ANOTHER_TASKS = 0
+    BEFORE_THE_EXERCISES = 1
+    UNLABELLED = 2
+    OWN = 3
+
+
+class Scene:
+    def __init__(self, run: Run, program: Program | None, outline: Outline, tasks: Sequence[Task]) -> None:
+        self.leaves, self.program, self.outline = Leaves(run), program, outline
+        self.exercises = {task.id for task in tasks if task.group}
+        self._claims: dict[object, set[object]] = {}
+        self._positions: dict[Sighting, Position] = {}
+
+    def position(self, sighting: Sighting) -> Position:
+        if sighting not in self._positions:
+            self._positions[sighting] = self.outline.position(sighting)
+        return self._positions[sighting]
+
+    def infer_sections(self, computes: Mapping[Position, Mapping[str, float]]) -> None:
+        self.outline.infer_sections(computes)
+        self._positions.clear()
+
+    def rank(self, sighting: Sighting, task: str) -> Rank:
+        position = self.position(sighting)
+        here = self.outline.tasks_at(position)
+        if task in here:
+            return Rank.OWN
+        if self.exercises.intersection(here):
+            return Rank.ANOTHER_TASKS
+        if position < self.outline.exercises_begin:
+            return Rank.BEFORE_THE_EXERCISES if task in self.exercises else Rank.OWN
+        return Rank.UNLABELLED
+
+    def are_together(self, first: Sighting, second: Sighting) -> bool:
+        if first.step == second.step and first.lines[:-1] == second.lines[:-1]:
+            return True
+        (cell, line), (other_cell, other_line) = self.position(first), self.position(second)
+        has_cells = bool(
+            self.program and (self.program.document.cells[cell].breaks or len(self.program.document.cells) > 1)
+        )
+        return first.step == second.step if has_cells else cell == other_cell and abs(line - other_line) <= _NEAR_LINES
+
+    def claim(self, leaves: Iterable[Leaf], owner: object) -> None:
+        for leaf in leaves:
+            self._claims.setdefault(_key(leaf), set()).add(owner)
+
+    def is_anothers(self, leaf: Leaf, owner: object) -> bool:
+        """Whether it is the right answer to something else."""
+        return bool(self._claims.get(_key(leaf), {owner}) - {owner})
+
+    def is_anothers_series(self, series: Column, owner: object) -> bool:
+        return bool(self._claims.get(series.values.base, {owner}) - {owner})
+
+
+def _key(leaf: Leaf) -> object:
+    """A series is the same wherever it is seen. Two equal numbers may have nothing to do with each other."""
+    return leaf.content if isinstance(leaf.value, Column) else leaf
+
+
+@dataclass(frozen=True)
+class Version:
+    """One version of an answer, as all the places where it was seen."""
+
+    leaves: Sequence[Leaf]
+    rank: Rank
+
+    @classmethod
+    def of(cls, leaves: Sequence[Leaf], scene: Scene, task: str) -> "Version":
+        ranks = [scene.rank(leaf.sighting, task) for leaf in leaves]
+        best = max(ranks)
+        return cls([leaf for leaf, rank in zip(leaves, ranks, strict=True) if rank == best], best)
+
+    @property
+    def is_used(self) -> bool:
+        return any(leaf.is_used for leaf in self.leaves)
+
+    @property
+    def last(self) -> int:
+        return max((leaf.is_used, leaf.order) for leaf in self.leaves)[1]
+
+    def replaces(self, earlier: "Version") -> bool:
+        """Whether a later statement put it in the variable that held the other."""
+        mine, theirs = (
+            {leaf.label: leaf.sighting.spot for leaf in v.leaves if leaf.sighting.site.name} for v in (self, earlier)
+        )
+        return any(label in theirs and spot.statement > theirs[label].statement for label, spot in mine.items())
+
+
+def prevailing(right: Version, mistaken: Version) -> Literal["right", "mistaken", "unclear"]:
+    """Of two versions, the answer is the one that the student reports or goes on to use."""
+    if mistaken.rank != right.rank:
+        return "mistaken" if mistaken.rank > right.rank and mistaken.is_used else "right"
+    if mistaken.is_used and not right.is_used:
+        return "mistaken"
+    if mistaken.last < right.last:
+        return "right"
+    if mistaken.replaces(right):
+        return "mistaken"
+    return "right" if right.is_used and not mistaken.is_used else "unclear"

@@ -1,0 +1,222 @@
+"""Finds a series of days by its values. Thousands of them identify it, so nothing rests on chance."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+
+from riskgrader.marking.context import Context
+from riskgrader.marking.leaves import DAILY, Leaf, column
+from riskgrader.marking.matches import Matches
+from riskgrader.marking.model import Attempt, Verdict
+from riskgrader.marking.recipes import Recipe
+from riskgrader.marking.scene import Rank, Version, prevailing
+from riskgrader.marking.tolerance import likeness
+from riskgrader.runner.plain import Column
+
+_RELATED = 0.45  # The likeness of two securities' risk.
+_ALIKE = 0.85
+_MOST_DIAGNOSED = 6
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    """Series that differ only in their units or their first days."""
+
+    leaves: list[Leaf]
+    units: dict[Leaf, float]
+    likeness: float
+
+
+class SeriesSearch:
+    def __init__(self, criterion: Matches, context: Context, task: str) -> None:
+        assert criterion.search and context.scene
+        self.owner, self.context, self.task, self.scene = criterion, context, task, context.scene
+        self.criterion, self.search = criterion.as_searched, criterion.search
+        self.field = self.criterion.fields[0]
+        seen = ([leaf for leaf in leaves if self.search.where(leaf, context)] for leaves in self.scene.leaves.daily)
+        self.series = [leaves for leaves in seen if leaves]
+        self.references = [recipe for recipe in self.criterion.right(context) if recipe.may_be_in(context.run)]
+        sketches = [recipe.sketch() for recipe in self.references or list(self.criterion.right(context))[:1]]
+        self._sketches = [self._series_of(recipe) for recipe in sketches] if self.series else []
+
+    def right(self) -> list[Leaf]:
+        return [leaf for recipe in self.references for leaf in self._giving(recipe)]
+
+    def likeness(self, series: Column) -> float:
+        return max((_likeness(series, sketch) for sketch in self._sketches), default=0.0)
+
+    def verdict(self, unanswered: Sequence["SeriesSearch"]) -> Verdict | None:
+        """`unanswered` are the other series that the student may have been attempting."""
+        found = self._accepted()
+        if not found:
+            return self._mistaken(unanswered) or self._stale()
+        right, verdict = found
+        for candidate in self._candidates(_ALIKE):
+            version = Version.of(candidate.leaves, self.scene, self.task)
+            outcome = prevailing(right, version)
+            if outcome == "right" or not self._is_nearest(candidate, unanswered):
+                continue
+            rival = self._diagnosed(candidate, depth=1)
+            if rival.state == "right" or (rival.is_other_work and not self._is_in_own_exercise(version, right)):
+                continue
+            is_weak = not rival.slips or (rival.is_working and not version.is_used)
+            if is_weak and (outcome == "unclear" or rival.slips):
+                continue
+            if outcome == "unclear" or is_weak:
+                assert verdict.attempt
+                rival.doubt = f"`{verdict.attempt.label}` is right, and it is unclear which is meant"
+            return rival
+        return verdict
+
+    def _is_in_own_exercise(self, version: Version, right: Version | None = None) -> bool:
+        return self.task in self.scene.exercises and version.rank == Rank.OWN and not (right and right.rank == Rank.OWN)
+
+    def _series_of(self, recipe: Recipe) -> Column:
+        series = recipe.values()[self.field.key]
+        assert isinstance(series, Column)
+        return series
+
+    def _unit(self, series: Column, expected: Column) -> float:
+        """The accepted unit that brings the series nearest to the expected size."""
+        ratio = _ratio(series, expected)
+        units = [unit for unit in self.search.units(self.context) if unit * ratio > 0]
+        nearest = min(units, key=lambda unit: abs(math.log(ratio / unit)), default=1.0)
+        return nearest if 0.6 < ratio / nearest < 1.6 else math.copysign(1, nearest) if units else 1.0
+
+    def _giving(self, recipe: Recipe) -> dict[Leaf, float]:
+        found: dict[Leaf, float] = {}
+        preview = recipe.preview()
+        if not (self.series and preview.is_computable()):
+            return found
+        expected = self._series_of(preview)
+        for leaves in self.series:
+            series = column(leaves[0])
+            unit = self._unit(series, self._series_of(recipe.sketch()) if preview is not recipe else expected)
+            values = {self.field.key: series.holding(series.values / unit)}
+            if (preview is recipe or preview.gives([self.field], values, naming=True)) and recipe.gives(
+                [self.field], values
+            ):
+                found |= dict.fromkeys(leaves, unit)
+        return found
+
+    def _accepted(self) -> tuple[Version, Verdict] | None:
+        has_candidates = any(True for _ in self._candidates(_RELATED))
+        accepted = self.criterion.accepted(self.context) if has_candidates else (("", r) for r in self.references)
+        found = []
+        for source, recipe in accepted:
+            if source and found:
+                break
+            if recipe.may_be_in(self.context.run) and (units := self._giving(recipe)):
+                version = Version.of(list(units), self.scene, self.task)
+                found.append((version, source, recipe, units))
+                if len(self.references) <= 4 and version.rank == Rank.OWN:
+                    break
+        if not found:
+            return None
+        version, source, recipe, units = max(found, key=lambda option: option[0].rank)
+        attempt = self._attempt(version.leaves, units)
+        if attempt.unit != 1 and not self.search.is_consistent(self.context, attempt):
+            return version, self.criterion.diagnosed(self.context, self._attempt(version.leaves, None))
+        return version, Verdict("right", follows=source, attempt=attempt, recipe=recipe)
+
+    def _attempt(self, leaves: Sequence[Leaf], units: dict[Leaf, float] | None) -> Attempt:
+        """Read from a variable if one holds it, in the course's own units if any does, and with dates if it has them."""
+
+        def preference(leaf: Leaf) -> tuple[object, ...]:
+            is_kept, site = leaf.how in ("kept", "fitted"), leaf.sighting.site
+            return is_kept, (units or {}).get(leaf) == 1, bool(site.name), column(leaf).dates is not None, -leaf.order
+
+        leaf = max(leaves, key=preference)
+        unit = units[leaf] if units else 1.0
+        return Attempt.of_leaves(self.criterion, {self.field.key: (leaf, unit)}, leaves)
+
+    def _candidates(self, least: float, claimed: bool = False) -> Iterator[_Candidate]:
+        """The likeliest first: in the task's own section, used, and nearest."""
+        groups: list[_Candidate] = []
+        for leaves in self.series if self._sketches else ():
+            series = column(leaves[0])
+            if self.scene.is_anothers(leaves[0], None) != claimed or (alike := self.likeness(series)) < least:
+                continue
+            units = dict.fromkeys(leaves, self._unit(series, self._sketches[0]))
+            same = next((g for g in groups if _are_proportional(column(g.leaves[0]), series)), None)
+            if same:
+                same.leaves.extend(leaves)
+                same.units.update(units)
+            else:
+                groups.append(_Candidate(list(leaves), units, alike))
+
+        def promise(candidate: _Candidate) -> tuple[object, ...]:
+            version = Version.of(candidate.leaves, self.scene, self.task)
+            return version.rank, version.is_used, round(candidate.likeness, 2), version.last
+
+        yield from sorted(groups, key=promise, reverse=True)[:_MOST_DIAGNOSED]
+
+    def _diagnosed(self, candidate: _Candidate, depth: int) -> Verdict:
+        """In its own units, unless the student uses those consistently."""
+        version = Version.of(candidate.leaves, self.scene, self.task)
+        attempt = self._attempt(version.leaves, candidate.units)
+        if attempt.unit != 1 and not self.search.is_consistent(self.context, attempt):
+            attempt = self._attempt(version.leaves, None)
+        return self.criterion.diagnosed(self.context, replace(attempt, leaves=candidate.leaves), depth)
+
+    def _is_nearest(self, candidate: _Candidate, others: Sequence["SeriesSearch"]) -> bool:
+        """Whether no other series that is still missing suits it better, by where it is and then by its likeness."""
+
+        def suitability(search: SeriesSearch) -> tuple[bool, Rank, float]:
+            leaves = [leaf for leaf in candidate.leaves if search.search.where(leaf, self.context)]
+            alike = search.likeness(column(leaves[0])) if leaves else 0.0
+            rank = Version.of(leaves, self.scene, search.task).rank if leaves else Rank.ANOTHER_TASKS
+            return alike >= _RELATED, rank, round(alike, 3)
+
+        return all(suitability(self) >= suitability(other) for other in others if other.owner is not self.owner)
+
+    def _mistaken(self, unanswered: Sequence["SeriesSearch"]) -> Verdict | None:
+        candidates = list(self._candidates(_RELATED))
+        nearest = [candidate for candidate in candidates if self._is_nearest(candidate, unanswered)]
+        trials = [(candidate, 1) for candidate in candidates if candidate in nearest or candidate.likeness >= _ALIKE]
+        for candidate, depth in [*trials, *((candidate, 2) for candidate in nearest[:1])]:
+            version = Version.of(candidate.leaves, self.scene, self.task)
+            is_own = self._is_in_own_exercise(version)
+            if version.rank == Rank.ANOTHER_TASKS and candidate.likeness < _ALIKE:
+                continue
+            verdict = self._diagnosed(candidate, depth)
+            is_likely = candidate in nearest and version.rank >= Rank.UNLABELLED and (version.is_used or is_own)
+            is_in_place = version.rank == Rank.OWN or self.task in self.scene.exercises
+            if verdict.is_named and ((is_likely and is_in_place) or not verdict.is_other_work):
+                if version.is_used or not verdict.is_working:
+                    return verdict
+            elif depth == 2 and is_likely and (is_own or candidate.likeness >= _ALIKE):
+                verdict.doubt = "it is the nearest series, but may not be meant as the answer"
+                return verdict
+        return None
+
+    def _stale(self) -> Verdict | None:
+        """The exercise's section has only another task's series, as when a variable was not brought up to date."""
+        for candidate in self._candidates(_RELATED, claimed=True):
+            version = Version.of(candidate.leaves, self.scene, self.task)
+            if self._is_in_own_exercise(version) and version.is_used:
+                if (verdict := self._diagnosed(candidate, depth=1)).is_named:
+                    return verdict
+        return None
+
+
+@lru_cache(maxsize=4096)
+def _likeness(series: Column, expected: Column) -> float:
+    return likeness(series, expected)
+
+
+def _ratio(series: Column, expected: Column) -> float:
+    """The typical ratio, from a sample of the days."""
+    step = 1 + len(expected) // 100
+    ratios = series.on_days_of(expected)[::step] / expected.values[::step]
+    ratios = np.sort(ratios[np.isfinite(ratios)])
+    return float(ratios[len(ratios) // 2]) or 1.0 if len(ratios) else 1.0
+
+
+def _are_proportional(first: Column, second: Column) -> bool:
+    ratios = first.on_days_of(second) / second.values
+    ratios = ratios[np.isfinite(ratios)]
+    return len(ratios) >= DAILY and bool(np.ptp(ratios) <= 1e-9 * abs(ratios[0]))
