@@ -1,7 +1,10 @@
 """6.ex5: the persistence of a security of the student's choice."""
 
+import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
+from riskgrader.checks.samples import OTHER_SECURITY
 from riskgrader.checks.week06.fit_mistakes import PERSISTENCE
 from riskgrader.checks.week06.fitting import BOTH, PERSISTENCE_WORDS, WEIGHT, Fitting
 from riskgrader.checks.week06.normal_fit import NORMAL_PERSISTENCE
@@ -38,7 +41,7 @@ def chosen(context: Context) -> list[str]:
 
 
 def is_of_the_second_security(verdict: Verdict, context: Context) -> bool:
-    return getattr(verdict.recipe, "ticker", "") == context.settings.second_security
+    return bool(getattr(verdict.recipe, "ticker", "") == context.settings.second_security)
 
 
 def persistences(context: Context, ticker: str) -> list[float]:
@@ -90,9 +93,21 @@ OTHER_PERSISTENCE = from_fit(
     BOTH,
     PERSISTENCE,
     weight=3,
-    search=Search("persistence of another security", is_shared=is_of_the_second_security),
+    search=Search(
+        "persistence of another security",
+        mistakes=[replace(OTHER_SECURITY, ways=())],
+        is_shared=is_of_the_second_security,
+    ),
 )
 MORE_PERSISTENT = Choice("more_persistent", understand, right, MISREAD, follows, weight=1.5)
+
+
+def doubt(context: Context) -> str:
+    """A stale variable gives the second security's persistence again, under another's name."""
+    code = context.scene.program.document.code if context.scene and context.scene.program else ""
+    named = [t for t in others(context) if t != context.settings.second_security and re.search(rf"[\"'.]{t}\b", code)]
+    is_stale = named and is_of_the_second_security(context.verdicts[OTHER_PERSISTENCE], context)
+    return f"it is {context.settings.second_security}'s, although the code names {named[0]}" if is_stale else ""
 
 
 def workings(context: Context) -> dict[str, object]:
@@ -101,5 +116,9 @@ def workings(context: Context) -> dict[str, object]:
 
 
 CHECK = Check(
-    "6.ex5", [OTHER_TICKER, OTHER_PERSISTENCE, MORE_PERSISTENT], workings=workings, beside=[NORMAL_PERSISTENCE]
+    "6.ex5",
+    [OTHER_TICKER, OTHER_PERSISTENCE, MORE_PERSISTENT],
+    workings=workings,
+    beside=[NORMAL_PERSISTENCE],
+    doubt=doubt,
 )

@@ -1,7 +1,7 @@
 """6.ex6: GARCH against APARCH-t."""
 
 from riskgrader.checks.week06.fit_mistakes import CRITERIA
-from riskgrader.checks.week06.fitting import BOTH, CRITERIA_FIELDS
+from riskgrader.checks.week06.fitting import BOTH, CRITERIA_FIELDS, accepted
 from riskgrader.checks.week06.own_fits import either, from_fit, like
 from riskgrader.checks.week06.preference import preference
 from riskgrader.marking.context import Context
@@ -16,25 +16,30 @@ def understand(words: str, context: Context) -> str | None:
 
 
 NAME = "aparch_comparison"
-GARCH = from_fit(
+# The notes name no security, so under the student's own names any will do, if both models are fitted to it.
+APARCH = from_fit(
     NAME,
     CRITERIA_FIELDS,
     either,
+    ["t"],
+    CRITERIA,
+    "APARCH",
+    row="APARCH-t",
+    search=Search(
+        "AIC and BIC of the APARCH-t",
+        also=lambda c: accepted(c.market, c.market.tickers, ["t"], "APARCH"),
+        is_shared=always,
+    ),
+)
+GARCH = from_fit(
+    NAME,
+    CRITERIA_FIELDS,
+    like(APARCH, "ticker", either),
     BOTH,
     CRITERIA,
     row="GARCH",
     search=Search("AIC and BIC of the GARCH", is_shared=always),
 )
-APARCH = from_fit(
-    NAME,
-    CRITERIA_FIELDS,
-    like(GARCH, "ticker", either),
-    ["t"],
-    CRITERIA,
-    "APARCH",
-    row="APARCH-t",
-    search=Search("AIC and BIC of the APARCH-t", is_shared=always),
-)
 CHECK = Check(
-    "6.ex6", [GARCH, APARCH, preference("aparch_preferred", {"GARCH": GARCH, "APARCH-t": APARCH}, understand)]
+    "6.ex6", [APARCH, GARCH, preference("aparch_preferred", {"GARCH": GARCH, "APARCH-t": APARCH}, understand)]
 )

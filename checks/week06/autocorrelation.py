@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 from riskgrader.checks.samples import SAMPLE_MISTAKES
 from riskgrader.checks.week06.correlations import ANY_MEASURE, Autocorrelation, first_lags
@@ -81,9 +82,16 @@ OTHER_SERIES = Mistake(
 MISTAKES = [NOT_SQUARED, SQUARED_AFTERWARDS, TOO_FEW_LAGS, OTHER_SERIES]
 
 
-def search(title: str) -> Search:
+def of_any_returns(context: Context) -> list[Autocorrelation]:
+    """The notes name no security."""
+    return [r for ticker in context.market.tickers for r in either_estimator(Autocorrelation(context.market, ticker))]
+
+
+def search(title: str, **options: Any) -> Search:
     mistakes = [replace(TOO_FEW_LAGS, ways=())]
-    return Search(f"autocorrelation of the squared {title}", ANY_MEASURE, mistakes=mistakes, is_shared=always)
+    return Search(
+        f"autocorrelation of the squared {title}", ANY_MEASURE, mistakes=mistakes, is_shared=always, **options
+    )
 
 
 # Estimators differ by 1.5e-3, and the nearest mistake is 2e-2 away.
@@ -93,7 +101,7 @@ OF_RETURNS = Matches(
     of_returns,
     [*MISTAKES, *SAMPLE_MISTAKES],
     of_own_returns,
-    search=search("returns"),
+    search=search("returns", also=of_any_returns),
 )
 same_security = like(OF_RETURNS, "ticker", either)
 # Right fits and estimators differ by 7e-5, and the nearest mistake is 1.3e-3 away.

@@ -43,6 +43,7 @@ FITS_MADE = Matches(
         units=lambda _: (1, 100, 1e4),
         also=lambda c: as_variances(accepted(c.market, c.market.tickers, BOTH)),
         where=is_in_a_function,
+        is_exclusive=False,
     ),
 )
 CHECK = Check("6.4", function=FIT_GARCH, extras=[FITS_MADE])

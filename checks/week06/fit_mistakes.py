@@ -166,7 +166,7 @@ PERSISTENCE = (
             {"persistence": formula}
             for formula in (
                 *("beta alone", "alpha alone", "alpha times beta"),
-                *("beta - alpha", "1 - alpha - beta", "omega + alpha + beta"),
+                *("beta - alpha", "1 - alpha - beta", "omega + alpha + beta", "omega + beta"),
             )
         ],
         is_working=True,

@@ -104,6 +104,7 @@ class Fitting(Sample):
             "alpha times beta": alpha * beta,
             "beta - alpha": beta - alpha,
             "1 - alpha - beta": 1 - alpha - beta,
+            "omega + beta": 1e4 * fit.parameters["omega"] + beta,
             "omega + alpha + beta": 1e4 * fit.parameters["omega"] + alpha + beta,
         }
         figures: dict[str, Value] = {"alpha[1]": alpha, "beta[1]": beta, "persistence": persistences[self.persistence]}

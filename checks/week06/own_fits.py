@@ -106,7 +106,7 @@ def like(
         verdict = context.verdicts.get(earlier)
         if not (verdict and verdict.is_plainly_right):
             return otherwise(context)
-        chosen = (getattr(recipe, step, None) for recipe in verdict.recipes or [verdict.recipe])
+        chosen = (getattr(recipe, step, None) for recipe in (*verdict.recipes, verdict.recipe))
         return list(dict.fromkeys(filter(None, chosen))) or otherwise(context)
 
     return options
@@ -125,7 +125,7 @@ def walk_through_fit(name: str, dist: Distribution, title: str) -> Matches:
         is_shared=always,
         also=lambda c: as_variances(accepted(c.market, first(c), [dist])),
     )
-    options = {"weight": 2, "copied": COPIED_PARAMETERS, "search": search, "is_reused": True}
+    options: dict[str, Any] = {"weight": 2, "copied": COPIED_PARAMETERS, "search": search, "is_reused": True}
     return from_fit(name, FIT_FIELDS, first, [dist], WHOLE_FIT, **options)
 
 

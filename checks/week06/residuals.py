@@ -51,6 +51,12 @@ Z = from_fit(
     search=Search("standardised residuals", is_daily=True, where=is_taken_up),
 )
 DIAGNOSTICS = Matches(
-    "", ANY_MEASURE, correlations, search=Search("diagnostic of the residuals", is_optional=True), proves=[Z], weight=0
+    "",
+    ANY_MEASURE,
+    correlations,
+    [replace(mistake, only_repeated=True) for mistake in FITTING],
+    search=Search("diagnostic of the residuals", is_optional=True),
+    proves=[Z],
+    weight=0,
 )
 CHECK = Check("6.7", [Z], extras=[DIAGNOSTICS], workings=workings)

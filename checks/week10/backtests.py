@@ -94,9 +94,12 @@ _flags = lru_cache(maxsize=1024)(Violations.computed_flags)
 class Summary(Violations):
     rate: str = "share"
     ratio: str = "rate over p"
+    divided_by: int = 0  # Another number of days than were counted.
 
     def values(self) -> Values:
         count, rate, ratio = violation_summary(self.flags().values, self.p).values()
+        if self.divided_by:
+            rate, ratio = count / self.divided_by, count / self.divided_by / self.p
         ratios = {"rate over p": ratio, "inverted": 1 / ratio if ratio else np.inf, "count over p": count / self.p}
         ratios |= {"rate times p": rate * self.p, "rate minus p": rate - self.p}
         rates = {"share": rate, "percent": 100 * rate, "count": count}

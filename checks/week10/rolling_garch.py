@@ -38,7 +38,7 @@ from riskgrader.marking.search import one_of
 from riskgrader.marking.tolerance import Tolerance
 from riskgrader.runner.plain import Column
 
-_CLOCK = re.compile(r"(import|from) +(\w+, *)*time|\.now\(|perf_counter|%time|tqdm")
+_CLOCK = re.compile(r"(import|from) .*\btime|\.now\(|perf_counter|%time|tqdm")
 
 
 def case(estimation_days: int, p: float, refit_every: int, refits: int, seed: int, value: float) -> Case:
@@ -113,5 +113,5 @@ CHECK = Check(
     [ROLLING, COUNT, Duration("garch_rolling_seconds")],
     ROLLING_GARCH_VAR,
     discusses=[SUMMARY["GARCH"]],
-    signs=lambda s: rf"re_?fit|re_?estim|% *{s.refit_every}\b",
+    signs=lambda s: rf"re_?fit|re_?estim|% *{s.refit_every}\b|range\(.*, *{s.refit_every}\)",
 )

@@ -15,6 +15,7 @@ from riskgrader.marking.cases import replacing
 from riskgrader.marking.context import Context
 from riskgrader.marking.matches import Matches
 from riskgrader.marking.model import Check, Given, Own
+from riskgrader.marking.recipes import Changes, Mistake
 
 
 def own_method(context: Context) -> Iterator[Own | None]:
@@ -53,11 +54,24 @@ def cue(settings: Week10) -> str:
     return rf"^(?!.*{settings.estimation_days}).*(?<![\d,]){settings.short_window}(?!\d)"
 
 
+def _other_day_counts(summary: Summary) -> list[Changes]:
+    days = len(summary.flags()) if summary.forecast else 0
+    return [{"divided_by": other} for other in (days - 500, days + 500) if days > 500]
+
+
+OTHER_DAYS = Mistake(
+    "rate-over-other-days",
+    "window",
+    "is divided by {divided_by:,} days, which is not how many were counted",
+    "A shorter window lets the backtest start sooner. Divide by the number of days that you compared.",
+    _other_day_counts,
+    credit=0.5,
+)
 COUNT = Matches(
     "",
     SUMMARY_FIELDS,
     on_either_stretch,
-    [*TABLE_MISTAKES, *RULE_MISTAKES],
+    [*TABLE_MISTAKES, *RULE_MISTAKES, OTHER_DAYS],
     on_own_series,
     search=count_search("count of violations on {short_window} days", "HS", is_optional=True, cue=cue),
     proves=[HS_500],

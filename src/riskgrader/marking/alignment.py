@@ -7,7 +7,7 @@ from typing import Literal
 
 from riskgrader.exercises.model import Task
 
-Kind = Literal["heading", "code", "prose"]
+Kind = Literal["heading", "code", "prose", "title"]  # A title is a short comment or a printed banner.
 
 # What it costs to stay in an exercise and to go on to the next, by the kinds of the two parts. Students write a
 # heading, then code, then their words.
@@ -37,7 +37,8 @@ def aligned(parts: Sequence[Part], exercises: Sequence[Task]) -> list[str]:
     best: list[tuple[float, list[int]]] = [(-_SKIPPING * (at > 0), []) for at in range(len(states))]
     before: Kind = "prose"
     for part in parts:
-        stay, advance = _AT_A_HEADING if part.kind == "heading" else _COSTS[before, part.kind]
+        kind: Kind = "code" if part.kind == "title" else part.kind
+        stay, advance = _AT_A_HEADING if kind == "heading" else _COSTS[before, kind]
         scores = [0.0, *(_mentions(part, task) for task in exercises)]
         step = []
         for to, state in enumerate(states):
@@ -46,7 +47,7 @@ def aligned(parts: Sequence[Part], exercises: Sequence[Task]) -> list[str]:
             step.append(
                 (best[start][0] - costs[start] + scores[to] + part.computes.get(state, 0), [*best[start][1], to])
             )
-        best, before = step, part.kind
+        best, before = step, kind
     return [states[at] for at in max(best, key=lambda option: option[0])[1]]
 
 
@@ -58,4 +59,4 @@ def _cost(start: int, to: int, stay: float, advance: float) -> float:
 
 def _mentions(part: Part, task: Task) -> float:
     found = {match[0].lower() for match in re.finditer(task.topic or "$^", part.text, re.IGNORECASE)}
-    return min(len(found), _MOST_MENTIONS) * {"heading": 2.5, "prose": 1.0, "code": 0.3}[part.kind]
+    return min(len(found), _MOST_MENTIONS) * {"heading": 2.5, "prose": 1.0, "code": 0.15, "title": 1.5}[part.kind]

@@ -30,7 +30,7 @@ class Finder:
                 kind = SeriesSearch if criterion.search.is_daily else NumberSearch
                 self._searches[criterion] = kind(criterion, context, check.task_id)
                 self._right[criterion] = self._searches[criterion].right()
-                self._scene.claim(self._right[criterion], criterion)
+                self._scene.claim(self._right[criterion] if criterion.search.is_exclusive else (), criterion)
         if self._scene.program:
             self._infer_sections()
 
@@ -55,9 +55,10 @@ class Finder:
             for leaf in used if is_shared else sorted(used, key=lambda leaf: leaf.order)[:1]:
                 here, task = computes.setdefault(scene.position(leaf.sighting), {}), search.task * is_exercise
                 here[task] = max(here.get(task, 0), 1 if is_shared else 3)
-            if is_exercise and used and not is_shared:
+            if is_exercise and not search.search.is_shared:
                 agreement[any(scene.rank(leaf.sighting, search.task) == Rank.OWN for leaf in leaves)] += 1
-        if agreement[False] >= max(agreement[True], 1) or (
+        has_headings = sum(p.is_label and p.heading < 6 for p in scene.outline.paragraphs) >= 3
+        if agreement[False] >= max(agreement[True], 1 + has_headings) or (
             not scene.outline.labelled and scene.outline.exercises_begin != NOWHERE
         ):
             scene.infer_sections(computes)
@@ -90,10 +91,14 @@ class Finder:
         )
         if may_be_a_by_product and (outline.is_skipped(check.task_id) or not self._has_work_of_its_own(check)):
             verdicts.update({criterion: missing() for criterion in found})
+        elif found and (doubt := check.doubt(context)):
+            verdicts[found[0]].doubt = doubt
         elif may_be_a_by_product and found and outline.is_omitted(check.task_id):
             verdicts[found[0]].doubt = "it stands under another exercise, and this one is never named"
         for criterion in check.parts:
-            if attempt := verdicts[criterion].attempt:
+            if (attempt := verdicts[criterion].attempt) and (
+                not attempt.criterion.search or attempt.criterion.search.is_exclusive
+            ):
                 numbers = (value for value in attempt.values.values() if isinstance(value, float))
                 copies = (leaf for value in numbers for leaf in self._scene.leaves.near(value, 0))
                 self._scene.claim(attempt.leaves or (() if verdicts[criterion].is_plainly_right else copies), criterion)
@@ -110,13 +115,19 @@ class Finder:
         )
         if not (isinstance(criterion, Matches) and criterion.search and is_open):
             return named
-        search = type(self._searches[criterion])(criterion, context, context.task)
-        unanswered = [
+        others = [
             other
-            for owner, other in self._searches.items()
-            if isinstance(other, SeriesSearch) and not self._right[owner] and owner not in context.verdicts
+            for other in self._searches.values()
+            if isinstance(other, SeriesSearch) and other.owner is not criterion
         ]
-        verdict = search.verdict([other for other in unanswered if not other.search.is_optional])
+        answered = [other for other in others if self._right[other.owner]]
+        unanswered = [
+            o for o in others if o not in answered and o.owner not in context.verdicts and not o.search.is_optional
+        ]
+        search: SeriesSearch | NumberSearch = NumberSearch(criterion, context, context.task)
+        if criterion.search.is_daily:
+            search = SeriesSearch(criterion, context, context.task, answered, unanswered)
+        verdict = search.verdict()
         if not verdict or (named.attempt and verdict.state == "wrong" and (verdict.is_other_work or not verdict.slips)):
             seen = named.attempt.sightings if named.attempt else ()
             is_elsewhere = seen and all(self._scene.rank(sighting, context.task) < Rank.OWN for sighting in seen)

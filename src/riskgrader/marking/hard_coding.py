@@ -52,7 +52,7 @@ def replay_market(market: Market, settings: Any, is_well_behaved: WellBehaved, s
 def replayed(context: Context, market: Market) -> Context | None:
     """The caller closes its work."""
     work = context.work.replay(Replay(market))
-    return work and Context(market, context.settings, work, context.verdicts, scene=context.scene)
+    return Context(market, context.settings, work, context.verdicts, scene=context.scene) if work else None
 
 
 def confirm_answers(context: Context, numbered: Callable[[int], Market]) -> None:

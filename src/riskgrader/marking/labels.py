@@ -8,7 +8,7 @@ from riskgrader.exercises.model import Task
 
 _NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _NUMBER = rf"(?:[1-9](?![\d%])(?![.,]\d)|(?:{'|'.join(_NUMBERS)})\b)"
-_WORD = r"(?:exercises?|exercice|questions?|problems?|tasks?|answers?|ex|qn?|qu|no)"
+_WORD = r"(?:exercises?|exercice|questions?|problems?|tasks?|answers?|ex|qn?|qu|no|a(?=\d))"
 _OPENING = r"[\W_]*(?:(?:and|now|for|my|answers?|to|code|solution)\W+)*"
 _OTHERS = rf"(?P<others>(?:\s*(?:,|&|\+|/|and|-)\s*{_WORD}?\s*{_NUMBER}(?=\s*(?:$|[^\w\s]|and\b)))*)"
 _SECTION = r"(?:\d+\.\d+\.(?P<group>\d)|(?P<title>TITLES)\b)"
@@ -53,6 +53,9 @@ class Labels:
         for match in filter(None, matches):
             if label := self._label(match):
                 return label
+        if self._group and takes_bare and (letter := re.match(r"[\s*_(]*([a-g])\)", line)):
+            place = self._place(ord(letter[1]) - ord("a") + 1, 0)
+            return Label((self._exercises[place - 1].id,), letter.end()) if place <= len(self._exercises) else None
         if group := self._group_named(line):
             self._group = group
         elif takes_bare and (match := _BARE.match(line) or (_BARE_IN_A_HEADING.match(line) if is_heading else None)):

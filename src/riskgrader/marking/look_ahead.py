@@ -50,8 +50,8 @@ def prove_look_aheads(context: Context) -> None:
         shocks = st.tuples(one_of(criterion.forecast_days(context)), one_of([True, False]))
         prober = _Prober(criterion, context)
         if evidence := counterexample(shocks, prober.evidence, _REPLAYS, shrink=False):
+            verdict.doubt *= verdict.is_named  # A series that was only the nearest is now plainly an attempt.
             add_fault(verdict, Fault.of(LOOKS_AHEAD, evidence))
-            verdict.doubt = ""
 
 
 def _is_suspect(verdict: Verdict) -> bool:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -61,6 +60,7 @@ class Search:
     where: Callable[[Leaf, Context], bool] = lambda leaf, context: True
     cue: Callable[[Any], str] = lambda _: ""  # A regular expression for a label that says that a number is this one.
     is_optional: bool = False  # Judged only if it is there.
+    is_exclusive: bool = True  # If not, what it finds may answer another task as well.
     is_shared: Callable[[Verdict, Context], bool] | None = None  # Whether other tasks compute it too.
 
 
@@ -91,7 +91,7 @@ class Matches(Criterion):
         return replace(
             self,
             fields=search.fields or self.fields,
-            right=lambda context: chain(self.right(context), search.also(context)),
+            right=lambda context: dict.fromkeys([*self.right(context), *search.also(context)]),
             mistakes=[*(mistake for mistake in self.mistakes if mistake.name not in replaced), *search.mistakes],
         )
 

@@ -217,6 +217,7 @@ class Check:
     extras: Sequence[Criterion] = ()  # Judged only under the student's own names, and only if they are there.
     beside: Sequence[Criterion] = ()  # Earlier answers that the task compares its own with.
     one_is_enough: bool = False  # Under the student's own names, any one of the criteria.
+    doubt: Callable[["Context"], str] = lambda _: ""  # Why answers that were found by their values may not be meant.
     signs: Callable[[Any], str] = lambda _: ""  # A regular expression for code that attempts this task and no other.
 
     @property

@@ -21,7 +21,7 @@ from riskgrader.marking.tolerance import Value
 from riskgrader.runner.plain import Column
 from riskgrader.runner.record import Run
 
-_MOST_BASES = 8
+_MOST_BASES = 14
 _TELLING_DIGITS = 4  # A number with so many significant digits is not there by chance.
 
 
@@ -50,7 +50,7 @@ class NumberSearch:
         readings = self._readings(lambda context: (("", recipe) for recipe in self.criterion.right(context)))
         return [leaf for reading in readings for leaf in reading.leaves()]
 
-    def verdict(self, unanswered: object = None) -> Verdict | None:
+    def verdict(self) -> Verdict | None:
         readings = self._readings(lambda context: (("", recipe) for recipe in self.criterion.right(context)))
         if not any(self._enough & reading.found.keys() for reading in readings) or self._follows_a_mistake():
             readings = self._readings(self.criterion.accepted)
@@ -66,7 +66,7 @@ class NumberSearch:
             return mistaken
         verdict = Verdict("right", follows=best.source, attempt=self._attempt(best), recipe=best.recipe)
         verdict.recipes = [reading.recipe for reading in nearest if not reading.source]
-        verdict.doubt = self._stray(readings, best)
+        verdict.doubt = "" if best.source else self._stray(readings, best)
         return verdict
 
     def _follows_a_mistake(self) -> bool:
@@ -159,11 +159,14 @@ class NumberSearch:
             return None
         accepted = self._accepted(self.context)
         bases = list(dict.fromkeys([*(reading.recipe for reading in readings), *(recipe for _, recipe in accepted)]))
-        bases = [base for base in bases if base.has_steps][:_MOST_BASES]
+        bases = sorted(
+            (base for base in bases if base.has_steps), key=lambda base: not base.may_be_in(self.context.run)
+        )
+        del bases[_MOST_BASES:]
         slips = {(s.mistake, str(s.changes)): s for base in bases for s in slips_of(self.criterion.mistakes, base)}
         on_replay = cache(self._accepted_on_replay)
         for combinations in simplest_first(list(slips.values()), self.context.made_before, depth=1, is_quick=True):
-            options = []
+            options: list[tuple[tuple[object, ...], _Reading, bool]] = []
             for made in combinations:
                 there = self._on_replay(lambda _: (apply(made, recipe) for recipe in on_replay()))  # noqa: B023
                 for recipe in filter(None, (apply(made, base) for base in bases)):
@@ -252,6 +255,7 @@ class NumberSearch:
                     else version.rank >= (Rank.UNLABELLED if self.task in self.scene.exercises else Rank.OWN)
                 )
                 is_meant &= (version.is_used or not is_new) and (key in self._enough or bool(right))
+                is_meant &= version.is_labelled or not beside or version.last > beside.last
                 is_cued = beside and version.last > beside.last and any(map(self._is_cued, version.leaves))
                 outcomes[key] = "mistaken" if is_meant else "unclear" if is_cued else "right"
             elif beside and (rivals or version.rank != beside.rank):

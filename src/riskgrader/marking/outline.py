@@ -17,7 +17,7 @@ Position = tuple[int, int]  # A code cell, and a line in it.
 NOWHERE: Position = (10**9, 0)
 
 _EXERCISES = re.compile(r"(?i)[\W_\d]*(?:(?:the|my|now|written)\s+)*(exercises|questions|answers|homework)\b")
-_SKIPPED = re.compile(
+SKIPPED = re.compile(
     r"(?i)\b(skip\w*|to-?do|not (attempted|done|sure|finished|started)|(did ?n.t|did not|could ?n.t|could not) "
     r"(get|do|have|finish|manage|work|attempt)|no time|out of time)\b"
 )
@@ -54,28 +54,30 @@ class Outline:
         self.labelled = {task for p in self.paragraphs if p.is_label for task in p.tasks} & self._exercises
         starts = [p for p in self.paragraphs if self._exercises.intersection(p.tasks) or self._opens_exercises(p)]
         self.exercises_begin = min((p.prose.at for p in starts), default=NOWHERE)
-        self._sections, self.is_inferred = list(self._code_sections()), False
+        self._sections, self.is_inferred = sorted([*self._code_sections(), *self._ends_of_functions()]), False
 
     def infer_sections(self, computes: Mapping[Position, Mapping[str, float]]) -> None:
         """For code that no labels head. `computes` says which tasks' values each statement gives."""
         assert self._program
-        steps = self._program.steps[:_MOST_PARTS]
-        starts = [step.statements[0].start for step in steps]
+        steps = self._program.statements[:_MOST_PARTS]
+        starts = [statement.start for statement in steps]
         evidence: list[Counter[str]] = [Counter() for _ in steps]
-        for position, tasks in computes.items():
-            evidence[max(bisect.bisect(starts, position) - 1, 0)] |= Counter(tasks)  # type: ignore[arg-type]
+        for position, computed in computes.items():
+            evidence[max(bisect.bisect(starts, position) - 1, 0)] |= Counter(computed)
         parts: list[tuple[Position, int, Part]] = [
-            (start, -1, Part("code", re.sub(r"#.*", "", step.source), found))
-            for start, step, found in zip(starts, steps, evidence, strict=True)
+            (start, -1, Part("code", self._program.document.cells[start[0]].source.split("\n")[start[1] - 1], found))
+            for start, found in zip(starts, evidence, strict=True)
         ]
         for at, p in enumerate(self.paragraphs[:_MOST_PARTS]):
-            is_short = word_count(p.text) < (4 if p.prose.is_markdown else 12 * p.prose.is_above_code)
+            is_short = word_count(p.text) < (
+                4 if p.prose.is_markdown else 12 * (p.prose.is_above_code or p.prose.is_title)
+            )
             is_heading = p.heading or _BANNER.match(p.text) or (is_short and p.prose.is_markdown)
             if p.is_label:  # It may come before its code or after it.
                 parts.append((p.prose.at, -1, Part("prose", "", dict.fromkeys(p.tasks, 5))))
             elif not p.tasks and (is_heading or is_short or word_count(p.text) >= 5):
                 parts.append(
-                    (p.prose.at, at, Part("heading" if is_heading else "code" if is_short else "prose", p.text, {}))
+                    (p.prose.at, at, Part("heading" if is_heading else "title" if is_short else "prose", p.text, {}))
                 )
         parts.sort(key=lambda part: part[0])
         tasks = aligned([part for _, _, part in parts], [task for task in self._tasks if task.group])
@@ -103,7 +105,7 @@ class Outline:
     def is_skipped(self, task: str) -> bool:
         """Whether all that its section says is that it was not done."""
         text = " ".join(paragraph.text for paragraph in self.paragraphs if task in paragraph.tasks)
-        return bool(_SKIPPED.search(text)) and word_count(text) <= _LONGEST_EXCUSE
+        return bool(SKIPPED.search(text)) and word_count(text) <= _LONGEST_EXCUSE
 
     def is_omitted(self, task: str) -> bool:
         """Whether the student labels their exercises, and has no label for this one."""
@@ -117,6 +119,13 @@ class Outline:
         return (
             bool(_EXERCISES.match(paragraph.text)) and word_count(paragraph.text) < 10 and paragraph.prose.at > (0, 5)
         )
+
+    def _ends_of_functions(self) -> Iterator[tuple[Position, tuple[str, ...]]]:
+        """A function that is named for an exercise is all of that exercise."""
+        named = {paragraph.prose.at for paragraph in self.paragraphs if paragraph.is_label}
+        for function in self._program.functions if self._program else ():
+            if (function.cell, function.lines.start) in named:
+                yield (function.cell, function.lines.stop), ()
 
     def _code_sections(self) -> Iterator[tuple[Position, tuple[str, ...]]]:
         starts = [statement.start for statement in self._program.statements] if self._program else []
@@ -159,7 +168,9 @@ class Outline:
         for pattern in self._boilerplate:
             text = pattern.sub("", text)
         # A label may start any line, so one that looks as if it has one starts a paragraph.
-        starts = r"\n\s*\n|\n(?=[\s#*_=(-]*(?:#|\d[.)]|(?i:q|ex|exercise|question|task)\W*\d))|(?<=[^\n])\n(?=#)"
+        starts = (
+            r"\n\s*\n|\n(?=[\s#*_=(-]*(?:#|\d[.)]|[a-g]\)|(?i:a|q|ex|exercise|question|task)\W*\d))|(?<=[^\n])\n(?=#)"
+        )
         for part in re.split(starts, text):
             heading = re.match(r"\s*(#{1,6})\s.*", part) if block.is_markdown else None
             if heading:

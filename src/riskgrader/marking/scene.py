@@ -83,12 +83,17 @@ class Version:
 
     leaves: Sequence[Leaf]
     rank: Rank
+    is_labelled: bool  # Its rank rests on the student's own labels, and is not inferred.
 
     @classmethod
     def of(cls, leaves: Sequence[Leaf], scene: Scene, task: str) -> "Version":
         ranks = [scene.rank(leaf.sighting, task) for leaf in leaves]
         best = max(ranks)
-        return cls([leaf for leaf, rank in zip(leaves, ranks, strict=True) if rank == best], best)
+        return cls(
+            [leaf for leaf, rank in zip(leaves, ranks, strict=True) if rank == best],
+            best,
+            not scene.outline.is_inferred,
+        )
 
     @property
     def is_used(self) -> bool:
@@ -109,7 +114,8 @@ class Version:
 def prevailing(right: Version, mistaken: Version) -> Literal["right", "mistaken", "unclear"]:
     """Of two versions, the answer is the one that the student reports or goes on to use."""
     if mistaken.rank != right.rank:
-        return "mistaken" if mistaken.rank > right.rank and mistaken.is_used else "right"
+        is_corrected = not mistaken.is_labelled and right.is_used and right.last > mistaken.last
+        return "mistaken" if mistaken.rank > right.rank and mistaken.is_used and not is_corrected else "right"
     if mistaken.is_used and not right.is_used:
         return "mistaken"
     if mistaken.last < right.last:

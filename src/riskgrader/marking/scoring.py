@@ -34,9 +34,9 @@ class Ledger:
         values = [criterion for criterion in counted if criterion is not check.function]
         credits = {criterion: self._verdicts[criterion].credit(self._left_after) for criterion in counted}
         shares = [credits[criterion] for criterion in counted if criterion is check.function]
-        if values:
+        if sum(criterion.weight for criterion in values):
             shares.append(sum(c.weight * credits[c] for c in values) / sum(c.weight for c in values))
-        share = min(shares)
+        share = min(shares, default=0.0)
         findings = self._findings(considered, places)
         for fault in (fault for criterion in counted for fault in self._verdicts[criterion].faults):
             if fault.mistake and fault.mistake.is_repeatable:

@@ -18,6 +18,7 @@ from riskgrader.runner.plain import Column
 
 _RELATED = 0.45  # The likeness of two securities' risk.
 _ALIKE = 0.85
+_SAME_SHAPE = 0.9995  # As a variance has with its own VaR.
 _MOST_DIAGNOSED = 6
 
 
@@ -31,7 +32,16 @@ class _Candidate:
 
 
 class SeriesSearch:
-    def __init__(self, criterion: Matches, context: Context, task: str) -> None:
+    def __init__(
+        self,
+        criterion: Matches,
+        context: Context,
+        task: str,
+        answered: Sequence["SeriesSearch"] = (),
+        unanswered: Sequence["SeriesSearch"] = (),
+    ) -> None:
+        """The other series, right ones and missing ones, are what a candidate might be instead."""
+        self._answered, self._unanswered = answered, unanswered
         assert criterion.search and context.scene
         self.owner, self.context, self.task, self.scene = criterion, context, task, context.scene
         self.criterion, self.search = criterion.as_searched, criterion.search
@@ -48,16 +58,17 @@ class SeriesSearch:
     def likeness(self, series: Column) -> float:
         return max((_likeness(series, sketch) for sketch in self._sketches), default=0.0)
 
-    def verdict(self, unanswered: Sequence["SeriesSearch"]) -> Verdict | None:
-        """`unanswered` are the other series that the student may have been attempting."""
+    def verdict(self) -> Verdict | None:
         found = self._accepted()
         if not found:
-            return self._mistaken(unanswered) or self._stale()
+            mistaken = self._mistaken()
+            return mistaken if mistaken and mistaken.is_named else self._stale() or mistaken
         right, verdict = found
         for candidate in self._candidates(_ALIKE):
             version = Version.of(candidate.leaves, self.scene, self.task)
             outcome = prevailing(right, version)
-            if outcome == "right" or not self._is_nearest(candidate, unanswered):
+            is_a_part = any(_are_proportional(column(candidate.leaves[0]), column(leaf)) for leaf in right.leaves[:1])
+            if outcome == "right" or is_a_part or not self._is_nearest(candidate):
                 continue
             rival = self._diagnosed(candidate, depth=1)
             if rival.state == "right" or (rival.is_other_work and not self._is_in_own_exercise(version, right)):
@@ -105,7 +116,7 @@ class SeriesSearch:
     def _accepted(self) -> tuple[Version, Verdict] | None:
         has_candidates = any(True for _ in self._candidates(_RELATED))
         accepted = self.criterion.accepted(self.context) if has_candidates else (("", r) for r in self.references)
-        found = []
+        found: list[tuple[Version, str, Recipe, dict[Leaf, float]]] = []
         for source, recipe in accepted:
             if source and found:
                 break
@@ -118,8 +129,9 @@ class SeriesSearch:
             return None
         version, source, recipe, units = max(found, key=lambda option: option[0].rank)
         attempt = self._attempt(version.leaves, units)
-        if attempt.unit != 1 and not self.search.is_consistent(self.context, attempt):
-            return version, self.criterion.diagnosed(self.context, self._attempt(version.leaves, None))
+        rescaled = [leaf for leaf in version.leaves if leaf.how == "kept" and units[leaf] != 1]
+        if (rescaled or attempt.unit != 1) and not self.search.is_consistent(self.context, attempt):
+            return version, self.criterion.diagnosed(self.context, self._attempt(rescaled or version.leaves, None))
         return version, Verdict("right", follows=source, attempt=attempt, recipe=recipe)
 
     def _attempt(self, leaves: Sequence[Leaf], units: dict[Leaf, float] | None) -> Attempt:
@@ -138,7 +150,12 @@ class SeriesSearch:
         groups: list[_Candidate] = []
         for leaves in self.series if self._sketches else ():
             series = column(leaves[0])
-            if self.scene.is_anothers(leaves[0], None) != claimed or (alike := self.likeness(series)) < least:
+            if self.scene.is_anothers(leaves[0], None) != claimed:
+                continue
+            # What is drawn or compared in the exercise's own section is worth a look, however unlike it is.
+            version = Version.of(leaves, self.scene, self.task)
+            is_here = least <= _RELATED and version.is_used and self._is_in_own_exercise(version)
+            if (alike := self.likeness(series)) < least and not is_here:
                 continue
             units = dict.fromkeys(leaves, self._unit(series, self._sketches[0]))
             same = next((g for g in groups if _are_proportional(column(g.leaves[0]), series)), None)
@@ -150,7 +167,12 @@ class SeriesSearch:
 
         def promise(candidate: _Candidate) -> tuple[object, ...]:
             version = Version.of(candidate.leaves, self.scene, self.task)
-            return version.rank, version.is_used, round(candidate.likeness, 2), version.last
+            return (
+                version.rank,
+                version.is_used and candidate.likeness >= _RELATED,
+                round(candidate.likeness, 2),
+                version.last,
+            )
 
         yield from sorted(groups, key=promise, reverse=True)[:_MOST_DIAGNOSED]
 
@@ -162,7 +184,7 @@ class SeriesSearch:
             attempt = self._attempt(version.leaves, None)
         return self.criterion.diagnosed(self.context, replace(attempt, leaves=candidate.leaves), depth)
 
-    def _is_nearest(self, candidate: _Candidate, others: Sequence["SeriesSearch"]) -> bool:
+    def _is_nearest(self, candidate: _Candidate) -> bool:
         """Whether no other series that is still missing suits it better, by where it is and then by its likeness."""
 
         def suitability(search: SeriesSearch) -> tuple[bool, Rank, float]:
@@ -171,24 +193,43 @@ class SeriesSearch:
             rank = Version.of(leaves, self.scene, search.task).rank if leaves else Rank.ANOTHER_TASKS
             return alike >= _RELATED, rank, round(alike, 3)
 
-        return all(suitability(self) >= suitability(other) for other in others if other.owner is not self.owner)
+        series = column(candidate.leaves[0])
+        is_working = any(
+            other.likeness(series) >= max(_SAME_SHAPE, candidate.likeness)
+            for other in self._answered
+            if other.search.is_exclusive
+        )
+        return not is_working and all(suitability(self) >= suitability(other) for other in self._unanswered)
 
-    def _mistaken(self, unanswered: Sequence["SeriesSearch"]) -> Verdict | None:
+    def _mistaken(self) -> Verdict | None:
         candidates = list(self._candidates(_RELATED))
-        nearest = [candidate for candidate in candidates if self._is_nearest(candidate, unanswered)]
-        trials = [(candidate, 1) for candidate in candidates if candidate in nearest or candidate.likeness >= _ALIKE]
+        nearest = [candidate for candidate in candidates if self._is_nearest(candidate)]
+        trials = [
+            (candidate, 1)
+            for candidate in candidates
+            if candidate in nearest or not _RELATED <= candidate.likeness < _ALIKE
+        ]
         for candidate, depth in [*trials, *((candidate, 2) for candidate in nearest[:1])]:
             version = Version.of(candidate.leaves, self.scene, self.task)
             is_own = self._is_in_own_exercise(version)
             if version.rank == Rank.ANOTHER_TASKS and candidate.likeness < _ALIKE:
                 continue
             verdict = self._diagnosed(candidate, depth)
-            is_likely = candidate in nearest and version.rank >= Rank.UNLABELLED and (version.is_used or is_own)
+            is_likely = (
+                candidate in nearest
+                and version.rank >= Rank.UNLABELLED
+                and (version.is_used or is_own or any(leaf.sighting.site.name for leaf in version.leaves))
+            )
             is_in_place = version.rank == Rank.OWN or self.task in self.scene.exercises
             if verdict.is_named and ((is_likely and is_in_place) or not verdict.is_other_work):
                 if version.is_used or not verdict.is_working:
                     return verdict
-            elif depth == 2 and is_likely and (is_own or candidate.likeness >= _ALIKE):
+            elif (
+                depth == 2
+                and is_likely
+                and candidate.likeness >= _RELATED
+                and (is_own or (version.is_used and candidate.likeness >= _ALIKE))
+            ):
                 verdict.doubt = "it is the nearest series, but may not be meant as the answer"
                 return verdict
         return None
@@ -197,9 +238,9 @@ class SeriesSearch:
         """The exercise's section has only another task's series, as when a variable was not brought up to date."""
         for candidate in self._candidates(_RELATED, claimed=True):
             version = Version.of(candidate.leaves, self.scene, self.task)
-            if self._is_in_own_exercise(version) and version.is_used:
-                if (verdict := self._diagnosed(candidate, depth=1)).is_named:
-                    return verdict
+            is_here = self._is_in_own_exercise(version) and version.is_used
+            if is_here and (verdict := self._diagnosed(candidate, depth=1)).is_named:
+                return verdict
         return None
 
 

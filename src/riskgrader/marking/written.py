@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from riskgrader.exercises.model import Task
-from riskgrader.marking.outline import Outline, Paragraph, word_count
+from riskgrader.marking.outline import SKIPPED, Outline, Paragraph, word_count
 from riskgrader.runner.remarks import Prose
 
 MOST_CHARACTERS = 20_000
@@ -39,8 +39,8 @@ def placed(outline: Outline, marked: Mapping[str, str], tasks: Sequence[Task]) -
         owners = [task for task in paragraph.tasks if task in exercises]
         # It may be given to two tasks, since a marker can skip words but cannot see those that are left out.
         owners += _subjects(paragraph, outline, tasks) if paragraph.is_inferred or not owners else []
-        for task in owners:
-            found.setdefault(task, []).append(paragraph.text)
+        for owner in owners:
+            found.setdefault(owner, []).append(paragraph.text)
         is_about_code = not paragraph.prose.is_markdown and (paragraph.prose.is_above_code or bool(marked))
         if not (owners or is_about_code) and word_count(paragraph.text) >= _SENTENCE:
             unplaced.append(paragraph.text)
@@ -57,7 +57,7 @@ def placed(outline: Outline, marked: Mapping[str, str], tasks: Sequence[Task]) -
     unplaced += [answers[task.id] for task in tasks if task.id in answers and not (task.written or task.choice)]
     answers |= {task: text for task, text in marked.items() if text}
     sections = {task for task in marked if marked[task]}
-    for p in filter(_is_prose, outline.paragraphs):
+    for p in (p for p in outline.paragraphs if _is_prose(p) and not (p.is_inferred and SKIPPED.search(p.text))):
         sections.update(set(p.tasks).intersection(_subjects(p, outline, tasks, 1)) if p.is_inferred else p.tasks)
     return Words(answers, frozenset(sections), "\n\n".join(unplaced)[:MOST_CHARACTERS])
 

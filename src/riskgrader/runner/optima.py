@@ -151,7 +151,7 @@ def _solve(problem: Problem) -> Optimum:
 def fits_remembered() -> Iterator[None]:
     """Within it, this process's own fits share the memory."""
     before = base.ARCHModel.fit
-    base.ARCHModel.fit = lambda model, *args, **options: fit_by(solved, model, *args, **options)  # type: ignore[method-assign, assignment]
+    base.ARCHModel.fit = lambda model, *args, **options: fit_by(solved, model, *args, **options)  # type: ignore[method-assign]
     try:
         yield
     finally:

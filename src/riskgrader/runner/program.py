@@ -98,7 +98,15 @@ class Program:
         if isinstance(node, Unparsed):
             found = re.findall(r"(?m)^\s*(?:def\s+(\w+)|(\w+)(?:\[[\"'](.*?)[\"']\])?\s*=)", node.source)
             stores = frozenset((function or name, key or None) for function, name, key in found)
-            statement = Statement(number, self.place(index, node.error_line), None, stores, frozenset(), node.message)
+            statement = Statement(
+                number,
+                self.place(index, node.error_line),
+                None,
+                stores,
+                frozenset(),
+                node.message,
+                (index, node.first_line),
+            )
         else:
             stores, reads = _targets(node)
             code, error = self._compile(node, index)

@@ -69,7 +69,7 @@ class Watcher(ast.NodeTransformer):
         self._in_loop = was_in_loop
         return [node, *(self._report_if_bound(found, node) for found in filled.values())]
 
-    visit_While = visit_For  # type: ignore[assignment]
+    visit_While = visit_For
 
     def visit_Assign(self, node: ast.Assign | ast.AugAssign | ast.AnnAssign) -> list[ast.stmt]:
         targets = node.targets if isinstance(node, ast.Assign) else [node.target]
@@ -83,7 +83,7 @@ class Watcher(ast.NodeTransformer):
         reports = [self._report(name, node) for name in bound]
         return [node, *reports, *(self._report_if_bound(found, node) for found in changed if not self._in_loop)]
 
-    visit_AugAssign = visit_AnnAssign = visit_Assign  # type: ignore[assignment]
+    visit_AugAssign = visit_AnnAssign = visit_Assign
 
     def visit_Expr(self, node: ast.Expr) -> list[ast.stmt]:
         if isinstance(node.value, ast.Constant):
@@ -139,7 +139,7 @@ class Watcher(ast.NodeTransformer):
     def visit_arg(self, node: ast.AST) -> ast.AST:
         return node
 
-    visit_MatchValue = visit_MatchMapping = visit_MatchClass = visit_arg  # type: ignore[assignment]
+    visit_MatchValue = visit_MatchMapping = visit_MatchClass = visit_arg
 
     def _in_own_scope(self, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> None:
         outside = self._locals, self._in_loop

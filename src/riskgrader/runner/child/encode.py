@@ -26,7 +26,7 @@ _MOST_ITEMS = 20_000
 
 
 _MOST_GROUPS = 40
-_SEQUENCES = list | tuple | range | collections.deque | MappingView
+_SEQUENCES = (list, tuple, range, collections.deque, MappingView)
 _NEVER_DATA = (str, bytes, type(None), types.FunctionType, types.ModuleType, type, range)
 _CONTAINERS = (dict, list, tuple, collections.deque, np.ndarray, pd.Series, pd.DataFrame, ARCHModelFixedResult)
 
@@ -90,7 +90,7 @@ class Encoder:
             return dated or self._map(value.items(), depth)
         if isinstance(value, tuple) and hasattr(value, "_asdict"):
             return self._map(value._asdict().items(), depth)
-        if isinstance(value, np.ndarray | pd.Index | pd.api.extensions.ExtensionArray | _SEQUENCES):
+        if isinstance(value, (np.ndarray, pd.Index, pd.api.extensions.ExtensionArray, *_SEQUENCES)):
             return self._sequence(value, depth)
         if callable(value):
             return _signature(value)

@@ -6,7 +6,7 @@ from typing import Any
 from riskgrader.runner.child.encode import Encoder, is_data
 from riskgrader.runner.requests import cell_of
 
-# Counted within one top-level statement. Counts, and not seconds, so that the same file always gives the same sightings.
+# Counted within one top-level statement. Counts, and not seconds, so that a file always gives the same.
 _ROUNDS_KEPT = 40
 _INNER_LOOP = 150  # A site that is passed more often is part of a day-by-day loop, and gives nothing.
 _FITS_KEPT_OF_A_LOOP = 3
@@ -77,7 +77,7 @@ class Sightings:
 
 def _calling_lines(depth: int) -> list[tuple[int, int]]:
     """The cell and line of each of the student's own frames, outermost first."""
-    lines = []
+    lines: list[tuple[int, int]] = []
     frame: Any = sys._getframe(depth)
     while frame and len(lines) < _MOST_FRAMES:
         if (cell := cell_of(frame.f_code.co_filename)) is not None:
