@@ -122,7 +122,15 @@ class Grader:
             r.model_copy(update={"review": held.get(r.id, "")}) for r in results if r.id in {t.id for t in tasks}
         ]
         notes, attention = sources.notes(), sources.missing_libraries()
-        return self._result(student, tasks, tasks=results, notes=notes, attention=attention, unplaced=words.unplaced)
+        return self._result(
+            student,
+            tasks,
+            tasks=results,
+            notes=notes,
+            attention=attention,
+            unplaced=words.unplaced,
+            missing_modules=sources.missing_modules(),
+        )
 
     def _replay_market(self, number: int) -> Market:
         return replay_market(self.market, self.assignment.settings, self._suite.is_well_behaved, self.seed, number)

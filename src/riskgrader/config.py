@@ -4,10 +4,12 @@ import difflib
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
+from zoneinfo import available_timezones
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from riskgrader.errors import UsageError
 from riskgrader.exercises import ASSIGNMENTS
@@ -29,6 +31,23 @@ class _Limits(BaseModel):
     disk_mb: int = Field(default=Limits.disk_mb, ge=16)
 
 
+class Late(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True)
+
+    deadline: Annotated[datetime, Field(strict=True)]
+    per_day: _Points
+    grace_minutes: float = Field(default=0, ge=0, le=10**6)
+    cap: _Points | None = None
+    timezone: str = ""
+
+    @field_validator("timezone")
+    @classmethod
+    def _is_known(cls, name: str) -> str:
+        if name and name not in available_timezones():
+            raise ValueError('it is not a time zone such as "Europe/London"')
+        return name
+
+
 class _File(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
@@ -37,6 +56,7 @@ class _File(BaseModel):
     written_points: dict[str, _Points] = {}
     credit: dict[str, Annotated[float, Field(ge=0, le=1, strict=True)]] = {}
     limits: _Limits = _Limits()
+    late: Late | None = None
 
 
 @dataclass(frozen=True)
@@ -47,6 +67,7 @@ class Assignment:
     credit: Mapping[str, float] = field(default_factory=dict)
     limits: Limits = field(default_factory=Limits)
     source: str = ""  # The text of the settings file.
+    late: Late | None = None
 
     @property
     def max_score(self) -> float:
@@ -113,7 +134,7 @@ def assignment_from(name: str, source: str = "") -> Assignment:
     tasks = tuple(_repointed(task, file) for task in weeks[name].tasks() if task.id not in file.leave_out)
     if not any(task.max_score for task in tasks):
         raise UsageError(f"no task of {name} is left with any points.")
-    return Assignment(name, weeks[name], tasks, file.credit, Limits(**file.limits.model_dump()), source)
+    return Assignment(name, weeks[name], tasks, file.credit, Limits(**file.limits.model_dump()), source, file.late)
 
 
 def _repointed(task: Task, file: _File) -> Task:
@@ -133,6 +154,8 @@ def _explain(fault: Any, section: str) -> str:
     where = ".".join(map(str, filter(None, (section, *fault["loc"]))))
     if fault["type"] == "extra_forbidden":
         return f"{where} is not a setting (docs/settings.md lists them)"
+    if where == "late.deadline":
+        return "late.deadline needs a date and a time of day, with no quotes, as in 2026-12-04T12:00:00"
     if where.startswith(("points", "written_points", "leave_out")) and isinstance(fault["input"], dict | float):
         return f'{where}: {fault["msg"]} (task ids go in quotes, as in "10.4")'
     return f"{where}: {fault['msg'].removeprefix('Value error, ')}"

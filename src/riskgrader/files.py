@@ -1,9 +1,11 @@
 """Writing and removing files safely."""
 
+import hashlib
 import os
 import shutil
 import subprocess
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from riskgrader.errors import UsageError
@@ -30,6 +32,12 @@ def remove_tree(folder: Path) -> None:
         # shutil gives up on the mode-0 and very deep folders that students' code can leave.
         for command in (["chmod", "-R", "u+rwx"], ["rm", "-rf"]):
             subprocess.run([*command, folder.absolute()], stderr=subprocess.DEVNULL, check=False)
+
+
+@cache
+def kit_digest() -> str:
+    """Changes whenever the kit does."""
+    return hashlib.sha256(b"".join(path.read_bytes() for path in package_files())).hexdigest()
 
 
 def package_files() -> list[Path]:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, computed_field
+from pydantic import BaseModel, ConfigDict, Field, computed_field
 
 Kind = Literal["look-ahead", "sign", "units", "window", "method", "data", "hard-coded", "follow-through", "other"]
 Status = Literal["passed", "partial", "failed", "missing", "error", "manual"]
@@ -58,6 +58,32 @@ class Override(Stored):
     changed: bool = False  # The automatic mark is not the one that was overridden.
 
 
+class Adjustment(Stored):
+    points: float
+    reason: str
+
+
+class Lateness(Stored):
+    penalty: float = 0
+    note: str
+    is_known: bool = True
+
+
+class Person(Stored):
+    """Someone on the roster."""
+
+    name: str = ""
+    logins: list[str] = []  # Ids, user names and email addresses.
+    platform: str = ""
+    platform_id: str = ""
+    group: str = ""
+    submitted: str = ""
+
+    @property
+    def key(self) -> str:
+        return next(iter(self.logins), "") or f"{self.name}_{self.platform_id}".strip("_")
+
+
 class TaskResult(Stored):
     id: str
     title: str
@@ -67,6 +93,7 @@ class TaskResult(Stored):
     findings: list[Finding] = []
     unconfirmed: bool = False  # No replay showed whether its answer follows the data.
     review: str = ""  # What a person should look at. Until they have, the total is provisional.
+    kit_review: str = Field(default="", exclude=True)  # The part of that which the kit itself raised.
     found: list[str] = []  # What was taken as each answer that is not under the task's own name, and where.
     prompt: str = ""
     code: str = ""
@@ -90,6 +117,11 @@ class TaskResult(Stored):
         return self.written.max_score if self.written and self.written.mark is None else 0
 
     @property
+    def has_changed(self) -> bool:
+        """Whether a typed mark was given to work that has since changed."""
+        return any(part and part.changed for part in (self.written, self.override))
+
+    @property
     def is_settled(self) -> bool:
         return self.status in ("passed", "manual")
 
@@ -110,12 +142,25 @@ class Result(Stored):
     unplaced: str = ""  # Prose that could not be given to a task. No blank answer is final while there is some.
     seed: int = 0
     fingerprint: str = ""  # Of all that the marks depend on; empty if it should be graded again.
+    review: str = ""  # A hold on the whole submission.
+    attempt: int = 0  # Counted from 1. 0 if nothing was handed in, or there is no class.
+    files: list[str] = []  # Those that could have been graded.
+    attachments: list[str] = []  # Other files, which may hold written answers.
+    missing_modules: list[str] = []  # Marks were lost for want of these.
+    members: list[Person] = []  # Whose work it is, if there is a roster.
+    late: Lateness | None = None
+    adjustment: Adjustment | None = None
+    whole_mark: Adjustment | None = None  # For work that could not be graded.
     tasks: list[TaskResult] = []
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def score(self) -> float | None:
-        return None if self.problem else total(*(task.score for task in self.tasks))
+        if self.problem and not self.whole_mark:
+            return None
+        earned = self.whole_mark.points if self.whole_mark else total(*(task.score for task in self.tasks))
+        adjusted = min(earned + (self.adjustment.points if self.adjustment else 0), self.max_score)
+        return total(max(adjusted - (self.late.penalty if self.late else 0), 0))
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -136,15 +181,14 @@ class Result(Stored):
 
     @property
     def marks_to_review(self) -> list[str]:
-        """The tasks whose typed mark was given to work that has since changed."""
-        return [task.id for task in self.tasks if any(part and part.changed for part in (task.written, task.override))]
+        return [task.id for task in self.tasks if task.has_changed]
 
     @property
     def held(self) -> list[TaskResult]:
-        return [task for task in self.tasks if task.review and not task.override]
+        return [task for task in self.tasks if task.review]
 
     @property
     def standing(self) -> Literal["not graded", "provisional", "final"]:
-        if self.problem:
+        if self.score is None:
             return "not graded"
-        return "provisional" if self.unmarked or self.marks_to_review or self.held else "final"
+        return "provisional" if self.unmarked or self.marks_to_review or self.held or self.review else "final"

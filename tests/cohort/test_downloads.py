@@ -5,10 +5,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from riskgrader.cohort.choosing import open_handin
+from riskgrader.cohort import choosing
 from riskgrader.cohort.handins import find_handins
 from riskgrader.errors import UngradableError, UsageError
 from tests.support import write_files, zipped
+
+
+def open_handin(*arguments):
+    opened = choosing.open_handin(*arguments)
+    return opened.submission, opened.notes
+
 
 CODE = "y = 1\nVaR = 2"
 

@@ -10,7 +10,9 @@ from openpyxl import load_workbook
 
 from riskgrader.cohort.export import export_class
 from riskgrader.cohort.gradebooks import fill_gradebook
+from riskgrader.cohort.publishing import publish
 from riskgrader.cohort.store import open_store
+from riskgrader.cohort.tables import parse_table
 from riskgrader.errors import UsageError
 from riskgrader.results import Result
 from tests.support import LEAKY, RIGHT, grade_class, results_in, run, zipped
@@ -67,7 +69,7 @@ def override(out, *values):
 
 def fold(out):
     with open_store(out) as store:
-        return {row.student: row.score for row in store.publish().rows}
+        return {row.student: row.score for row in publish(store).rows}
 
 
 @pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
@@ -139,12 +141,13 @@ def test_an_older_copy_of_the_workbook_wipes_no_mark(out, graded):
     assert "No new mark was found" in run("marks", out).stdout
 
 
-def test_a_workbook_brings_its_marks_to_a_folder_that_lacks_them(out):
+def test_a_workbook_brings_its_marks_to_another_folder_with_the_same_work(out, tmp_path):
     type_in(out, {ONE: (3, "Good")})
     override(out, TWO, 10.4, 10, "Agreed")
-    before = fold(out), results_in(out)
-    (out / "marks.json").unlink()
-    assert (fold(out), results_in(out)) == before
+    before = fold(out)
+    grade_class(download(tmp_path, FILES), tmp_path / "again", "--jobs", 1)
+    assert run("marks", tmp_path / "again", out / "marking.xlsx").returncode == 0
+    assert fold(tmp_path / "again") == before
 
 
 def test_an_older_copy_does_not_bring_back_a_cleared_override(out, tmp_path):
@@ -170,7 +173,7 @@ def test_a_bad_mark_names_its_cell_and_changes_nothing(mark, out):
     before = (out / "marking.xlsx").read_bytes()
     with pytest.raises(UsageError, match=r"sheet 10\.ex3, cell D8: the mark must be a number from 0 to 3"):
         fold(out)
-    assert (out / "marking.xlsx").read_bytes() == before and not (out / "marks.json").exists()
+    assert (out / "marking.xlsx").read_bytes() == before and results_in(out)[TWO]["score"] == 4
 
 
 def test_an_override_needs_a_reason_and_can_be_undone(out):
@@ -183,13 +186,20 @@ def test_an_override_needs_a_reason_and_can_be_undone(out):
     assert fold(out)[TWO] == 4
 
 
-def test_export_without_a_gradebook_builds_the_feedback_zip(out):
+def test_export_without_a_gradebook_builds_the_feedback_zip_of_final_marks(out):
+    type_in(out, {ONE: (3,)})
     export_class(out, None, None)
-    assert len(zipfile.ZipFile(out / "moodle-feedback.zip").namelist()) == 3
+    assert zipfile.ZipFile(out / "moodle-feedback.zip").namelist() == [f"{ONE}_assignsubmission_file_/feedback.html"]
 
 
 def student(name, **identity):
-    return Result(assignment="week10", student=name, max_score=100, **identity)
+    return Result(assignment="week10", student=name, max_score=100, attempt=1, **identity)
+
+
+def filling(content, *arguments):
+    filled = fill_gradebook(table := parse_table(content), *arguments)
+    filled.content = table.content()
+    return filled
 
 
 def test_canvas_is_matched_by_id_or_login_and_rescaled():
@@ -199,14 +209,14 @@ def test_canvas_is_matched_by_id_or_login_and_rescaled():
         "One, Student;501;s1;A;7;;70\nTwo, Student;502;s2;A;8;3;80\nTwo, Student;503;s3;A;9;EX;90\n"
     )
     results = [student("x_501", platform="canvas", platform_id="501"), student("s2"), student("Student Two")]
-    filled = fill_gradebook(gradebook.encode(), results, {"x_501": 62.5, "Student Two": 50}, None)
+    filled = filling(gradebook.encode(), results, {"x_501": 62.5, "Student Two": 50}, None)
     assert filled.content.decode() == gradebook.replace("7;;70", "7;12,5;70")
     assert (filled.unmatched, filled.rescaled_to) == (["Student Two"], 20)
 
 
 def test_an_excused_student_is_left_alone_and_a_replaced_mark_is_reported():
     gradebook = "Student,ID,Week 10 (2)\na,1,EX\nb,2,9.00\nc,3,50.00\n"
-    filled = fill_gradebook(gradebook.encode(), list(map(student, "abc")), dict.fromkeys("abc", 50), None)
+    filled = filling(gradebook.encode(), list(map(student, "abc")), dict.fromkeys("abc", 50), None)
     assert filled.content.decode() == "Student,ID,Week 10 (2)\na,1,EX\nb,2,50\nc,3,50\n"
     assert (filled.excused, filled.replaced) == (["a"], {"b": ("9.00", "50")})
 
@@ -215,8 +225,8 @@ def test_a_translated_worksheet_needs_its_column_named_and_keeps_its_bytes():
     worksheet = "Kennung,Name,Bewertung,Bestwertung\nTeilnehmer/in11,Ä,,100\n".encode("cp1252")
     arguments = (worksheet, [student("a", platform="moodle", platform_id="11")], {"a": 5})
     with pytest.raises(UsageError, match=r"--column.*Bewertung"):
-        fill_gradebook(*arguments, None)
-    assert list(csv.reader(io.StringIO(fill_gradebook(*arguments, "Bewertung").content.decode("cp1252"))))[1][1:3] == [
+        filling(*arguments, None)
+    assert list(csv.reader(io.StringIO(filling(*arguments, "Bewertung").content.decode("cp1252"))))[1][1:3] == [
         "Ä",
         "5",
     ]

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from riskgrader.errors import UngradableError
-from riskgrader.marking.written import written_answers
+from riskgrader.marking.written import marked_answers
 from riskgrader.runner import plain
 from riskgrader.runner.documents import SUFFIXES, read_document
 from riskgrader.runner.program import Program
@@ -51,7 +51,7 @@ NOTEBOOK = json.loads(RIGHT.text(".ipynb"))
 
 def statements(name, content):
     document = read_document(name, content if isinstance(content, bytes) else content.encode())
-    written_answers(document.prose, {})
+    marked_answers(document.prose, {})
     return len(Program(document).statements)
 
 

@@ -20,6 +20,9 @@ Data = Annotated[Path | None, typer.Option(metavar="FILE", help="Returns.csv, if
 Config = Annotated[Path | None, typer.Option(metavar="FILE", help="riskgrader.toml, if it is not in this folder.")]
 Timeout = Annotated[float | None, typer.Option(metavar="SECONDS", help="Processor time for one submission (240).")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")]
+NoSandbox = Annotated[bool, typer.Option("--no-sandbox", help="Run students' code with your own rights.")]
+Student = Annotated[str, typer.Argument(metavar="STUDENT", help="As in the first column of grades.csv.")]
+By = Annotated[str, typer.Option(metavar="NAME", help="Who decided, if not your user name.")]
 Graded = Annotated[Path, typer.Argument(metavar="DIR", help="The folder that `grade` wrote.")]
 
 
@@ -56,26 +59,88 @@ def grade(
     jobs: Annotated[int | None, typer.Option(min=1, metavar="N", help="Submissions at once (one per core).")] = None,
     timeout: Timeout = None,
     config: Config = None,
-    no_sandbox: Annotated[bool, typer.Option("--no-sandbox", help="Run students' code with your own rights.")] = False,
+    roster: Annotated[Path | None, typer.Option(metavar="GRADEBOOK", help="A CSV of who is in the class.")] = None,
+    no_sandbox: NoSandbox = False,
 ) -> None:
     """Grade a class. Run it again to resume, or after late work."""
     from riskgrader.cli.teaching import run_grade
+    from riskgrader.cohort.grading import Given
 
-    run_grade(assignment, submissions, data, config, timeout, out, jobs, no_sandbox)
+    run_grade(assignment, submissions, Given(data, config, timeout, roster), out, jobs, no_sandbox)
 
 
 @app.command()
-def marks(folder: Graded) -> None:
-    """Fold marking.xlsx into the results, pages and totals."""
+def marks(
+    folder: Graded,
+    workbooks: Annotated[list[Path] | None, typer.Argument(metavar="[WORKBOOK]...", help="Markers' copies.")] = None,
+    by: By = "",
+) -> None:
+    """Fold workbooks into the results, pages and totals."""
     from riskgrader.cli.teaching import run_marks
 
-    run_marks(folder)
+    run_marks(folder, workbooks or [], by)
+
+
+@app.command()
+def workbooks(
+    folder: Graded,
+    markers: Annotated[list[str], typer.Argument(metavar="MARKER...", help="A name for each workbook.")],
+    split: Annotated[str, typer.Option(metavar="question|student", help="How to share the marking.")] = "question",
+    anonymous: Annotated[bool, typer.Option("--anonymous", help="Show a code in place of each student.")] = False,
+) -> None:
+    """Write a workbook for each marker."""
+    from riskgrader.cli.teaching import run_workbooks
+
+    run_workbooks(folder, markers, split, anonymous)
+
+
+@app.command(context_settings={"ignore_unknown_options": True})  # So that a value may be negative.
+def decide(
+    folder: Graded,
+    student: Student,
+    decision: Annotated[str, typer.Argument(metavar="DECISION")],
+    value: Annotated[str, typer.Argument(metavar="VALUE", help='"none" undoes the decision.')],
+    why: Annotated[str, typer.Option(metavar="REASON", help="The student sees it.")] = "",
+    by: By = "",
+    no_sandbox: NoSandbox = False,
+) -> None:
+    """Record a decision about one student.
+
+    \b
+    settle TASK|work     override TASK=MARK   mark TASK=MARK
+    pin-attempt NUMBER   pin-file NAME        submitted TIME
+    extend TIME          waive yes            adjust POINTS
+    whole-mark MARK
+    """
+    from riskgrader.cli.teaching import run_decide
+
+    run_decide(folder, student, decision, value, why, by, no_sandbox)
+
+
+@app.command()
+def history(folder: Graded, student: Student) -> None:
+    """List a student's attempts, and all that was decided about them."""
+    from riskgrader.cli.teaching import run_history
+
+    run_history(folder, student)
+
+
+@app.command()
+def total(
+    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="The folders that `grade` wrote.")],
+    weights: Annotated[str, typer.Option(metavar="W,W", help="One for each folder. Equal by default.")] = "",
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write.")] = Path("course-totals.csv"),
+) -> None:
+    """Join several weeks into a weighted course mark."""
+    from riskgrader.cli.teaching import run_total
+
+    run_total(folders, weights, out)
 
 
 @app.command()
 def export(
     folder: Graded,
-    gradebook: Annotated[Path | None, typer.Argument(help="Moodle's worksheet or Canvas's gradebook, as CSV.")] = None,
+    gradebook: Annotated[Path | None, typer.Argument(help="From Moodle, Canvas or Blackboard, as CSV.")] = None,
     column: Annotated[str | None, typer.Option(metavar="HEADING", help="The column that takes the marks.")] = None,
 ) -> None:
     """Fill in a gradebook, and build Moodle's feedback zip."""

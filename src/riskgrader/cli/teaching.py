@@ -1,19 +1,26 @@
-"""The instructor's commands: `grade`, `marks` and `export`."""
+"""The instructor's commands, which all work on a class's records."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 import psutil
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
+from riskgrader.cohort.appeals import attempt_lines, decide, history_lines
+from riskgrader.cohort.decisions import typed_number
 from riskgrader.cohort.export import export_class
-from riskgrader.cohort.grading import grade_class
+from riskgrader.cohort.grading import Given, grade_class, regrade
+from riskgrader.cohort.publishing import fold_workbooks, publish, write_for_markers
 from riskgrader.cohort.store import open_store
-from riskgrader.config import assignment_here, find_data
+from riskgrader.cohort.totals import course_totals
+from riskgrader.config import refuse_unknown
+from riskgrader.errors import UsageError
+from riskgrader.files import write_atomically
 from riskgrader.reports.overview import Overview
 from riskgrader.reports.terminal import say
-from riskgrader.reports.text import SIMULATED
+from riskgrader.reports.text import SIMULATED, headline
 from riskgrader.results import shown
 from riskgrader.runner.requests import Sandbox
 
@@ -21,18 +28,8 @@ _MOST_LISTED = 30
 _BYTES_PER_JOB = 600 * 2**20
 
 
-def run_grade(
-    name: str,
-    submissions: Path,
-    data: Path | None,
-    config: Path | None,
-    timeout: float | None,
-    out: Path | None,
-    jobs: int | None,
-    no_sandbox: bool,
-) -> None:
-    assignment = assignment_here(name, config, timeout=timeout)
-    data, out = find_data(assignment, data), out or Path(f"{name}-grades")
+def run_grade(name: str, submissions: Path, given: Given, out: Path | None, jobs: int | None, no_sandbox: bool) -> None:
+    out = out or Path(f"{name}-grades")
     sandbox, errors = Sandbox.NONE if no_sandbox else Sandbox.CONFINED, Console(stderr=True)
     columns = ("Grading", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
     with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as progress:
@@ -44,19 +41,59 @@ def run_grade(
                 say(errors, f"Graded {done} of {to_do}")
 
         try:
-            overview, graded = grade_class(assignment, submissions, data, out, jobs or _cores(), sandbox, advance)
+            overview, graded = grade_class(name, submissions, out, given, jobs or _cores(), sandbox, advance)
         except KeyboardInterrupt:
             say(errors, "Stopped. Finished results are kept: run the same command to resume.")
             raise
-    unchanged = len(overview.rows) - graded
+    unchanged = sum(row.result.attempt > 0 for row in overview.rows) - graded
     _show_class(overview, out, f"Graded {graded}" + (f", and kept {unchanged} from before." if unchanged else "."))
 
 
-def run_marks(folder: Path) -> None:
+def run_marks(folder: Path, workbooks: Sequence[Path], marker: str) -> None:
     with open_store(folder) as store:
-        overview = store.publish()
-        nothing = f"No new mark was found. Marks are read from {store.workbook} alone, as it was last saved."
-        _show_class(overview, folder, "Folded in the typed marks." if store.reading.changes else nothing)
+        notices = fold_workbooks(store, workbooks, marker)
+        overview = publish(store, notices)
+    is_new = any(notice.startswith(("Read", "Clash")) for notice in notices)
+    nothing = "No new mark was found in the workbooks, as they were last saved."
+    _show_class(overview, folder, "Folded in the typed marks." if is_new else nothing)
+
+
+def run_workbooks(folder: Path, markers: Sequence[str], split: str, is_anonymous: bool) -> None:
+    refuse_unknown([split], ["question", "student"], "a way to split the marking")
+    with open_store(folder) as store:
+        for path in write_for_markers(store, markers, split == "student", is_anonymous):
+            say(Console(), f"Wrote {path}")
+    say(Console(), f"When they come back: riskgrader marks {folder} WORKBOOK...")
+
+
+def run_decide(folder: Path, name: str, what: str, value: str, why: str, marker: str, no_sandbox: bool) -> None:
+    with open_store(folder) as store:
+        notices = fold_workbooks(store)
+        student, store.decisions.who = store.student_called(name), marker or store.decisions.who
+        decide(store, student, what, value, why)
+        if what.startswith("pin"):
+            regrade(store, 1, Sandbox.NONE if no_sandbox else Sandbox.CONFINED)
+        publish(store)
+        result = store.result(student)
+    for line in (*notices, f"{student}: {headline(result)} ({result.standing})"):
+        say(Console(), line)
+
+
+def run_history(folder: Path, name: str) -> None:
+    with open_store(folder) as store:
+        student = store.student_called(name)
+        for line in (*attempt_lines(store, student), *history_lines(store, student), headline(store.result(student))):
+            say(Console(), line)
+
+
+def run_total(folders: Sequence[Path], weights: str, out: Path) -> None:
+    numbers = [typed_number(weight) for weight in weights.split(",") if weights]
+    if None in numbers:
+        raise UsageError("--weights takes numbers, as in --weights 40,60.")
+    sheet, remarks = course_totals(folders, [number or 0 for number in numbers])
+    write_atomically(out, sheet)
+    for line in (*remarks[:_MOST_LISTED], f"Wrote {out}. {len(remarks)} students have no final total."):
+        say(Console(), line)
 
 
 def run_export(folder: Path, gradebook: Path | None, column: str | None) -> None:

@@ -3,6 +3,7 @@
 import os
 import re
 import stat
+import time
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -29,7 +30,7 @@ class Member:
     size: int
     location: Path  # The file itself, or the zip that holds it.
     position: int | None = None  # Within the zip.
-    checksum: int = 0
+    modified: float = 0
     refusal: str = ""
 
     def read(self) -> bytes:
@@ -68,7 +69,12 @@ def zip_members(archive: zipfile.ZipFile, location: Path) -> Iterator[Member]:
         refusal = "is a link" if stat.S_ISLNK(info.external_attr >> 16) else ""
         if ".." in path.split("/") or re.match(r"/|[A-Za-z]:/", path):
             refusal = "has a path that leads out of its archive"
-        yield Member("/".join(parts), info.file_size, location, position, info.CRC, refusal)
+        yield Member("/".join(parts), info.file_size, location, position, _modified(info), refusal)
+
+
+def _modified(info: zipfile.ZipInfo) -> float:
+    """0 for the date that zips get when they have none."""
+    return time.mktime((*info.date_time, 0, 0, -1)) if info.date_time[0] > 1980 else 0
 
 
 def folder_members(root: Path, leave_out: Path) -> Iterator[Member]:
@@ -86,7 +92,7 @@ def folder_members(root: Path, leave_out: Path) -> Iterator[Member]:
                     pending.extend(sorted(path.iterdir(), reverse=True))
                     continue
                 refusal = "" if stat.S_ISREG(status.st_mode) else "is a link, or is not an ordinary file"
-                yield Member(name, status.st_size, path, refusal=refusal)
+                yield Member(name, status.st_size, path, modified=status.st_mtime, refusal=refusal)
             except OSError as error:
                 yield Member(name, 0, path, refusal=f"cannot be read ({error.strerror})")
             count += 1

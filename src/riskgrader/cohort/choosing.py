@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import PurePosixPath
 
 from riskgrader.cohort import archives
@@ -16,6 +16,12 @@ from riskgrader.runner.documents import SUFFIXES, Document, read_document
 from riskgrader.runner.program import Program, Submission
 
 _MOST_CANDIDATES = 50
+_DRAFT = re.compile(r"(?i)draft|(?<![a-z])(old|scratch|rough|backup|tmp|test)(?![a-z])")
+_FINAL = re.compile(r"(?i)final")
+_ATTACHED = {".pdf", ".docx", ".doc", ".odt", ".rtf", ".pages", ".txt", ".md", ".tex", ".html", ".png", ".jpg", ".jpeg"}
+_NOT_ATTACHED = re.compile(
+    r"(?i)note\.txt|requirements\.txt|simulated\.txt|link\.html"
+)  # Platforms and tools add these.
 
 
 @dataclass(frozen=True)
@@ -31,23 +37,57 @@ class _File:
         return self.path.with_name(re.sub(r"(?<=.)(-\d+| ?\(\d+\))(?=\.)", "", self.path.name))
 
 
-def open_handin(handin: Handin, answer_names: Collection[str]) -> tuple[Submission, list[str]]:
-    """The submission, and a note on the choice if there was one.
+@dataclass(frozen=True)
+class Opened:
+    submission: Submission
+    notes: list[str]  # On the choice of file, if there was one.
+    doubt: str  # Why a person should make that choice.
+    files: list[str]
+    attachments: dict[str, bytes]
 
-    The rule: the latest attempt that has a readable file; not a module that another file imports; the most answer
-    names defined; the latest upload; .ipynb, then .qmd, then .py; the last name in alphabetical order.
+
+def open_handin(handin: Handin, answer_names: Collection[str]) -> Opened:
+    """The rule: the pinned file; the latest attempt that has a readable file; not a module that another file imports;
+    not named as a draft; the most answer names defined; the latest upload; the most code; .ipynb, then .qmd, then .py.
     """
+    if handin.problem:
+        raise UngradableError(handin.problem)
     try:
         files = _unpacked(handin)
         documents, problems = _documents(files)
         helpers = {f for f in documents for g, other in documents.items() if _is_imported(f, g, other)}
 
-        def rank(file: _File) -> tuple[object, ...]:
+        @cache
+        def evidence(file: _File) -> tuple[object, ...]:
             defined = len(Program(documents[file]).stored_names.intersection(answer_names))
-            kind = -SUFFIXES.index(file.path.suffix.lower())
-            return file.attempt, file not in helpers, defined, file.upload, kind, file.path.stem
+            is_final = bool(_FINAL.search(file.path.stem)) - bool(_DRAFT.search(file.path.stem))
+            return (
+                str(file.path) == handin.pinned_file,
+                file.attempt,
+                file not in helpers,
+                is_final,
+                defined,
+                file.upload,
+            )
+
+        def rank(file: _File) -> tuple[object, ...]:
+            return (
+                evidence(file),
+                len(_bare(documents[file])),
+                -SUFFIXES.index(file.path.suffix.lower()),
+                file.path.stem,
+            )
 
         chosen = max(documents, key=rank) if len(documents) > 1 else next(iter(documents))
+        rivals = [f for f in documents if f is not chosen and evidence(f) == evidence(chosen)]
+        rivals = [
+            f
+            for f in rivals
+            if len(_bare(documents[chosen])) / 2 < len(_bare(documents[f]))
+            and _bare(documents[f]) != _bare(documents[chosen])
+        ]
+        attached = (f for f in files if f.path.suffix.lower() in _ATTACHED and not _NOT_ATTACHED.fullmatch(f.path.name))
+        attachments = {file.path.name: file.read() for file in sorted(attached, key=lambda file: file.attempt)}
         near = {
             path.relative_to(chosen.path.parent): f
             for f in sorted(files, key=lambda file: (file.attempt, file.upload, file.path == file.original))
@@ -62,7 +102,15 @@ def open_handin(handin: Handin, answer_names: Collection[str]) -> tuple[Submissi
     notes += [f"Graded {_described(chosen)}. {problem}" for problem in problems[:3]]
     if (latest := max(file.attempt for file in files)) > chosen.attempt:
         notes.append(f"Graded {_described(chosen)}, since the attempt of {latest} has no file that can be graded.")
-    return Submission(documents[chosen], beside), notes
+    doubt = f"{chosen.path} was graded, but {rivals[0].path} may be the one that is meant." if rivals else ""
+    attachments = {name: content for name, content in attachments.items() if name not in documents[chosen].code}
+    candidates = sorted({str(file.path) for file in documents})
+    return Opened(Submission(documents[chosen], beside), notes, doubt, candidates, attachments)
+
+
+def _bare(document: Document) -> str:
+    """So that a notebook and the script exported from it have the same code."""
+    return re.sub(r"#.*|\s", "", document.code)
 
 
 def _is_imported(file: _File, by: _File, document: Document) -> bool:

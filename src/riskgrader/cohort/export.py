@@ -6,67 +6,86 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from riskgrader.cohort.gradebooks import fill_gradebook, moodle_id
+from riskgrader.cohort.gradebooks import Filled, fill_gradebook
+from riskgrader.cohort.publishing import publish
 from riskgrader.cohort.store import Store, open_store
+from riskgrader.cohort.tables import read_table
 from riskgrader.errors import UsageError
-from riskgrader.results import Result, shown
+from riskgrader.reports.overview import Row
+from riskgrader.results import Person, shown
 
-_MAX_GRADEBOOK_BYTES = 50 * 2**20
+_FEEDBACK = "moodle-feedback.zip"
+_A_GROUP = re.compile(r"(?i)\b(team|group|gruppe|groupe|grupo|equipo|équipe)")
+_MOST_LISTED = 200
 
 
 def export_class(folder: Path, gradebook: Path | None, column: str | None) -> list[str]:
-    """What was written, and who was left out and why. Only final marks are entered."""
+    """What was written, and who was left out and why. Only final marks are entered, and only their pages are sent."""
     if gradebook and not gradebook.is_file():
         raise UsageError(f"There is no file {gradebook}. The order is: riskgrader export DIR GRADEBOOK.csv")
-    if gradebook and gradebook.stat().st_size > _MAX_GRADEBOOK_BYTES:
-        raise UsageError(f"{gradebook} is larger than {_MAX_GRADEBOOK_BYTES >> 20} MB.")
+    table = read_table(gradebook) if gradebook else None
     with open_store(folder) as store:
-        rows = store.publish().rows
-        results = [result.model_copy(update={"tasks": []}) for result in store.results()]
-        moodle_ids = {result.student: result.platform_id for result in results if result.platform == "moodle"}
+        overview = publish(store)
+        results = [row.result for row in overview.rows]
+        final = {row.student: row.score for row in overview.rows if row.standing == "final" and row.score is not None}
+        readers = {
+            r.student: r.members or [Person(name=r.name, platform=r.platform, platform_id=r.platform_id)]
+            for r in results
+        }
         report = []
-        if gradebook and results:
-            final = {row.student: row.score for row in rows if row.standing == "final" and row.score is not None}
-            filled = fill_gradebook(gradebook.read_bytes(), results, final, column)
-            name = f"{filled.platform}-upload.csv"
-            store.write(name, filled.content)
-            report.append(f'Entered {filled.marks} marks in the column "{filled.column}" of {folder / name}.')
-            if filled.rescaled_to:
-                report.append(f"That column is out of {shown(filled.rescaled_to)}, so the marks were rescaled to it.")
-            if filled.rows_without_work:
-                report.append(f"{filled.rows_without_work} of its rows match no submission, and are unchanged.")
-            report += [f"No single row matches {student}." for student in filled.unmatched]
-            report += [f"Replaced {old} with {new} for {who}." for who, (old, new) in filled.replaced.items()]
-            report += [f"Left out: {student} is excused in the gradebook." for student in filled.excused]
-            report += _held_back(store)
-            if filled.platform == "moodle":
-                moodle_ids |= {student: moodle_id(row) for student, row in filled.rows.items()}
-        if any(moodle_ids.values()):
-            store.write("moodle-feedback.zip", _feedback_zip(folder, results, moodle_ids))
-            report.append(f"Wrote {folder / 'moodle-feedback.zip'}.")
+        if table and results:
+            filled = fill_gradebook(table, results, final, column)
+            store.write(name := f"{table.platform}-upload.csv", table.content())
+            report += [
+                f'Entered {filled.marks} marks in the column "{filled.column}" of {folder / name}.',
+                *_remarks(filled),
+            ]
+            readers = filled.people
+        elif any(_A_GROUP.search(result.name) and not result.members for result in results):
+            readers = {}  # The download's numbers may be groups', and Moodle would take them for participants'.
+        if any(person.platform == "moodle" and person.platform_id for people in readers.values() for person in people):
+            store.write(_FEEDBACK, _feedback_zip(store, {s: people for s, people in readers.items() if s in final}))
+            report.append(
+                f"Wrote {folder / _FEEDBACK}. Upload the worksheet first: after the zip, Moodle skips its marks."
+            )
         if not report:
             raise UsageError("Name the gradebook that you downloaded: riskgrader export DIR GRADEBOOK.csv")
-        return [*store.reading.notices(), *report]
+        return [
+            *overview.notices,
+            *report,
+            *(f"Left out: {row.student} {_why(row)}." for row in overview.rows if row.student not in final),
+        ]
 
 
-def _held_back(store: Store) -> Iterator[str]:
-    for result in store.results():
-        reasons = {
-            "could not be graded": result.problem,
-            "has written answers still to mark": result.unmarked,
-            "has marks to review, because the work or its points changed": result.marks_to_review,
-            "was graded with other data, settings or kit version": store.is_stale(result),
-        }
-        if reason := next((words for words, applies in reasons.items() if applies), None):
-            yield f"Left out: {result.student} {reason}."
+def _remarks(filled: Filled) -> Iterator[str]:
+    if filled.rescaled_to:
+        yield f"That column is out of {shown(filled.rescaled_to)}, so the marks were rescaled to it."
+    for person in filled.without_work[:_MOST_LISTED]:
+        yield f"Left out: {person.name} ({person.platform_id}) matches no submission, so that row is unchanged."
+    if filled.without_work:
+        yield f"{len(filled.without_work)} rows match no submission. For group work, give `grade` a --roster with a Group column."
+    yield from (f"No single row matches {student}." for student in filled.unmatched)
+    yield from (f"Replaced {old} with {new} for {who}." for who, (old, new) in filled.replaced.items())
+    yield from (f"Left out: {student} is excused in the gradebook." for student in filled.excused)
 
 
-def _feedback_zip(folder: Path, results: list[Result], moodle_ids: dict[str, str]) -> bytes:
+def _why(row: Row) -> str:
+    reasons = {
+        "handed in nothing": row.score is None and not row.result.attempt,
+        "could not be graded": row.score is None,
+        "has written answers still to mark": row.unmarked,
+        "has marks to review, because the work or its points changed": row.has_changed_marks,
+    }
+    return next((words for words, applies in reasons.items() if applies), "is held for review")
+
+
+def _feedback_zip(store: Store, readers: dict[str, list[Person]]) -> bytes:
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for result in (result for result in results if moodle_ids.get(result.student)):
-            # Moodle takes the piece after the first underscore as the id, and ignores names that start with . or ~.
-            name = re.sub(r"[\W_]+", " ", result.name).strip() or "Participant"
-            inside = f"{name}_{moodle_ids[result.student]}_assignsubmission_file_/feedback.html"
-            archive.write(folder / "feedback" / f"{result.student}.html", inside)
+        for student, people in readers.items():
+            for person in (person for person in people if person.platform == "moodle" and person.platform_id):
+                # Moodle takes the piece after the first underscore as the id, and ignores names that start with . or ~.
+                name = re.sub(r"[\W_]+", " ", person.name).strip() or "Participant"
+                inside = f"{name}_{person.platform_id}_assignsubmission_file_/feedback.html"
+                archive.write(store.folder / "feedback" / f"{student}.html", inside)
     return content.getvalue()

@@ -1,61 +1,201 @@
-"""`riskgrader grade`: grades whatever has changed, and publishes the class."""
+"""`riskgrader grade`: takes in a download, grades whatever has changed, and publishes the class."""
 
 import hashlib
-from collections.abc import Callable
+import importlib.util
+import tomllib
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from riskgrader.cohort.handins import find_handins
+from riskgrader.cohort.attempts import current, kept_handin, owner_of, take_in
+from riskgrader.cohort.decisions import PINNED_FILE, REMOVED, SUBMITTED, digest
+from riskgrader.cohort.handins import Handin, Known, find_handins
+from riskgrader.cohort.platforms import Owner
 from riskgrader.cohort.pool import Setup, graded
-from riskgrader.cohort.store import class_record, open_store
-from riskgrader.config import Assignment
-from riskgrader.files import package_files
+from riskgrader.cohort.publishing import fold_workbooks, publish
+from riskgrader.cohort.records import Attempt
+from riskgrader.cohort.roster import people_in
+from riskgrader.cohort.store import Store, open_store
+from riskgrader.cohort.tables import read_table
+from riskgrader.config import CONFIG_NAME, Assignment, assignment_from, assignment_here, find_data, find_file
+from riskgrader.errors import UsageError
+from riskgrader.files import kit_digest
 from riskgrader.reports.overview import Overview
-from riskgrader.results import Result, shown
-from riskgrader.runner.requests import Sandbox
+from riskgrader.runner.requests import DATA_NAME, Sandbox
+
+Progress = Callable[[int, int], None]
+
+
+@dataclass(frozen=True)
+class Given:
+    """What was named on the command line. For the rest, a class keeps what it had."""
+
+    data: Path | None = None
+    config: Path | None = None
+    timeout: float | None = None
+    roster: Path | None = None
 
 
 def grade_class(
-    assignment: Assignment,
+    name: str,
     submissions: Path,
-    data: Path,
     out: Path,
+    given: Given,
     jobs: int,
     sandbox: Sandbox,
-    on_progress: Callable[[int, int], None] = lambda done, to_do: None,
+    on_progress: Progress = lambda *_: None,
 ) -> tuple[Overview, int]:
     """The class, and how many were graded this time. Students graded before and absent now keep their results."""
-    earlier = class_record(out)
-    handins = find_handins(submissions, out, assignment.name, earlier.title if earlier else "")
-    with open_store(out, assignment.name) as store:
-        store.take_typed_marks()
-        digest = _setup_digest(assignment, data)
-        fingerprints = [(handin, f"{digest}-{handin.digest()}") for handin in handins]
-        work = [(h, new) for h, new in fingerprints if not (old := store.result(h.student)) or old.fingerprint != new]
-        setup = Setup(assignment, data.resolve(), store.record.seed, sandbox, (submissions, out, data))
-        on_progress(0, len(work))
-        with closing(graded(setup, work, jobs)) as results:
-            for done, result in enumerate(results, 1):
-                if done == 1:  # Not before, so that unusable data or settings change nothing.
-                    store.record.settings, store.record.setup = assignment.source, digest
-                    store.record.title = max(c.title for h in handins for c, _ in h.files) or store.record.title
-                    store.save_record()
-                store.save(_noting_a_fall(result, store.result(result.student)))
-                on_progress(done, len(work))
-        return store.publish(), len(work)
+    if not (out / "class.json").exists():  # So that an unusable call leaves no folder behind.
+        find_data(assignment_here(name, given.config, timeout=given.timeout), given.data)
+        find_handins(submissions, out, name)
+    with open_store(out, name) as store:
+        notices = fold_workbooks(store)
+        try:
+            with store.records.together():
+                notices += _take_settings(store, given)
+                notices += _take_work(store, submissions, given.roster)
+        finally:
+            store.forget()
+        count = regrade(store, jobs, sandbox, on_progress, hidden=(submissions,))
+        return publish(store, notices), count
 
 
-def _noting_a_fall(result: Result, old: Result | None) -> Result:
-    """An older or a wrong download must not lower a mark unseen."""
-    if not old or old.problem or old.fingerprint.partition("-")[2] == result.fingerprint.partition("-")[2]:
-        return result
-    if not result.problem and result.automatic_score >= old.automatic_score:
-        return result
-    note = f"This replaces the result for {old.file}, which had {shown(old.automatic_score)} automatic points."
-    return result.model_copy(update={"attention": [*result.attention, note]})
+def regrade(
+    store: Store, jobs: int, sandbox: Sandbox, on_progress: Progress = lambda *_: None, hidden: Sequence[Path] = ()
+) -> int:
+    """Grade each current attempt whose result is missing or out of date."""
+    due = {student: attempt for student in store.attempts if _is_due(store, attempt := store.current(student))}
+    handins = filter(None, (kept_handin(attempt, store.folder) for attempt in due.values()))
+    pinned = (
+        replace(handin, pinned_file=store.decisions.value(handin.student, "", PINNED_FILE) or "") for handin in handins
+    )
+    work = [(handin, store.fingerprint(due[handin.student])) for handin in pinned]
+    data = (store.folder / "data" / f"{store.setting('data')}.csv").resolve()
+    setup = Setup(
+        store.assignment, data, store.record.seed, sandbox, (*hidden, store.folder), store.folder / "attachments"
+    )
+    on_progress(0, len(work))
+    with closing(graded(setup, work, jobs)) as results:
+        for done, result in enumerate(results, 1):
+            store.records.add_result(due[result.student], result.fingerprint, result.model_dump_json())
+            store.write(f"results/{result.student}.json", store.result(result.student).model_dump_json(indent=1))
+            on_progress(done, len(work))
+    return len(work)
 
 
-def _setup_digest(assignment: Assignment, data: Path) -> str:
+def _is_due(store: Store, attempt: Attempt) -> bool:
+    result = store.found(attempt)
+    if not result or result.fingerprint != store.fingerprint(attempt):
+        return True
+    # The name is a student's, so only a top-level one is looked up: that imports nothing.
+    return any(name.isidentifier() and importlib.util.find_spec(name) for name in result.missing_modules)
+
+
+def _take_settings(store: Store, given: Given) -> list[str]:
+    """A file is taken if it is named, if the class has none yet, or if it is the class's own file and was edited."""
+    is_new, notices = store.setting("setup") is None, []
+
+    def chosen(named: Path | None, usual: str, key: str, has_one: bool) -> Path | None:
+        path = find_file(named, usual, [Path()])
+        if named or not path or not has_one or str(path.resolve()) == store.setting(key):
+            return path
+        is_same = digest(path.read_bytes()) == store.setting("data") or path.read_text(
+            "utf-8-sig", "replace"
+        ) == store.setting("settings")
+        option = "--data" if usual == DATA_NAME else "--config"
+        notices.extend(
+            [f"The {usual} in this folder is not the class's own, and was not used. To use it, add {option}."]
+            * (not is_same)
+        )
+        return None
+
+    config = chosen(given.config, CONFIG_NAME, "settings file", not is_new)
+    before = store.assignment
+    if config or given.timeout is not None:
+        assignment = assignment_here(store.record.assignment, config, timeout=given.timeout) if config else before
+        if given.timeout is not None and not 0 < given.timeout < float("inf"):
+            raise UsageError("--timeout must be a positive number of seconds.")
+        store.remember("settings", assignment.source)
+        store.remember("settings file", str(config.resolve()) if config else store.setting("settings file"))
+        is_limit_changed = (
+            assignment_from(before.name, before.source).limits != assignment_from(before.name, assignment.source).limits
+        )
+        store.remember("timeout", given.timeout or (None if is_limit_changed else store.setting("timeout")))
+        notices += [] if is_new else _differences(before, store.assignment)
+    data = chosen(given.data, DATA_NAME, "data file", bool(store.setting("data")))
+    if data or not store.setting("data"):
+        notices += _take_data(store, find_data(store.assignment, data))
+    setup = _setup_digest(store.assignment, store.setting("data"))
+    if setup != store.setting("setup"):
+        from riskgrader.grader import Grader
+
+        # So that unusable data or settings are refused before anything is changed.
+        Grader(store.assignment, data or store.folder / "data" / f"{store.setting('data')}.csv")
+        store.remember("setup", setup)
+    return notices
+
+
+def _take_data(store: Store, path: Path) -> list[str]:
+    if path.stat().st_size > 2**26:
+        raise UsageError(f"{path} cannot be used: it is larger than 50 MB.")
+    content, before = path.read_bytes(), store.setting("data")
+    if not (store.folder / "data" / f"{digest(content)}.csv").exists():
+        store.write(f"data/{digest(content)}.csv", content)
+    store.remember("data", digest(content))
+    store.remember("data file", str(path.resolve()))
+    return [f"The data is now {path}, which differs from what the class had."] * (before not in (None, digest(content)))
+
+
+def _differences(before: Assignment, after: Assignment) -> list[str]:
+    def flat(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+        for key, value in table.items():
+            yield from flat(value, f"{prefix}{key}.") if isinstance(value, dict) else [(prefix + key, value)]
+
+    old, new = (
+        dict(flat(tomllib.loads(each.source))) | {"limits.seconds": each.limits.seconds} for each in (before, after)
+    )
+    changes = [
+        f"{key} from {str(old.get(key, 'its default'))[:80]} to {str(new.get(key, 'its default'))[:80]}"
+        for key in old | new
+        if old.get(key) != new.get(key)
+    ]
+    return [f"The settings changed: {'; '.join(changes)}."] * bool(changes)
+
+
+def _take_work(store: Store, submissions: Path, roster: Path | None) -> list[str]:
+    if roster:
+        table = read_table(roster)
+        try:
+            people = people_in(table, with_times=bool(store.assignment.late))
+        except UsageError as error:
+            raise UsageError(f"{roster} cannot be used. {error}") from error
+        store.remember("roster", [person.model_dump() for person in people], why=roster.name)
+    attempts = store.records.attempts()
+    names = {owner_of(attempt).name for each in attempts.values() for attempt in each}
+    known = Known(
+        title=store.setting("title") or "",
+        is_student=lambda name: name in names or bool(store.roster.whose(Owner(name))),
+        has_folders=bool(attempts) and all(each[0].about.get("is_folder") for each in attempts.values()),
+    )
+    handins: list[Handin] = find_handins(submissions, store.folder, store.record.assignment, known)
+    store.remember("title", max(claim.title for handin in handins for claim, _ in handin.files) or known.title)
+    was_removed = {student for student in attempts if store.decisions.value(student, "", REMOVED)}
+    notices = list(take_in(handins, store.folder, store.decisions, store.roster))
+    store.forget()
+    for student in was_removed & store.attempts.keys():  # Deleting a result is also a way to have it graded again.
+        store.records.add_result(store.current(student), "", "")
+    for student, each in store.attempts.items() if roster else ():
+        times = [time for person in store.members[student] if (time := store.roster.people[person].submitted)]
+        latest = current(each, store.decisions, ignoring_pins=True)
+        if times and store.decisions.value(student, str(latest.id), SUBMITTED) != max(times):
+            store.decisions.add(student, str(latest.id), SUBMITTED, max(times), "From the roster.")
+    return notices
+
+
+def _setup_digest(assignment: Assignment, data: str) -> str:
     terms = (
         assignment.name,
         assignment.settings,
@@ -63,8 +203,4 @@ def _setup_digest(assignment: Assignment, data: Path) -> str:
         sorted(assignment.credit.items()),
         assignment.limits,
     )
-    digest = hashlib.sha256(repr(terms).encode())
-    for path in (data, *package_files()):
-        with path.open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()[:20]
+    return hashlib.sha256(repr((terms, data, kit_digest())).encode()).hexdigest()[:20]

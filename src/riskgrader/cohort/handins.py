@@ -3,18 +3,20 @@
 import hashlib
 import re
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
-from riskgrader.cohort.archives import UNREADABLE, Member, folder_members, open_zip, refuse_excess, zip_members
+from riskgrader.cohort.archives import UNREADABLE, Member, folder_members, open_zip, zip_members
 from riskgrader.cohort.platforms import Claim, Owner, claims, is_platform_name
 from riskgrader.config import CONFIG_NAME
-from riskgrader.errors import UngradableError, UsageError
+from riskgrader.errors import UsageError
 from riskgrader.reports.text import printable
 from riskgrader.runner.requests import DATA_NAME
 
 MAX_STUDENTS = 5000
 _NOT_STUDENTS = {DATA_NAME.lower(), CONFIG_NAME, "readme.md", "readme.txt"}
+_WORK = re.compile(r"(?i)(my_?)?(solutions?|draft|final|main|helpers?|utils?|answers|homework|assignment|untitled)\d*")
 _LONGEST_NAME_BYTES = 150
 
 
@@ -23,40 +25,43 @@ class Handin:
     student: str  # Unique in the class, and safe as a file name on every system.
     owner: Owner
     files: tuple[tuple[Claim, Member], ...]
-
-    def digest(self) -> str:
-        digest = hashlib.sha256()
-        try:
-            refuse_excess([member for _, member in self.files])
-            for claim, member in self.files:
-                digest.update(repr((claim, member.size, member.checksum)).encode())
-                digest.update(member.read() if member.position is None else b"")
-        except (UngradableError, OSError) as error:
-            digest.update(repr(error).encode())
-        return digest.hexdigest()[:20]
+    problem: str = ""  # Why its files could not be kept.
+    pinned_file: str = ""
 
 
-def find_handins(submissions: Path, out: Path, assignment: str, known_title: str = "") -> list[Handin]:
-    members = [m for m in _members(submissions, out, assignment) if m.path.lower() not in _NOT_STUDENTS]
+@dataclass(frozen=True)
+class Known:
+    """What a class knows already, which late work alone cannot show."""
+
+    title: str = ""  # The assignment's name in a Blackboard download.
+    is_student: Callable[[str], bool] = lambda name: False
+    has_folders: bool = False  # Each student has one.
+
+
+NOTHING_KNOWN = Known()
+
+
+def find_handins(submissions: Path, out: Path, assignment: str, known: Known = NOTHING_KNOWN) -> list[Handin]:
+    members = [m for m in _members(submissions, out, assignment, known) if m.path.lower() not in _NOT_STUDENTS]
     grouped: dict[Owner, list[tuple[Claim, Member]]] = defaultdict(list)
-    for claim, member in zip(claims([member.path for member in members], known_title), members, strict=True):
+    for claim, member in zip(claims([member.path for member in members], known.title), members, strict=True):
         grouped[claim.owner].append((claim, replace(member, path=claim.path)))
     if not 0 < len(grouped) <= MAX_STUDENTS:
         raise UsageError(
             f"{submissions} holds {len(grouped):,} submissions. It should have one file or one sub-folder "
             f"for each student, and at most {MAX_STUDENTS:,}."
         )
-    labels = {owner: _label(owner) for owner in grouped}
+    labels = {owner: label_of(owner) for owner in grouped}
     # Names that differ only in case would share a file on Windows and macOS.
     times = Counter(label.casefold() for label in labels.values())
     handins = [
-        Handin(label if times[label.casefold()] == 1 else _tagged(label, repr(owner)), owner, tuple(grouped[owner]))
+        Handin(label if times[label.casefold()] == 1 else tagged(label, repr(owner)), owner, tuple(grouped[owner]))
         for owner, label in labels.items()
     ]
     return sorted(handins, key=lambda handin: handin.student.casefold())
 
 
-def _members(submissions: Path, out: Path, assignment: str) -> list[Member]:
+def _members(submissions: Path, out: Path, assignment: str, known: Known) -> list[Member]:
     if submissions.is_dir():
         members = list(folder_members(submissions.resolve(), out.resolve()))
     elif not submissions.is_file():
@@ -69,12 +74,12 @@ def _members(submissions: Path, out: Path, assignment: str) -> list[Member]:
             raise UsageError(
                 f"{submissions} is not a folder or a readable zip. For one student's file, use `riskgrader check`."
             ) from error
-    while inner := _unwrapped(members, assignment, is_zip=submissions.is_file()):
+    while inner := _unwrapped(members, assignment, known, is_zip=submissions.is_file()):
         members = inner
     return members
 
 
-def _unwrapped(members: list[Member], assignment: str, is_zip: bool) -> list[Member]:
+def _unwrapped(members: list[Member], assignment: str, known: Known, is_zip: bool) -> list[Member]:
     """The contents of a lone top folder, if that is the class's folder and not one student's."""
     students = [member for member in members if member.path.lower() not in _NOT_STUDENTS]
     tops = Counter(member.path.split("/")[0] for member in students if not member.refusal)
@@ -85,19 +90,22 @@ def _unwrapped(members: list[Member], assignment: str, is_zip: bool) -> list[Mem
     loose = [PurePosixPath(m.path) for m in inner if "/" not in m.path and m.path.lower() not in _NOT_STUDENTS]
     if any(is_platform_name(member.path) for member in inner):
         return inner
-    is_one_students = any(path.stem.lower() == assignment for path in loose) or (loose and not is_zip)
+    if any(known.is_student(PurePosixPath(name).stem) or known.is_student(name) for name in names):
+        return inner
+    is_work = any(path.stem.lower() == assignment or _WORK.fullmatch(path.stem) for path in loose)
+    is_one_students = is_work or known.is_student(next(iter(tops))) or (loose and (known.has_folders or not is_zip))
     return [] if len(names) < 2 or is_one_students else inner
 
 
-def _label(owner: Owner) -> str:
+def label_of(owner: Owner) -> str:
     """The id is always part of it, so that a namesake who hands in late changes nobody's label."""
     has_id = owner.platform_id not in ("", owner.name)
     label = f"{owner.name}_{owner.platform_id}" if has_id else owner.name
     safe = re.sub(r'[<>:"/\\|?*\s]', lambda match: " " if match[0] == " " else "_", printable(label)).strip(" .")
     safe = re.sub(" +", " ", safe).encode()[:_LONGEST_NAME_BYTES].decode(errors="ignore")
     is_reserved = re.fullmatch(r"(?i)con|prn|aux|nul|(com|lpt)\d", safe)
-    return safe if safe == label and safe and not is_reserved else _tagged(safe, label)
+    return safe if safe == label and safe and not is_reserved else tagged(safe, label)
 
 
-def _tagged(label: str, identity: str) -> str:
+def tagged(label: str, identity: str) -> str:
     return f"{label}_{hashlib.sha256(identity.encode()).hexdigest()[:6]}"

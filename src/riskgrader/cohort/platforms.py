@@ -9,10 +9,9 @@ from pathlib import PurePosixPath
 
 _MOODLE = re.compile(r"(?P<name>[^/]*?)_(?:(?P<id>\d+)_)?assignsubmission_[a-z]+(?:_?/|_)(?P<path>.+)", re.DOTALL)
 _BLACKBOARD = re.compile(r"(?P<who>[^/]+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<path>.+)|\.txt)", re.DOTALL)
-_CANVAS_ANONYMOUS = re.compile(r"(?:LATE_|late_)?anon_(?P<id>[^_/]+)_(?P<file>\d+)_(?P<path>.+)", re.DOTALL)
-_CANVAS = re.compile(
-    r"(?P<name>[^/]+?)(?:_LATE|_late)?_(?P<id>\d+)_(?:(?P<file>\d+)_(?P<path>.+)|(?P<entry>text|link)\.html)", re.DOTALL
-)
+_CANVAS_FILE = r"(?:(?P<file>\d+)_(?P<path>.+)|(?P<entry>text|link)\.html)"
+_CANVAS_ANONYMOUS = re.compile(r"(?P<late>LATE_|late_)?(?P<name>anon)_(?P<id>[^_/]+)_" + _CANVAS_FILE, re.DOTALL)
+_CANVAS = re.compile(r"(?P<name>[^/]+?)(?P<late>_LATE|_late)?_(?P<id>\d+)_" + _CANVAS_FILE, re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -20,6 +19,11 @@ class Owner:
     name: str
     platform: str = ""
     platform_id: str = ""
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        """A name may be corrected, but the platform's id stays."""
+        return self.platform, self.platform_id or self.name
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,8 @@ class Claim:
     attempt: str = ""  # Later attempts sort later.
     upload: int = 0
     title: str = field(default="", repr=False)  # Blackboard's name for the assignment.
+    is_late: bool = False  # As Canvas says.
+    is_in_folder: bool = False  # Of the student's own, in a plain download.
 
 
 def is_platform_name(path: str) -> bool:
@@ -56,10 +62,13 @@ def _claim(path: str, title: str, is_canvas: bool) -> Claim:
     if match := _BLACKBOARD.fullmatch(path):
         username = match["who"][len(title) + 1 :] if title else match["who"]
         return Claim(Owner(username, "blackboard", username), match["path"] or "note.txt", match["time"], title=title)
-    if is_canvas and (match := _CANVAS_ANONYMOUS.fullmatch(path)):
-        return Claim(Owner("anon", "canvas", match["id"]), match["path"], upload=int(match["file"][:18]))
-    if is_canvas and (match := _CANVAS.fullmatch(path)):
+    if is_canvas and (match := _CANVAS_ANONYMOUS.fullmatch(path) or _CANVAS.fullmatch(path)):
         name = match["path"] or f"{match['entry']}.html"
-        return Claim(Owner(match["name"], "canvas", match["id"]), name, upload=int((match["file"] or "0")[:18]))
+        return Claim(
+            Owner(match["name"], "canvas", match["id"]),
+            name,
+            upload=int((match["file"] or "0")[:18]),
+            is_late=bool(match["late"]),
+        )
     folder, _, inside = path.partition("/")
-    return Claim(Owner(folder), inside) if inside else Claim(Owner(PurePosixPath(path).stem), path)
+    return Claim(Owner(folder), inside, is_in_folder=True) if inside else Claim(Owner(PurePosixPath(path).stem), path)

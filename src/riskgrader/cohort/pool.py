@@ -12,9 +12,11 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from riskgrader.cohort.handins import Handin
+from riskgrader.cohort.handins import Handin, label_of
+from riskgrader.cohort.platforms import Owner
 from riskgrader.config import Assignment
 from riskgrader.errors import MachineError, UngradableError, UsageError
+from riskgrader.files import write_atomically
 from riskgrader.results import Result
 from riskgrader.runner.requests import Sandbox
 from riskgrader.runner.worker import Worker, sweep_abandoned_scratch
@@ -36,6 +38,7 @@ class Setup:
     seed: int
     sandbox: Sandbox
     hidden: tuple[Path, ...] = ()
+    attachments: Path | None = None  # Where to put each student's, for the marker.
 
 
 class Job:
@@ -63,9 +66,15 @@ class Job:
         from riskgrader.cohort.choosing import open_handin
 
         notes: list[str] = []
+        found: dict[str, object] = {}
         try:
-            submission, notes = open_handin(handin, self._grader.names)
-            result = self._grader.grade(submission, self._worker, handin.student)
+            opened = open_handin(handin, self._grader.names)
+            notes, found = (
+                opened.notes,
+                {"files": opened.files, "attachments": self._attached(handin, opened.attachments)},
+            )
+            result = self._grader.grade(opened.submission, self._worker, handin.student)
+            found["review"] = opened.doubt
         except Exception as error:
             is_kits_fault = not isinstance(error, UngradableError)
             problem = f"The kit failed on this submission, through no fault of the student's: {error!r}"[:500]
@@ -75,7 +84,13 @@ class Job:
                 self._worker.close()
                 self._worker = Worker(self._setup.sandbox, self._setup.hidden)
         update = {"notes": notes + result.notes, "attention": notes + result.attention, "fingerprint": fingerprint}
-        return result.model_copy(update=update | vars(handin.owner))
+        return result.model_copy(update=update | found | vars(handin.owner))
+
+    def _attached(self, handin: Handin, files: dict[str, bytes]) -> list[str]:
+        names = [label_of(Owner(Path(name).stem)) + Path(name).suffix.lower() for name in files]
+        for name, content in zip(names, files.values(), strict=True) if self._setup.attachments else ():
+            write_atomically(Path(self._setup.attachments or "", handin.student, name), content)
+        return names
 
 
 def graded(setup: Setup, work: Sequence[tuple[Handin, str]], jobs: int) -> Generator[Result, None, None]:

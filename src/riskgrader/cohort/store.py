@@ -1,133 +1,245 @@
-"""The output folder: what is kept in it, and the files that are made from that."""
+"""The output folder: its records, and the results, pages and totals that are made from them."""
 
+import json
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Any, Literal
 
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
-from riskgrader.cohort.marks import Marks
-from riskgrader.cohort.workbook import MarkingBook
-from riskgrader.cohort.workbook_reading import Reading, read_marks
-from riskgrader.config import assignment_from
+from riskgrader.cohort.attempts import current, owner_of, seems_older
+from riskgrader.cohort.decisions import PINNED_ATTEMPT, PINNED_FILE, REMOVED, SETTLED, Decisions, digest
+from riskgrader.cohort.handins import label_of, tagged
+from riskgrader.cohort.lateness import lateness
+from riskgrader.cohort.migration import migrate
+from riskgrader.cohort.platforms import Owner
+from riskgrader.cohort.records import RECORDS_NAME, Attempt, Records
+from riskgrader.cohort.roster import Roster
+from riskgrader.config import Assignment, assignment_from
 from riskgrader.errors import UsageError
 from riskgrader.files import write_atomically
-from riskgrader.reports.overview import Overview
-from riskgrader.reports.pages import feedback_page, overview_page
-from riskgrader.results import Result, Stored
+from riskgrader.results import Person, Result, Stored, shown
 
-_Model = TypeVar("_Model", bound=Stored)
+NOTHING_HANDED_IN = "Nothing was handed in."
+_STALE = "Graded with other data, settings or kit version, and not regraded since."
 
 
 class ClassRecord(Stored):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     assignment: str
     seed: int  # Private: it makes the replay data.
-    settings: str = ""  # The text of the riskgrader.toml last used.
-    setup: str = ""  # A digest of the data, the settings and the kit last used.
-    title: str = ""  # The assignment's name in a Blackboard download.
 
 
 class Store:
-    def __init__(self, folder: Path, record: ClassRecord) -> None:
-        self.folder, self.record = folder, record
+    def __init__(self, folder: Path, record: ClassRecord, records: Records) -> None:
+        self.folder, self.record, self.records = folder, record, records
+        self.decisions = Decisions(records)
         self.workbook = folder / "marking.xlsx"
-        self.reading = Reading(_load(Marks, folder / "marks.json") or Marks())
 
-    @property
-    def marks(self) -> Marks:
-        return self.reading.marks
+    def setting(self, name: str) -> Any:
+        return self.decisions.value("", "", name)
+
+    def remember(self, name: str, value: Any, why: str = "") -> None:
+        if self.setting(name) != value:
+            self.decisions.add("", "", name, value, why)
+            self.forget()
+
+    def forget(self) -> None:
+        """After the attempts or the settings have changed."""
+        for name in ("assignment", "roster", "attempts", "members", "absent"):
+            vars(self).pop(name, None)
+
+    @cached_property
+    def assignment(self) -> Assignment:
+        assignment = assignment_from(self.record.assignment, self.setting("settings") or "")
+        seconds = self.setting("timeout") or assignment.limits.seconds
+        return replace(assignment, limits=replace(assignment.limits, seconds=seconds))
+
+    @cached_property
+    def roster(self) -> Roster:
+        return Roster([Person(**person) for person in self.setting("roster") or ()])
+
+    @cached_property
+    def attempts(self) -> dict[str, list[Attempt]]:
+        every = self.records.attempts().items()
+        return {student: attempts for student, attempts in every if not self.decisions.value(student, "", REMOVED)}
+
+    @cached_property
+    def members(self) -> dict[str, list[int]]:
+        """Each submission's people on the roster. Two that fit one person fit nobody."""
+        found = {student: self.roster.whose(owner_of(attempts[-1])) for student, attempts in self.attempts.items()}
+        owners: dict[int, list[str]] = {}
+        for student, people in found.items():
+            for person in people:
+                owners.setdefault(person, []).append(student)
+        return {student: [person for person in people if len(owners[person]) == 1] for student, people in found.items()}
+
+    @cached_property
+    def absent(self) -> dict[str, Person]:
+        """Those on the roster who have no work."""
+        has_work = {
+            person for attempts in self.attempts.values() for person in self.roster.whose(owner_of(attempts[-1]))
+        }
+        taken, absent = {student.casefold() for student in self.attempts}, {}
+        for person in (person for at, person in enumerate(self.roster.people) if at not in has_work):
+            label = label_of(Owner(person.name or person.key, person.platform, person.platform_id or person.key))
+            label = tagged(label, repr(person)) if label.casefold() in taken else label
+            taken.add(label.casefold())
+            absent[label] = person
+        return absent
+
+    def students(self) -> list[str]:
+        return sorted([*self.attempts, *self.absent], key=str.casefold)
+
+    def student_called(self, name: str) -> str:
+        """By label, or else by a name or id that fits one student."""
+        students = self.students()
+        people = {*self.roster.whose(Owner(name))}
+        fitting = [
+            s
+            for s in self.attempts
+            if name in owner_of(self.attempts[s][-1]).__dict__.values() or people & {*self.members[s]}
+        ]
+        fitting += [s for s, person in self.absent.items() if name in (person.name, *person.logins)]
+        if name in students or len(fitting) == 1:
+            return name if name in students else fitting[0]
+        raise UsageError(f'No single student is called "{name}". Copy it from the first column of grades.csv.')
+
+    def current(self, student: str) -> Attempt:
+        return current(self.attempts[student], self.decisions)
+
+    def found(self, attempt: Attempt) -> Result | None:
+        """What the kit found, before anybody's decisions."""
+        stored = self.records.result(attempt)
+        return Result.model_validate_json(stored) if stored else None
+
+    def result(self, student: str) -> Result:
+        """As it stands, with all that people have decided."""
+        if student in self.absent:
+            person = self.absent[student]
+            result = self._without_tasks(student, NOTHING_HANDED_IN)
+            result.name, result.platform, result.platform_id, result.members = (
+                person.name,
+                person.platform,
+                person.platform_id,
+                [person],
+            )
+        else:
+            attempt = self.current(student)
+            result = self.found(attempt) or self._without_tasks(
+                student, "Grading stopped before this work. Run `grade` again."
+            )
+            result.members = [self.roster.people[person] for person in self.members[student]]
+            self._add_what_the_class_knows(result, attempt)
+        self.decisions.apply(result)
+        return result
+
+    def results(self) -> Iterator[Result]:
+        return map(self.result, self.students())
+
+    def fingerprint(self, attempt: Attempt) -> str:
+        """Of all that this attempt's marks depend on."""
+        return (
+            f"{self.setting('setup')}-{digest(attempt.digest, self.decisions.value(attempt.student, '', PINNED_FILE))}"
+        )
+
+    def _without_tasks(self, student: str, problem: str) -> Result:
+        return Result(
+            assignment=self.record.assignment, student=student, max_score=self.assignment.max_score, problem=problem
+        )
+
+    def _add_what_the_class_knows(self, result: Result, attempt: Attempt) -> None:
+        attempts, student = self.attempts[attempt.student], attempt.student
+        result.attempt = attempts.index(attempt) + 1
+        doubts = [result.review]
+        is_pinned = self.decisions.value(student, "", PINNED_ATTEMPT) == attempt.id
+        if (
+            result.attempt > 1
+            and not is_pinned
+            and (before := self.found(attempts[result.attempt - 2]))
+            and not before.problem
+        ):
+            if result.problem or result.automatic_score < before.automatic_score:
+                had = f"{before.file}, which had {shown(before.automatic_score)} automatic points"
+                result.attention.append(f"This replaces the result for {had}.")
+            if seems_older(attempt, attempts[result.attempt - 2]):
+                doubts.append(f"Attempt {result.attempt} came last, but its files are older: pin the one that counts.")
+        settled = self.decisions.latest(student, "", SETTLED)
+        holds = [] if settled and settled.value and settled.basis == attempt.digest else doubts
+        if result.fingerprint and not result.fingerprint.startswith(self.setting("setup") or ""):
+            holds.append(_STALE)
+        if self.assignment.late:
+            result.late = lateness(self.assignment.late, attempt, self.decisions)
+            holds += [] if result.late.is_known else [result.late.note]
+        if self.roster.people and not result.members:
+            result.attention.append("This work fits no single person on the roster.")
+        result.review = " ".join(filter(None, holds))
 
     def write(self, name: str, content: str | bytes) -> None:
         write_atomically(self.folder / name, content, staging=self.folder)
 
-    def save_record(self) -> None:
-        self.write("class.json", self.record.model_dump_json(indent=1))
-
-    def save(self, result: Result) -> None:
-        self.write(f"results/{result.student}.json", self.marks.applied_to(result).model_dump_json(indent=1))
-
-    def result(self, student: str) -> Result | None:
-        path = self.folder / "results" / f"{student}.json"
-        return _load(Result, path) if path.parent.name == "results" and len(student) < 200 else None
-
-    def results(self) -> Iterator[Result]:
-        for path in sorted((self.folder / "results").glob("*.json"), key=lambda path: path.stem.casefold()):
-            if not path.name.startswith("._") and (result := _load(Result, path)):
-                yield result
-
-    def is_stale(self, result: Result) -> bool:
-        return bool(result.fingerprint) and not result.fingerprint.startswith(self.record.setup)
-
-    def take_typed_marks(self) -> None:
-        # Whatever is typed in a copy that stays open could not be told from another marker's older copy.
-        for lock in (f"~${self.workbook.name}", f".~lock.{self.workbook.name}#"):
-            if (self.folder / lock).exists():
-                raise UsageError(
-                    f"{self.workbook} is open in Excel or LibreOffice. Save and close it, and run this again. "
-                    f"If it is not open, delete the hidden file {lock} beside it."
-                )
-        if not self.workbook.exists():
-            return
-        reading = read_marks(self.workbook, self.marks, self.result)
-        if reading.marks != self.marks:
-            self.write("marking-previous.xlsx", self.workbook.read_bytes())  # With any notes in cells that we ignore.
-            self.write("marks.json", reading.marks.model_dump_json(indent=1))
-        self.reading = reading
-
-    def publish(self) -> Overview:
-        """Fold in the typed marks, and make every page and total again."""
-        self.take_typed_marks()
-        assignment = assignment_from(self.record.assignment, self.record.settings)
-        overview, book = Overview(assignment), MarkingBook(assignment, self.marks)
-        for stored in self.results():
-            result = self.marks.applied_to(stored)
-            if result != stored:
-                self.save(result)
-            self.write(f"feedback/{result.student}.html", feedback_page(result, assignment.settings.title()))
-            overview.add(result, self.is_stale(result))
-            book.add(result)
-        for page in (self.folder / "feedback").glob("*.html"):
-            if not (self.folder / "results" / f"{page.stem}.json").exists():
-                page.unlink()
-        overview.notices = self.reading.notices()
-        self.write("grades.csv", overview.as_csv())
-        self.write("index.html", overview_page(overview))
-        self.write(self.workbook.name, book.content())
-        return overview
-
 
 @contextmanager
-def open_store(folder: Path, assignment: str | None = None) -> Iterator[Store]:
-    """With an assignment, the folder is made if need be. Only one command may use it at a time."""
+def open_store(folder: Path, assignment: str | None = None, is_shared: bool = False) -> Iterator[Store]:
+    """With an assignment, the folder is made if need be. One command at a time may write its files."""
     if not assignment and not (folder / "class.json").is_file():
         raise UsageError(f"{folder} is not a folder that `riskgrader grade` wrote.")
     folder.mkdir(parents=True, exist_ok=True)
+    with writing_to(folder) as lock:
+        record = _class_record(folder) or ClassRecord(assignment=assignment or "", seed=secrets.randbelow(2**31))
+        if assignment not in (None, record.assignment):
+            raise UsageError(f"{folder} holds the results of {record.assignment}. Choose another folder with --out.")
+        if record.format == 2 and (folder / "class.json").exists() and not (folder / RECORDS_NAME).exists():
+            raise UsageError(
+                f"{folder / RECORDS_NAME} is missing, and it holds the class's marks. Restore it from a copy."
+            )
+        with closing(Records(folder / RECORDS_NAME)) as records:
+            if record.format == 1:
+                migrate(folder, json.loads((folder / "class.json").read_text("utf-8-sig")), records)
+            store = Store(folder, record.model_copy(update={"format": 2}), records)
+            if record.format == 1 or not (folder / "class.json").exists():
+                store.write("class.json", store.record.model_dump_json(indent=1))
+            _notice_removals(store)
+            if is_shared:
+                lock.release()
+            yield store
+
+
+@contextmanager
+def writing_to(folder: Path) -> Iterator[FileLock]:
     lock = FileLock(folder / ".lock")
     try:
         lock.acquire(timeout=1)
     except Timeout as error:
         raise UsageError(f"Another riskgrader command is using {folder}. Wait for it to finish.") from error
     try:
-        record = class_record(folder) or ClassRecord(assignment=assignment or "", seed=secrets.randbelow(2**31))
-        if assignment not in (None, record.assignment):
-            raise UsageError(f"{folder} holds the results of {record.assignment}. Choose another folder with --out.")
-        yield Store(folder, record)
+        yield lock
     finally:
         lock.release()
 
 
-def class_record(folder: Path) -> ClassRecord | None:
-    return _load(ClassRecord, folder / "class.json") if folder.is_dir() else None
+def _notice_removals(store: Store) -> None:
+    """Deleting a student's file in `results/` takes them out of the class. Their records stay."""
+    published, there = store.records.published(), {path.name for path in (store.folder / "results").glob("*.json")}
+    gone = [
+        student for student in store.attempts if f"results/{student}" in published and f"{student}.json" not in there
+    ]
+    with store.records.together():
+        for student in gone if (store.folder / "results").is_dir() else ():
+            store.decisions.add(student, "", REMOVED, True, "Their file in results/ was deleted.")
+            store.records.note_published({f"results/{student}": None})
+    store.forget()
 
 
-def _load(model: type[_Model], path: Path) -> _Model | None:
+def _class_record(folder: Path) -> ClassRecord | None:
     try:
-        return model.model_validate_json(path.read_bytes().removeprefix(b"\xef\xbb\xbf"))
+        return ClassRecord.model_validate_json((folder / "class.json").read_text("utf-8-sig"))
     except FileNotFoundError:
         return None
     except ValidationError as error:
-        raise UsageError(f"{path} is damaged, or is from a newer riskgrader. Restore it, or move it away.") from error
+        raise UsageError(f"{folder / 'class.json'} is damaged, or is from a newer riskgrader. Restore it.") from error

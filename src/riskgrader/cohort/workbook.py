@@ -1,127 +1,210 @@
-"""Writes marking.xlsx: a sheet per written task, and one for overriding automatic marks."""
+"""Writes a marking workbook: a sheet per written task, one for what is held and one for overriding automatic marks."""
 
 import io
-import textwrap
+import math
+import secrets
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from openpyxl import Workbook
-from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
-from openpyxl.worksheet.datavalidation import DataValidation
-from openpyxl.worksheet.worksheet import Worksheet
+import xlsxwriter
 
-from riskgrader.cohort.marks import Marks, Typed, written_basis
-from riskgrader.config import Assignment
+from riskgrader.cohort.decisions import automatic_basis, digest, written_basis
+from riskgrader.cohort.store import Store
 from riskgrader.exercises.model import Task
 from riskgrader.reports.text import printable
-from riskgrader.results import Result, shown
+from riskgrader.results import Result, TaskResult, shown
 
-OVERRIDES, AS_WRITTEN = "Overrides", "As written"
+OVERRIDES, HELD, AS_WRITTEN, ABOUT = "Overrides", "Held", "As written", "About this copy"
 WRITTEN_COLUMNS = {"Student": 24, "Their numbers": 42, "Their answer": 64, "Mark": 8, "Comment": 40, "Check": 30}
 OVERRIDE_COLUMNS = {"Student": 30, "Task": 10, "Mark": 8, "Reason": 60, "Check": 40}
+HELD_COLUMNS = {"Student": 24, "Task": 10, "What to look at": 70, "Now": 24, "Decision": 10, "Reason": 40}
 CHANGED = "CHANGED since it was marked. Mark it again, or delete this note to keep the mark."
+KEEP = "keep"
 
-_WRAPPED = Alignment(wrap_text=True, vertical="top")
-_BOLD = Font(name="Calibri", size=11, bold=True)
-_HEADING, _TYPE_HERE = PatternFill("solid", fgColor="DDE4EE"), PatternFill("solid", fgColor="FFF9E0")
-_RULED = Border(bottom=Side("thin", "C8C8C8"), right=Side("thin", "C8C8C8"))  # A fill hides the grid.
+_OVERRIDE_ADVICE = (
+    "To replace a task's automatic mark, add a row. The student sees the reason. Clear the row to undo it."
+)
+_HELD_ADVICE = f'Under Decision, type "{KEEP}" to accept things as they are, or the mark that should stand instead.'
 _SPARE_OVERRIDE_ROWS = 30
+_MOST_IN_A_CELL = 32_000
+
+
+@dataclass(frozen=True)
+class Share:
+    """The part of the marking that one workbook holds."""
+
+    marker: str = ""
+    number: int = 0
+    of: int = 1
+    by_student: bool = False
+    is_anonymous: bool = False
+
+
+def alias(store: Store, student: str) -> str:
+    """The same in every workbook and at the desk. Nobody can work it out without the class's private seed."""
+    return "S-" + digest(store.record.seed, student)[1:9].upper()
+
+
+def class_id(store: Store) -> str:
+    return digest(store.record.seed, store.record.assignment)
 
 
 class MarkingBook:
     """A hidden sheet records each cell as it was written, so that only what a person changed is read back."""
 
-    def __init__(self, assignment: Assignment, marks: Marks) -> None:
-        self._marks, self._book = marks, Workbook()
-        self._book.remove(self._book.worksheets[0])
-        self._rows: dict[str, int] = {}
-        self._sheets = {task.id: self._task_sheet(task) for task in assignment.tasks if task.written}
-        advice = "To replace a task's automatic mark, add a row. The student sees the reason. Clear the row to undo it."
-        self._overrides = self._sheet(OVERRIDES, [(OVERRIDES, advice)], OVERRIDE_COLUMNS)
-        self._record = self._book.create_sheet(AS_WRITTEN)
-        self._record.sheet_state = "hidden"
-        self._task_ids = [task.id for task in assignment.tasks]
-        self._changed_overrides: set[tuple[str, str]] = set()
+    def __init__(self, store: Store, share: Share) -> None:
+        self._store, self._share = store, share
+        self._tasks = [task for task in store.assignment.tasks if task.written or task.choice]
+        self._rows: dict[str, list[list[Any]]] = {name: [] for name in (HELD, OVERRIDES, AS_WRITTEN)}
+        self._students = 0
 
     def add(self, result: Result) -> None:
+        share, called = self._share, alias(self._store, result.student) if self._share.is_anonymous else result.student
+        places = {task.id: at for at, task in enumerate(sorted(self._tasks, key=lambda task: not task.written))}
         for task in result.tasks:
-            if task.override and task.override.changed:
-                self._changed_overrides.add((result.student, task.id))
-            if (written := task.written) and (sheet := self._sheets.get(task.id)):
-                check = " ".join(filter(None, [CHANGED * written.changed, written.flag]))
-                answer = written.text or "(blank)"
-                row = [result.student, task.numbers, answer, written.mark, written.comment, check]
-                self._append(sheet, row, typed=(4, 5))
-                sheet.row_dimensions[self._rows[task.id]].height = _height(row, WRITTEN_COLUMNS.values())
-                typed = self._marks.written.get(result.student, {}).get(task.id, Typed())
-                record = [task.id, result.student, task.id, written.mark, written.comment, written_basis(task)]
-                self._append(self._record, [*record, int(written.changed), typed.digest()])
+            if (self._students if share.by_student else places.get(task.id, 0)) % share.of == share.number:
+                self._add_task(called, task, result)
+        self._students += bool(result.tasks)
+
+    def _add_task(self, called: str, task: TaskResult, result: Result) -> None:
+        record = self._rows[AS_WRITTEN]
+        if written := task.written:
+            most = next((t.written.points for t in self._tasks if t.id == task.id and t.written), 0)
+            out_of = f"Out of {shown(written.max_score)}: {written.question}" * (written.max_score != most)
+            check = " ".join(filter(None, [CHANGED * written.changed, written.flag, out_of]))
+            row = [called, task.numbers, written.text or self._instead(result), written.mark, written.comment, check]
+            self._rows.setdefault(task.id, []).append(row)
+            record.append(
+                [task.id, called, task.id, written.mark, written.comment, written_basis(task), int(written.changed)]
+            )
+        if override := task.override:
+            row = [called, task.id, override.mark, override.reason]
+            self._rows[OVERRIDES].append([*row, CHANGED * override.changed])
+            record.append([OVERRIDES, *row, automatic_basis(task), int(override.changed)])
+        if task.review:
+            now = f"Code: {shown(task.automatic_score)} of {shown(task.automatic_max)}."
+            now += f" Words: {shown(written.mark)}." if written and written.mark is not None else ""
+            self._rows[HELD].append([called, task.id, task.review, now, None, None])
+            record.append([HELD, called, task.id, None, None, held_basis(task), 0])
+
+    def _instead(self, result: Result) -> str:
+        folder = "their attachments" if self._share.is_anonymous else f"attachments/{result.student}"
+        elsewhere = f"\nNot placed under any task:\n{result.unplaced}" * bool(result.unplaced)
+        return "(blank)" + f" See {folder}." * bool(result.attachments) + elsewhere
+
+    def state(self) -> str:
+        return digest(self._rows, self._tasks, self._share)
 
     def content(self) -> bytes:
-        for student, tasks in sorted(self._marks.overrides.items()):
-            for task_id, typed in (item for item in tasks.items() if item[1].mark is not None):
-                changed = (student, task_id) in self._changed_overrides
-                row = [student, task_id, typed.mark, typed.comment]
-                self._append(self._overrides, [*row, CHANGED * changed], typed=(1, 2, 3, 4))
-                self._append(self._record, [OVERRIDES, *row, typed.basis, int(changed), typed.digest()])
-        for _ in range(_SPARE_OVERRIDE_ROWS):
-            self._append(self._overrides, [None] * 4, typed=(1, 2, 3, 4))
-            for column in (1, 2):  # As text, or a spreadsheet would turn student 007 into 7.
-                self._overrides.cell(self._rows[OVERRIDES], column).number_format = "@"
-        for sheet in self._sheets.values():
-            sheet.auto_filter.ref = f"A6:F{self._rows[sheet.title]}"
         saved = io.BytesIO()
-        self._book.save(saved)
+        with xlsxwriter.Workbook(saved, {"in_memory": True}) as book:
+            writer = _Writer(book)
+            for task in (
+                task for task in self._tasks if task.id in self._rows or (task.written and self._share.of == 1)
+            ):
+                rows = self._rows.get(task.id, [])
+                writer.task_sheet(task, sorted(rows, key=lambda row: row[0]) if self._share.is_anonymous else rows)
+            spare = [[None] * 5] * _SPARE_OVERRIDE_ROWS
+            writer.sheet(
+                OVERRIDES,
+                [(OVERRIDES, _OVERRIDE_ADVICE)],
+                OVERRIDE_COLUMNS,
+                self._rows[OVERRIDES] + spare,
+                (0, 1, 2, 3),
+            )
+            writer.sheet(HELD, [(HELD, _HELD_ADVICE)], HELD_COLUMNS, self._rows[HELD], typed=(4, 5))
+            record = book.add_worksheet(AS_WRITTEN)
+            record.hide()
+            about = [
+                ABOUT,
+                class_id(self._store),
+                "c" + secrets.token_hex(8),
+                self._share.marker,
+                self._store.record.assignment,
+            ]
+            for number, row in enumerate([about, *self._rows[AS_WRITTEN]]):
+                for column, value in enumerate(row):
+                    _write(record, number, column, value, None)
         return saved.getvalue()
 
-    def _task_sheet(self, task: Task) -> Worksheet:
-        assert task.written
+
+def held_basis(task: TaskResult) -> str:
+    return digest(task.review, task.automatic_score)
+
+
+class _Writer:
+    def __init__(self, book: Any) -> None:
+        wrapped = {"text_wrap": True, "valign": "top"}
+        ruled = {
+            **wrapped,
+            "bg_color": "#FFF9E0",
+            "bottom": 1,
+            "right": 1,
+            "border_color": "#C8C8C8",
+        }  # A fill hides the grid.
+        self._book, self._plain, self._typed = book, book.add_format(wrapped), book.add_format(ruled)
+        self._typed_text = book.add_format({**ruled, "num_format": "@"})  # Or student 007 would become 7.
+        self._bold = book.add_format({**wrapped, "bold": True})
+        self._heading = book.add_format({**wrapped, "bold": True, "bg_color": "#DDE4EE"})
+
+    def task_sheet(self, task: Task, rows: list[list[Any]]) -> None:
+        part = task.written
+        most = f" from 0 to {shown(part.points)}, unless Check says otherwise" if part else ", out of what Check says"
         top = [
-            (f"Task {task.id}", f"{task.title}. Type a mark from 0 to {shown(task.written.points)}, and any comment."),
-            ("Question", task.written.question),
-            ("Rubric", task.written.rubric),
-            ("Model answer", task.written.model_answer),
+            (f"Task {task.id}", f"{task.title}. Type a mark{most}, and any comment."),
+            ("Question", part.question if part else task.choice),
+            ("Rubric", part.rubric if part else "All or nothing, against the expected choice beside their numbers."),
+            ("Model answer", part.model_answer if part else ""),
         ]
-        sheet = self._sheet(task.id, top, WRITTEN_COLUMNS)
-        rule = DataValidation(type="decimal", operator="between", formula1="0", formula2=str(task.written.points))
-        rule.error, rule.showErrorMessage = f"The mark must be from 0 to {shown(task.written.points)}.", True
-        rule.add("D7:D10000")
-        sheet.add_data_validation(rule)
+        sheet = self.sheet(task.id, top, WRITTEN_COLUMNS, rows, typed=(3, 4))
+        rule = {"validate": "decimal", "criteria": "between", "minimum": 0, "maximum": task.max_score}
+        sheet.data_validation(6, 3, 10_000, 3, rule)
+        sheet.autofilter(5, 0, 5 + len(rows), 5)
+
+    def sheet(
+        self,
+        title: str,
+        top: Sequence[tuple[str, str]],
+        columns: dict[str, int],
+        rows: list[list[Any]],
+        typed: Sequence[int],
+    ) -> Any:
+        sheet, widths = self._book.add_worksheet(title), list(columns.values())
+        for column, width in enumerate(widths):
+            sheet.set_column(column, column, width)
+        for number, (label, text) in enumerate(top):
+            sheet.merge_range(number, 1, number, 4, "", self._plain)
+            _write(sheet, number, 0, label, self._bold)
+            _write(sheet, number, 1, text, self._plain)
+            sheet.set_row(number, _height([text], [sum(widths[1:5])]))
+        sheet.write_row(len(top) + 1, 0, list(columns), self._heading)
+        styles = [
+            self._plain if at not in typed else self._typed if heading in ("Mark", "Decision") else self._typed_text
+            for at, heading in enumerate(columns)
+        ]
+        for number, row in enumerate(rows, len(top) + 2):
+            sheet.set_row(number, _height(row, widths))
+            for column, value in enumerate(row):
+                _write(sheet, number, column, value, styles[column])
+        sheet.freeze_panes(0, 1)
         return sheet
 
-    def _sheet(self, title: str, top: Sequence[tuple[str, str]], columns: dict[str, int]) -> Worksheet:
-        sheet: Worksheet = self._book.create_sheet(title)
-        for letter, width in zip("ABCDEF", columns.values(), strict=False):
-            sheet.column_dimensions[letter].width = width
-        for row, texts in enumerate(top, 1):
-            self._append(sheet, texts)
-            sheet.cell(row, 1).font = _BOLD
-            sheet.merge_cells(f"B{row}:E{row}")
-            sheet.row_dimensions[row].height = _height([texts[1]], [sum(list(columns.values())[1:5])])
-        self._append(sheet, [])
-        self._append(sheet, list(columns))
-        for cell in sheet[self._rows[title]][: len(columns)]:
-            cell.font, cell.fill = _BOLD, _HEADING
-        sheet.freeze_panes = "B1"
-        return sheet
 
-    def _append(self, sheet: Worksheet, values: Sequence[Any], typed: Sequence[int] = ()) -> None:
-        row = self._rows[sheet.title] = self._rows.get(sheet.title, 0) + 1
-        for column, value in enumerate(values, 1):
-            cell = sheet.cell(row, column, printable(value) or None if isinstance(value, str) else value)
-            if isinstance(cell.value, str):
-                cell.data_type = "s"  # Never a formula, whatever it starts with.
-                cell.quotePrefix = cell.value[0] in "=+-@"
-            if sheet.sheet_state == "visible":
-                cell.alignment = _WRAPPED
-            if column in typed:
-                cell.fill, cell.border = _TYPE_HERE, _RULED
+def _write(sheet: Any, row: int, column: int, value: Any, style: Any) -> None:
+    """Text is never a formula or a link, whatever it starts with."""
+    if isinstance(value, str) and value:
+        sheet.write_string(row, column, printable(value)[:_MOST_IN_A_CELL], style)
+    elif isinstance(value, int | float):
+        sheet.write_number(row, column, value, style)
+    elif style:
+        sheet.write_blank(row, column, None, style)
 
 
 def _height(values: Iterable[Any], widths: Iterable[int]) -> float:
     """In points, up to the most that Excel allows. LibreOffice does not always fit a row to its text by itself."""
     lines = (
-        sum(len(textwrap.wrap(line, width - 2)) or 1 for line in str(value).split("\n"))
+        sum(math.ceil(len(line) / (0.9 * width - 2)) or 1 for line in str(value).split("\n"))
         for value, width in zip(values, widths, strict=True)
     )
     return min(409, 6 + 15 * max(lines))

@@ -13,7 +13,7 @@ from riskgrader.cohort.handins import Handin
 from riskgrader.cohort.platforms import Claim, Owner
 from riskgrader.cohort.pool import Job, Setup, UnconfinedError
 from riskgrader.cohort.store import ClassRecord
-from riskgrader.config import assignment_from
+from riskgrader.config import CONFIG_NAME, assignment_from
 from riskgrader.files import write_atomically
 from riskgrader.reports.text import SIMULATED, headline, log_safe, task_as_text
 from riskgrader.results import Result, shown
@@ -24,7 +24,7 @@ _MOST_SECONDS = 200  # Half a processor, and ten minutes by the clock, leave roo
 
 def grade(root: Path) -> Result:
     record = ClassRecord.model_validate_json((root / "source" / "class.json").read_bytes())
-    assignment = assignment_from(record.assignment, record.settings)
+    assignment = assignment_from(record.assignment, (root / "source" / CONFIG_NAME).read_text("utf-8"))
     limits = replace(assignment.limits, seconds=min(assignment.limits.seconds, _MOST_SECONDS))
     hidden = (root / "source", root / "results")
     setup = Setup(
@@ -56,13 +56,19 @@ def as_gradescope(result: Result) -> dict[str, Any]:
             "max_score": task.automatic_max,
             "status": "passed" if task.status == "passed" else "failed",
             "output": task_as_text(task),
-            "extra_data": {"status": task.status, "kinds": [finding.kind for finding in task.findings]},
+            "extra_data": {
+                "status": task.status,
+                "review": task.review,
+                "kinds": [finding.kind for finding in task.findings],
+            },
         }
         for task in result.tasks
         if task.status != "manual"
     ]
     if tests:
         lines.append(f"{shown(result.automatic_score)} of {shown(result.automatic_max)} automatic points.")
+    if held := [task.id for task in result.held]:
+        lines.append(f"Held for a person to look at, so these marks may change: {', '.join(held)}.")
     return {
         "score": result.automatic_score,
         "output": "\n".join(map(log_safe, lines)),
@@ -75,7 +81,9 @@ def as_gradescope(result: Result) -> dict[str, Any]:
 def main(root: Path) -> None:
     result = grade(root)
     write_atomically(root / "results" / "results.json", json.dumps(as_gradescope(result), allow_nan=False))
-    print("\n".join(map(log_safe, result.attention)))  # Only instructors see standard output.
+    print(
+        "\n".join(map(log_safe, [*result.attention, *(f"{task.id}: {task.review}" for task in result.held)]))
+    )  # Only instructors see standard output.
 
 
 if __name__ == "__main__":

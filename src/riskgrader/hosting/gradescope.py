@@ -7,7 +7,7 @@ from importlib import metadata
 from pathlib import Path
 
 from riskgrader.cohort.store import ClassRecord
-from riskgrader.config import Assignment
+from riskgrader.config import CONFIG_NAME, Assignment
 from riskgrader.errors import UsageError
 from riskgrader.files import PACKAGE, package_files
 from riskgrader.hosting import rendered
@@ -15,7 +15,7 @@ from riskgrader.runner.requests import DATA_NAME
 
 
 def autograder_zip(assignment: Assignment, data: Path) -> bytes:
-    record = ClassRecord(assignment=assignment.name, seed=secrets.randbelow(2**31), settings=assignment.source)
+    record = ClassRecord(assignment=assignment.name, seed=secrets.randbelow(2**31))
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
         for script in ("setup.sh", "run_autograder"):
@@ -23,6 +23,7 @@ def autograder_zip(assignment: Assignment, data: Path) -> bytes:
             info.create_system, info.external_attr = 3, 0o100755 << 16  # Executable on Unix, wherever it was built.
             archive.writestr(info, rendered(script))
         archive.writestr("class.json", record.model_dump_json(indent=1))
+        archive.writestr(CONFIG_NAME, assignment.source)
         archive.writestr("requirements.txt", _requirements())
         archive.writestr(DATA_NAME, data.read_bytes())
         for path in package_files():

@@ -1,5 +1,6 @@
 """Connects answers to the student's code: the line that set each, and the error that stopped it."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -84,6 +85,12 @@ class Sources:
         notes = [f"Error at {failure}" for failure in self._blame.real_errors]
         asserts = [f"An assertion failed, and the code went on, at {failure}" for failure in self._run.failed_asserts]
         return notes[:_MOST_NOTES] + asserts[:_MOST_NOTES]
+
+    def missing_modules(self) -> list[str]:
+        found = (
+            re.match(r"ModuleNotFoundError: No module named '(\w+)", cause.text) for cause in self._blame.real_errors
+        )
+        return sorted({match[1] for match in found if match})
 
     def missing_libraries(self) -> list[str]:
         texts = {cause.text for cause in self._causes.values() if cause.text.startswith("ModuleNotFoundError")}

@@ -4,6 +4,7 @@ import csv
 import io
 import statistics
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -30,6 +31,8 @@ class Row(NamedTuple):
     unmarked: float
     attention: list[str]
     cells: dict[str, Cell]
+    has_changed_marks: bool
+    result: Result  # Without its tasks.
 
 
 @dataclass
@@ -48,20 +51,29 @@ class Overview:
         self.notices: list[str] = []  # On what was read from the workbook.
         self._mistakes: dict[str, CommonMistake] = defaultdict(CommonMistake)
 
-    def add(self, result: Result, is_stale: bool = False) -> None:
-        attention = [f"Could not be graded. {result.problem}"] if result.problem else []
+    def add(self, result: Result) -> None:
+        attention = [f"Could not be graded. {result.problem}"] if result.score is None else []
+        attention += filter(None, [result.review])
         attention += result.attention
         attention += [f"{task.id} is held: {task.review}" for task in result.held]
         attention += [f"{task} has changed since its mark was typed." for task in result.marks_to_review]
         attention += [f"{t.id}: {t.written.flag}" for t in result.tasks if t.written and t.written.flag and t.unmarked]
         if result.tasks and all(task.status in ("missing", "manual") for task in result.tasks):
             attention.append("No answer was found.")
-        if is_stale:
-            attention.append("Graded with other data, settings or kit version, and not regraded since.")
         cells = {t.id: Cell(t.status, status_word(t), t.score, bool(t.unmarked)) for t in result.tasks}
-        standing = "provisional" if is_stale and not result.problem else result.standing
         identity = (result.student, result.name, result.platform_id)
-        self.rows.append(Row(*identity, standing, result.score, result.unmarked, attention, cells))
+        self.rows.append(
+            Row(
+                *identity,
+                result.standing,
+                result.score,
+                result.unmarked,
+                attention,
+                cells,
+                bool(result.marks_to_review),
+                result.model_copy(update={"tasks": [], "unplaced": "", "notes": []}),
+            )
+        )
         self.simulated |= result.simulated_data
         for task in result.tasks:
             for finding in (finding for finding in task.findings if finding.mistake):
@@ -101,13 +113,36 @@ class Overview:
         task_ids = [task.id for task in self.assignment.tasks]
         sheet = io.StringIO()
         writer = csv.writer(sheet, lineterminator="\n")
+        extras: dict[str, Callable[[Result], str]] = {
+            "group": lambda result: result.student * (len(result.members) > 1),
+            "late_penalty": lambda result: shown(result.late.penalty) if result.late else "",
+            "adjustment": lambda result: shown(result.adjustment.points) if result.adjustment else "",
+        }
+        extras = {name: read for name, read in extras.items() if any(read(row.result) for row in self.rows)}
         writer.writerow(
-            ["student", "name", "platform_id", "standing", "score", "max_score", "unmarked", *task_ids, "attention"]
+            [
+                "student",
+                "name",
+                "platform_id",
+                "standing",
+                "score",
+                "max_score",
+                "unmarked",
+                *task_ids,
+                "attention",
+                *extras,
+            ]
         )
         for row in self.rows:
             totals = (row.score, self.assignment.max_score, None if row.score is None else row.unmarked)
             marks = [*totals, *(row.cells[task].score if task in row.cells else None for task in task_ids)]
-            identity = map(spreadsheet_safe, (row.student, row.name, row.platform_id, row.standing))
             notes = spreadsheet_safe(" ".join([*row.attention, *(["Simulated data."] if self.simulated else [])]))
-            writer.writerow([*identity, *("" if mark is None else shown(mark) for mark in marks), notes])
+            rest = [
+                spreadsheet_safe(read(row.result)) if name == "group" else read(row.result)
+                for name, read in extras.items()
+            ]
+            people = [(person.key, person.name, person.platform_id) for person in row.result.members]
+            for identity in people if len(people) > 1 else [(row.student, row.name, row.platform_id)]:
+                figures = ("" if mark is None else shown(mark) for mark in marks)
+                writer.writerow([*map(spreadsheet_safe, identity), row.standing, *figures, notes, *rest])
         return sheet.getvalue()

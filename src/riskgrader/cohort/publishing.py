@@ -1,0 +1,111 @@
+"""Folds in the workbooks, and makes the results, pages, totals and workbooks again where they have changed."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from riskgrader.cohort.decisions import digest
+from riskgrader.cohort.folding import fold_in
+from riskgrader.cohort.store import Store
+from riskgrader.cohort.workbook import MarkingBook, Share
+from riskgrader.errors import UsageError
+from riskgrader.files import kit_digest
+from riskgrader.reports.overview import Overview
+from riskgrader.reports.pages import feedback_page, overview_page
+
+MARKERS_FOLDER = "workbooks"
+
+
+def fold_workbooks(store: Store, others: Sequence[Path] = (), marker: str = "") -> list[str]:
+    """The folder's own workbooks, and any others. Returns what there is to say of them."""
+    refuse_open(store.workbook)
+    published = store.records.published()
+    own = [
+        path for path in (store.workbook, *sorted((store.folder / MARKERS_FOLDER).glob("[!~.]*.xlsx"))) if path.exists()
+    ]
+    digests = {f"read/{path.name}": digest(path.read_bytes()) for path in own}
+    changed = [path for path in own if published.get(f"read/{path.name}") != digests[f"read/{path.name}"]]
+    notices = fold_in(store, list({path.resolve(): path for path in (*changed, *others)}.values()), marker)
+    store.records.note_published(dict(digests))
+    return notices
+
+
+def refuse_open(workbook: Path) -> None:
+    """It is about to be replaced, and a program that has it open would then save over the new one."""
+    for lock in (f"~${workbook.name}", f".~lock.{workbook.name}#"):
+        if workbook.with_name(lock).exists():
+            raise UsageError(
+                f"{workbook} is open in Excel or LibreOffice. Save and close it, and run this again. "
+                f"If it is not open, delete the hidden file {lock} beside it."
+            )
+
+
+def publish(store: Store, notices: Sequence[str] = ()) -> Overview:
+    notices = [*notices, *fold_workbooks(store)]
+    published, written, kit = store.records.published(), {}, kit_digest()
+    overview, book = Overview(store.assignment), MarkingBook(store, Share())
+    there = {
+        f"{path.parent.name}/{path.name}"
+        for part in ("results", "feedback")
+        for path in (store.folder / part).glob("*")
+    }
+    for result in store.results():
+        content, name = result.model_dump_json(indent=1), f"results/{result.student}"
+        files = {f"{name}.json", f"feedback/{result.student}.html"}
+        if published.get(name) != (state := digest(content, kit)) or not files <= there:
+            store.write(f"feedback/{result.student}.html", feedback_page(result, store.assignment.settings.title()))
+            store.write(f"{name}.json", content)
+            written[name] = state
+        there -= files
+        overview.add(result)
+        book.add(result)
+    for name in (name for name in there if name.endswith((".json", ".html"))):
+        (store.folder / name).unlink()
+    store.records.note_published(dict(written))
+    overview.notices = notices
+    store.write("grades.csv", overview.as_csv())
+    store.write("index.html", overview_page(overview))
+    write_workbook(store, store.workbook, book)
+    return overview
+
+
+def write_workbook(store: Store, path: Path, book: MarkingBook) -> None:
+    """Only if it would show something new. A copy that a person saved is kept, with whatever else they typed in it."""
+    published = store.records.published()
+    if path.exists() and published.get(f"shows/{path.name}") == book.state():
+        return
+    refuse_open(path)
+    content = book.content()
+    if path.exists() and published.get(f"wrote/{path.name}") != digest(saved := path.read_bytes()):
+        if published.get(f"read/{path.name}") != digest(saved):
+            raise UsageError(f"{path} was saved while this command ran. Run `riskgrader marks` to fold it in.")
+        store.write(f"earlier-workbooks/{path.stem}-{digest(saved)[:9]}.xlsx", saved)
+        if path == store.workbook:
+            store.write("marking-previous.xlsx", saved)
+    store.write(str(path.relative_to(store.folder)), content)
+    store.records.note_published(
+        {
+            f"shows/{path.name}": book.state(),
+            f"wrote/{path.name}": digest(content),
+            f"read/{path.name}": digest(content),
+        }
+    )
+
+
+def write_for_markers(store: Store, markers: Sequence[str], by_student: bool, is_anonymous: bool) -> list[Path]:
+    if len({name.casefold() for name in markers} - {"marking"}) < len(markers) or not all(map(_is_plain, markers)):
+        raise UsageError("Give each marker a different name, of letters, digits and spaces.")
+    publish(store)
+    books = [
+        MarkingBook(store, Share(name, at, len(markers), by_student, is_anonymous)) for at, name in enumerate(markers)
+    ]
+    for result in store.results():
+        for book in books:
+            book.add(result)
+    paths = [store.folder / MARKERS_FOLDER / f"{name}.xlsx" for name in markers]
+    for path, book in zip(paths, books, strict=True):
+        write_workbook(store, path, book)
+    return paths
+
+
+def _is_plain(name: str) -> bool:
+    return name.replace(" ", "").replace("-", "").replace("_", "").isalnum()

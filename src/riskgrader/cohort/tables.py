@@ -1,0 +1,108 @@
+"""Reads a roster or a gradebook as people save it, and writes it back with unchanged cells as they were."""
+
+import codecs
+import csv
+import io
+import re
+import unicodedata
+from dataclasses import dataclass
+from pathlib import Path
+
+from riskgrader.errors import UsageError
+
+MAX_BYTES = 50 * 2**20
+_HEADINGS = re.compile(r"(?i)identifier|student|(full|last|first|user|sur) ?name|name|id|e-?mail( address)?|login")
+_NOT_A_STUDENT = ("Points Possible", "Muted", "Manual Posting")
+
+
+@dataclass
+class Table:
+    lines: list[list[str]]  # Every row of the file.
+    header: list[str]
+    rows: list[list[str]]  # The students' rows. They are the same lists as in `lines`.
+    platform: str  # "moodle", "canvas", "blackboard", or "" for a plain list.
+    delimiter: str
+    ending: str
+    opening: bytes
+
+    def column(self, pattern: str) -> int | None:
+        return next(iter(self.columns(pattern)), None)
+
+    def columns(self, pattern: str) -> list[int]:
+        return [at for at, heading in enumerate(self.header) if re.fullmatch(pattern, heading, re.IGNORECASE)]
+
+    def content(self) -> bytes:
+        written = io.StringIO()
+        csv.writer(written, delimiter=self.delimiter, lineterminator=self.ending).writerows(self.lines)
+        return self.opening + written.getvalue().encode("utf-8", "surrogateescape")
+
+
+def read_table(path: Path) -> Table:
+    if not path.is_file():
+        raise UsageError(f"There is no file {path}.")
+    if path.stat().st_size > MAX_BYTES:
+        raise UsageError(f"{path} is larger than {MAX_BYTES >> 20} MB.")
+    try:
+        return parse_table(path.read_bytes())
+    except UsageError as error:
+        raise UsageError(f"{path} cannot be used: {error}") from error
+
+
+def parse_table(content: bytes) -> Table:
+    text = content.decode("utf-8-sig", "surrogateescape")  # Whatever its encoding, unchanged cells keep their bytes.
+    if "\0" in text:
+        raise UsageError('it is not UTF-8 text. Download it with commas, or save it as "CSV UTF-8".')
+    csv.field_size_limit(MAX_BYTES)  # Moodle puts all of a student's online text in one cell.
+    opening = "".join(text[:20_000].splitlines()[:3])
+    delimiter = max(",;\t|", key=lambda mark: re.sub(r'"[^"]*"|\|\d+', "", opening).count(mark))
+    try:
+        lines = list(
+            csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=False)
+        )
+    except csv.Error as error:
+        raise UsageError(f"it is not a CSV file: {error}.") from error
+    filled = [line for line in lines if any(cell.strip() for cell in line)]
+    if not filled:
+        raise UsageError("it is empty.")
+    named = (at for at, line in enumerate(filled[:10]) if any(_HEADINGS.fullmatch(cell.strip()) for cell in line))
+    top = next(named, 0)
+    header = [" ".join(cell.split()) for cell in filled[top]]
+    while not header[-1]:
+        header.pop()
+    rows = [row for row in filled[top + 1 :] if not any(cell.strip() in _NOT_A_STUDENT for cell in row)]
+    platform = _platform(header, rows)
+    for row in rows:
+        if len(row) < len(header) and platform:
+            raise UsageError(f'the row for "{row[0][:60]}" has fewer fields than the header.')
+        if any(cell.strip() for cell in row[len(header) :]):
+            raise UsageError(f'the row for "{row[0][:60]}" has more fields than the header. A comma may need quotes.')
+        row += [""] * (len(header) - len(row))
+    bom = codecs.BOM_UTF8 * content.startswith(codecs.BOM_UTF8)
+    return Table(lines, header, rows, platform, delimiter, "\r\n" if "\r\n" in text else "\n", bom)
+
+
+def moodle_id(row: list[str]) -> str:
+    """The word before the number is translated."""
+    match = re.fullmatch(r"[^\d\s][\D]{5,}?(\d+)", row[0].strip())
+    return match[1] if match else ""
+
+
+def _platform(header: list[str], rows: list[list[str]]) -> str:
+    headings = [heading.casefold() for heading in header]
+    if headings[0] in ("student", "lastname") and "id" in headings and len(header) > 2:
+        is_plain = any(re.fullmatch("group|team|e-?mail|submitted", heading) for heading in headings)
+        return "" if is_plain and "section" not in headings else "canvas"
+    if "username" in headings and any(re.search(r"\|\d+$|^last access$", heading) for heading in headings):
+        return "blackboard"
+    is_worksheet = headings[0] == "identifier" or (len(header) > 3 and not _HEADINGS.fullmatch(header[0]))
+    return "moodle" if is_worksheet and rows and all(map(moodle_id, rows)) else ""
+
+
+def words(text: str) -> str:
+    """A name, whatever the order of its parts, its case and its punctuation."""
+    return " ".join(sorted(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", text).casefold())))
+
+
+def squeezed(text: str) -> str:
+    """As Canvas writes a name in a download."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFC", text).casefold())
