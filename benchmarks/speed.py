@@ -109,8 +109,7 @@ def at_startup(options, scratch):
 def profile(options, scratch):
     """Time by the clock in each stage, leaving out the stages that it calls."""
     from riskgrader import grader
-    from riskgrader.cohort import grading, pool, store
-    from riskgrader.config import assignment_from
+    from riskgrader.cohort import grading, pool
     from riskgrader.marking import functions, matches, work
     from riskgrader.runner.requests import Sandbox
 
@@ -140,13 +139,11 @@ def profile(options, scratch):
     timed(functions.Function, "judge", "function properties")
     timed(matches.Matches, "judge", "reference and comparison")
     timed(matches, "explain", "diagnosis")
-    timed(store.Store, "publish", "reports")
+    timed(grading, "publish", "reports")
     for kind in options.kinds:
         spent.clear()
         folder = write_class(scratch / kind, kind, options.size, ".ipynb")
-        grading.grade_class(
-            assignment_from("week10"), folder, options.data, scratch / f"{kind}-out", 1, Sandbox.CONFINED
-        )
+        grading.grade_class("week10", folder, scratch / f"{kind}-out", grading.Given(options.data), 1, Sandbox.CONFINED)
         print(f"{kind}: " + ", ".join(f"{stage} {time / spent.total():.0%}" for stage, time in spent.most_common()))
 
 

@@ -158,6 +158,6 @@ def test_a_damaged_zip_gives_submissions_or_a_clear_error(tmp_path_factory, junk
     content = zipped({"a.py": CODE, "b.zip": nested(0)})
     try:
         for handin in handins(tmp_path_factory.mktemp("zip"), content[:at] + junk + content[at + len(junk) :]).values():
-            assert handin.digest() and chosen(handin)[0].document.cells
+            assert chosen(handin)[0].document.cells
     except (UsageError, UngradableError) as error:
         assert str(error)

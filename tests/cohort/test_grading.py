@@ -104,7 +104,7 @@ def test_only_what_changed_is_regraded(tmp_path):
     (work / "b.py").write_text(RIGHT.text())
     assert "Graded 1, and kept 1" in grade_class(work, out).stdout
     (work / "a.py").unlink()
-    assert "not regraded since" in " ".join(grade_class(work, out, "--timeout", 99).stdout.split())
+    assert "Graded 2" in grade_class(work, out, "--timeout", 99).stdout  # The absent student's work was kept.
     assert {(result["score"], result["seed"]) for result in results_in(out).values()} == {(14, seed)}
     assert "week10" in run("grade", "week06", work, "--data", SIMULATED, "--out", out).stderr
 

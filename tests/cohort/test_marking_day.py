@@ -106,7 +106,8 @@ def test_from_a_moodle_zip_to_the_gradebook(out, tmp_path):
         assert (rows[student]["score"], rows[student]["standing"]) == (total, "final")
         assert results_in(out)[student]["score"] == float(total)
         assert f"<b>{total}</b>" in (out / "index.html").read_text("utf-8")
-        page = feedback.read(f"{student.lstrip('=')}_assignsubmission_file_/feedback.html").decode()
+        ending = f"_{student.split('_')[-1]}_assignsubmission_file_/feedback.html"
+        (page,) = (feedback.read(name).decode() for name in feedback.namelist() if name.endswith(ending))
         assert f">{total} of 100<" in page
     assert "Good\nand clear" in (out / "feedback" / f"{ONE}.html").read_text("utf-8")
 

@@ -56,9 +56,8 @@ def parse_table(content: bytes) -> Table:
     opening = "".join(text[:20_000].splitlines()[:3])
     delimiter = max(",;\t|", key=lambda mark: re.sub(r'"[^"]*"|\|\d+', "", opening).count(mark))
     try:
-        lines = list(
-            csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=False)
-        )
+        is_spaced = f'{delimiter} "' in opening  # Typed by hand. Otherwise a leading space is part of its cell.
+        lines = list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=is_spaced))
     except csv.Error as error:
         raise UsageError(f"it is not a CSV file: {error}.") from error
     filled = [line for line in lines if any(cell.strip() for cell in line)]

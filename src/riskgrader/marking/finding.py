@@ -115,6 +115,10 @@ class Finder:
         )
         if not (isinstance(criterion, Matches) and criterion.search and is_open):
             return named
+        seen = named.attempt.sightings if named.attempt else ()
+        is_elsewhere = seen and all(self._scene.rank(sighting, context.task) < Rank.OWN for sighting in seen)
+        if seen and not (criterion.search.is_daily or criterion.row is None or named.is_other_work or is_elsewhere):
+            return named  # A table with the task's own name, rows and columns is meant as the answer.
         others = [
             other
             for other in self._searches.values()
@@ -129,8 +133,6 @@ class Finder:
             search = SeriesSearch(criterion, context, context.task, answered, unanswered)
         verdict = search.verdict()
         if not verdict or (named.attempt and verdict.state == "wrong" and (verdict.is_other_work or not verdict.slips)):
-            seen = named.attempt.sightings if named.attempt else ()
-            is_elsewhere = seen and all(self._scene.rank(sighting, context.task) < Rank.OWN for sighting in seen)
             return missing("holds other work") if is_elsewhere and named.is_other_work else named
         return verdict
 
@@ -225,5 +227,5 @@ def knows_the_names(checks: Sequence[Check], context: Context, has_markers: bool
 
 def code_suggests(check: Check, context: Context) -> bool:
     program = context.scene.program if context.scene else None
-    code = re.sub(r"#.*", "", program.document.code) if program else ""
+    code = re.sub(r"(?m)#.*|^\s*(from|import) .*", "", program.document.code) if program else ""
     return bool((signs := check.signs(context.settings)) and re.search(signs, code, re.IGNORECASE))

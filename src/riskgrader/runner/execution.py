@@ -1,6 +1,7 @@
 """Runs one submission, as often as marking needs, within one time budget."""
 
 import dataclasses
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -19,6 +20,7 @@ _STEP_SHARE = 0.4
 _CALL_SHARE = 0.15
 _SPENT_SHARE = 0.01
 _MOST_RESTARTS = 20
+_BY_HAND = re.compile(r"(?i)optimi[sz]e|minimi[sz]e|argm[ia][nx]|gradient")
 
 _Decoded = Annotated[Any, AfterValidator(decode)]
 
@@ -89,7 +91,7 @@ class Execution:
         steps: int | None = None,
     ) -> None:
         """A replay names its `original`, and skips what that could not run. `steps` stops it early."""
-        self.program, self.run = program, Run()
+        self.program, self.run = program, Run(may_fit_unseen=bool(_BY_HAND.search(submission.code)))
         self._worker, self._submission, self._data, self._budget = worker, submission, data, budget
         self._watched, self._is_replay = watched, original is not None
         self._steps = program.steps[:steps]

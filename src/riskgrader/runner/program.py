@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from riskgrader.runner.asserts import SoftenAsserts
-from riskgrader.runner.documents import Cell, Document
+from riskgrader.runner.documents import SUFFIXES, Cell, Document
 from riskgrader.runner.requests import cell_file
 from riskgrader.runner.syntax import Unparsed, parse_cell
 from riskgrader.runner.watching import Site, Watcher
@@ -61,6 +61,11 @@ class Definition:
 class Submission:
     document: Document
     beside: Mapping[str, bytes] = field(default_factory=dict)  # Files handed in with it, by relative path.
+
+    @property
+    def code(self) -> str:
+        helpers = (text.decode(errors="replace") for name, text in self.beside.items() if name.endswith(SUFFIXES))
+        return "\n".join([self.document.code, *helpers])
 
 
 class Program:

@@ -46,6 +46,7 @@ class Run:
     failed_asserts: list[Failure] = field(default_factory=list)
     steps_done: int = 0
     is_cut_short: bool = False  # There were more values than could be gathered.
+    may_fit_unseen: bool = True  # The code may fit a model without `arch`.
     _by_spot: dict[Spot, Plain] = field(default_factory=dict)
 
     def see(self, value: Plain, site: Site, spot: Spot, step: int, lines: tuple[tuple[int, int], ...] = ()) -> None:
