@@ -4,13 +4,21 @@ In a checkout, `python grader.py ...` is the same program as `riskgrader ...`.
 """
 
 if __name__ == "__main__":
-    import os
     import runpy
+    import shutil
     import sys
+    import tempfile
+    from pathlib import Path
 
-    sys.path.append(
-        os.path.join(os.path.dirname(__file__), "src")
-    )  # Last, so that an installed kit is used if there is one.
+    home = Path(__file__).parent / "src"
+    if not (home / "riskgrader" / "checks").is_dir():  # Git wrote each link as a text file, as it does on Windows.
+        scratch = tempfile.TemporaryDirectory()
+        linked = ("checks", "exercises", "reference", "grader.py")
+        package = shutil.copytree(home / "riskgrader", Path(scratch.name, "riskgrader"), ignore=lambda *_: linked)
+        for source in (home.parent / name for name in linked):
+            shutil.copytree(source, package / source.name) if source.is_dir() else shutil.copy(source, package)
+        home = package.parent
+    sys.path.append(str(home))  # Last, so that an installed kit is used if there is one.
     runpy.run_module("riskgrader", run_name="__main__")  # It exits.
 
 import re
@@ -21,6 +29,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from riskgrader.checks import SUITES
 from riskgrader.config import Assignment, assignment_from, refuse_unknown
 from riskgrader.dataset.market import Market
@@ -28,6 +38,7 @@ from riskgrader.dataset.reading import load_market
 from riskgrader.errors import UngradableError, UsageError
 from riskgrader.exercises import ASSIGNMENTS
 from riskgrader.exercises.model import Task
+from riskgrader.marking.beginners import SLIPS
 from riskgrader.marking.context import Context, Work
 from riskgrader.marking.finding import Finder, defer_to_prose, infer_proved, knows_the_names
 from riskgrader.marking.hard_coding import HARD_CODED, confirm_answers, replay_market, replayed
@@ -44,13 +55,15 @@ from riskgrader.results import Result, TaskResult, WrittenAnswer, shown, total
 from riskgrader.runner.execution import Budget
 from riskgrader.runner.optima import fits_remembered
 from riskgrader.runner.program import Program, Submission
+from riskgrader.runner.record import Run
 from riskgrader.runner.worker import Worker
+from riskgrader.second_stack import Terms, reconsidered
 
 
 def catalogue() -> dict[str, Mistake]:
     """Every mistake that can be named, by the name that results and settings use."""
     parts = (part for suite in SUITES.values() for check in suite.checks for part in check.parts)
-    return {m.name: m for m in (*(m for part in parts for m in part.catalogue()), HARD_CODED, LOOKS_AHEAD)}
+    return {m.name: m for m in (*(m for part in parts for m in part.catalogue()), HARD_CODED, LOOKS_AHEAD, *SLIPS)}
 
 
 class Grader:
@@ -68,19 +81,40 @@ class Grader:
                 raise UsageError("The data cannot support these settings: the reference's own fits do not converge.")
 
     def grade(self, submission: Submission, worker: Worker, student: str, only: Sequence[str] = ()) -> Result:
+        result, run = self.grade_here(submission, worker, student, only)
+        is_newer = not pd.__version__.startswith("2.")
+        signs = [sign for sign in run.version_signs if is_newer or sign.text.startswith("SyntaxError")]
+        # An error in a function may be only the kit trying another kind of argument.
+        has_lost = any(task.status in ("error", "failed", "partial") for task in result.tasks) or any(
+            sign.text == failure.text for sign in signs for failure in run.failures
+        )
+        is_blank = is_newer and any(task.is_blank for task in result.tasks)  # pandas 3 may drop writes to a column.
+        if result.all_passed or not (is_blank or (signs and (has_lost or signs[0].text.startswith("Chained")))):
+            return result
+        data, assignment = self.market.as_saved or self.market.clean, self.assignment
+        terms = Terms(
+            assignment.name, assignment.source, assignment.limits, data, self.seed, worker.sandbox, worker.hidden
+        )
+        return reconsidered(result, signs, terms, submission, only)
+
+    def grade_here(
+        self, submission: Submission, worker: Worker, student: str, only: Sequence[str]
+    ) -> tuple[Result, Run]:
+        """On this process's own Python and libraries."""
+        submission = submission.without_data(self.market.tickers)
         tasks = self.assignment.select(only)
         program, budget = Program(submission.document), Budget(self.assignment.limits)
 
-        def attempt(as_saved: bool) -> Result:
+        def attempt(as_saved: bool) -> tuple[Result, Run]:
             work = RunningWork.start(worker, submission, program, self.market, self.names, budget, as_saved)
             with closing(work):
-                return self.judge(work, tasks, student, program)
+                return self.judge(work, tasks, student, program), work.run
 
-        result = attempt(as_saved=False)
+        result, run = attempt(as_saved=False)
         if self.market.as_saved and any(task.status != "missing" and not task.is_settled for task in result.tasks):
             # The code may be written for the data file as it was saved, and not for its clean form.
-            result = max(result, attempt(as_saved=True), key=lambda attempted: attempted.automatic_score)
-        return result.model_copy(update={"file": submission.document.name})
+            result, run = max((result, run), attempt(as_saved=True), key=lambda pair: pair[0].automatic_score)
+        return result.model_copy(update={"file": submission.document.name}), run
 
     def ungraded(self, student: str, problem: str) -> Result:
         return self._result(student, self.assignment.tasks, problem=problem)
@@ -107,7 +141,7 @@ class Grader:
                 finder.judge(check, is_mentioned=check.task_id in words.sections and not is_skipped)
                 for criterion in check.parts:
                     verdict = context.verdicts[criterion]
-                    context.verdicts[criterion] = sources.with_errors(criterion, verdict, check.task_id)
+                    context.verdicts[criterion] = sources.with_errors(criterion, verdict, context)
             confirm_answers(context, self._replay_market)
             prove_look_aheads(context)
             infer_proved(checks, context)
@@ -115,7 +149,7 @@ class Grader:
                 defer_to_prose(check, context, has_prose=bool(words.answers.get(check.task_id) or words.unplaced))
             ledger, held = (
                 Ledger(context.verdicts, context.settings, self.assignment.credit),
-                reviews(checks, context, words.sections),
+                reviews(checks, context, words.sections) | sources.wants(checks),
             )
             results = [self._task_result(task, context, ledger, sources, words) for task in judged]
         results = [
@@ -176,6 +210,7 @@ class Grader:
             automatic_max=total(task.points - for_marker),
             written=written,
             found=sources.found(verdicts),
+            is_blank=any(verdict.is_blank for verdict in verdicts.values()),
             findings=score.findings,
             unconfirmed=score.share > 0 and any(verdict.unconfirmed for verdict in verdicts.values()),
             code=sources.code(verdicts),

@@ -41,6 +41,14 @@ OMEGA_IN_PERCENT = Mistake(
     [{"omega_unit": 1e4}],
     credit=0.5,
 )
+WEIGHTS_RESCALED = Mistake(
+    "alpha-beta-rescaled",
+    "units",
+    "has alpha and beta rescaled along with omega",
+    "Alpha and beta have no units, so scaling the returns leaves them alone.",
+    [{"weight_unit": 1e-4}, {"weight_unit": 0.01, "omega_unit": 100}],
+    credit=0.25,
+)
 COPIED_PARAMETERS = Mistake(
     "copied-parameters",
     "hard-coded",

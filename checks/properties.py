@@ -20,7 +20,8 @@ SEEDS = (1, 2, 3, 4)
 def returns(days: int, seed: int) -> Generated:
     """Fat-tailed, with calm and wild spells, so that the lower tail is negative and a GARCH fit is well defined."""
     shocks = f"np.random.default_rng({seed}).standard_t(6, {days})"
-    return generated(f"{shocks} * np.exp(np.sin(np.arange({days}) / 25) / 2) / 100", days)
+    spells = f"{{x}} = {{x}} * np.exp(np.sin(np.arange({days}) / 25) / 2) / 100  # Calm and wild spells."
+    return generated(shocks, days, spells)
 
 
 def _forecast(probe: Probe, case: Case) -> Column | None:

@@ -37,7 +37,8 @@ class Week06(Settings):
                 12,
                 "Write `fit_garch(returns, dist)`. It fits a zero-mean GARCH(1,1) with `arch` to 100 times the "
                 'decimal `returns`, where `dist` is `"normal"` or `"t"`. It returns a dict with `"parameters"`, '
-                '`"sigma"` (conditional volatility) and `"z"` (standardised residuals), all back in decimal units.',
+                '`"sigma"` (conditional volatility) and `"z"` (standardised residuals), all back in decimal units. '
+                'Label the parameters as arch does: `"omega"`, `"alpha[1]"`, `"beta[1]"` and, for t, `"nu"`.',
                 ("fit_garch",),
             ),
             Task(
@@ -120,7 +121,8 @@ class Week06(Settings):
                 5,
                 f"For {first} or {second}, compute the autocorrelations at lags 1 to 20 of the squared returns, "
                 "`acf_squared_returns`, and of either model's squared standardised residuals, "
-                "`acf_squared_residuals`.",
+                "`acf_squared_residuals`. Use one security for both. Each is a sequence of 20 numbers, in order "
+                "of lag; a first value for lag 0 is ignored.",
                 ("acf_squared_returns", "acf_squared_residuals"),
                 Written(
                     5,
@@ -142,7 +144,8 @@ class Week06(Settings):
                 f'under either model. Set `more_persistent` to that ticker or `"{first}"`.',
                 ("other_ticker", "other_persistence", "more_persistent"),
                 group=COMPARE,
-                topic=rf"(more|less|as) persistent|(than|with|to|from) {first}|{first}.s|another (security|stock)|other (security|stock)",
+                topic=rf"(more|less|as) persistent|(than|with|to|from) {first}|{first}.s"
+                r"|another (security|stock)|other (security|stock)",
                 choice=f"Do they say rightly whether their security or {first} is the more persistent?",
             ),
             Task(
@@ -169,10 +172,12 @@ class Week06(Settings):
                 "6.ex7",
                 "Decimals against percentages",
                 4,
-                f"Fit the normal model to {first}'s unscaled returns with `rescale=False`, and keep `omega`, "
-                "`alpha[1]` and `beta[1]` as `decimal_parameters`. Set `omega_factor` to what omega is multiplied "
+                f"Fit the normal model to {first}'s unscaled returns with `rescale=False`, with a zero mean. Keep "
+                "its `omega`, `alpha[1]` and `beta[1]` under those labels in `decimal_parameters`, a dict or a Series, "
+                "just as the optimiser left them. Set `omega_factor` to what omega is multiplied "
                 "by when returns are multiplied by 100. Set `loglik_shift` to what must be added to the "
-                "percentage-scale log-likelihood to put it on the decimal scale.",
+                "percentage-scale log-likelihood to put it on the decimal scale. Both are the exact constants "
+                "that theory gives, not differences between your two fits.",
                 ("decimal_parameters", "omega_factor", "loglik_shift"),
                 Written(
                     6,

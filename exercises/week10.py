@@ -147,7 +147,8 @@ class Week10(Settings):
                     "forecast too little risk. Below one it forecast too much. A ratio near one may be chance.",
                 ),
                 group=APPLY,
-                topic=r"ratios?\b|\bVR\b|(over|above|under|below) (one|1)\b|too (much|little)|(over|under)-?(estimat|stat|forecast|predict)",
+                topic=r"ratios?\b|\bVR\b|(over|above|under|below) (one|1)\b|too (much|little)"
+                r"|(over|under)-?(estimat|stat|forecast|predict)",
                 choice="Do they say rightly, for each method, whether it forecasts too much or too little risk?",
             ),
             Task(

@@ -1,6 +1,8 @@
 import os
 
-os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", UV_PYTHON_DOWNLOADS="never")
+if not os.environ.get("RISKGRADER_TEST_INSTALLS"):
+    os.environ["UV_OFFLINE"] = "1"
 
 import sys
 from functools import cache
@@ -14,6 +16,7 @@ from riskgrader.grader import Grader
 from riskgrader.runner.documents import read_document
 from riskgrader.runner.program import Submission
 from riskgrader.runner.requests import Sandbox
+from riskgrader.runner.stacks import second_python
 from riskgrader.runner.worker import Worker
 from tests.support import SIMULATED
 
@@ -32,6 +35,12 @@ def shared():
 @pytest.fixture(scope="session")
 def real_data(shared):
     return shared / "data" / "Returns.csv"
+
+
+@pytest.fixture(scope="session")
+def second_stack():
+    if isinstance(why := second_python(), str) and not os.environ.get("RISKGRADER_TEST_INSTALLS"):
+        pytest.skip(f"it installs packages: {why}")
 
 
 @pytest.fixture(scope="session")

@@ -33,7 +33,9 @@ def run(*arguments, cwd=None, command=KIT, **environment):
 
 
 def grade_class(submissions, out, *options, week="week10", cwd=None, **environment):
-    done = run("grade", week, submissions, "--data", SIMULATED, "--out", out, *UNLESS_LINUX, *options, cwd=cwd, **environment)
+    done = run(
+        "grade", week, submissions, "--data", SIMULATED, "--out", out, *UNLESS_LINUX, *options, cwd=cwd, **environment
+    )
     assert done.returncode == 0, done.stderr
     return done
 

@@ -1,16 +1,19 @@
 """6.ex7: fitting decimals, and converting between the two scales."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
+
+from riskgrader.checks.own_names import fits_made
 from riskgrader.checks.samples import OTHER_SECURITY, Sample
-from riskgrader.checks.week06.fits_made import FitOnDecimals
+from riskgrader.checks.week06.fits_made import NEVER_ON_DECIMALS, FitOnDecimals
 from riskgrader.checks.week06.fitting import ALPHA, BETA, OMEGA, WEIGHT, Fitting
 from riskgrader.checks.week06.own_fits import own_sample
 from riskgrader.marking.context import Context
-from riskgrader.marking.fields import Field, Values
+from riskgrader.marking.fields import Field, Values, entry, read_fields
 from riskgrader.marking.matches import Matches
-from riskgrader.marking.model import Check, Given
+from riskgrader.marking.model import Check, Fault, Given, Verdict
 from riskgrader.marking.recipes import Known, Mistake, apply, slips_of
 from riskgrader.marking.tolerance import Tolerance
 from riskgrader.reference.garch import loglikelihood_shift, normal_loglikelihood, omega_factor, variance_path
@@ -72,9 +75,31 @@ def on_own_sample(context: Context, kind: type[Sample]) -> Iterator[Given]:
     return (Given(own, kind(sample)) for own, sample in own_sample(context))
 
 
-DECIMAL_PARAMETERS = Matches(
+@dataclass(frozen=True, eq=False)
+class OfADecimalFit(Matches):
+    """The optimiser may stall at the same starting values on any data, so it is the fit that shows the work."""
+
+    def judge(self, context: Context) -> Verdict:
+        verdict = super().judge(context)
+        if verdict.state != "right" or not (verdict.attempt and context.scene and context.scene.program):
+            return verdict
+        fits = (s.value for s, _, _, sigma in fits_made(context.run) if np.nanmedian(sigma.values) < 0.1)
+        made = [read_fields(self.fields, entry(fit, "params"))[0] for fit in fits]
+        if any(Known(parameters).gives(self.fields, verdict.values) for parameters in made):
+            is_typed = verdict.values["beta[1]"] in context.scene.program.numbers
+            verdict.attempt = replace(verdict.attempt, is_confirmed=not is_typed)
+        elif not (made or context.run.may_fit_unseen):
+            verdict.state, verdict.follows, verdict.faults = "wrong", "", [Fault.of(NEVER_ON_DECIMALS)]
+        return verdict
+
+
+DECIMAL_PARAMETERS = OfADecimalFit(
     "decimal_parameters",
-    [Field("omega", OMEGA, (("omega", 0),)), Field("alpha[1]", WEIGHT, (ALPHA,)), Field("beta[1]", WEIGHT, (BETA,))],
+    [
+        Field("omega", replace(OMEGA, decimals=4), (("omega", 0),)),
+        Field("alpha[1]", WEIGHT, (ALPHA,)),
+        Field("beta[1]", WEIGHT, (BETA,)),
+    ],
     lambda context: [DecimalFit(context.market, context.settings.security)],
     [
         Mistake(

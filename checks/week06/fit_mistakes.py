@@ -146,15 +146,15 @@ SWAPPED = Mistake(
     is_working=True,
     credit=0.5,
 )
-WEIGHTS_RESCALED = Mistake(
-    "alpha-beta-rescaled",
-    "units",
-    "has alpha and beta rescaled along with omega",
-    "Alpha and beta have no units, so scaling the returns leaves them alone.",
-    [{"weight_unit": 1e-4}, {"weight_unit": 0.01, "omega_unit": 100}],
-    credit=0.25,
+WHOLE_FIT = (
+    *VOLATILITY,
+    fits.OMEGA_OVER_100,
+    fits.OMEGA_IN_PERCENT,
+    *RESIDUALS,
+    fits.WEIGHTS_RESCALED,
+    SWAPPED,
+    *FITTING,
 )
-WHOLE_FIT = (*VOLATILITY, fits.OMEGA_OVER_100, fits.OMEGA_IN_PERCENT, *RESIDUALS, WEIGHTS_RESCALED, SWAPPED, *FITTING)
 
 PERSISTENCE = (
     Mistake(

@@ -16,8 +16,9 @@ from riskgrader.marking.scene import Rank
 NEVER_ON_DECIMALS = Mistake(
     "no-fit-on-decimals",
     ("method", "units"),
-    "is not there: every fit is still given rescaled returns",
-    "A fitting function that multiplies by 100, or `rescale=True`, undoes the experiment. Give arch the returns as they are.",
+    "does not come from a fit to decimals: every fit is given rescaled returns",
+    "A fitting function that multiplies by 100, or `rescale=True`, undoes the experiment. "
+    "Give arch the returns as they are.",
 )
 
 

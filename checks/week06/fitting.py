@@ -42,9 +42,16 @@ FIT_FIELDS = (
     *(Field(name, CRITERION, (_RESULT, name), judged=False) for name in ("AIC", "BIC")),
 )
 _PARAMETERS: dict[str, tuple[str, ...]] = {
-    **{"ARCH": (), "GARCH": ("beta[1]",), "GJR-GARCH": ("beta[1]", "gamma[1]")},
-    **{"symmetric APARCH": ("beta[1]", "delta"), "APARCH": ("beta[1]", "gamma[1]", "delta")},
-    **{"normal": (), "t": ("nu",), "skewt": ("eta", "lambda"), "zero": (), "constant": ("mu",)},
+    "ARCH": (),
+    "GARCH": ("beta[1]",),
+    "GJR-GARCH": ("beta[1]", "gamma[1]"),
+    "symmetric APARCH": ("beta[1]", "delta"),
+    "APARCH": ("beta[1]", "gamma[1]", "delta"),
+    "normal": (),
+    "t": ("nu",),
+    "skewt": ("eta", "lambda"),
+    "zero": (),
+    "constant": ("mu",),
 }
 VOLATILITY_UNITS = [unit * days**0.5 for unit in (1, 100) for days in (1, 252, 250)]  # It may well be annualised.
 

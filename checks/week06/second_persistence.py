@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from riskgrader.checks.week06.fit_mistakes import FITTING, PERSISTENCE, SWAPPED, WEIGHTS_RESCALED
+from riskgrader.checks.fits import WEIGHTS_RESCALED
+from riskgrader.checks.week06.fit_mistakes import FITTING, PERSISTENCE, SWAPPED
 from riskgrader.checks.week06.fitting import BOTH, PERSISTENCE_WORDS, WEIGHT
 from riskgrader.checks.week06.own_fits import from_fit, like, second
 from riskgrader.marking.context import Context

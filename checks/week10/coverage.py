@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
@@ -38,10 +39,14 @@ from riskgrader.runner.plain import Column, Plain
 class Coverage(LikelihoodRatio):
     rejects: str = "below 5%"
     rate_unit: float = 1.0
+    dropped: str = ""  # The first day or the last.
+    drops_from_rate: bool = False
 
     def values(self) -> Values:
-        violations = self.flags().values
+        every = self.flags().values
+        violations = {"first": every[1:], "last": every[:-1]}.get(self.dropped, every)
         result = coverage_test(self.p, violations)
+        result["Observed rate"] = float((violations if self.drops_from_rate else every).mean())
         result |= self.verdict(result["Test statistic"], [violations.sum(), (1 - violations).sum()])
         p_value = result["p-value"]
         rejected = {"below 5%": p_value < 0.05, "above 5%": p_value > 0.05, "below 1%": p_value < 0.01}
@@ -50,6 +55,15 @@ class Coverage(LikelihoodRatio):
             "Observed rate": result["Observed rate"] * self.rate_unit,
             REJECTED: float(rejected[self.rejects]),
         }
+
+
+@dataclass(frozen=True, eq=False)
+class Results(Matches):
+    def expected(self, context: Context) -> dict[str, Any]:
+        answer = super().expected(context)
+        for row in answer[self.name].values():
+            row[REJECTED] = "Reject" if row[REJECTED] else "Do not reject"
+        return answer
 
 
 def decision(found: Plain) -> Value | None:
@@ -89,6 +103,15 @@ MISTAKES = (
         excused_by="other-probability",
     ),
     Mistake(
+        "test-drops-a-day",
+        "window",
+        "leaves one day out of the test",
+        "The coverage test counts every evaluated day. Only the independence test, which counts pairs, has one fewer.",
+        [{"dropped": day, "drops_from_rate": also} for day in ("first", "last") for also in (False, True)],
+        credit=0.75,
+        alone=True,
+    ),
+    Mistake(
         "observed-rate-in-percent",
         "units",
         "gives the observed rate as a percentage",
@@ -108,7 +131,7 @@ WRONG_DECISION = Mistake(
 
 
 def results_of(method: str) -> Matches:
-    return Matches(
+    return Results(
         "coverage_results",
         [*FIELDS, Field(REJECTED, Tolerance(), (REJECTED,), decision, optional=True)],
         lambda context: on_reference(Coverage, context, method),

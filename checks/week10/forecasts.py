@@ -97,6 +97,13 @@ class FromVariance(Forecast):
     rounded_z: bool = False  # 2.33, as in printed tables.
     multiplier: str = "normal"
     power: float = 0.5
+    less_mean: str = ""  # Of the estimation window, which may move.
+
+    def drift(self, days: int) -> Any:
+        returns = pd.Series(self.returns().values[:days])
+        if self.less_mean == "moving":
+            return np.asarray(returns.rolling(self.first_day).mean().shift(1))
+        return returns[: self.first_day].mean() if self.less_mean else 0
 
     def quantile(self) -> float:
         z = float(-ndtri(self.p))
@@ -122,7 +129,7 @@ class Ewma(FromVariance):
         variance = ewma_variance(returns, lambda_) * (self.new_weight or 1 - lambda_) / (1 - lambda_)
         if self.about_own_mean:
             variance = np.asarray(pd.Series(returns).ewm(alpha=1 - lambda_, adjust=False).var().shift(1))
-        return self.quantile() * variance**self.power
+        return np.asarray(self.quantile() * variance**self.power - self.drift(len(returns)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -138,6 +145,8 @@ class Garch(FromVariance):
     t_quantile: str = ""
     scale: float = 100
     omega_unit: float = 1.0
+    weight_unit: float = 1.0
+    from_sample_variance: bool = False  # How a likelihood that is written by hand usually starts.
     swapped_weights: bool = False
     return_lag: int = 0
     between_refits: str = "updated"
@@ -153,6 +162,8 @@ class Garch(FromVariance):
 
     def may_be_in(self, run: Run) -> bool:
         """Whether a fit with this mean and distribution was made, to returns that start on one of this security's."""
+        if self.from_sample_variance and not run.may_fit_unseen:
+            return False
         if self.demeaned or self.copied or self.decimals or not isinstance(self.source, Market):
             return True
         returns = Sample(self.source, self.fit_of or self.ticker, self.rows, self.simple).returns()
@@ -170,6 +181,7 @@ class Garch(FromVariance):
         if self.decimals:
             parameters = {name: round(v, self.decimals[name != "omega"]) for name, v in parameters.items()}
         parameters["omega"] *= self.omega_unit
+        parameters |= {name: parameters[name] * self.weight_unit for name in ("alpha[1]", "beta[1]")}
         if self.swapped_weights:
             parameters["alpha[1]"], parameters["beta[1]"] = parameters["beta[1]"], parameters["alpha[1]"]
         return replace(fit, parameters=parameters, sigma=fit.sigma[:day] if self.span == "whole" else fit.sigma)
@@ -183,7 +195,9 @@ class Garch(FromVariance):
             "whole": (0, None),
             "last": (-window, None),
         }[self.span]
-        return cached_fit(sample.returns(), start, stop, "GARCH", self.dist, self.mean, self.scale)
+        return cached_fit(
+            sample.returns(), start, stop, "GARCH", self.dist, self.mean, self.scale, self.from_sample_variance
+        )
 
     def path(self) -> Floats:
         returns = self.returns().values[: self.days]
@@ -210,7 +224,7 @@ class Garch(FromVariance):
         quantile: Any = self.quantile()
         if self.t_quantile:
             quantile = -stdtrit(nu, self.p) * (np.sqrt((nu - 2) / nu) if self.t_quantile == "standardised" else 1)
-        drift = mu / self.scale if self.mean_enters in ("quantile", "both") else 0
+        drift = mu / self.scale if self.mean_enters in ("quantile", "both") else self.drift(len(returns))
         return np.asarray(quantile * variance**self.power - drift)
 
     @staticmethod
@@ -245,9 +259,8 @@ class RollingGarch(Garch):
     def may_be_in(self, run: Run) -> bool:
         """One line made several fits, or none did and the likelihood may be written by hand."""
         made = Counter(sighting.lines for sighting, *_ in fits_made(run))
-        return super().may_be_in(run) and (
-            not made or max(made.values()) > 2 or not self.refit_every or self.span == "first"
-        )
+        has_refits = max(made.values()) > 2 if made else run.may_fit_unseen or run.is_cut_short
+        return super().may_be_in(run) and (has_refits or not self.refit_every or self.span == "first")
 
     def preview(self) -> Self:
         days = self.first_day + PREVIEW_REFITS * (self.refit_every or 0)
@@ -285,6 +298,8 @@ def conventions(forecast: Forecast) -> list[Forecast]:
     accepted = [forecast]
     if isinstance(forecast, RollingGarch):
         accepted.append(replace(forecast, carry=True))
+    elif isinstance(forecast, Garch):
+        accepted.append(replace(forecast, from_sample_variance=True))
     return accepted + [replace(f, rounded_z=True) for f in accepted if isinstance(f, FromVariance)]
 
 

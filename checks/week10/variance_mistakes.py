@@ -73,7 +73,16 @@ SWAPPED_WEIGHTS = Mistake(
     "The large weight belongs to the old variance. In pandas' `ewm`, `alpha` is the weight on the new value.",
     [{"swapped_weights": True}],
 )
-_RECURSION = (LATE_START, SAME_DAY, VARIANCE, OTHER_MULTIPLIER, SWAPPED_WEIGHTS, *ANY_FORECAST)
+LESS_MEAN = Mistake(
+    "mean-return-subtracted",
+    "method",
+    "subtracts the estimation window's mean return",
+    "The course takes the mean return to be zero, so VaR is the quantile times the volatility and nothing else.",
+    [{"less_mean": "moving"}, {"less_mean": "first"}],
+    credit=0.5,
+    alone=True,
+)
+_RECURSION = (LATE_START, SAME_DAY, VARIANCE, OTHER_MULTIPLIER, SWAPPED_WEIGHTS, LESS_MEAN, *ANY_FORECAST)
 
 OTHER_LAMBDA = Mistake(
     "other-lambda",
@@ -169,6 +178,7 @@ OTHER_FIT = Mistake(
 )
 GARCH_MISTAKES = (
     OTHER_FIT,
+    fits.WEIGHTS_RESCALED,
     *(*_RECURSION, WHOLE_SAMPLE_FIT, fits.CONSTANT_MEAN, fits.FIT_ON_DECIMALS, fits.OMEGA_OVER_100),
     *(fits.OMEGA_IN_PERCENT, NOT_UPDATED, T_FIT, RAW_T_QUANTILE, FIT_SEES_AHEAD, FIT_OFF_BY_ONE, ROUNDED_PARAMETERS),
     replace(OTHER_WINDOW, ways=_other_estimation_windows, alone=True),

@@ -1,6 +1,7 @@
 """The optional riskgrader.toml, and the assignment as it stands once that is applied."""
 
 import difflib
+import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -75,7 +76,8 @@ class Assignment:
 
     def select(self, task_ids: Iterable[str]) -> tuple[Task, ...]:
         """The tasks with these ids, or all of them if none is given."""
-        wanted = list(task_ids)
+        short = {task.id.partition(".")[2]: task.id for task in self.tasks}  # As in "ex1".
+        wanted = [short.get(task_id.lower(), task_id) for task_id in task_ids]
         refuse_unknown(wanted, [task.id for task in self.tasks], f"a task of {self.name}")
         return tuple(task for task in self.tasks if not wanted or task.id in wanted)
 
@@ -108,9 +110,15 @@ def find_data(assignment: Assignment, given: Path | None, *beside: Path) -> Path
     )
 
 
+def assignment_name(typed: str) -> str:
+    """`week6`, `Week 06` and `6` all mean `week06`."""
+    number = re.fullmatch(r"(?i)(?:w|week)?[ _-]?(\d\d?)", typed.strip())
+    return f"week{int(number[1]):02}" if number else typed
+
+
 def assignment_here(name: str, given: Path | None, *beside: Path, timeout: float | None = None) -> Assignment:
     """With the settings file that was named, or else one in these folders or the current one."""
-    refuse_unknown([name], list(ASSIGNMENTS), "an assignment")
+    refuse_unknown([name := assignment_name(name)], list(ASSIGNMENTS), "an assignment")
     config = find_file(given, CONFIG_NAME, [*beside, Path()])
     try:
         assignment = assignment_from(name, config.read_text("utf-8-sig", "replace") if config else "")

@@ -4,6 +4,7 @@ import contextlib
 import copy
 import io
 import random
+import re
 import sys
 import types
 from collections.abc import Iterator
@@ -16,7 +17,7 @@ import numpy as np
 import pandas as pd
 from arch.univariate.base import ARCHModelFixedResult
 
-from riskgrader.config import assignment_from, assignment_here, find_data
+from riskgrader.config import assignment_from, assignment_here, assignment_name, find_data
 from riskgrader.errors import UsageError
 from riskgrader.exercises import ASSIGNMENTS
 from riskgrader.grader import Grader
@@ -32,6 +33,7 @@ from riskgrader.runner.requests import FIGURE_SITE, FIT_SITE, function_key
 from riskgrader.runner.watching import Site
 
 _MOST_NAMES = 1000
+_checked: list[str] = []  # The assignment of each check in this session.
 _LEFT_TO_THE_FULL_CHECK = (
     "This sees your variables as they are now. Only `riskgrader check {name} FILE`, on the saved file, tests that "
     "it runs from the top, that answers are computed and not typed, and proves look-ahead in a series. It also "
@@ -58,7 +60,10 @@ def check_namespace(what: str, namespace: dict[str, Any], data: str | None) -> N
 
 def live_result(what: str, namespace: dict[str, Any], data: Path | None) -> Result:
     owners = {task.id: name for name, settings in ASSIGNMENTS.items() for task in settings().tasks()}
-    if what not in owners and what not in ASSIGNMENTS:
+    if not what or re.fullmatch(r"(?i)ex ?\d+", what):
+        week = _assignment_in_hand(namespace)
+        what = f"{int(week[-2:])}.{what.lower().replace(' ', '')}" if what else week
+    if (what := assignment_name(what)) not in owners and what not in ASSIGNMENTS:
         raise UsageError(f'"{what}" is neither a task, such as "10.4", nor an assignment: {", ".join(ASSIGNMENTS)}.')
     folders = [Path(namespace["__file__"]).parent] if "__file__" in namespace else []
     assignment = assignment_here(owners.get(what, what), None, *folders)
@@ -67,7 +72,21 @@ def live_result(what: str, namespace: dict[str, Any], data: Path | None) -> Resu
         grader = _grader(assignment.name, assignment.source, data, data.stat().st_mtime_ns)
         tasks = grader.assignment.select([what] if what in owners else [])
         result = grader.judge(_LiveWork(namespace, grader.names), tasks)
-    return result.model_copy(update={"notes": [_LEFT_TO_THE_FULL_CHECK.format(name=result.assignment)]})
+    notes = [] if _checked else [_LEFT_TO_THE_FULL_CHECK.format(name=result.assignment)]
+    _checked.append(result.assignment)
+    return result.model_copy(update={"notes": notes})
+
+
+def _assignment_in_hand(namespace: dict[str, Any]) -> str:
+    by_names = {
+        name: sum(len(wanted) > 2 and wanted in namespace for task in settings().tasks() for wanted in task.names)
+        for name, settings in ASSIGNMENTS.items()
+    }
+    best = [name for name, count in by_names.items() if count == max(by_names.values())]
+    by_files = [name for name in ASSIGNMENTS if any(Path().glob(f"{name}.*"))]
+    if sure := next((names for names in (best, _checked[-1:], by_files) if len(names) == 1), None):
+        return sure[0]
+    raise UsageError('Say which week is meant, as in check("week10") or check("10.ex1").')
 
 
 @lru_cache(maxsize=2)

@@ -94,6 +94,7 @@ class TaskResult(Stored):
     unconfirmed: bool = False  # No replay showed whether its answer follows the data.
     review: str = ""  # What a person should look at. Until they have, the total is provisional.
     kit_review: str = Field(default="", exclude=True)  # The part of that which the kit itself raised.
+    is_blank: bool = Field(default=False, exclude=True)  # An answer's column is there, with nothing in it.
     found: list[str] = []  # What was taken as each answer that is not under the task's own name, and where.
     prompt: str = ""
     code: str = ""
@@ -142,6 +143,7 @@ class Result(Stored):
     unplaced: str = ""  # Prose that could not be given to a task. No blank answer is final while there is some.
     seed: int = 0
     fingerprint: str = ""  # Of all that the marks depend on; empty if it should be graded again.
+    is_to_retry: bool = Field(default=False, exclude=True)  # This machine lacked something that it may yet have.
     review: str = ""  # A hold on the whole submission.
     attempt: int = 0  # Counted from 1. 0 if nothing was handed in, or there is no class.
     files: list[str] = []  # Those that could have been graded.

@@ -101,7 +101,13 @@ def test_canvas_members_get_their_groups_mark_from_a_roster(tmp_path):
     grade_class(PLATFORMS / "canvas-groups.zip", out, "--roster", roster)
     assert "l9 handed in nothing" in said("export", out, PLATFORMS / "canvas-groups.csv")
     assert [line.split(",")[-2] for line in (out / "canvas-upload.csv").read_text().splitlines()[2:]] == list("4400")
-    assert {name: row["score"] for name, row in rows(out / "grades.csv").items()} == {"l501": "4", "l502": "4", "l503": "0", "l504": "0", "l9": ""}
+    assert {name: row["score"] for name, row in rows(out / "grades.csv").items()} == {
+        "l501": "4",
+        "l502": "4",
+        "l503": "0",
+        "l504": "0",
+        "l9": "",
+    }
 
 
 def test_a_class_remembers_its_data_and_settings(tmp_path):
@@ -110,7 +116,9 @@ def test_a_class_remembers_its_data_and_settings(tmp_path):
     grade_class(first / "in", out := tmp_path / "out", cwd=first)
     assert "was not used" in said("grade", "week10", "in", "--out", out, cwd=second)
     assert {(result["score"], result["max_score"]) for result in results_in(out).values()} == {(14, 91)}
-    assert "points.10.4 from its default to 5" in said("grade", "week10", "in", "--out", out, "--config", "riskgrader.toml", cwd=second)
+    assert "points.10.4 from its default to 5" in said(
+        "grade", "week10", "in", "--out", out, "--config", "riskgrader.toml", cwd=second
+    )
     assert {(result["score"], result["max_score"]) for result in results_in(out).values()} == {(9, 95)}
 
 
@@ -124,7 +132,11 @@ def test_an_older_download_replaces_nothing_and_a_pin_holds(out, tmp_path):
 
 
 def test_a_doubtful_choice_of_file_is_held_and_a_pinned_file_stays(tmp_path):
-    files = {"s/one.py": RIGHT.text(), "s/two.py": LEAKY.text() + "x = 'a little more code than the other'", "t.py": "x = 1"}
+    files = {
+        "s/one.py": RIGHT.text(),
+        "s/two.py": LEAKY.text() + "x = 'a little more code than the other'",
+        "t.py": "x = 1",
+    }
     grade_class(write_files(tmp_path / "in", files), out := tmp_path / "out", "--jobs", 1)
     assert (results_in(out)["s"]["file"], rows(out / "grades.csv")["s"]["standing"]) == ("two.py", "provisional")
     said("decide", out, "s", "pin-file", "one.py")
@@ -133,7 +145,12 @@ def test_a_doubtful_choice_of_file_is_held_and_a_pinned_file_stays(tmp_path):
 
 
 def test_late_work_keeps_everybodys_label(tmp_path):
-    grade_class(write_files(tmp_path / "in", {"Lee/a.py": work(RIGHT, "Mine."), "b/a.py": "x = 1"}), out := tmp_path / "out", "--jobs", 1)
+    grade_class(
+        write_files(tmp_path / "in", {"Lee/a.py": work(RIGHT, "Mine."), "b/a.py": "x = 1"}),
+        out := tmp_path / "out",
+        "--jobs",
+        1,
+    )
     said("decide", out, "Lee", "mark", "10.ex3=3")
     grade_class(PLATFORMS / "one-late-student.zip", out)
     (late := tmp_path / "late.zip").write_bytes(zipped({"Lee/a.py": work(RIGHT, "Mine."), "lee/a.py": "x = 2"}))
@@ -144,7 +161,9 @@ def test_late_work_keeps_everybodys_label(tmp_path):
 
 def test_blanks_beside_an_attachment_are_held(tmp_path):
     grade_class(write_files(tmp_path / "in", {"s/a.py": RIGHT.text(), "s/words.pdf": "%PDF"}), out := tmp_path / "out")
-    assert "words.pdf" in task(out, "s", "10.ex3")["review"] and rows(out / "grades.csv")["s"]["standing"] == "provisional"
+    assert (
+        "words.pdf" in task(out, "s", "10.ex3")["review"] and rows(out / "grades.csv")["s"]["standing"] == "provisional"
+    )
     assert (out / "attachments" / "s" / "words.pdf").read_text() == "%PDF"
 
 
@@ -161,11 +180,19 @@ def test_lateness_extensions_adjustments_and_whole_marks_survive_a_regrade(tmp_p
     times = {"a": "2026-12-04 12:09", "b": "2026-12-04 12:11", "c": "2026-12-05T14:00+01:00", "d": "2027-01-01 09:00"}
     times |= {"e": "", "f": "2026-12-01 09:00"}
     roster = "id,submitted\n" + "".join(f"{who},{time}\n" for who, time in times.items())
-    folder = write_files(tmp_path, {f"in/{who}.py": RIGHT.text() * (who != "f") for who in times} | {"r.csv": roster, "l.toml": LATE})
+    folder = write_files(
+        tmp_path, {f"in/{who}.py": RIGHT.text() * (who != "f") for who in times} | {"r.csv": roster, "l.toml": LATE}
+    )
     grade_class(folder / "in", out := folder / "out", "--config", folder / "l.toml", "--roster", folder / "r.csv")
     assert [row["score"] for row in rows(out / "grades.csv").values()] == ["14", "12", "10", "9", "14", ""]
     assert "cannot be told" in rows(out / "grades.csv")["e"]["attention"]
-    for decision in ("b waive yes", "c extend 2026-12-05T12:30", "a adjust -1.5", "f whole-mark 40", "e submitted 2026-12-01T10:00"):
+    for decision in (
+        "b waive yes",
+        "c extend 2026-12-05T12:30",
+        "a adjust -1.5",
+        "f whole-mark 40",
+        "e submitted 2026-12-01T10:00",
+    ):
         said("decide", out, *decision.split(), "--why", "Agreed by the office")
     grade_class(folder / "in", out, "--timeout", 100)
     assert [(row["score"], row["standing"]) for row in rows(out / "grades.csv").values()] == [
@@ -174,16 +201,41 @@ def test_lateness_extensions_adjustments_and_whole_marks_survive_a_regrade(tmp_p
     assert all("Agreed by the office" in (out / "feedback" / f"{who}.html").read_text("utf-8") for who in "abcf")
 
 
+def test_an_early_extension_and_a_typed_time_outlast_the_roster(tmp_path):
+    roster = "name,id,submitted\nStudent A,a,2026-12-06 09:00\nStudent B,b,2026-12-08 09:00\n"
+    folder = write_files(
+        tmp_path, {"in/a.py": RIGHT.text(), "late/b.py": RIGHT.text(), "r.csv": roster, "l.toml": LATE}
+    )
+    grade_class(folder / "in", out := folder / "out", "--config", folder / "l.toml", "--roster", folder / "r.csv")
+    said("decide", out, "a", "submitted", "2026-12-04T11:00")
+    said("decide", out, "b", "extend", "2026-12-10", "--why", "Illness")
+    assert run("decide", out, "a", "override", "10.4", "--why", "No mark is given").returncode == 2
+    grade_class(folder / "late", out, "--roster", folder / "r.csv")
+    assert [(row["name"], row["score"]) for row in rows(out / "grades.csv").values()] == [
+        ("Student A", "14"),
+        ("Student B", "14"),
+    ]
+
+
 def test_weeks_are_joined_by_identity_and_never_by_a_shared_name(tmp_path):
     for week, text, ids in (("week10", RIGHT.text(), (1, 2, 3)), ("week06", PLAIN.only("6.4").text(), (9, 8, 7))):
-        names = {f"{name}_{number}": text for name, number in zip(("Student A", "Student A", "Student B"), ids, strict=True)}
+        names = {
+            f"{name}_{number}": text for name, number in zip(("Student A", "Student A", "Student B"), ids, strict=True)
+        }
         grade_class(download(tmp_path, names), tmp_path / week, "--jobs", 1, week=week)
     said("total", tmp_path / "week10", tmp_path / "week06", "--weights", "75,25", cwd=tmp_path)
     assert sorted(row["total"] for row in rows(tmp_path / "course-totals.csv").values()) == ["", "", "", "", "13.5"]
 
 
 def test_blackboard_gets_an_export(tmp_path):
-    grade_class(write_files(tmp_path / "in", {f"W_{who}_attempt_2026-10-05-09-30-00_w.py": RIGHT.text() for who in ("ab1", "cd2")}), out := tmp_path / "out", "--jobs", 1)
+    grade_class(
+        write_files(
+            tmp_path / "in", {f"W_{who}_attempt_2026-10-05-09-30-00_w.py": RIGHT.text() for who in ("ab1", "cd2")}
+        ),
+        out := tmp_path / "out",
+        "--jobs",
+        1,
+    )
     book = '"Last Name","First Name","Username","Week 10 [Total Pts: 50 Score] |123"\nOne,Student,cd2,Needs Grading\n'
     (path := tmp_path / "gc.csv").write_text(book)
     said("export", out, path)
@@ -204,7 +256,9 @@ def test_format_1_opens_whole(tmp_path):
     assert (out / "grades.csv").read_text("utf-8") == (stored / "grades-after-marks.csv").read_text("utf-8")
     said("grade", "week10", stored / "download.zip", "--data", SIMULATED, "--out", out)
     after, expected = rows(out / "grades.csv"), rows(stored / "grades-after-marks.csv")
-    assert [(r["score"], r["standing"]) for r in after.values()] == [(r["score"], r["standing"]) for r in expected.values()]
+    assert [(r["score"], r["standing"]) for r in after.values()] == [
+        (r["score"], r["standing"]) for r in expected.values()
+    ]
     assert "Allowed on appeal" in said("history", out, "Student Three_103")
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from rich.console import Console
 
-from riskgrader.config import assignment_here, find_data
+from riskgrader.config import assignment_here, assignment_name, find_data
 from riskgrader.files import write_atomically
 from riskgrader.reports.terminal import as_json, say, show_answers
 from riskgrader.reports.text import SIMULATED
@@ -21,7 +21,16 @@ def run_answers(name: str, data: Path | None, config: Path | None, wants_json: b
         answers = [(task.id, task.title, jsonable(expected)) for task, expected in grader.answers()]
     if wants_json:
         tasks = {task_id: expected for task_id, _, expected in answers}
-        print(as_json({"format": 1, "assignment": name, "simulated_data": grader.market.is_simulated, "tasks": tasks}))
+        print(
+            as_json(
+                {
+                    "format": 1,
+                    "assignment": assignment.name,
+                    "simulated_data": grader.market.is_simulated,
+                    "tasks": tasks,
+                }
+            )
+        )
     else:
         show_answers(Console(), answers)
         if grader.market.is_simulated:
@@ -34,6 +43,7 @@ def run_start(
     from riskgrader.hosting.starters import start
 
     console = Console()
+    name = assignment_name(name)
     for path in start(assignment_here(name, config, folder), folder, file_format, sample_data, kit_source):
         say(console, f"Wrote {path}")
     say(console, SIMULATED if sample_data else "Put the course's Returns.csv beside it, if it is not there yet.")
@@ -46,7 +56,7 @@ def run_gradescope(name: str, data: Path | None, config: Path | None, out: Path 
     from riskgrader.results import shown, total
 
     assignment = assignment_here(name, config)
-    data, out, console = find_data(assignment, data), out or Path(f"{name}-autograder.zip"), Console()
+    data, out, console = find_data(assignment, data), out or Path(f"{assignment.name}-autograder.zip"), Console()
     grader = Grader(assignment, data)  # So that unusable data or settings are refused now, and not for each student.
     write_atomically(out, autograder_zip(assignment, data))
     points = shown(total(*(task.points for task in assignment.tasks)))

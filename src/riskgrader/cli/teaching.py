@@ -15,7 +15,7 @@ from riskgrader.cohort.grading import Given, grade_class, regrade
 from riskgrader.cohort.publishing import fold_workbooks, publish, write_for_markers
 from riskgrader.cohort.store import open_store
 from riskgrader.cohort.totals import course_totals
-from riskgrader.config import refuse_unknown
+from riskgrader.config import assignment_name, refuse_unknown
 from riskgrader.errors import UsageError
 from riskgrader.files import write_atomically
 from riskgrader.reports.overview import Overview
@@ -29,7 +29,7 @@ _BYTES_PER_JOB = 600 * 2**20
 
 
 def run_grade(name: str, submissions: Path, given: Given, out: Path | None, jobs: int | None, no_sandbox: bool) -> None:
-    out = out or Path(f"{name}-grades")
+    out = out or Path(f"{assignment_name(name)}-grades")
     sandbox, errors = Sandbox.NONE if no_sandbox else Sandbox.CONFINED, Console(stderr=True)
     columns = ("Grading", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
     with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as progress:
@@ -69,7 +69,7 @@ def run_workbooks(folder: Path, markers: Sequence[str], split: str, is_anonymous
 def run_decide(folder: Path, name: str, what: str, value: str, why: str, marker: str, no_sandbox: bool) -> None:
     with open_store(folder) as store:
         notices = fold_workbooks(store)
-        student, store.decisions.who = store.student_called(name), marker or store.decisions.who
+        student, store.decisions.who = store.student_called(name, is_deciding=True), marker or store.decisions.who
         decide(store, student, what, value, why)
         if what.startswith("pin"):
             regrade(store, 1, Sandbox.NONE if no_sandbox else Sandbox.CONFINED)
@@ -92,7 +92,7 @@ def run_total(folders: Sequence[Path], weights: str, out: Path) -> None:
         raise UsageError("--weights takes numbers, as in --weights 40,60.")
     sheet, remarks = course_totals(folders, [number or 0 for number in numbers])
     write_atomically(out, sheet)
-    for line in (*remarks[:_MOST_LISTED], f"Wrote {out}. {len(remarks)} students have no final total."):
+    for line in (*remarks[:_MOST_LISTED], f"Wrote {out}. Students with no final total: {len(remarks)}."):
         say(Console(), line)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from typing import Any
 
 from riskgrader.cohort.decisions import (
     ADJUSTMENT,
@@ -48,9 +49,13 @@ def decide(store: Store, student: str, what: str, value: str, why: str) -> None:
         raise UsageError(f"{student} has handed in nothing.")
     with store.records.together():
         if what == "settle" and value == "work":
+            if not result.review:
+                raise UsageError(f"The work of {student} is not held as a whole.")
             decisions.add(student, "", SETTLED, True, why, store.current(student).digest)
         elif what in ("settle", "override", "mark"):
             task_id, _, mark = value.partition("=")
+            if not mark and what != "settle":
+                raise UsageError(f"Give the mark, as in {task_id}=2, or {task_id}=none to clear it.")
             _decide_task(
                 store,
                 student,
@@ -98,9 +103,10 @@ def _value(store: Store, student: str, kind: str, text: str) -> object:
         raise UsageError(f"{student}'s work was graded. Use an override or an adjustment instead.")
     if kind == WHOLE_MARK:
         return checked(_number(text), result.max_score)
-    return (
-        _moment(text) if kind == EXTENSION else total(_number(text)) if kind == ADJUSTMENT else text.casefold() != "no"
-    )
+    if kind == WAIVER:
+        refuse_unknown([text.casefold()], ["yes", "no"], "a value for waive")
+        return text.casefold() == "yes"
+    return _moment(text) if kind == EXTENSION else total(_number(text))
 
 
 def _task(tasks: list[TaskResult], task_id: str) -> TaskResult:
@@ -139,7 +145,7 @@ def attempt_lines(store: Store, student: str) -> Iterator[str]:
 def history_lines(store: Store, student: str) -> Iterator[str]:
     numbers = {attempt.id: number for number, attempt in enumerate(store.attempts.get(student, ()), 1)}
     for event in store.records.events(student):
-        value = f"{event.value['kind']} {event.value['value']}" if event.kind == CLASH else event.value
+        value: Any = f"{event.value['kind']} {event.value['value']}" if event.kind == CLASH else event.value
         value = numbers.get(value, value) if event.kind == PINNED_ATTEMPT else value
         said = (
             "cleared"

@@ -36,7 +36,7 @@ def current(attempts: Sequence[Attempt], decisions: Decisions, ignoring_pins: bo
 
 def seems_older(attempt: Attempt, before: Attempt) -> bool:
     """Files' dates are only a sign, since copying changes them."""
-    dates = attempt.about.get("modified"), before.about.get("modified")
+    dates = [each.about.get("modified") or 0 for each in (attempt, before)]
     return bool(all(dates) and not attempt.about.get("order") and dates[0] < dates[1] - _CLOCKS_DIFFER_BY)
 
 

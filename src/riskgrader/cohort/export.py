@@ -63,7 +63,8 @@ def _remarks(filled: Filled) -> Iterator[str]:
     for person in filled.without_work[:_MOST_LISTED]:
         yield f"Left out: {person.name} ({person.platform_id}) matches no submission, so that row is unchanged."
     if filled.without_work:
-        yield f"{len(filled.without_work)} rows match no submission. For group work, give `grade` a --roster with a Group column."
+        yield f"Rows that match no submission: {len(filled.without_work)}."
+        yield "For group work, give `grade` a --roster with a Group column."
     yield from (f"No single row matches {student}." for student in filled.unmatched)
     yield from (f"Replaced {old} with {new} for {who}." for who, (old, new) in filled.replaced.items())
     yield from (f"Left out: {student} is excused in the gradebook." for student in filled.excused)

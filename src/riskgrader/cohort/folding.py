@@ -1,7 +1,7 @@
 """Merges copies of the workbook into the records, cell by cell.
 
 Each copy records what it showed when it was written. A cell that still shows that is left alone. A changed cell is
-taken if the stored value is still the one that the copy showed. Otherwise two people have changed it, and that is a clash.
+taken if the stored value is still the one that the copy showed. Otherwise two people changed it: a clash.
 """
 
 from collections.abc import Sequence

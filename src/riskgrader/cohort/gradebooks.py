@@ -13,7 +13,8 @@ from riskgrader.errors import UsageError
 from riskgrader.results import Person, Result, shown, total
 
 _LEADING = re.compile(
-    r"(?i)Student( ID)?|(Last|First) ?Name|ID|SIS .*|Integration ID|Root Account|Section|Username|Last Access|Availability"
+    r"(?i)Student( ID)?|(Last|First) ?Name|ID|SIS .*|Integration ID|Root Account|Section"
+    r"|Username|Last Access|Availability"
 )
 _TOTALS = re.compile(r"(Current|Final|Unposted|Override).*(Score|Grade|Points)")
 

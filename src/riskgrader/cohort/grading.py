@@ -6,11 +6,12 @@ import tomllib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from riskgrader.cohort.attempts import current, kept_handin, owner_of, take_in
-from riskgrader.cohort.decisions import PINNED_FILE, REMOVED, SUBMITTED, digest
+from riskgrader.cohort.decisions import ADJUSTMENT, EXTENSION, PINNED_FILE, REMOVED, SUBMITTED, WAIVER, digest
 from riskgrader.cohort.handins import Handin, Known, find_handins
 from riskgrader.cohort.platforms import Owner
 from riskgrader.cohort.pool import Setup, graded
@@ -19,13 +20,23 @@ from riskgrader.cohort.records import Attempt
 from riskgrader.cohort.roster import people_in
 from riskgrader.cohort.store import Store, open_store
 from riskgrader.cohort.tables import read_table
-from riskgrader.config import CONFIG_NAME, Assignment, assignment_from, assignment_here, find_data, find_file
+from riskgrader.config import (
+    CONFIG_NAME,
+    Assignment,
+    assignment_from,
+    assignment_here,
+    assignment_name,
+    find_data,
+    find_file,
+)
 from riskgrader.errors import UsageError
 from riskgrader.files import kit_digest
 from riskgrader.reports.overview import Overview
+from riskgrader.results import Person
 from riskgrader.runner.requests import DATA_NAME, Sandbox
 
 Progress = Callable[[int, int], None]
+_FROM_ROSTER = "From the roster."
 
 
 @dataclass(frozen=True)
@@ -48,6 +59,7 @@ def grade_class(
     on_progress: Progress = lambda *_: None,
 ) -> tuple[Overview, int]:
     """The class, and how many were graded this time. Students graded before and absent now keep their results."""
+    name = assignment_name(name)
     if not (out / "class.json").exists():  # So that an unusable call leaves no folder behind.
         find_data(assignment_here(name, given.config, timeout=given.timeout), given.data)
         find_handins(submissions, out, name)
@@ -166,6 +178,7 @@ def _differences(before: Assignment, after: Assignment) -> list[str]:
 
 
 def _take_work(store: Store, submissions: Path, roster: Path | None) -> list[str]:
+    awaited = dict(store.absent)
     if roster:
         table = read_table(roster)
         try:
@@ -173,6 +186,7 @@ def _take_work(store: Store, submissions: Path, roster: Path | None) -> list[str
         except UsageError as error:
             raise UsageError(f"{roster} cannot be used. {error}") from error
         store.remember("roster", [person.model_dump() for person in people], why=roster.name)
+    awaited |= store.absent
     attempts = store.records.attempts()
     names = {owner_of(attempt).name for each in attempts.values() for attempt in each}
     known = Known(
@@ -190,9 +204,26 @@ def _take_work(store: Store, submissions: Path, roster: Path | None) -> list[str
     for student, each in store.attempts.items() if roster else ():
         times = [time for person in store.members[student] if (time := store.roster.people[person].submitted)]
         latest = current(each, store.decisions, ignoring_pins=True)
-        if times and store.decisions.value(student, str(latest.id), SUBMITTED) != max(times):
-            store.decisions.add(student, str(latest.id), SUBMITTED, max(times), "From the roster.")
-    return notices
+        listed = [e.value for e in store.records.events(student) if (e.task, e.why) == (str(latest.id), _FROM_ROSTER)]
+        if times and listed[-1:] != [max(times)]:  # The same roster again leaves a typed time alone.
+            store.decisions.add(student, str(latest.id), SUBMITTED, max(times), _FROM_ROSTER)
+    return [*notices, *_carry_decisions(store, awaited)]
+
+
+def _carry_decisions(store: Store, awaited: dict[str, Person]) -> Iterator[str]:
+    """What was decided for someone with no work yet goes to the label that their work, or a new roster, gives them."""
+    labels = {person: student for student, people in store.members.items() for person in people}
+    labels |= {at: label for label, person in store.absent.items() for at in store.roster.find(person)}
+    for (before, person), kind in product(awaited.items(), (EXTENSION, WAIVER, ADJUSTMENT)):
+        if not ((event := store.decisions.latest(before, "", kind)) and event.value):
+            continue
+        for label in (labels[at] for at in store.roster.find(person) if labels.get(at, before) != before):
+            if store.decisions.value(label, "", kind):
+                yield f"{label} has its own {kind}, so the one for {before} does not apply."
+            else:
+                store.records.add(replace(event, student=label))
+                store.decisions.add(before, "", kind, None, f"Passed to {label}.")
+                yield f"The {kind} for {before} now applies to {label}."
 
 
 def _setup_digest(assignment: Assignment, data: str) -> str:

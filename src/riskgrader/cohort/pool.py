@@ -75,6 +75,7 @@ class Job:
             )
             result = self._grader.grade(opened.submission, self._worker, handin.student)
             found["review"] = opened.doubt
+            fingerprint = "" if result.is_to_retry else fingerprint
         except Exception as error:
             is_kits_fault = not isinstance(error, UngradableError)
             problem = f"The kit failed on this submission, through no fault of the student's: {error!r}"[:500]

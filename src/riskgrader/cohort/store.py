@@ -96,7 +96,7 @@ class Store:
     def students(self) -> list[str]:
         return sorted([*self.attempts, *self.absent], key=str.casefold)
 
-    def student_called(self, name: str) -> str:
+    def student_called(self, name: str, is_deciding: bool = False) -> str:
         """By label, or else by a name or id that fits one student."""
         students = self.students()
         people = {*self.roster.whose(Owner(name))}
@@ -106,6 +106,8 @@ class Store:
             if name in owner_of(self.attempts[s][-1]).__dict__.values() or people & {*self.members[s]}
         ]
         fitting += [s for s, person in self.absent.items() if name in (person.name, *person.logins)]
+        if is_deciding and name not in students and len(fitting) == 1 and len(self.members.get(fitting[0], ())) > 1:
+            raise UsageError(f'{name} is in a group, and a decision applies to all of it. Name "{fitting[0]}".')
         if name in students or len(fitting) == 1:
             return name if name in students else fitting[0]
         raise UsageError(f'No single student is called "{name}". Copy it from the first column of grades.csv.')
@@ -169,15 +171,19 @@ class Store:
                 result.attention.append(f"This replaces the result for {had}.")
             if seems_older(attempt, attempts[result.attempt - 2]):
                 doubts.append(f"Attempt {result.attempt} came last, but its files are older: pin the one that counts.")
+        if self.roster.people and not result.members:
+            doubts.append("This work fits no single person on the roster: mend the roster, or `decide` to settle work.")
+        elif len(result.members) == 1 and not result.platform:
+            result.name = result.members[0].name or result.name
         settled = self.decisions.latest(student, "", SETTLED)
         holds = [] if settled and settled.value and settled.basis == attempt.digest else doubts
         if result.fingerprint and not result.fingerprint.startswith(self.setting("setup") or ""):
             holds.append(_STALE)
         if self.assignment.late:
             result.late = lateness(self.assignment.late, attempt, self.decisions)
-            holds += [] if result.late.is_known else [result.late.note]
-        if self.roster.people and not result.members:
-            result.attention.append("This work fits no single person on the roster.")
+            holds += (
+                [] if result.late.is_known else [f"{result.late.note} `decide` when it was submitted, or to waive it."]
+            )
         result.review = " ".join(filter(None, holds))
 
     def write(self, name: str, content: str | bytes) -> None:

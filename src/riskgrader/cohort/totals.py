@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from riskgrader.cohort.publishing import publish
 from riskgrader.cohort.store import open_store
@@ -32,7 +33,8 @@ def course_totals(folders: Sequence[Path], weights: Sequence[float]) -> tuple[st
         raise UsageError(f"Give one weight for each of the {len(folders)} folders, such as --weights 40,60.")
     if len({folder.resolve() for folder in folders}) < len(folders):
         raise UsageError("A folder is named twice.")
-    names, weeks = [], []
+    names: list[str] = []
+    weeks: list[Any] = []
     for folder in folders:
         with open_store(folder) as store:
             names.append(store.record.assignment if store.record.assignment not in names else folder.name)

@@ -140,7 +140,7 @@ def _sheets(path: Path) -> tuple[dict[str, list[tuple[Any, ...]]], str]:
         with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
             book = load_workbook(file, data_only=True, read_only=True)
             for sheet in book.worksheets:
-                sheet.reset_dimensions()  # type: ignore[attr-defined]
+                sheet.reset_dimensions()
             sheets = {
                 sheet.title: [tuple(line) for line in sheet.iter_rows(values_only=True)] for sheet in book.worksheets
             }

@@ -8,19 +8,21 @@ from typing import Any
 
 from riskgrader.config import CONFIG_NAME, Assignment, refuse_unknown
 from riskgrader.errors import UsageError
+from riskgrader.exercises.model import Task
 from riskgrader.hosting import rendered
 from riskgrader.results import shown
 from riskgrader.runner.requests import DATA_NAME
 
 FORMATS = ["ipynb", "py", "qmd"]
-_OPENING_CODE = f"""import matplotlib.pyplot as plt
+_OPENING_CODE = """import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from arch import arch_model
 from scipy import stats
 
-# With {DATA_NAME} beside this file, remove the # from the next line.
-# Returns = pd.read_csv("{DATA_NAME}", index_col="date", parse_dates=True)"""
+"""
+_LOADING = f'Returns = pd.read_csv("{DATA_NAME}", index_col="date", parse_dates=True)'
+_NOT_LOADING = f"# With {DATA_NAME} beside this file, remove the # from the next line.\n# {_LOADING}"
 _SIMULATED_NOTE = f"The {DATA_NAME} in this folder is simulated by riskgrader. It holds no real returns.\n"
 
 
@@ -32,7 +34,9 @@ def start(
     name = f"{assignment.name}.{file_format}"
     if folder.suffix[1:] in FORMATS and not folder.is_dir():
         raise UsageError(f"{folder} looks like a file. Name a folder to write {name} in, and its kind with --format.")
-    files: dict[str, str | bytes] = {name: starter(assignment, file_format)}
+    files: dict[str, str | bytes] = {
+        name: starter(assignment, file_format, sample_data or (folder / DATA_NAME).exists())
+    }
     if assignment.source and not (folder / CONFIG_NAME).exists():
         files[CONFIG_NAME] = assignment.source
     if kit_source is not None:
@@ -42,7 +46,9 @@ def start(
         from riskgrader.exercises.simulate import sample_returns
 
         files |= {DATA_NAME: clean_csv(sample_returns()), "SIMULATED.txt": _SIMULATED_NOTE}
-        if (folder / name).exists() and not (folder / DATA_NAME).exists():
+        is_there = [path for path in (DATA_NAME, "SIMULATED.txt") if _holds(folder / path, files[path])]
+        files = {path: content for path, content in files.items() if path not in is_there}
+        if (folder / name).exists():
             del files[name]  # The work is there, and only the data is wanted.
     if taken := [str(folder / path) for path in files if (folder / path).exists()]:
         raise UsageError(f"Nothing was written, so as not to overwrite {', '.join(taken)}.")
@@ -51,6 +57,10 @@ def start(
         with (folder / path).open("xb") as file:
             file.write(content.encode() if isinstance(content, str) else content)
     return [folder / path for path in files]
+
+
+def _holds(path: Path, content: str | bytes) -> bool:
+    return path.is_file() and path.read_bytes() == (content.encode() if isinstance(content, str) else content)
 
 
 def _repository(assignment: Assignment, file: str, kit_source: str, simulated: bool) -> dict[str, str]:
@@ -66,8 +76,8 @@ def _repository(assignment: Assignment, file: str, kit_source: str, simulated: b
     }
 
 
-def starter(assignment: Assignment, file_format: str) -> str:
-    blocks = list(_blocks(assignment, f"{assignment.name}.{file_format}"))
+def starter(assignment: Assignment, file_format: str, has_data: bool = False) -> str:
+    blocks = list(_blocks(assignment, f"{assignment.name}.{file_format}", has_data))
     if file_format == "ipynb":
         import nbformat
 
@@ -84,21 +94,27 @@ def starter(assignment: Assignment, file_format: str) -> str:
     )
 
 
+def _names(task: Task) -> str:
+    functions = [name for name in task.names if f"`{name}(" in task.prompt]
+    variables = ", ".join(name for name in task.names if name not in functions)
+    return f"either {variables}, or the function {functions[0]}" if functions and variables else ", ".join(task.names)
+
+
 def _commented(text: str) -> str:
     lines = (line for paragraph in text.split("\n") for line in textwrap.wrap(paragraph, 98) or [""])
     return "\n".join(f"# {line}".rstrip() for line in lines)
 
 
-def _blocks(assignment: Assignment, file: str) -> Iterator[tuple[bool, str]]:
+def _blocks(assignment: Assignment, file: str, has_data: bool) -> Iterator[tuple[bool, str]]:
     """Whether each is code, and its text."""
     yield False, rendered("opening.md", assignment=assignment, file=file).strip()
-    yield True, _OPENING_CODE
+    yield True, _OPENING_CODE + (_LOADING if has_data else _NOT_LOADING)
     for task in assignment.tasks:
         yield False, f"## {task.id} {task.title} ({shown(task.max_score)} points)\n\n{task.prompt}"
         if task.is_automatic:
             yield (
                 True,
-                f"# Names for {task.id}: {', '.join(task.names)}\n" if task.names else f"# Draw {task.id} here.\n",
+                f"# Names for {task.id}: {_names(task)}\n" if task.names else f"# Draw {task.id} here.\n",
             )
         if task.written:
             yield False, f"**In words ({shown(task.written.points)} points).** {task.written.question}"

@@ -33,8 +33,9 @@ class Generated:
         return "\n".join(self.lines).replace("{x}", name)
 
 
-def generated(values: str, days: int) -> Generated:
-    return Generated((f'{{x}} = pd.Series({values}, pd.bdate_range("2001-01-01", periods={days}))',))
+def generated(values: str, days: int, *steps: str) -> Generated:
+    dates = f'{{x}}.index = pd.bdate_range("2001-01-01", periods={days})'
+    return Generated((f"{{x}} = pd.Series({values})", *steps, dates))
 
 
 @lru_cache(maxsize=256)
@@ -84,7 +85,8 @@ def in_form(case: Case, form: int) -> tuple[Any, ...]:
 
 def as_code(function: str, parameters: Sequence[str], case: Case, form: int) -> str:
     suffix = ["", ".to_numpy(copy=True)", ".astype(bool)", ".to_numpy(bool)", ".tolist()"][form]
-    named = list(zip(parameters, case, strict=True))
+    # Not the parameter's own name, which may be one of the student's variables.
+    named = [(f"demo_{name}", argument) for name, argument in zip(parameters, case, strict=True)]
     setup = [argument.code(name) for name, argument in named if isinstance(argument, Generated)]
     arguments = [name + suffix if isinstance(argument, Generated) else repr(argument) for name, argument in named]
     return "\n".join([*setup, f"{function}({', '.join(arguments)})"])

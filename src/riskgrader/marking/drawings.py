@@ -34,10 +34,14 @@ def draws(lines: Iterable[Floats], series: Column, factors: Iterable[float]) -> 
 def _overlaps(line: Floats, series: Floats) -> bool:
     if min(len(line), len(series)) < _FEWEST_DAYS:
         return False
+    # A line may be of rounded values, if rounding leaves it looking the same.
+    steps = (10.0**-decimals for decimals in range(2, 9) if np.allclose(line, line.round(decimals), 0, 1e-13))
+    size = float(np.abs(series).mean())
+    rounding = min(0.51 * next(steps, 0), 0.05 * size) + 1e-4 * size
     # The line may start before the series does, so it is its last days that are looked for.
-    alike = np.isclose(sliding_window_view(series, _ANCHOR_DAYS), line[-_ANCHOR_DAYS:], _RELATIVE, 1e-9).all(axis=1)
+    alike = np.isclose(sliding_window_view(series, _ANCHOR_DAYS), line[-_ANCHOR_DAYS:], _RELATIVE, rounding).all(axis=1)
     for end in np.flatnonzero(alike)[::-1] + _ANCHOR_DAYS:
         shared = min(end, len(line))
-        if shared >= _FEWEST_DAYS and np.allclose(line[-shared:], series[end - shared : end], _RELATIVE, 1e-9):
+        if shared >= _FEWEST_DAYS and np.allclose(line[-shared:], series[end - shared : end], _RELATIVE, rounding):
             return True
     return False

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 from hypothesis.strategies import SearchStrategy
@@ -10,7 +11,7 @@ from riskgrader.marking import cases, tolerance
 from riskgrader.marking.cases import Argument, Case, Form
 from riskgrader.marking.context import Context
 from riskgrader.marking.fields import Field, Values, describe, is_flat, is_junk, read_fields
-from riskgrader.marking.matches import INCOMPLETE, UNNAMED, is_incomplete
+from riskgrader.marking.matches import INCOMPLETE, UNNAMED, are_close, is_incomplete
 from riskgrader.marking.model import Criterion, Fault, Own, Verdict, missing
 from riskgrader.marking.recipes import Evidence, Known, Mistake, Recipe, Slip, explain
 from riskgrader.marking.search import counterexample
@@ -135,13 +136,19 @@ class Function(Criterion):
                 return probe
         probes.append(Probe(self, context, Form(cases.LIST)))
         trials = (self.examples[0], self.course_case(context))
-        return next((probe for case in trials for probe in probes if probe.values(case)), probes[0])
+        readable = (probe for case in trials for probe in probes if probe.values(case))
+        running = (probe for probe in probes if not probe.outcome(self.examples[0]).error)
+        return next(chain(readable, running), probes[0])
 
     def _diagnose(self, probe: "Probe", failure: Breach, verdict: Verdict, signature: Signature) -> None:
         (case,) = failure.cases
         outcome, example = probe.outcome(case), probe.code(failure)
         verdict.state, verdict.difference = "wrong", failure.detail
-        verdict.plot = probe.plot(self.examples[0])
+        verdict.plot = probe.plot(case)
+        verdict.is_close = all(
+            are_close(probe.values(each) or {}, probe.recipes(each)[0].values(), self.fields)
+            for each in self.examples[:2]
+        )
         faults = [] if probe.was_stopped else self._named(probe, case, verdict, signature)
         if not faults and outcome.error:
             verdict.state, verdict.difference = "error", ""
@@ -201,8 +208,12 @@ def add_fault(verdict: Verdict, fault: Fault) -> None:
     for at, known in enumerate(verdict.faults):
         if known.mistake is fault.mistake or "look-ahead" in set(known.kinds) & set(fault.kinds):
             verdict.faults[at] = replace(known, detail=fault.detail, example=fault.example)
+            if fault.example:  # The difference and the plot were of another input.
+                verdict.difference, verdict.plot = ("", None) if at == 0 else (verdict.difference, verdict.plot)
             return
     explains = fault.mistake and not fault.mistake.credit
+    if explains and fault.example and any(known.diagnosis == UNNAMED.diagnosis for known in verdict.faults[:1]):
+        verdict.difference, verdict.plot = "", None
     verdict.faults = [known for known in verdict.faults if not (explains and known.diagnosis == UNNAMED.diagnosis)]
     verdict.faults.append(fault)
 

@@ -13,6 +13,7 @@ from riskgrader.dataset.market import Market
 from riskgrader.exercises.simulate import simulate_like
 from riskgrader.marking.context import Context, Replay
 from riskgrader.marking.fields import Field, Values, is_flat
+from riskgrader.marking.leaves import DAILY, column
 from riskgrader.marking.matches import Matches
 from riskgrader.marking.model import Fault, Verdict
 from riskgrader.marking.recipes import Mistake, Recipe, apply, slips_of
@@ -75,14 +76,28 @@ def confirm_answers(context: Context, numbered: Callable[[int], Market]) -> None
             with closing(second.work):
                 _read_signs(pending, context, second)
     for criterion, signs in pending.items():
-        _conclude(criterion, context.verdicts[criterion], dict(reversed(signs)))
+        if _has_its_own_data(context):
+            context.verdicts[criterion].doubt = "the work reads its own copy of the data, which no replay can change"
+        else:
+            _conclude(criterion, context.verdicts[criterion], dict(reversed(signs)))
+
+
+def _has_its_own_data(context: Context) -> bool:
+    """As from a spreadsheet or a pickle that was handed in."""
+    if context.run.has_read_data or not context.scene:
+        return False
+    endings = [context.market.returns(ticker).values[-DAILY:] for ticker in context.market.tickers]
+    seen = (column(leaves[0]).values[-DAILY:] for leaves in context.scene.leaves.daily if leaves[0].how != "fitted")
+    return any(np.allclose(series, ending, atol=1e-6) for series in seen for ending in endings)
 
 
 def _read_signs(pending: dict[Matches, list[tuple[Sign, str]]], context: Context, replay: Context) -> None:
     typed: set[Matches] = set()
     for criterion in list(pending):
-        sign, detail = _Reading(criterion, context, replay, typed).sign()
+        reading = _Reading(criterion, context, replay, typed)
+        sign, detail = reading.sign()
         if sign is Sign.COMPUTED:
+            reading.confirm_diagnosis()
             del pending[criterion]
         else:
             pending[criterion].append((sign, detail))
@@ -126,6 +141,29 @@ class _Reading:
             return Sign.NONE, ""
         return self._typed(answer) or (Sign.COPIED_PARAMETERS if self._is_copied(answer) else Sign.NONE, "")
 
+    def confirm_diagnosis(self) -> None:
+        """A few numbers can fit a mistake by luck, but not on other data too."""
+        verdict, answer = self.verdict, self.attempt.values_in(self.replay.run) or {}
+        verdict.follows_the_data = True
+        if not verdict.slips or any(isinstance(value, Column) for value in answer.values()):
+            return
+        recipes = [recipe for _, recipe in self._recipes(self.replay) if recipe.is_computable()]
+        if recipes and not any(recipe.gives(self.fields, answer) for recipe in recipes):
+            verdict.faults, verdict.slips, verdict.recipe = [self.criterion.otherwise], (), None
+
+    def _could_only_be_typed(self, field: Field) -> bool:
+        """Wrong work stands still for honest reasons too: a column left empty, a cap, a count of nothing."""
+        value, program = self.verdict.values[field.key], self.real.scene and self.real.scene.program
+        written = program.numbers if program else set()
+        if self.verdict.is_plainly_right:
+            return True
+        if isinstance(value, Column):
+            distinct = set(np.abs(value.values[np.isfinite(value.values)]).tolist())
+            is_known = self.verdict.state == "right" or bool(self.verdict.slips)
+            return len(distinct if is_known else distinct & written) >= _PASTED_DAYS // 2
+        is_setting = value in (0, 1) or value in dict(self.real.settings).values() or value % 100 == 0
+        return abs(value) in written and not is_setting
+
     def _stuck(self, answer: Values) -> list[Field]:
         # A right answer that moves by less than its tolerance is a typed one with a trace of the data added.
         is_right, before = self.verdict.is_plainly_right, self.verdict.values
@@ -153,7 +191,7 @@ class _Reading:
 
     def _typed(self, answer: Values) -> tuple[Sign, str] | None:
         """A value that stayed put, although every computation that could have given it moved."""
-        if not (stuck := self._stuck(answer)):
+        if not (stuck := list(filter(self._could_only_be_typed, self._stuck(answer)))):
             return None
         recipes = [recipe for _, recipe in self._recipes(replace(self.replay, distrusted=frozenset(self.typed)))]
         for field in stuck if recipes else ():
@@ -193,4 +231,5 @@ def _is_unmoved(now: Any, before: Any) -> bool:
     mine, theirs = aligned(now, before)
     same = ~_UNCHANGED.misses(now, before)
     # Rounded values and counts repeat by chance, so only unrounded ones show that a part of a series was pasted.
-    return bool(same.all() or (same & np.isfinite(mine) & (theirs != theirs.round(4))).sum() >= _PASTED_DAYS)
+    repeated = np.unique(theirs[same & np.isfinite(mine) & (theirs != theirs.round(4))])  # A cap is only one.
+    return bool(same.all() or len(repeated) >= _PASTED_DAYS)

@@ -41,6 +41,9 @@ def _review(check: Check, context: Context, is_mentioned: bool) -> str:
         subject = _subject(criterion, verdict, context)
         if verdict.doubt:
             return f"{subject} was taken as the answer, but {verdict.doubt}."
+        is_computed = verdict.follows_the_data or verdict.form is not None
+        if verdict.state == "wrong" and verdict.is_close and is_computed and not any(f.mistake for f in verdict.faults):
+            return f"{subject} is close to right, for a reason that the kit cannot name: it may deserve part marks."
         if verdict.unconfirmed:
             return f"{subject} is unconfirmed: no replay showed that it is computed from the data, and not typed."
     if check.function and context.verdicts[check.function].is_answered:
@@ -50,7 +53,8 @@ def _review(check: Check, context: Context, is_mentioned: bool) -> str:
     if absent and (
         evidence := _attempted(check, context, is_partly_found=len(absent) < len(sought), is_mentioned=is_mentioned)
     ):
-        return f"{evidence}, but {absent[0].title(context.settings)} was not recognised: see whether it is there, and right."
+        title = absent[0].title(context.settings)
+        return f"{evidence}, but {title} was not recognised: see whether it is there, and right."
     return ""
 
 

@@ -24,7 +24,7 @@ from riskgrader.marking.fields import (
 )
 from riskgrader.marking.leaves import DAILY, Leaf
 from riskgrader.marking.model import DEPENDS, Attempt, Criterion, Fault, Given, Verdict, missing
-from riskgrader.marking.recipes import Evidence, Mistake, Recipe, explain
+from riskgrader.marking.recipes import Evidence, Mistake, Recipe, apply, explain
 from riskgrader.runner.plain import Column, Plain
 from riskgrader.runner.program import Target
 from riskgrader.runner.record import Run, Sighting
@@ -221,7 +221,7 @@ class Matches(Criterion):
         row = self.row_label(context.settings)
         values, absent = read_fields(self.fields, held, row)
         if held is None or not absent:
-            return missing("is not defined" if held is None else "has no values in it")
+            return missing() if held is None else replace(missing("has no values in it"), is_blank=True)
         if row is not None and not values and row_of(held, row) is None:
             return missing(f"is not there: `{self.name}` is {describe(held)}", "Use the labels that the task gives.")
         lacks = ", ".join(f'"{field.title}"' for field in absent if field.path)
@@ -248,6 +248,7 @@ class Matches(Criterion):
             if found and (not is_flat(values) or is_flat({key: found[1].values().get(key, 0.0) for key in values})):
                 verdict.slips, verdict.recipe = found
                 verdict.faults = [Fault.of(slip) for slip in verdict.slips]
+                self.show_difference(verdict, accepted)
                 return verdict
         if context.refused and verdict.faults == [self.otherwise]:
             diagnosis = f"is not right, and cannot be judged by `{context.refused[0]}`, which holds no real attempt"
@@ -263,16 +264,25 @@ class Matches(Criterion):
     def show_difference(self, verdict: Verdict, accepted: list[tuple[str, Recipe]]) -> None:
         """Against the accepted answer that the student came nearest to, so that no earlier mistake is shown again."""
         needed = {field.key for field in self.fields if field.judged and not field.optional}
-        wanted = [(source, recipe.values()) for source, recipe in accepted if recipe.is_computable()]
+        # A named mistake shows which security or model was meant.
+        meant = [pair for pair in accepted if verdict.slips and apply(verdict.slips, pair[1]) == verdict.recipe]
+        wanted = [(source, recipe.values()) for source, recipe in meant or accepted if recipe.is_computable()]
         complete = [(source, want) for source, want in wanted if needed <= want.keys()]
         source, want = min(complete, key=lambda pair: _misses(verdict.values, pair[1], self.fields), default=("", {}))
         given = f"given your own `{source}`, " if source else ""
+        verdict.difference, verdict.plot = "", None
+        verdict.is_close = are_close(verdict.values, want, self.fields)
         for field in self.fields:
             got, expected = verdict.values.get(field.key), want.get(field.key)
             if field.judged and got is not None and expected is not None and not field.tolerance.accepts(got, expected):
                 prefix = given + (f"for {field.title}, " if field.path else "")
                 verdict.difference = verdict.difference or prefix + tolerance.difference(got, expected, field.tolerance)
                 verdict.plot = verdict.plot or tolerance.plot(got, expected, field.tolerance)
+
+
+def are_close(got: Values, want: Values, fields: Sequence[Field]) -> bool:
+    pairs = _pairs(got, want, fields)
+    return bool(pairs) and all(f.tolerance.accepts(a, b) or tolerance.is_close(a, b) for f, a, b in pairs)
 
 
 def _pairs(got: Values, want: Values, fields: Sequence[Field]) -> list[tuple[Field, Any, Any]]:

@@ -109,6 +109,9 @@ class Verdict:
     difference: str = ""
     plot: Plot | None = None
     unconfirmed: bool = False
+    is_blank: bool = False  # It has the right form, and no values.
+    follows_the_data: bool = False  # A replay moved it.
+    is_close: bool = False  # It is wrong, but by little.
     is_junk: bool = False  # Nothing follows through from it.
     recipes: Sequence[Recipe] = ()  # If it is right, every right computation that the student has.
     form: Form | None = None  # For a function that was called: how it has to be.

@@ -290,9 +290,9 @@ class NumberSearch:
         absent = [f.key for f in self.fields if f.words and not any(f.key in reading.found for reading in readings)]
         for leaf in (leaf for leaf in self.scene.leaves.numbers if leaf.is_used) if absent and replay else ():
             is_candidate = not self.scene.is_anothers(leaf, None) and any(self._is_called(leaf, key) for key in absent)
-            if is_candidate and replay and any(leaf.sighting.spot.statement == s.spot.statement for s in beside):
-                if leaf.again(replay.run) not in (None, leaf.value):
-                    return f"`{leaf.label}` beside it is {leaf.value:.6g}, which is not a value that the kit expects"
+            is_beside = any(leaf.sighting.spot.statement == s.spot.statement for s in beside)
+            if is_candidate and is_beside and replay and leaf.again(replay.run) not in (None, leaf.value):
+                return f"`{leaf.label}` beside it is {leaf.value:.6g}, which is not a value that the kit expects"
         return ""
 
     def _typed(self) -> Verdict | None:

@@ -135,7 +135,7 @@ class SeriesSearch:
         return version, Verdict("right", follows=source, attempt=attempt, recipe=recipe)
 
     def _attempt(self, leaves: Sequence[Leaf], units: dict[Leaf, float] | None) -> Attempt:
-        """Read from a variable if one holds it, in the course's own units if any does, and with dates if it has them."""
+        """Read, where there is a choice, from a variable, in the course's own units and with dates."""
 
         def preference(leaf: Leaf) -> tuple[object, ...]:
             is_kept, site = leaf.how in ("kept", "fitted"), leaf.sighting.site

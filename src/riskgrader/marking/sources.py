@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from riskgrader.marking.beginners import with_slip_named
 from riskgrader.marking.context import Context
 from riskgrader.marking.drawings import Drawing
 from riskgrader.marking.fields import is_flat
 from riskgrader.marking.leaves import DAILY, column
-from riskgrader.marking.model import Attempt, Criterion, Fault, Verdict
+from riskgrader.marking.model import Attempt, Check, Criterion, Fault, Verdict
 from riskgrader.marking.scene import Scene
 from riskgrader.marking.tolerance import Value, figure
 from riskgrader.runner.plain import Column
@@ -19,6 +20,11 @@ from riskgrader.runner.record import Blame, Failure, Run, Sighting, overlaps
 
 _MOST_NOTES = 10
 _MOST_CODE = 6000
+_NOT_HERE = re.compile(
+    r"^(ModuleNotFound|Import)Error|was removed|deprecated|valid package style|style library|get_cmap"
+    r"|(DataFrame|Series)' object has no attribute '(append|iteritems|ix|as_matrix|mad|lookup)'"
+    r"|Styler' object has no attribute '(set_precision|hide_index|render)'|scipy\S* has no attribute 'binom_test'"
+)
 
 
 class Sources:
@@ -29,7 +35,11 @@ class Sources:
         self._blame = Blame(program.statements if program else [], run)
         self._causes: dict[Criterion, Failure] = {}
 
-    def with_errors(self, criterion: Criterion, verdict: Verdict, task: str) -> Verdict:
+    def with_errors(self, criterion: Criterion, verdict: Verdict, context: Context) -> Verdict:
+        verdict = self._with_error(criterion, verdict, context.task)
+        return with_slip_named(criterion, verdict, self._causes.get(criterion), context)
+
+    def _with_error(self, criterion: Criterion, verdict: Verdict, task: str) -> Verdict:
         """An answer that is absent, half made or unusable because of an error is reported as that error."""
         if self._is_live and verdict.state == "missing" and isinstance(criterion, Drawing):
             return Verdict(
@@ -84,7 +94,17 @@ class Sources:
     def notes(self) -> list[str]:
         notes = [f"Error at {failure}" for failure in self._blame.real_errors]
         asserts = [f"An assertion failed, and the code went on, at {failure}" for failure in self._run.failed_asserts]
-        return notes[:_MOST_NOTES] + asserts[:_MOST_NOTES]
+        ahead = [f"This works here, but may fail on newer libraries, at {warning}" for warning in self._run.warnings]
+        return notes[:_MOST_NOTES] + asserts[:_MOST_NOTES] + ahead
+
+    def wants(self, checks: Iterable[Check]) -> dict[str, str]:
+        """Holds for the tasks that failed on something that the student's own Python may have had."""
+        causes = ((check.task_id, self._causes.get(criterion)) for check in checks for criterion in check.parts)
+        return {
+            task: f"It fails on a library or a name that is not here, so mark it by reading: {cause}"
+            for task, cause in causes
+            if cause and _NOT_HERE.search(cause.text)
+        }
 
     def missing_modules(self) -> list[str]:
         found = (

@@ -68,6 +68,13 @@ def aligned(got: Value, want: Value) -> tuple[Floats, Floats]:
     return mine.on_days_of(theirs), theirs.values
 
 
+def is_close(got: Value, want: Value) -> bool:
+    """Within a twentieth as a rule, and within a quarter on nine days in ten."""
+    mine, theirs = aligned(got, want)
+    apart = np.nan_to_num(np.abs(mine - theirs) / (np.abs(theirs) + 1e-300), nan=1e9, posinf=1e9)
+    return bool(len(apart) and np.median(apart) <= 0.05 and np.quantile(apart, 0.9) <= 0.25)
+
+
 def likeness(got: Column, want: Column) -> float:
     """From 0 to 1. It is blind to sign, scale, squaring and a shift of one day, which are mistakes in one series."""
     mine, theirs = aligned(got, want)

@@ -52,10 +52,16 @@ class Overview:
         self._mistakes: dict[str, CommonMistake] = defaultdict(CommonMistake)
 
     def add(self, result: Result) -> None:
-        attention = [f"Could not be graded. {result.problem}"] if result.score is None else []
+        attention = (
+            ["Could not be graded. " * bool(result.attempt or not result.members) + result.problem]
+            if result.score is None
+            else []
+        )
         attention += filter(None, [result.review])
         attention += result.attention
-        attention += [f"{task.id} is held: {task.review}" for task in result.held]
+        for reason in dict.fromkeys(task.review for task in result.held):
+            tasks = [task.id for task in result.held if task.review == reason]
+            attention.append(f"{', '.join(tasks)} {'are' if tasks[1:] else 'is'} held: {reason}")
         attention += [f"{task} has changed since its mark was typed." for task in result.marks_to_review]
         attention += [f"{t.id}: {t.written.flag}" for t in result.tasks if t.written and t.written.flag and t.unmarked]
         if result.tasks and all(task.status in ("missing", "manual") for task in result.tasks):

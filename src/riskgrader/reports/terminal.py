@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
-from riskgrader.reports.text import SIMULATED, SYMBOLS, headline, log_safe, merged, place, status_word
+from riskgrader.reports.text import SIMULATED, SYMBOLS, headline, labelled, log_safe, merged, status_word
 from riskgrader.results import Result, TaskResult, shown
 
 _STYLES = {"passed": "green", "partial": "yellow", "failed": "red", "error": "red", "missing": "dim", "manual": "cyan"}
@@ -57,9 +57,7 @@ def _show_task(console: Console, task: TaskResult, live: bool) -> None:
     if task.review:
         say(console, f"Held for a person: {task.review}", "yellow", indent=4)
     for kinds, finding in merged(task.findings):
-        where = f" at {place(finding)}" if place(finding) else ""
-        label = f"{kinds}{where}: " if kinds != "other" or where else ""
-        say(console, label + finding.message, "dim" if task.status == "missing" else "", indent=4)
+        say(console, labelled(kinds, finding), "dim" if task.status == "missing" else "", indent=4)
         if finding.hint:
             say(console, f"Try: {finding.hint}", "cyan", indent=4)
         if finding.example:

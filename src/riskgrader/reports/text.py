@@ -48,11 +48,15 @@ def merged(findings: list[Finding]) -> list[tuple[str, Finding]]:
     return [(", ".join(kinds[message]), finding) for message, finding in first.items()]
 
 
+def labelled(kinds: str, finding: Finding) -> str:
+    where = f" ({place(finding)})" if place(finding) and place(finding) not in finding.message else ""
+    return (f"{kinds}: " if kinds != "other" else "") + finding.message + where
+
+
 def task_as_text(task: TaskResult) -> str:
     lines = [*map(log_safe, task.found), *([log_safe(f"Held for a person: {task.review}")] if task.review else [])]
     for kinds, finding in merged(task.findings):
-        where = f" ({place(finding)})" if place(finding) else ""
-        lines.append(log_safe(f"{kinds}{where}: {finding.message}"))
+        lines.append(log_safe(labelled(kinds, finding)))
         lines += [f"Try: {finding.hint}"] if finding.hint else []
         lines += ["To see it, run:", finding.example] if finding.example else []
     return "\n".join([*lines, f"{status_word(task)}: {shown(task.automatic_score)} of {shown(task.automatic_max)}"])

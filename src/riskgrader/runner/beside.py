@@ -4,13 +4,17 @@ import re
 from collections.abc import Callable, Iterable
 from pathlib import PurePosixPath
 
-from riskgrader.runner.requests import DATA_NAME
+from riskgrader.runner.requests import DATA_NAMES
 
 
 def names_file(code: str, path: PurePosixPath) -> bool:
     """Whether the code imports this module, or has this file's name in it."""
     if path.suffix != ".py":
-        return path.name in code or bool(re.search(rf"[\"']{re.escape(path.stem)}[\"']", code))
+        return (
+            path.name in code
+            or (path.suffix == ".ipynb" and bool(re.search(rf"run.*{re.escape(path.stem)}", code)))
+            or bool(re.search(rf"[\"']{re.escape(path.stem)}[\"']", code))
+        )
     module = re.escape(path.parent.name if path.stem == "__init__" else path.stem)
     imports = rf"(?m)^[ \t]*(from|import)\b[^#\n]*\b{module}\b|%run.*\b{module}\b|[\"'/]{module}(\.py)?[\"']"
     return bool(re.search(imports, code))
@@ -18,7 +22,7 @@ def names_file(code: str, path: PurePosixPath) -> bool:
 
 def files_named(code: str, paths: Iterable[PurePosixPath], read: Callable[[PurePosixPath], bytes]) -> dict[str, bytes]:
     """A student's own Returns.csv is never among them."""
-    left = {path for path in paths if path.name.lower() != DATA_NAME.lower()}
+    left = {path for path in paths if not DATA_NAMES.fullmatch(path.name)}
     chosen: dict[str, bytes] = {}
     while found := sorted(path for path in left if names_file(code, path)):
         left.difference_update(found)

@@ -1,21 +1,24 @@
 """Reads .ipynb, .py and .qmd files into code cells and prose. Saved outputs are never looked at."""
 
+import ast
 import re
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Any
 
 from riskgrader.errors import UngradableError
 from riskgrader.runner.remarks import Prose, remarks
-from riskgrader.runner.syntax import CELL_MARKER
+from riskgrader.runner.syntax import CELL_MARKER, parse_cell
 
 SUFFIXES = (".ipynb", ".qmd", ".py")
 MAX_FILE_BYTES = 100 * 2**20
 MAX_TEXT_CHARACTERS = 500_000
 
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)\n(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
-_PYTHON_FENCE = re.compile(r"\{python([ ,].*)?\}")
+_FENCE = re.compile(r"(\s*)(```+)\s*(.*?)\s*")
+_PYTHON = re.compile(r"\{python([ ,].*)?\}")
 _OPTION = re.compile(r"\s*# ?\| ?(.*)")
 
 
@@ -53,7 +56,7 @@ def read_document(name: str, content: bytes) -> Document:
         blocks = _notebook_blocks(name, text)
     else:
         text = _tidy(name, text)
-        blocks = _quarto_blocks(text) if suffix == ".qmd" else [_script(text)]
+        blocks = _quarto_blocks(text) if suffix == ".qmd" else _marimo_blocks(text) or [_script(text)]
     cells: list[Cell] = []
     prose: list[Prose | None] = []
     for block in blocks:
@@ -102,8 +105,6 @@ def _notebook_blocks(name: str, text: str) -> list[Cell | Prose]:
 
 
 def _quarto_blocks(text: str) -> list[Cell | Prose]:
-    from markdown_it import MarkdownIt
-
     front = _FRONT_MATTER.match(text)
     header = _options(front[1]) if front else {}
     execute = header.get("execute")
@@ -112,23 +113,55 @@ def _quarto_blocks(text: str) -> list[Cell | Prose]:
         text = "\n" * front[0].count("\n") + text[front.end() :]
     lines = text.split("\n")
     blocks: list[Cell | Prose] = []
-    prose_from = number = 0
-    # Quarto finds fences inside HTML blocks and at any indentation, so those two rules are off.
-    for token in MarkdownIt("commonmark").disable(["html_block", "code", "inline"]).parse(text):
-        if token.type != "fence" or not token.map or not _PYTHON_FENCE.fullmatch(token.info.strip()):
-            continue
-        number += 1
-        blocks.append(Prose("\n".join(lines[prose_from : token.map[0]])))
-        prose_from = token.map[1]
-        source = token.content.split("\n")
+    prose_from = 0
+    for number, (first, last, indent) in enumerate(_python_fences(lines), 1):
+        blocks.append(Prose("\n".join(lines[prose_from:first])))
+        prose_from = last + 1
+        source = [line.removeprefix(indent) for line in lines[first + 1 : last]]
         options = []
         while source and (option := _OPTION.fullmatch(source[0])):
             options.append(option[1])
             source.pop(0)
         runs = _options("\n".join(options)).get("eval", runs_by_default) is not False
-        cell = Cell("\n".join(source), number, token.map[0] + 2 + len(options))
+        cell = Cell("\n".join(source), number, first + 2 + len(options))
         blocks.extend([cell] if runs else filter(None, remarks(cell.source, 0)))
     return [*blocks, Prose("\n".join(lines[prose_from:]))]
+
+
+def _python_fences(lines: list[str]) -> Iterator[tuple[int, int, str]]:
+    """By Quarto's rule, not Markdown's: only backticks fence, and a cell ends at a fence just like its first."""
+    opening = None
+    for at, fence in enumerate(map(_FENCE.fullmatch, lines)):
+        if fence and not opening and "`" not in fence[3]:
+            opening, first = fence, at
+        elif fence and opening and not fence[3]:
+            is_cell = _PYTHON.fullmatch(opening[3])
+            if (fence[1], fence[2]) == (opening[1], opening[2]) if is_cell else len(fence[2]) >= len(opening[2]):
+                yield from [(first, at, opening[1])] if is_cell else []
+                opening = None
+    if opening and _PYTHON.fullmatch(opening[3]):
+        yield first, len(lines), opening[1]
+
+
+def _marimo_blocks(text: str) -> list[Cell | Prose]:
+    """Each cell is a function. They run in the order of what they need, whatever their order in the file."""
+    if not re.search(r"(?m)^app = marimo\.App\(", text):
+        return []
+    lines = text.split("\n")
+    waiting: list[tuple[Cell, set[str], set[str]]] = []  # With the names that each needs and gives.
+    for node in (node for node in parse_cell(text) if isinstance(node, ast.FunctionDef | ast.ClassDef | ast.With)):
+        is_cell = isinstance(node, ast.With) or "app.cell" in "".join(map(ast.unparse, node.decorator_list))
+        if body := [part for part in node.body if not isinstance(part, ast.Return)] if is_cell else [node]:
+            own = lines[body[0].lineno - 1 : body[-1].end_lineno]
+            source = "\n".join(line.removeprefix(" " * body[0].col_offset) for line in own)
+            needs = {arg.arg for arg in node.args.args} if is_cell and isinstance(node, ast.FunctionDef) else set()
+            gives = {name.id for name in ast.walk(node.body[-1]) if isinstance(name, ast.Name)} - needs
+            waiting.append((Cell(source, len(waiting) + 1, body[0].lineno), needs, gives if is_cell else set()))
+    blocks: list[Cell | Prose] = []
+    while waiting:
+        ready = (each for each in waiting if not any(each[1] & gives for _, _, gives in waiting))
+        blocks.append(waiting.pop(waiting.index(next(ready, waiting[0])))[0])
+    return blocks
 
 
 def _options(text: str) -> dict[Any, Any]:

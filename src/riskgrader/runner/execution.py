@@ -2,6 +2,7 @@
 
 import dataclasses
 import re
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -20,7 +21,8 @@ _STEP_SHARE = 0.4
 _CALL_SHARE = 0.15
 _SPENT_SHARE = 0.01
 _MOST_RESTARTS = 20
-_BY_HAND = re.compile(r"(?i)optimi[sz]e|minimi[sz]e|argm[ia][nx]|gradient")
+_NEWER_SYNTAX = re.compile(r"""(?im)\b(fr?|rf)["']|^\s*type \w|^\s*(def|class) \w+\[""")
+_BY_HAND = re.compile(r"(?i)optimi[sz]e|minimi[sz]e|argm[ia][nx]|gradient|backcast")
 
 _Decoded = Annotated[Any, AfterValidator(decode)]
 
@@ -31,6 +33,7 @@ class _Raised(BaseModel):
     line: int | None
     text: _Decoded
     stopped_step: bool = False
+    is_versioned: bool = False
 
 
 class _StepReply(BaseModel):
@@ -39,12 +42,15 @@ class _StepReply(BaseModel):
     is_full: bool
     errors: list[_Raised]
     asserts: list[_Raised]
+    warnings: list[_Raised]
+    has_read_data: bool
     out_of_memory: bool
 
 
 class _CallReply(BaseModel):
     value: _Decoded
     error: _Raised | None
+    warnings: list[_Raised]
     changed: list[int]
 
 
@@ -123,6 +129,7 @@ class Execution:
             reply = self._ask(Call(function, arguments, as_defined), _CallReply, _CALL_SHARE)
         except StoppedError as stopped:
             return Outcome(error=f"The code {stopped}", was_stopped=True)
+        self._note_versions(reply.warnings, [reply.error] if reply.error else [])
         if reply.error:
             return Outcome(error=str(reply.error.text), place=self._place(reply.error))
         return Outcome(reply.value, changed_arguments=tuple(reply.changed))
@@ -142,14 +149,17 @@ class Execution:
 
     def _start(self) -> None:
         document = self._submission.document
-        child = self._worker.child(document.code)
+        child = self._worker.child(self._submission.code)
         (child.folder / DATA_NAME).write_bytes(self._data.content)
         for name, content in {**self._submission.beside, DATA_NAME: self._data.content}.items():
             path = child.folder / "work" / name
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
         options = (self._worker.sandbox, self._budget.limits, self._data.is_clean)
-        self._session = Session(self._worker, child, Start(child.folder, document.name, self._watched, *options))
+        files = (self._submission.code, self._submission.data_copies)
+        self._session = Session(
+            self._worker, child, Start(child.folder, document.name, self._watched, *options, *files)
+        )
 
     def _run_step(self, index: int) -> bool:
         """Whether the process survived."""
@@ -157,13 +167,18 @@ class Execution:
         if broken := next((s for s in statements if s.code is None), None):
             self._fail(broken, f"SyntaxError: {broken.syntax_error}", statements)
             self._skipped.update(statement.number for statement in statements)
+            if sys.version_info < (3, 12) and _NEWER_SYNTAX.search(self._steps[index].source):
+                self.run.version_signs += self.run.failures[-1:]
         wanted = {s.number: s for s in statements if s.number not in self._skipped}
         if wanted:
             started = [next(iter(wanted))]
+            skips_asserts, source = self._is_replay and not self.program.may_catch_asserts, self._steps[index].source
+            is_cell = self.program.document.cells[0].number is not None
             request = RunStep(
-                tuple((number, statement.code or b"") for number, statement in wanted.items()),
+                tuple((n, (s.without_asserts if skips_asserts else s.code) or b"") for n, s in wanted.items()),
                 stop_at_error=not self._is_replay,
-                close_figures=self.program.document.cells[0].number is not None,
+                close_figures=is_cell,
+                only_line=source.strip() if is_cell and re.fullmatch(r"\w+( [^=\n]*)?", source.strip()) else "",
             )
             try:
                 reply = self._ask(request, _StepReply, _STEP_SHARE, started.append)
@@ -188,6 +203,8 @@ class Execution:
         for name, value in reply.values.items():
             self.run.hold(name[:100], value, index, max(ran))
         self.run.is_cut_short |= reply.is_full
+        self.run.has_read_data |= reply.has_read_data
+        self._note_versions(reply.warnings, reply.errors)
         for error in reply.errors:
             if statement := ran.get(error.statement):
                 rest = tuple(s for s in ran.values() if s.number >= statement.number)
@@ -197,6 +214,13 @@ class Execution:
             if statement := ran.get(error.statement):
                 failure = Failure(statement.number, self._place(error) or statement.place, str(error.text))
                 self.run.failed_asserts.append(failure)
+
+    def _note_versions(self, warnings: list[_Raised], errors: list[_Raised]) -> None:
+        for raised in (*warnings[:10], *(error for error in errors if error.is_versioned)):
+            if place := self._place(raised):
+                failure = Failure(raised.statement, place, str(raised.text))
+                kept = self.run.warnings if failure.text.startswith("FutureWarning") else self.run.version_signs
+                kept.extend([failure] * (failure not in kept))
 
     def _fail(self, statement: Statement, text: str, lost: tuple[Statement, ...]) -> None:
         if all(failure.statement != statement.number for failure in self.run.failures):

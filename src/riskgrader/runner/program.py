@@ -8,10 +8,10 @@ import itertools
 import marshal
 import re
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
-from riskgrader.runner.asserts import SoftenAsserts
 from riskgrader.runner.documents import SUFFIXES, Cell, Document
 from riskgrader.runner.requests import cell_file
 from riskgrader.runner.syntax import Unparsed, parse_cell
@@ -40,6 +40,7 @@ class Statement:
     reads: frozenset[Target]
     syntax_error: str = ""
     start: tuple[int, int] = (0, 0)  # Its cell's position, and its line within the cell.
+    without_asserts: bytes | None = None  # For a replay, where what the student asserts of the data is not so.
 
 
 @dataclass(frozen=True)
@@ -55,12 +56,26 @@ class Definition:
     name: str
     cell: int
     lines: range
+    returns: Literal["never", "in its loop", "as usual"]
 
 
 @dataclass(frozen=True)
 class Submission:
     document: Document
     beside: Mapping[str, bytes] = field(default_factory=dict)  # Files handed in with it, by relative path.
+    data_copies: tuple[str, ...] = ()  # The names of those that were the course's data, and were taken out.
+
+    def without_data(self, tickers: Sequence[str]) -> "Submission":
+        """A copy of the course's data, under any name, must change in a replay as the course's own file does."""
+
+        def is_copy(name: str, content: bytes) -> bool:
+            header = content[:2000].decode("utf-8-sig", "replace").partition("\n")[0]
+            columns = set(re.findall(r"[^,;\t\"\r]+", header.upper())) - {"DATE"}
+            return name.lower().endswith((".csv", ".txt")) and bool(columns) and columns <= set(map(str.upper, tickers))
+
+        copies = [name for name, content in self.beside.items() if is_copy(name, content)]
+        kept = {name: content for name, content in self.beside.items() if name not in copies}
+        return Submission(self.document, kept, tuple(name.rpartition("/")[2] for name in copies))
 
     @property
     def code(self) -> str:
@@ -78,6 +93,7 @@ class Program:
         self.sites = [Site("fitted", "the fit"), Site("drawn", "the figure")]
         self.numbers: set[float] = set()  # Those written in the code.
         self.functions: list[Definition] = []
+        self.may_catch_asserts = False
         self.steps = [step for index in range(len(document.cells)) for step in self._steps(index)]
 
     @property
@@ -114,18 +130,24 @@ class Program:
             )
         else:
             stores, reads = _targets(node)
-            code, error = self._compile(node, index)
+            code, without_asserts, error = self._compile(node, index)
             start = (index, node.lineno)
-            statement = Statement(number, self.place(*start), code, stores, reads, error, start)
+            statement = Statement(number, self.place(*start), code, stores, reads, error, start, without_asserts)
         self.statements.append(statement)
         return statement
 
-    def _compile(self, node: ast.stmt, index: int) -> tuple[bytes | None, str]:
+    def _compile(self, node: ast.stmt, index: int) -> tuple[bytes | None, bytes | None, str]:
         if isinstance(node, ast.ImportFrom) and node.module == "__future__":
             self._flags |= __future__.annotations.compiler_flag
+        has_asserts = False
         for part in ast.walk(node):
+            has_asserts |= isinstance(part, ast.Assert)
+            if isinstance(part, ast.ExceptHandler):
+                self.may_catch_asserts |= not part.type or bool(re.search("Assert|Exception", ast.unparse(part.type)))
             if isinstance(part, ast.FunctionDef):
-                self.functions.append(Definition(part.name, index, range(part.lineno, (part.end_lineno or 0) + 1)))
+                self.functions.append(
+                    Definition(part.name, index, range(part.lineno, (part.end_lineno or 0) + 1), _returns(part))
+                )
             if isinstance(part, ast.Constant) and type(part.value) in (int, float):
                 assert isinstance(part.value, int | float)
                 self.numbers.add(part.value)
@@ -133,14 +155,30 @@ class Program:
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
-                module = ast.Module(Watcher(index, self._new_site).watched(SoftenAsserts().visit(node)), [])
-                return marshal.dumps(compile(module, cell_file(index), "exec", self._flags, dont_inherit=True)), ""
+                module = ast.Module(Watcher(index, self._new_site).watched(node), [])
+                codes = [
+                    marshal.dumps(compile(module, cell_file(index), "exec", self._flags, True, optimize))
+                    for optimize in range(1 + has_asserts)
+                ]
+                return codes[0], codes[-1], ""
         except (SyntaxError, ValueError, RecursionError) as error:
-            return None, getattr(error, "msg", "the code is nested too deeply")
+            return None, None, getattr(error, "msg", "the code is nested too deeply")
 
     def _new_site(self, site: Site) -> int:
         self.sites.append(site)
         return len(self.sites) - 1
+
+
+def _returns(function: ast.FunctionDef) -> Literal["never", "in its loop", "as usual"]:
+    parts = list(ast.walk(function))
+    if not any(isinstance(part, ast.Return | ast.Yield | ast.YieldFrom) for part in parts):
+        return "never"
+    loops = (part for part in parts if isinstance(part, ast.For))
+    is_early = any(
+        isinstance(loop.body[-1], ast.Return) and not any(isinstance(part, ast.Continue) for part in ast.walk(loop))
+        for loop in loops
+    )
+    return "in its loop" if is_early else "as usual"
 
 
 def _source(cell: Cell, first: ast.stmt | Unparsed, last: ast.stmt | Unparsed) -> str:

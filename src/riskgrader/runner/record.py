@@ -44,6 +44,9 @@ class Run:
     held: dict[str, dict[int, Plain]] = field(default_factory=dict)  # Each name's value, by the step that changed it.
     failures: list[Failure] = field(default_factory=list)
     failed_asserts: list[Failure] = field(default_factory=list)
+    version_signs: list[Failure] = field(default_factory=list)  # Failures that other versions may not have.
+    warnings: list[Failure] = field(default_factory=list)  # Of what the libraries say they will stop allowing.
+    has_read_data: bool = False
     steps_done: int = 0
     is_cut_short: bool = False  # There were more values than could be gathered.
     may_fit_unseen: bool = True  # The code may fit a model without `arch`.

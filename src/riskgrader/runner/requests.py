@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 DATA_NAME = "Returns.csv"
+DATA_NAMES = re.compile(r"(?i)\breturns( ?\(\d+\)|[-_ ]?\d|( -)? copy( \d)?)*(\.csv)+")  # As downloads are renamed.
 FIT_SITE, FIGURE_SITE = 0, 1  # Every program's first two sites.
 
 
@@ -32,6 +33,8 @@ class Start:
     sandbox: Sandbox
     limits: Limits
     data_is_clean: bool
+    code: str
+    data_copies: tuple[str, ...]  # The names under which the student handed in the data.
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,7 @@ class RunStep:
     statements: tuple[tuple[int, bytes], ...]  # Each statement's number and marshalled code.
     stop_at_error: bool
     close_figures: bool
+    only_line: str = ""  # A cell of one line, which IPython may take for a magic without its %.
 
 
 @dataclass(frozen=True)

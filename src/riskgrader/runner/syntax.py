@@ -5,11 +5,15 @@ import re
 import warnings
 from dataclasses import dataclass
 
-SHELL = "__shell__"
-CELL_MARKER = re.compile(r"#\s*%%")
+CELL_MARKER = re.compile(r"#\s*(%%|In ?\[[ \d*]*\]:)")
 _MOST_SYNTAX_ERRORS = 20
 _WRAPPERS = re.compile(r"^[ \t]*%%(time|capture|prun)\b.*|(?<![^ \t\n])%time[ \t]+", re.MULTILINE)
-_BARE_COMMANDS = re.compile(r"^([ \t]*)(?:(?:python3? -m )?pip3?|conda|mamba|cd)[ \t]+[^=\s(].*", re.MULTILINE)
+_NAMED_CAPTURE = re.compile(r"^[ \t]*%%capture(?: +--[\w-]+)* +(\w+).*", re.MULTILINE)
+# Without their %, as IPython allows.
+_BARE_MAGICS = re.compile(
+    r"^([ \t]*)(?:python3? -m )?((?:pip3?|conda|mamba|cd|ls|run|matplotlib|pylab|load_ext)[ \t]+[^=\s(].*)",
+    re.MULTILINE,
+)
 _CONTINUATION = re.compile(r"\s|$|[#)\]}]|(else|elif|except|finally)\b")
 
 
@@ -39,7 +43,9 @@ def parse_cell(source: str) -> list[ast.stmt | Unparsed]:
 def _without_notebook_syntax(source: str) -> str:
     from IPython.core.inputtransformer2 import TransformerManager  # Slow to import, and seldom needed.
 
-    source = _BARE_COMMANDS.sub(r"\1pass", _WRAPPERS.sub("", source))
+    # The body of a timed or captured cell is run as ordinary statements, so that its values are seen.
+    source = _NAMED_CAPTURE.sub(r"\1 = get_ipython().capture_rest_of_cell()", source)
+    source = _BARE_MAGICS.sub(r"\1%\2", _WRAPPERS.sub("", source))
     body = re.sub(r"\A(?:[ \t]*\n)+", "", source)
     try:
         return "\n" * (source.count("\n") - body.count("\n")) + str(TransformerManager().transform_cell(body))
@@ -66,16 +72,7 @@ def _parse_around_errors(source: str) -> list[ast.stmt | Unparsed]:
 
 def _top_level(module: ast.Module) -> list[ast.stmt]:
     statements: list[ast.stmt] = []
-    for node in _ShellCalls().visit(module).body:
-        guard = ast.unparse(node.test) if isinstance(node, ast.If) else ""
-        statements.extend(node.body if guard in ("__name__ == '__main__'", "'__main__' == __name__") else [node])
+    for node in module.body:
+        is_main = isinstance(node, ast.If) and set(ast.unparse(node.test).split()) == {"__name__", "==", "'__main__'"}
+        statements.extend(node.body if is_main and isinstance(node, ast.If) else [node])
     return statements
-
-
-class _ShellCalls(ast.NodeTransformer):
-    """Points `get_ipython()`, however it was imported, at the runner's stand-in."""
-
-    def visit_Call(self, node: ast.Call) -> ast.AST:
-        if "get_ipython" in (getattr(node.func, "id", None), getattr(node.func, "attr", None)):
-            return ast.copy_location(ast.Name(SHELL, ast.Load()), node)
-        return self.generic_visit(node)

@@ -31,6 +31,7 @@ _SET_VARIABLES = {
     "JOBLIB_MULTIPROCESSING": "0",
     "MALLOC_ARENA_MAX": "2",  # Each arena reserves address space, which the memory limit counts.
     "MPLBACKEND": "agg",
+    "PLOTLY_RENDERER": "json",  # Any other would look for a browser.
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
 }
@@ -55,7 +56,7 @@ class Worker:
         """`hidden` paths stay unreadable even if they lie among Python's libraries."""
         sweep_abandoned_scratch()
         self.sandbox = sandbox
-        self._hidden = [str(path.resolve()) for path in hidden]
+        self.hidden = tuple(str(path.resolve()) for path in hidden)
         self._numbers = itertools.count()
         self._scratch = Path(tempfile.mkdtemp(prefix=f"{_SCRATCH_PREFIX}{os.getpid()}-")).resolve()
         if sandbox is Sandbox.OTHER_USER:
@@ -91,7 +92,7 @@ class Worker:
         if self._spare:
             ready, self._spare = self._spare, self._spawn()
             return ready
-        return self._fork([name for name in ("seaborn", "statsmodels", "IPython", "joblib") if name in code])
+        return self._fork([name for name in ("seaborn", "statsmodels", "plotly", "joblib") if name in code])
 
     def last_words(self) -> str:
         lines = (self._scratch / "errors.log").read_text(errors="replace").strip().splitlines()
@@ -131,9 +132,9 @@ class Worker:
     def _start(self, mode: str, folder: Path, **streams: Any) -> subprocess.Popen[bytes]:
         environment = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ} | _SET_VARIABLES
         environment["PYTHONPATH"] = os.pathsep.join(map(str, library_folders()))
-        command = [sys.executable, "-P", "-c", _BOOTSTRAP, str(PACKAGE.parent), mode, *self._hidden]
+        command = [sys.executable, "-P", "-c", _BOOTSTRAP, str(PACKAGE.parent), mode, *self.hidden]
         if sys.platform == "darwin" and self.sandbox is not Sandbox.NONE:
-            command = ["sandbox-exec", "-p", macos_profile(folder, self._hidden), *command]
+            command = ["sandbox-exec", "-p", macos_profile(folder, self.hidden), *command]
             environment["HOME"] = environment["MPLCONFIGDIR"] = str(folder / "work")
             for fonts in Path.home().glob(".matplotlib/fontlist-*.json"):  # Or every run would list the fonts again.
                 shutil.copy(fonts, folder / "work")

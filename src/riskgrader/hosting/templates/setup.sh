@@ -10,6 +10,10 @@ fi
 python3 -m pip install --quiet --target "$root/uv" uv
 export UV_PYTHON_INSTALL_DIR="$root/python"
 "$root/uv/bin/uv" venv --no-project --python '>=3.11' "$root/venv"
-"$root/uv/bin/uv" pip install --compile-bytecode --python "$root/venv" --requirements "$root/source/requirements.txt"
+# One thing at a time, so that the build fits in Gradescope's smallest container.
+export UV_CONCURRENT_DOWNLOADS=2 UV_CONCURRENT_INSTALLS=1 UV_NO_CACHE=1 RISKGRADER_CACHE="$root/stacks"
+"$root/uv/bin/uv" pip install --python "$root/venv" --requirements "$root/source/requirements.txt"
+PYTHONPATH="$root/source/kit" "$root/venv/bin/python" -c 'from riskgrader.runner.stacks import second_python as p; print(p())'
+"$root/venv/bin/python" -m compileall -q "$root/venv" "$root/stacks" >/dev/null || true
 # List the fonts now, so that no submission waits for it.
 MPLCONFIGDIR="$root/matplotlib" "$root/venv/bin/python" -c 'import matplotlib.pyplot'

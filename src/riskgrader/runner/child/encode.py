@@ -119,7 +119,7 @@ class Encoder:
         texts = [at for at, kind in enumerate(table.dtypes) if kind.kind == "O" and _is_text(table.iloc[:, at])]
         if table.index.dtype.kind in "iu" and table.shape[1] > 1 and (texts or _is_settings(table.iloc[:, 0])):
             texts = texts or [0]
-            rows = [row for row in zip(*(map(str, table.iloc[:, at]) for at in texts), strict=True)]
+            rows = list(zip(*(map(str, table.iloc[:, at]) for at in texts), strict=True))
             needed = next((n for n in range(1, len(texts)) if len({row[:n] for row in rows}) == len(rows)), None)
             table = table.set_axis(pd.Index([" ".join(row[:needed]) for row in rows], dtype=object))
         return self._map(table.items(), depth)

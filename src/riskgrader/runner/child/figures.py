@@ -1,4 +1,4 @@
-"""Collects the data drawn on matplotlib figures. Nothing is ever rendered."""
+"""Collects the data drawn on matplotlib figures. Only a figure that is saved is rendered."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -49,7 +49,7 @@ class Canvas:
         self._on_figure = on_figure
         self._figures: list[Figure] = []
         self._collected: list[list[Any]] = []
-        original_init, original_clear = Figure.__init__, Figure.clear
+        original_init, original_clear, original_save = Figure.__init__, Figure.clear, Figure.savefig
 
         def track(figure: Figure, *args: Any, **kwargs: Any) -> None:
             original_init(figure, *args, **kwargs)
@@ -66,11 +66,14 @@ class Canvas:
         def keep(*_: Any, **__: Any) -> None:
             self._collect()
 
+        def save(figure: Figure, *args: Any, **kwargs: Any) -> None:
+            self._collect()  # Drawing marks the figure as unchanged.
+            original_save(figure, *args, **kwargs)
+
         replacements = [
             *((Figure, "__init__", track), (Figure, "clear", clear), (plt, "show", show), (plt, "pause", keep)),
-            *((owner, "savefig", keep) for owner in (Figure, plt)),
             *((Figure, name, _nothing) for name in ("show", "tight_layout")),
-            *((matplotlib, "use", _nothing), (plt, "ion", _nothing), (plt, "draw", _nothing)),
+            *((matplotlib, "use", _nothing), (plt, "draw", keep), (Figure, "savefig", save)),
         ]
         for owner, name, replacement in replacements:
             setattr(owner, name, replacement)

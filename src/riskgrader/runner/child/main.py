@@ -15,11 +15,12 @@ import psutil
 from riskgrader.files import remove_tree
 from riskgrader.runner.child.confine import Confinement
 from riskgrader.runner.child.server import serve, warm_up
+from riskgrader.runner.child.shell import Shell
 
 _ON_DEMAND = {
     "seaborn": ["seaborn"],
     "statsmodels": ["statsmodels.api", "statsmodels.graphics.tsaplots", "statsmodels.stats.diagnostic"],
-    "IPython": ["IPython.display"],
+    "plotly": ["plotly.express", "plotly.graph_objects"],
     "joblib": ["joblib"],
 }
 
@@ -27,12 +28,14 @@ _ON_DEMAND = {
 def main() -> None:
     mode, *hidden = sys.argv[1:]
     confinement = Confinement(hidden)
+    # A spawned child starts in its own folder, of which only `work` can be written.
+    shell = Shell.made_in(Path.cwd() / ("" if mode == "fork" else "work") / ".ipython")
     if mode == "fork":
-        _fork_server(confinement)
+        _fork_server(confinement, shell)
     else:
         if sys.platform != "linux":  # There the kernel does this.
             threading.Thread(target=_exit_with_parent, daemon=True).start()
-        serve(os.dup(0), os.dup(1), confinement)
+        serve(os.dup(0), os.dup(1), confinement, shell)
 
 
 def _exit_with_parent() -> None:
@@ -44,7 +47,7 @@ def _exit_with_parent() -> None:
         os._exit(1)
 
 
-def _fork_server(confinement: Confinement) -> None:
+def _fork_server(confinement: Confinement, shell: Shell) -> None:
     assert sys.platform == "linux"
     control = socket.socket(fileno=os.dup(0))
     warm_up()
@@ -56,7 +59,7 @@ def _fork_server(confinement: Confinement) -> None:
                 children.discard(int(words[0]))
                 answer = os.waitstatus_to_exitcode(os.waitpid(int(words[0]), 0)[1])
             else:
-                answer = _fork(words, received[1], confinement)
+                answer = _fork(words, received[1], confinement, shell)
                 children.add(answer)
             control.send(str(answer).encode())
     # The grader is gone without having stopped us, so nobody else will clean up.
@@ -68,7 +71,7 @@ def _fork_server(confinement: Confinement) -> None:
     remove_tree(Path.cwd())
 
 
-def _fork(libraries: list[str], pipes: list[int], confinement: Confinement) -> int:
+def _fork(libraries: list[str], pipes: list[int], confinement: Confinement, shell: Shell) -> int:
     assert sys.platform == "linux"
     for module in (module for library in libraries for module in _ON_DEMAND[library]):
         with suppress(Exception):  # The student's own import will report it.
@@ -80,7 +83,7 @@ def _fork(libraries: list[str], pipes: list[int], confinement: Confinement) -> i
         return pid
     try:
         os.setsid()
-        serve(pipes[0], pipes[1], confinement)
+        serve(pipes[0], pipes[1], confinement, shell)
     except BaseException:
         import traceback
 

@@ -1,4 +1,4 @@
-"""Makes paths from a student's own machine work: any read of a Returns.csv gets the course's data."""
+"""Makes paths from a student's own machine work: a read of their copy of the data gets the course's."""
 
 import builtins
 import functools
@@ -13,71 +13,88 @@ from typing import Any
 
 import pandas as pd
 
-from riskgrader.runner.requests import DATA_NAME
+from riskgrader.runner.requests import DATA_NAME, DATA_NAMES, Start
 
 # These describe a student's own saved copy of the data, not the clean file that they are handed.
 _DIALECT_OPTIONS = ("sep", "delimiter", "decimal", "thousands", "encoding", "dayfirst", "date_format")
 
 
-def redirect_paths(folder: Path, data_is_clean: bool) -> None:
-    data, work = str(folder / DATA_NAME), str(folder / "work")
-    stat, chdir, read_csv = os.stat, os.chdir, pd.read_csv
+class Paths:
+    def __init__(self, start: Start) -> None:
+        self.data, self._work = str(start.folder / DATA_NAME), str(start.folder / "work")
+        self._is_clean, self._stat = start.data_is_clean, os.stat
+        self._copies, self._written = set(start.data_copies), set[str]()
+        # Code that never uses the course's name has its own: the first CSV file that it reads and that is not here.
+        self._is_name_open = not (self._copies or DATA_NAMES.search(start.code))
+        self.was_data_read = False
 
-    def located(path: Any, writing: bool = False) -> Any:
+    def redirect(self) -> None:
+        numpy_files = import_module("numpy.lib._datasource")
+        replacements = [
+            *((owner, "open", self._opening(vars(owner)["open"])) for owner in (builtins, io, numpy_files)),
+            *((os.path, name, self._asking(getattr(os.path, name))) for name in ("exists", "isfile")),
+            (os, "stat", self._asking(os.stat)),
+            (os, "chdir", functools.partial(self._change_folder, os.chdir)),
+            (pd, "read_csv", self._reading(pd.read_csv)),
+            (pd.io.common, "check_parent_directory", lambda path: None),
+        ]
+        for owner, name, replacement in replacements:
+            setattr(owner, name, replacement)
+
+    def _located(self, path: Any, purpose: str) -> Any:
         text = os.fspath(path) if isinstance(path, os.PathLike) else path
         if not isinstance(text, str):
             return path
         name = re.split(r"[\\/]", text)[-1]
-        if name.lower() == DATA_NAME.lower():
-            return os.path.join(work, name) if writing else data
-        try:
-            stat(text.removesuffix(name) or ".")
-        except (FileNotFoundError, NotADirectoryError):
-            return os.path.join(work, name)  # Its folder exists only on the student's machine.
-        except (OSError, ValueError):
-            pass
-        return path
+        has_folder = text != self.data and self._exists(text.removesuffix(name) or ".")
+        here = path if has_folder else os.path.join(self._work, name)  # Its folder is only on the student's machine.
+        if purpose == "write":
+            self._written.add(name)
+        elif name not in self._written and self._is_data(name, here, is_url="://" in text):
+            if purpose == "read":
+                self._copies.add(name)
+                self._is_name_open, self.was_data_read = False, True
+            return self.data
+        return here
 
-    def opening(original: Callable[..., Any]) -> Callable[..., Any]:
+    def _is_data(self, name: str, here: Any, is_url: bool) -> bool:
+        if name in self._copies or DATA_NAMES.fullmatch(name.split("?")[0]):
+            return True
+        return self._is_name_open and (is_url or name.lower().endswith(".csv")) and not self._exists(here)
+
+    def _exists(self, path: Any) -> bool:
+        try:
+            return bool(self._stat(path))
+        except (OSError, ValueError) as error:
+            return isinstance(error, PermissionError)
+
+    def _opening(self, original: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(original)
         def redirected(file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
-            return original(located(file, writing=not set(mode) <= set("rbt")), mode, *args, **kwargs)
+            return original(self._located(file, "read" if set(mode) <= set("rbt") else "write"), mode, *args, **kwargs)
 
         return redirected
 
-    def asking(original: Callable[..., Any]) -> Callable[..., Any]:
+    def _asking(self, original: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(original)
         def redirected(path: Any, *args: Any, **kwargs: Any) -> Any:
-            try:
-                if (answer := original(path, *args, **kwargs)) or located(path) is not data:
-                    return answer
-            except OSError:
-                if located(path) is not data:
-                    raise
-            return original(data, *args, **kwargs)
+            is_data = self._located(path, "ask") is self.data
+            return original(self.data if is_data else path, *args, **kwargs)
 
         return redirected
 
-    @functools.wraps(read_csv)
-    def read_data(filepath_or_buffer: Any, *args: Any, **options: Any) -> Any:
-        if located(filepath_or_buffer) is not data:
-            return read_csv(filepath_or_buffer, *args, **options)
-        kept = {name: value for name, value in options.items() if not (data_is_clean and name in _DIALECT_OPTIONS)}
-        return read_csv(data, *args, **kept)
+    def _reading(self, read_csv: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(read_csv)
+        def read(filepath_or_buffer: Any, *args: Any, **options: Any) -> Any:
+            if self._located(filepath_or_buffer, "read") is not self.data:
+                return read_csv(filepath_or_buffer, *args, **options)
+            kept = {name: value for name, value in options.items() if not (self._is_clean and name in _DIALECT_OPTIONS)}
+            with io.FileIO(self.data) as file:
+                return read_csv(io.BytesIO(file.read()), *args, **kept)
 
-    def change_folder(path: Any) -> None:
+        return read
+
+    def _change_folder(self, chdir: Callable[[Any], None], path: Any) -> None:
         with suppress(OSError, TypeError):
-            if Path(path).resolve().is_relative_to(work):
+            if Path(path).resolve().is_relative_to(self._work):
                 chdir(path)
-
-    numpy_files = import_module("numpy.lib._datasource")
-    replacements = [
-        *((owner, "open", opening(vars(owner)["open"])) for owner in (builtins, io, numpy_files)),
-        *((os.path, name, asking(getattr(os.path, name))) for name in ("exists", "isfile")),
-        (os, "stat", asking(stat)),
-        (os, "chdir", change_folder),
-        (pd, "read_csv", read_data),
-        (pd.io.common, "check_parent_directory", lambda path: None),
-    ]
-    for owner, name, replacement in replacements:
-        setattr(owner, name, replacement)

@@ -6,6 +6,7 @@ import inspect
 import io
 import marshal
 import os
+import re
 import sys
 import tempfile
 import threading
@@ -23,19 +24,20 @@ from arch import arch_model
 from arch.univariate.base import ARCHModel
 
 from riskgrader.runner import requests as request_types
-from riskgrader.runner.asserts import REPORTER
 from riskgrader.runner.child.confine import Confinement
 from riskgrader.runner.child.encode import Encoder, is_data
 from riskgrader.runner.child.figures import Canvas
 from riskgrader.runner.child.habits import tolerate_habits
-from riskgrader.runner.child.paths import redirect_paths
+from riskgrader.runner.child.paths import Paths
+from riskgrader.runner.child.shell import Shell
 from riskgrader.runner.child.sightings import Sightings
+from riskgrader.runner.child.versions import may_be_the_version, watch_warnings
 from riskgrader.runner.optima import Optimum, Problem, fit_by
 from riskgrader.runner.plain import Sender
 from riskgrader.runner.requests import FIGURE_SITE, FIT_SITE, Call, RunStep, Start, cell_of, function_key
 from riskgrader.runner.watching import SEE
 
-_MOST_ASSERTS = 5
+_MOST_WARNINGS = 5
 _MOST_NAMES = 200
 
 
@@ -53,7 +55,7 @@ def warm_up() -> None:
     arch_model(np.random.default_rng(0).normal(size=50), mean="zero").fit(disp="off", show_warning=False)
 
 
-def serve(request_pipe: int, reply_pipe: int, confinement: Confinement) -> None:
+def serve(request_pipe: int, reply_pipe: int, confinement: Confinement, shell: Shell) -> None:
     requests, send = os.fdopen(request_pipe, "rb"), Sender(os.fdopen(reply_pipe, "wb")).send
 
     def solve(problem: Problem) -> Optimum:
@@ -71,7 +73,7 @@ def serve(request_pipe: int, reply_pipe: int, confinement: Confinement) -> None:
         _close_all_but(request_pipe, reply_pipe, nowhere)
     os.chdir(start.folder / "work")
     confinement.apply(start)
-    notebook = _Notebook(start, send, solve)
+    notebook = _Notebook(start, shell, send, solve)
     os.dup2(nowhere, 2)  # Until here, a failure is the kit's and its message is wanted.
     send({"pid": os.getpid()})
     try:
@@ -88,42 +90,43 @@ def _close_all_but(*kept: int) -> None:
 
 
 class _Notebook:
-    def __init__(self, start: Start, send: Any, solve: Any) -> None:
+    def __init__(self, start: Start, shell: Shell, send: Any, solve: Any) -> None:
         work = start.folder / "work"
-        sys.modules["__main__"] = types.ModuleType("__main__")
-        self._namespace = vars(sys.modules["__main__"])
+        self._shell, self._namespace = shell, shell.user_ns
         self._namespace["__file__"] = sys.argv[0] = str(work / start.file_name)
         del sys.argv[1:]
         tempfile.tempdir = str(work)
         os.environ.update(dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), str(work)))
         warnings.simplefilter("ignore")
-        redirect_paths(start.folder, start.data_is_clean)
-        tolerate_habits(self._namespace, work)
+        self._paths = Paths(start)
+        self._paths.redirect()
+        watch_warnings(self._note_warning)
+        tolerate_habits(start)
         self._encoder = Encoder()
         self._sightings = Sightings(self._encoder, FIT_SITE)
         see = self._sightings.see
         self._canvas = Canvas(lambda lines: see(FIGURE_SITE, lines))
         ARCHModel.fit = lambda *args, **options: self._sightings.see_fit(fit_by(solve, *args, **options))  # type: ignore[method-assign]
-        vars(builtins).update({REPORTER: self._note_failed_assert, SEE: see})
+        vars(builtins).update({SEE: see, "get_ipython": shell.get_ipython})
         self._builtins, self._restore_builtins = dict(vars(builtins)), vars(builtins).update
         self._send, self._watched = send, start.watched
         self._functions: dict[str, Any] = {}
         self._globals_when_defined: dict[str, dict[str, Any]] = {}
         self._sent: dict[str, Any] = {}
         self._identities: dict[str, int] = {}
-        self._asserts: list[dict[str, Any]] = []
+        self._warnings: dict[str, dict[str, Any]] = {}
         self._statement = -1
         self._unimported: set[str] = set()
 
     def run(self, step: RunStep) -> dict[str, Any]:
-        errors, sightings, out_of_memory = [], [], False
+        errors, asserts, sightings, out_of_memory = [], [], [], False
         self._sightings.take()
         self._sightings.is_on = True
-        self._asserts, known = [], dict(self._functions)
+        known = dict(self._functions)
         for self._statement, content in step.statements:
             self._send(self._statement)
             code = marshal.loads(content)
-            _, error = self._attempt(self._execute, code)
+            _, error = self._attempt(self._execute, code, step.only_line)
             self._functions |= {name: held for name in self._watched if callable(held := self._namespace.get(name))}
             sightings += [[self._statement, *seen] for seen in self._sightings.take()]
             if isinstance(error, MemoryError):
@@ -131,12 +134,13 @@ class _Notebook:
                 out_of_memory = True
                 break
             if isinstance(error, AssertionError):
-                self._asserts.append(self._describe(error))
+                asserts.append(self._describe(error))
             elif error is not None:
                 stops = step.stop_at_error and not self._is_missing_library(error, code)
                 errors.append({**self._describe(error), "stopped_step": stops})
                 if stops:
                     break
+        self._shell.until_cell_ends.close()
         for name in (name for name, function in self._functions.items() if function is not known.get(name)):
             self._globals_when_defined[name] = dict(self._namespace)
         self._canvas.finish_step(step.close_figures)
@@ -147,7 +151,9 @@ class _Notebook:
             "sightings": sightings,
             "is_full": self._sightings.is_full,
             "errors": errors,
-            "asserts": self._asserts,
+            "asserts": asserts,
+            "warnings": list(self._warnings.values()),
+            "has_read_data": self._paths.was_data_read,
             "out_of_memory": out_of_memory,
         }
 
@@ -162,10 +168,13 @@ class _Notebook:
         return {
             "value": self._encoder.encode(value),
             "error": None if error is None else self._describe(error),
+            "warnings": list(self._warnings.values()),
             "changed": [at for at in range(len(before)) if before[at] != after[at]],
         }
 
-    def _execute(self, code: types.CodeType) -> None:
+    def _execute(self, code: types.CodeType, only_line: str) -> None:
+        if only_line and (magic := self._shell.prefilter(only_line)).startswith("get_ipython()") and magic != only_line:
+            code = compile(magic, code.co_filename, "exec")
         is_awaited = code.co_flags & inspect.CO_COROUTINE
         result = eval(code, self._namespace)
         if is_awaited:
@@ -181,7 +190,9 @@ class _Notebook:
             return None, error
 
     def _is_missing_library(self, error: BaseException, code: types.CodeType) -> bool:
-        """A library that the student has and we lack must not take the rest of its cell with it."""
+        """A library or plot style that the student has and we lack must not take the rest of its cell with it."""
+        if isinstance(error, OSError) and re.search("not a valid package style|in the style library", str(error)):
+            return True
         if isinstance(error, ImportError):
             self._unimported.update(code.co_names)
             return True
@@ -189,7 +200,8 @@ class _Notebook:
 
     def _changed_values(self) -> dict[str, Any]:
         """The tasks' names, and any other that was bound to new data, as by a magic or a helper module."""
-        data = {name: held for name, held in self._namespace.items() if is_data(held) and not name.startswith("_")}
+        own = {name: held for name, held in self._namespace.items() if self._shell.user_ns_hidden.get(name) is not held}
+        data = {name: held for name, held in own.items() if is_data(held) and not name.startswith("_")}
         rebound = [name for name, held in data.items() if id(held) != self._identities.get(name)]
         self._identities = {name: id(held) for name, held in data.items()}
         names = [*self._watched, *([] if self._sightings.is_full else rebound[:_MOST_NAMES])]
@@ -199,17 +211,17 @@ class _Notebook:
         self._sent |= now
         return changed
 
-    def _note_failed_assert(self, condition: str) -> None:
-        noted = self._located(list(traceback.walk_stack(sys._getframe()))[::-1], f"assert {condition}")
-        if noted not in self._asserts and len(self._asserts) < _MOST_ASSERTS:
-            self._asserts.append(noted)
+    def _note_warning(self, text: str) -> None:
+        if text not in self._warnings and len(self._warnings) < _MOST_WARNINGS:
+            self._warnings[text] = self._located(list(traceback.walk_stack(sys._getframe()))[::-1], text)
 
     def _describe(self, error: BaseException) -> dict[str, Any]:
         detail, _ = self._attempt(str, error)
         if isinstance(error, EOFError):
             detail = "the code asked for input, and nobody is there to type it"
         text = f"{type(error).__name__}: {str(detail or '').strip()[:250]}".removesuffix(": ")
-        return self._located(list(traceback.walk_tb(error.__traceback__)), text)
+        is_versioned, _ = self._attempt(may_be_the_version, error)
+        return self._located(list(traceback.walk_tb(error.__traceback__)), text) | {"is_versioned": bool(is_versioned)}
 
     def _located(self, frames: list[tuple[types.FrameType, int]], text: str) -> dict[str, Any]:
         """The innermost line that is the student's own."""

@@ -1,0 +1,123 @@
+"""Grades work again on the second stack, where the whole kit runs as a process of its own."""
+
+import atexit
+import os
+import pickle
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+from riskgrader.config import Assignment, assignment_from
+from riskgrader.errors import MachineError
+from riskgrader.files import PACKAGE
+from riskgrader.results import Result
+from riskgrader.runner.program import Submission
+from riskgrader.runner.record import Failure
+from riskgrader.runner.requests import DATA_NAME, Limits, Sandbox
+from riskgrader.runner.stacks import NAME, second_python
+from riskgrader.runner.worker import Worker
+
+_BOOTSTRAP = (
+    "import sys; sys.path.append(sys.argv[1]); "
+    "from riskgrader.grader import Grader; from riskgrader.second_stack import serve; serve(Grader)"
+)
+
+
+@dataclass(frozen=True)
+class Terms:
+    """All that a mark depends on besides the work, as plain data that either stack can unpickle."""
+
+    assignment: str
+    settings: str
+    limits: Limits
+    data: bytes
+    seed: int
+    sandbox: Sandbox
+    hidden: tuple[str, ...]
+
+
+def reconsidered(
+    first: Result, signs: Sequence[Failure], terms: Terms, submission: Submission, only: Sequence[str]
+) -> Result:
+    """The better of the two stacks' results. Without a second stack, whatever `signs` may have cost is held."""
+    python = second_python()
+    try:
+        second = _graded(python, terms, submission, first.student, only) if isinstance(python, Path) else python
+    except (OSError, EOFError):
+        _server.cache_clear()
+        second = "it stopped while grading"
+    if isinstance(second, str):
+        return _held(first, signs, f"{NAME} could not be set up to try ({second})") if signs else first
+    if _merit(second) <= _merit(first):
+        return first
+    here = f" Under the newer libraries it fails at {signs[0]}" if signs else ""
+    note = f"This was marked under {NAME}, as Colab has, at no cost in marks.{here}"
+    return second.model_copy(update={"notes": [note, *second.notes], "simulated_data": first.simulated_data})
+
+
+def _merit(result: Result) -> tuple[float, int]:
+    return result.automatic_score, sum(task.status not in ("missing", "error") for task in result.tasks)
+
+
+def _held(result: Result, signs: Sequence[Failure], why: str) -> Result:
+    reason = f"The work may be right on other versions: it fails at {str(signs[0]).rstrip('.')}, and {why}."
+    lost = [task for task in result.tasks if task.status in ("error", "failed", "partial") or task.is_blank]
+    lost = lost or [task for task in result.tasks if not task.is_settled]
+    tasks = [task.model_copy(update={"review": reason}) if task in lost else task for task in result.tasks]
+    return result.model_copy(update={"tasks": tasks, "is_to_retry": True})
+
+
+def _graded(python: Path, *request: Any) -> Result | str:
+    server = _server(python)
+    assert server.stdin and server.stdout
+    pickle.dump(request, server.stdin)
+    server.stdin.flush()
+    result, problem = pickle.load(server.stdout)
+    return problem or Result.model_validate_json(result)
+
+
+@cache
+def _server(python: Path) -> subprocess.Popen[bytes]:
+    """It ends when its input does, and so with this process."""
+    command = [str(python), "-I", "-c", _BOOTSTRAP, str(PACKAGE.parent)]
+    server = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    atexit.register(server.communicate)
+    return server
+
+
+def serve(make_grader: Callable[[Assignment, Path, int], Any]) -> None:
+    from riskgrader.runner.canaries import escapes
+
+    @lru_cache(maxsize=4)
+    def grader(terms: Terms) -> Any:
+        assignment = replace(assignment_from(terms.assignment, terms.settings), limits=terms.limits)
+        with tempfile.TemporaryDirectory() as folder:
+            (data := Path(folder, DATA_NAME)).write_bytes(terms.data)
+            return make_grader(assignment, data, terms.seed)
+
+    @cache
+    def worker(sandbox: Sandbox, hidden: tuple[str, ...]) -> Worker:
+        made = Worker(sandbox, map(Path, hidden))
+        atexit.register(made.close)
+        if sandbox is not Sandbox.NONE and (failures := escapes(made)):
+            raise MachineError(f"code cannot be confined there: {failures[0]}")
+        return made
+
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    with suppress(EOFError, KeyboardInterrupt):
+        while True:
+            terms, submission, student, only = pickle.load(sys.stdin.buffer)
+            try:
+                result, _ = grader(terms).grade_here(submission, worker(terms.sandbox, terms.hidden), student, only)
+                reply = (result.model_dump_json(), "")
+            except Exception as error:
+                reply = ("", f"{type(error).__name__}: {error}"[:200])
+            pickle.dump(reply, replies)
+            replies.flush()
