@@ -1,6 +1,7 @@
-"""Every catalogued mistake is submitted, and must get its own diagnosis."""
+"""Every variant of every catalogued mistake is submitted, and must get its own name or none."""
 
 import warnings
+from functools import cache
 
 import numpy as np
 import pytest
@@ -14,16 +15,29 @@ from riskgrader.marking.context import Context
 from riskgrader.marking.fields import spelled
 from riskgrader.marking.matches import Matches
 from riskgrader.marking.recipes import apply, slips_of
+from riskgrader.marking.outline import Outline
+from riskgrader.marking.scene import Scene
 from riskgrader.marking.work import NoWork
 from riskgrader.reference.garch import fit_volatility
 from tests.checks.test_mistakes import CASES
+from tests.support import ROOT
 
 SHORTER = "[week10]\nsample_days = 2000\nrefit_every = 100"  # So that rolling fits are quick.
-PLACES = {}
-for week, suite in SUITES.items():
-    for criterion in (c for check in suite.checks for c in check.criteria if isinstance(c, Matches)):
-        for mistake in (mistake for mistake in criterion.mistakes if mistake.ways):
-            PLACES.setdefault(mistake.name, []).append((week, criterion, mistake))
+ANSWERS = {
+    f"{check.task_id}-{criterion.name}-{at}": (week, criterion)
+    for week, suite in SUITES.items()
+    for check in suite.checks
+    for at, criterion in enumerate(check.criteria)
+    if isinstance(criterion, Matches) and criterion.name
+}
+# Pairs that can give the very same values, so that either name is true.
+EQUIVALENT = [
+    {"fixed-rank", "other-order-statistic"},  # Both pick one rank of the window.
+    {"fixed-rank", "other-probability"},
+    {"other-probability", "other-multiplier"},  # A two-sided quantile is the one-sided one for half of p.
+    {"other-window", "whole-sample-fit"},  # When the window is as long as the sample.
+    {"other-window", "expanding-window"},
+]
 WRITTEN_OUT = {name for case in CASES for name in case.values[2].split()}
 
 
@@ -37,31 +51,38 @@ def held(criterion, values, settings):
             inner = inner.setdefault(label, {})
         is_decision = field.key.startswith("Decision")
         inner[last] = ["Do not reject", "Reject"][int(values[field.key])] if is_decision else values[field.key]
-    return table["answer"]
+    return table.get("answer")
 
 
-def diagnoses(grader, week, criterion, mistake):
-    """For each way of making the mistake that changes this answer, the mistakes that are then named."""
-    made = grader(week, settings=SHORTER)
-    context = Context(made.market, made.assignment.settings, NoWork())
-    for base in list(criterion.right(context))[:1]:
-        for slip in slips_of([mistake], base)[:3]:
-            context.run.held[criterion.name] = {0: held(criterion, apply([slip], base).values(), context.settings)}
-            context.run.steps_done = 1
-            verdict = criterion.judge(context)
-            if verdict.state != "right":
-                yield [found.mistake.name for found in verdict.slips]
-
-
-@pytest.mark.parametrize("name", sorted(PLACES.keys() - WRITTEN_OUT))
-def test_a_mistake_gets_its_own_diagnosis(name, grader):
+@cache
+def diagnoses(grader, answer):
+    """For each way of making a mistake that changes this answer: its name, and the names that are then given."""
+    week, criterion = ANSWERS[answer]
+    made, found = grader(week, settings=SHORTER), []
+    settings = made.assignment.settings
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        assert any([name] in diagnoses(grader, *place) for place in PLACES[name])
+        for base in list(criterion.right(Context(made.market, settings, NoWork())))[:1]:
+            for slip in slips_of(criterion.mistakes, base):
+                if (recipe := apply([slip], base)).is_computable():
+                    work = NoWork()
+                    work.run.hold(criterion.name, held(criterion, recipe.values(), settings), step=0)
+                    scene = Scene(work.run, None, Outline(None, made.assignment.tasks), made.assignment.tasks)
+                    verdict = criterion.judge(Context(made.market, settings, work, scene=scene))
+                    found.append((slip.mistake.name, tuple(each.mistake.name for each in verdict.slips)))
+    return found
 
 
-def test_every_mistake_is_tested_here_or_written_out_as_code():
-    assert catalogue().keys() == PLACES.keys() | WRITTEN_OUT
+@pytest.mark.parametrize("answer", ANSWERS)
+def test_no_variant_gets_another_mistakes_name(answer, grader):
+    wrong = {(made, *named) for made, named in diagnoses(grader, answer) if named not in ((), (made,))}
+    assert not [names for names in wrong if set(names) not in EQUIVALENT]
+
+
+def test_every_mistake_is_named_here_or_written_out_as_code(grader):
+    named = {made for answer in ANSWERS for made, given in diagnoses(grader, answer) if given == (made,)}
+    elsewhere = "".join(path.read_text("utf-8") for path in (ROOT / "tests" / "marking").glob("*.py"))
+    assert not {name for name in catalogue().keys() - named - WRITTEN_OUT if f'"{name}"' not in elsewhere}
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -92,7 +92,7 @@ def test_check_grade_pytest_and_gradescope_agree(autograder, tmp_path):
     }
     assert failures.keys() == checked.keys()
     for task, (status, _, kinds) in checked.items():
-        assert failures[task] is None if status == "passed" else all(kind in failures[task] for kind in kinds)
+        assert failures[task] is None if status == "passed" else all(k in failures[task] for k in {*kinds} - {"other"})
 
 
 @installs

@@ -1,9 +1,12 @@
 """Students' habits cost nothing, and a cell that goes wrong costs only what depends on it."""
 
+import io
+
+import pandas as pd
 import pytest
 
 from benchmarks.work import as_file
-from tests.support import FUNCTIONS, PANDAS, RIGHT, kinds, said
+from tests.support import FUNCTIONS, PANDAS, RIGHT, SIMULATED, kinds, said
 
 SETUP, HS = RIGHT.cells.values()
 QUICK = "[limits]\nseconds = 8\nmemory_mb = 300\ndisk_mb = 16"
@@ -16,7 +19,11 @@ HABITS = [
     "import matplotlib\nmatplotlib.use('TkAgg')\nimport seaborn as sns\nsns.lineplot(x=[1, 2], y=[1, 2])",
     "from google.colab import drive\ndrive.mount('/content')",
     "assert 1 > 2\nnp.testing.assert_equal(1, 2)\nbreakpoint()\nimport pdb; pdb.set_trace()",
-    "y.to_csv('/Users/student/out.csv')\ny.to_csv('Returns.csv')\nassert len(pd.read_csv('Returns.csv').columns) == 9",
+    "y.to_csv('/Users/student/out.csv')\ny.to_csv('returns.csv')\n[_, _] = pd.read_csv('returns.csv').columns",
+    "took = %timeit -o -n 1000 sum(range(9))\n1 / took.best",
+    "import matplotlib.pyplot as plt\nplt.style.use('seaborn-whitegrid')",
+    "import plotly.express as px\npx.line(y).show()\nfrom tqdm.notebook import tqdm\nlist(tqdm([1]))",
+    "from joblib import Parallel, delayed\nq = [2, 1]\nParallel(2)([delayed(list.sort)(q)])\n1 / (q[0] - 1)",
     "from pathlib import Path\nPath('/x/returns.csv').read_text()",
     "np.loadtxt('../Returns.csv', delimiter=',', dtype=str)",
     "from riskgrader import check\ncheck('10.4')",
@@ -70,7 +77,7 @@ def test_a_function_that_hangs_costs_only_its_own_task(grade):
 def test_the_first_real_error_is_reported_and_not_the_knock_on_ones(grade):
     result, tasks = grade(PANDAS.walk_through().edited(("10.2", 'Returns["MCD"]', 'Returns["MDC"]')), "work.qmd")
     assert result.notes == ["Error at cell 1, line 15: KeyError: 'MDC'"]
-    assert all(task.status == "error" and "MDC" in said(task) for task in result.tasks if "ex" not in task.id)
+    assert {(task.status, "MDC" in said(task)) for task in result.tasks if "ex" not in task.id} == {("error", True)}
     assert tasks["10.ex1"].status == "missing"
 
 
@@ -79,10 +86,54 @@ def test_a_syntax_error_in_a_script_spoils_one_statement(grade):
     assert tasks["10.4"].status == "passed" and "SyntaxError" in result.notes[0]
 
 
-def test_a_helper_module_can_be_imported_and_its_asserts_go_on(grade):
-    helper = b"def hs(y):\n    assert False\n    return -y.rolling(1000).quantile(0.01, interpolation='lower').shift()"
-    result, tasks = grade(f"{SETUP}\nfrom checks import hs\nVaR['HS'] = hs(y)", beside={"checks.py": helper})
+def test_a_helper_module_can_be_imported_and_its_assert_does_not_stop_the_cell(grade):
+    helper = b"def hs(y):\n    assert len(y)\n    return -y.rolling(1000).quantile(0.01, interpolation='lower').shift()"
+    result, tasks = grade(f"{SETUP}\nfrom checks import hs\nhs([])\nVaR['HS'] = hs(y)", beside={"checks.py": helper})
     assert tasks["10.4"].status == "passed" and "assertion failed" in result.notes[0]
+
+
+def test_an_assert_about_the_real_data_does_not_spoil_the_replay(grade):
+    last = round(float(pd.read_csv(SIMULATED)["MCD"].iloc[-1]), 4)
+    _, tasks = grade(f"{SETUP}\ndef main():\n    assert round(y.iloc[-1], 4) == {last}\n    {HS}\nmain()")
+    assert (tasks["10.4"].status, tasks["10.4"].review) == ("passed", "")
+
+
+@pytest.mark.parametrize("name", ["Returns (2).csv", "C:/data/stocks.csv", "https://example.invalid/uc?id=1", "copy.csv"])
+def test_the_data_may_have_any_name(name, grade):
+    beside = {name: SIMULATED.read_bytes()} if name == "copy.csv" else {}
+    _, tasks = grade(RIGHT.text().replace("Returns.csv", name), beside=beside)
+    assert (tasks["10.4"].status, tasks["10.4"].review) == ("passed", "")
+
+
+def test_a_missing_cache_is_not_taken_for_the_data(grade):
+    cached = "try:\n    VaR = pd.read_csv('cache.csv')\nexcept FileNotFoundError:\n    "
+    assert grade(f"{SETUP}\n{cached}{HS}")[1]["10.4"].status == "passed"
+
+
+def test_a_spreadsheet_of_the_data_is_held_and_not_called_typed(grade):
+    pd.read_csv(SIMULATED)[["date", "MCD"]].to_excel(sheet := io.BytesIO(), index=False)
+    text = RIGHT.text().replace('read_csv("Returns.csv"', 'read_excel("mine.xlsx"')
+    _, tasks = grade(text, beside={"mine.xlsx": sheet.getvalue()})
+    assert tasks["10.4"].status == "passed" and "own copy" in tasks["10.4"].review
+
+
+@pytest.mark.parametrize("code", ["import nowhere_to_be_had as z\ny = z.tidy(y)", "y = y.append(y[:0])", "y = y * np.float(1)"])
+def test_want_of_a_library_or_a_retired_name_is_held(code, grade):
+    _, tasks = grade(as_file([SETUP, code.replace("y =", "r ="), HS.replace("-y.", "-r.")], ".ipynb"), "work.ipynb")
+    assert tasks["10.4"].status == "error" and tasks["10.4"].review
+
+
+@pytest.mark.skipif(pd.__version__ < "3", reason="the code works on this pandas")
+def test_without_a_second_stack_the_work_is_held_and_the_cause_named(grade, monkeypatch):
+    monkeypatch.setattr("riskgrader.second_stack.second_python", lambda: "no network")
+    result, tasks = grade(as_file([SETUP, f"y[0]\n{HS}"], ".ipynb"), "work.ipynb")
+    assert "KeyError: 0" in tasks["10.4"].review and "no network" in tasks["10.4"].review and result.is_to_retry
+    assert not tasks["10.2"].review
+
+
+def test_an_exported_script_has_cells(grade):
+    _, tasks = grade(f"# In[1]:\n{SETUP}\n# In[ ]:\n1 / 0\n{HS}")
+    assert "cell 2" in said(tasks["10.4"])
 
 
 @pytest.mark.parametrize(

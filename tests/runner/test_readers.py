@@ -55,10 +55,11 @@ def statements(name, content):
     return len(Program(document).statements)
 
 
-@given(st.binary() | st.binary().map(lambda body: plain.HEADER.pack(plain.MAGIC, len(body)) + body))
+@given(st.binary() | st.binary().map(lambda body: plain.HEADER.pack(plain.MAGIC, len(body), False) + body))
 def test_any_bytes_on_the_pipe(content):
     with contextlib.suppress(plain.GarbledError, EOFError):
-        assert plain.read_message(io.BytesIO(content))[1] == len(content) - plain.HEADER.size
+        plain.Receiver(pipe := io.BytesIO(content), 2**20).receive()
+        assert not pipe.read()
 
 
 @given(JSON | st.fixed_dictionaries({"column": JSON, "dates": JSON, "labels": JSON}))

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from riskgrader.marking.beginners import with_slip_named
 from riskgrader.marking.context import Context
 from riskgrader.marking.functions import Function
 from riskgrader.marking.leaves import Leaf
@@ -110,6 +111,8 @@ class Finder:
     def _found(self, criterion: Criterion) -> Verdict:
         context = self._context
         named = criterion.judge(context)
+        if named.is_blank and (slipped := with_slip_named(criterion, named, None, context)).state == "wrong":
+            return slipped  # Even if the right values were there on the way.
         is_open = not named.attempt or (
             isinstance(criterion, Matches) and criterion.is_reused and named.is_beside_the_point
         )

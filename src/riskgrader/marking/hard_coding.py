@@ -128,6 +128,7 @@ class _Reading:
 
     def __init__(self, criterion: Matches, real: Context, replay: Context, typed: set[Matches]) -> None:
         self.real, self.replay, self.typed, self.verdict = real, replay, typed, real.verdicts[criterion]
+        self.distrusted = frozenset({*typed, criterion})  # No answer vouches for itself.
         assert self.verdict.attempt
         self.attempt, self.criterion = self.verdict.attempt, self.verdict.attempt.criterion
         self.fields = [field for field in self.criterion.fields if field.judged and field.key in self.verdict.values]
@@ -193,7 +194,7 @@ class _Reading:
         """A value that stayed put, although every computation that could have given it moved."""
         if not (stuck := list(filter(self._could_only_be_typed, self._stuck(answer)))):
             return None
-        recipes = [recipe for _, recipe in self._recipes(replace(self.replay, distrusted=frozenset(self.typed)))]
+        recipes = [recipe for _, recipe in self._recipes(replace(self.replay, distrusted=self.distrusted))]
         for field in stuck if recipes else ():
             # Plain closeness: a recipe that is lenient about its values would excuse a typed one.
             if not any(_is_close(recipe, field, answer) for recipe in recipes):

@@ -2,6 +2,7 @@
 
 import bisect
 import re
+from difflib import SequenceMatcher
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -42,9 +43,14 @@ def word_count(text: str) -> int:
     return len(re.findall(r"[^\W\d_]{2,}", text))
 
 
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text)
+
+
 class Outline:
     def __init__(self, program: Program | None, tasks: Sequence[Task], boilerplate: Sequence[str] = ()) -> None:
         self._program, self._tasks = program, tasks
+        self._given = [_words(text) for text in boilerplate]
         self._boilerplate = [re.compile(r"\s+".join(map(re.escape, text.split()))) for text in boilerplate if text]
         prose = program.document.prose if program else ()
         self.paragraphs = list(self._read(prose, takes_bare=False))
@@ -163,10 +169,17 @@ class Outline:
                 current = ()
             yield replace(paragraph, tasks=current)
 
+    def _is_given(self, text: str) -> bool:
+        """Whether it is a prompt that was wrapped, or that another version of the starter worded a little otherwise."""
+        words = _words(text)
+        matchers = (SequenceMatcher(None, words, given) for given in self._given if len(words) > 12)
+        return any(m.real_quick_ratio() > 0.7 and m.quick_ratio() > 0.7 and m.ratio() > 0.7 for m in matchers)
+
     def _paragraphs(self, block: Prose) -> Iterator[Paragraph]:
         text = re.sub(r"<!--.*?-->|\*\*In words[^*]{0,30}\*\*", "", block.text, flags=re.DOTALL)
         for pattern in self._boilerplate:
             text = pattern.sub("", text)
+        text = "\n\n".join(part for part in text.split("\n\n") if not self._is_given(part))
         # A label may start any line, so one that looks as if it has one starts a paragraph.
         starts = (
             r"\n\s*\n|\n(?=[\s#*_=(-]*(?:#|\d[.)]|[a-g]\)|(?i:a|q|ex|exercise|question|task)\W*\d))|(?<=[^\n])\n(?=#)"

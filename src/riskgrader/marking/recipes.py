@@ -3,11 +3,11 @@
 import dataclasses
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import chain, combinations
 from typing import Any, Self, TypeVar
 
 from riskgrader.marking.fields import Field, Values
-from riskgrader.marking.tolerance import Value
+from riskgrader.marking.tolerance import Tolerance, Value
 from riskgrader.results import Kind
 from riskgrader.runner.record import Run
 
@@ -16,6 +16,7 @@ SomeRecipe = TypeVar("SomeRecipe", bound="Recipe")
 
 # A recipe built on a student's own values, or changed by mistakes, may be one that cannot be computed.
 UNCOMPUTABLE = (ValueError, IndexError, ArithmeticError)
+_EXACT = Tolerance(rel=1e-7, decimals=4)
 
 
 @dataclass(frozen=True)
@@ -161,11 +162,18 @@ def explain(
             and all(_reproducing(combination, piece, fields) for piece in evidence[1:])
         )
         if first := next(found, None):
+            if not is_numbers and len(first[0]) == 1:  # One that is only within tolerance gives way to an exact one.
+                return next((each for each in chain([first], found) if _is_exact(each[1], evidence[0].got)), first)
             stories = ({slip.diagnosis for slip in combination} for combination, _ in found if is_numbers)
             is_new = any(slip.diagnosis not in made_before for slip in first[0])
             contested = is_numbers and is_new and any(story != {s.diagnosis for s in first[0]} for story in stories)
             return None if contested else first
     return None
+
+
+def _is_exact(recipe: Recipe, got: Values) -> bool:
+    want = recipe.values()
+    return all(_EXACT.recognises(value, want[key]) for key, value in got.items() if key in want)
 
 
 def simplest_first(

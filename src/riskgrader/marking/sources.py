@@ -11,7 +11,7 @@ from riskgrader.marking.context import Context
 from riskgrader.marking.drawings import Drawing
 from riskgrader.marking.fields import is_flat
 from riskgrader.marking.leaves import DAILY, column
-from riskgrader.marking.model import Attempt, Check, Criterion, Fault, Verdict
+from riskgrader.marking.model import Attempt, Check, Criterion, Fault, Verdict, missing
 from riskgrader.marking.scene import Scene
 from riskgrader.marking.tolerance import Value, figure
 from riskgrader.runner.plain import Column
@@ -45,6 +45,8 @@ class Sources:
             return Verdict(
                 "unseen", [Fault(("other",), "can be seen only by the full check, once its figure is closed")]
             )
+        if verdict.is_by_value and verdict.is_other_work and self._blame.cause(criterion.targets(self._settings)):
+            verdict = missing()  # What was found is only what the failed line would have started from.
         if verdict.state == "right" or verdict.slips or verdict.is_by_value:
             return verdict
         if verdict.form is not None and verdict.state != "error":

@@ -28,8 +28,7 @@ _ON_DEMAND = {
 def main() -> None:
     mode, *hidden = sys.argv[1:]
     confinement = Confinement(hidden)
-    # A spawned child starts in its own folder, of which only `work` can be written.
-    shell = Shell.made_in(Path.cwd() / ("" if mode == "fork" else "work") / ".ipython")
+    shell = Shell.made()
     if mode == "fork":
         _fork_server(confinement, shell)
     else:

@@ -78,7 +78,7 @@ class Paths:
     def _asking(self, original: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(original)
         def redirected(path: Any, *args: Any, **kwargs: Any) -> Any:
-            is_data = self._located(path, "ask") is self.data
+            is_data = self._located(path, "ask") is self.data and not self._exists(path)
             return original(self.data if is_data else path, *args, **kwargs)
 
         return redirected

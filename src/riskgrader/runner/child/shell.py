@@ -2,6 +2,7 @@
 
 import re
 import sys
+import tempfile
 import types
 from contextlib import ExitStack
 from pathlib import Path
@@ -22,10 +23,12 @@ _OPTIONS = re.compile(r"\s*(-[nrp] ?\d+\s*|-[a-z]+(\s+|$))*")
 
 class Shell(InteractiveShell):
     @classmethod
-    def made_in(cls, folder: Path) -> "Shell":
+    def made(cls) -> "Shell":
         config = Config({"HistoryManager": {"enabled": False}, "InteractiveShell": {"cache_size": 0}})
         hook = sys.excepthook
-        shell = cls.instance(config=config, ipython_dir=str(folder), user_module=types.ModuleType("__main__"))
+        with tempfile.TemporaryDirectory(dir="work" if Path("work").is_dir() else ".") as profile:
+            shell = cls.instance(config=config, ipython_dir=profile, user_module=types.ModuleType("__main__"))
+        shell.db = {}  # For `%cd` and `%store`, which would write to the profile.
         sys.excepthook, shell.until_cell_ends = hook, ExitStack()
         return shell
 
@@ -43,7 +46,7 @@ class Shell(InteractiveShell):
     def run_cell_magic(self, magic_name: str, line: str, cell: str) -> Any:
         if _SKIPPED.fullmatch(magic_name) or not self.find_magic(magic_name, "cell"):
             return None
-        return super().run_cell_magic(magic_name, _timed_once(magic_name, line), cell)
+        return super().run_cell_magic(magic_name, _timed_once(magic_name, line), cell)  # type: ignore[no-untyped-call]
 
     def system(self, command: str) -> None:
         return None
