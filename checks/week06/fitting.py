@@ -85,7 +85,7 @@ class Fitting(Sample):
     def may_be_in(self, run: Run) -> bool:
         """Whether such a model was fitted to these returns. With no fit by arch, it may have been written by hand."""
         if not fits_made(run):
-            return self.model == "GARCH" and any(sighting.lines for sighting in run.sightings)
+            return self.model == "GARCH" and run.may_fit_unseen
         if self.beta_of and not replace(self, ticker=self.beta_of[0], dist=self.beta_of[1], beta_of=None).may_be_in(
             run
         ):

@@ -59,4 +59,4 @@ DIAGNOSTICS = Matches(
     proves=[Z],
     weight=0,
 )
-CHECK = Check("6.7", [Z], extras=[DIAGNOSTICS], workings=workings)
+CHECK = Check("6.7", [Z], extras=[DIAGNOSTICS], workings=workings, signs=lambda _: "std_resid")

@@ -262,6 +262,9 @@ class RollingGarch(Garch):
         has_refits = max(made.values()) > 2 if made else run.may_fit_unseen or run.is_cut_short
         return super().may_be_in(run) and (has_refits or not self.refit_every or self.span == "first")
 
+    def glimpse(self) -> Self:
+        return replace(self, days=self.first_day + min(self.refit_every or 0, 10)) if self.refit_every else self
+
     def preview(self) -> Self:
         days = self.first_day + PREVIEW_REFITS * (self.refit_every or 0)
         if self.days or len(self.returns()) < 2 * days:

@@ -1,6 +1,7 @@
 """Labelled work under the students' own names, and named work with its names taken away."""
 
 import json
+import os
 import re
 
 import pytest
@@ -12,11 +13,12 @@ from tests.support import ROOT, kinds, said
 
 FOLDER = ROOT / "tests" / "submissions" / "own-names"
 KNOWN = json.loads((FOLDER / "known-differences.json").read_text("utf-8"))
+SAMPLED = 1 if os.environ.get("RISKGRADER_TEST_ALL") else 3  # Every third, to keep the suite short.
 BLIND = [
     pytest.param(labels.parent / name, label, id=f"{labels.parent.name}-{name}")
     for labels in sorted(FOLDER.glob("*/labels.json"))
     for name, label in json.loads(labels.read_text("utf-8")).items()
-]
+][::SAMPLED]
 NAMES = {name for settings in ASSIGNMENTS.values() for task in settings().tasks() for name in task.names}
 
 
@@ -60,7 +62,7 @@ def without_names(file):
     return json.dumps(notebook | {"cells": cells})
 
 
-@pytest.mark.parametrize(("file", "label"), [case for case in LABELLED if case.id.startswith("labelled")])
+@pytest.mark.parametrize(("file", "label"), [case for case in LABELLED if case.id.startswith("labelled")][::SAMPLED])
 def test_verdicts_survive_the_loss_of_the_names(file, label, grade, real_data):
     _, tasks = grade(without_names(file), file.name, week=file.parent.name, data=real_data)
     allowed = KNOWN.get(f"stripped/{file.parent.name}/{file.name}", {})

@@ -127,3 +127,18 @@ def test_live_variables_are_searched_too(monkeypatch):
     namespace = {}
     exec(f"{START}\nmine = {{'a': hs(mcd)}}", namespace)
     assert live_result("10.4", namespace, None).tasks[0].found == ['Your HS VaR is `mine["a"]`.']
+
+
+@pytest.mark.parametrize(
+    ("returns", "days", "mistake"), [("y", 4000, "other-securitys-returns"), ("j", 5000, "rate-over-other-days")]
+)
+def test_a_slip_in_counting_another_securitys_violations_is_named(returns, days, mistake, grade):
+    code = f"""
+# %% Exercise 1
+j = Returns["JPM"].dropna().iloc[-5000:]
+limit = -j.rolling(1000).quantile(0.01, interpolation="lower").shift(1)
+breaches = ({returns} < -limit).sum()
+print("Violations", breaches, "rate", breaches / {days})
+"""
+    task = grade(RIGHT.text() + code)[1]["10.ex1"]
+    assert mistake in mistakes(task), said(task)

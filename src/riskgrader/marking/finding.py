@@ -5,16 +5,19 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from riskgrader.marking.beginners import with_slip_named
 from riskgrader.marking.context import Context
 from riskgrader.marking.functions import Function
-from riskgrader.marking.leaves import Leaf
+from riskgrader.marking.leaves import DAILY, Leaf, column
 from riskgrader.marking.matches import UNNAMED, Matches, always
 from riskgrader.marking.model import Check, Criterion, Verdict, missing
 from riskgrader.marking.number_search import NumberSearch
 from riskgrader.marking.outline import NOWHERE, Position
 from riskgrader.marking.scene import Rank
 from riskgrader.marking.series_search import SeriesSearch
+from riskgrader.runner.plain import Column
 
 
 class Finder:
@@ -100,6 +103,10 @@ class Finder:
             if (attempt := verdicts[criterion].attempt) and (
                 not attempt.criterion.search or attempt.criterion.search.is_exclusive
             ):
+                series = [value.values for value in attempt.values.values() if isinstance(value, Column)]
+                for same in self._scene.leaves.daily if len(series) == 1 and verdicts[criterion].is_by_name else ():
+                    is_this = np.array_equal(np.abs(column(same[0]).values[-DAILY:]), np.abs(series[0][-DAILY:]))
+                    self._scene.claim(same[:1] if is_this and verdicts[criterion].state == "wrong" else (), criterion)
                 numbers = (value for value in attempt.values.values() if isinstance(value, float))
                 copies = (leaf for value in numbers for leaf in self._scene.leaves.near(value, 0))
                 self._scene.claim(attempt.leaves or (() if verdicts[criterion].is_plainly_right else copies), criterion)
@@ -120,6 +127,7 @@ class Finder:
             return named
         seen = named.attempt.sightings if named.attempt else ()
         is_elsewhere = seen and all(self._scene.rank(sighting, context.task) < Rank.OWN for sighting in seen)
+        is_elsewhere = is_elsewhere and not (self._scene.outline.is_inferred and context.knows_the_names)
         if seen and not (criterion.search.is_daily or criterion.row is None or named.is_other_work or is_elsewhere):
             return named  # A table with the task's own name, rows and columns is meant as the answer.
         others = [

@@ -9,6 +9,7 @@ from typing import Any, Self, TypeVar
 from riskgrader.marking.fields import Field, Values
 from riskgrader.marking.tolerance import Tolerance, Value
 from riskgrader.results import Kind
+from riskgrader.runner.plain import Column
 from riskgrader.runner.record import Run
 
 Changes = Mapping[str, Any]
@@ -33,6 +34,10 @@ class Recipe:
 
     def preview(self) -> Self:
         """A recipe for the first few values alone, if the whole is slow."""
+        return self
+
+    def glimpse(self) -> Self:
+        """A recipe for still fewer values, by which most wrong guesses can be ruled out."""
         return self
 
     def sketch(self) -> "Recipe":
@@ -162,8 +167,9 @@ def explain(
             and all(_reproducing(combination, piece, fields) for piece in evidence[1:])
         )
         if first := next(found, None):
-            if not is_numbers and len(first[0]) == 1:  # One that is only within tolerance gives way to an exact one.
-                return next((each for each in chain([first], found) if _is_exact(each[1], evidence[0].got)), first)
+            is_loose = all(slip.mistake.hides_more or slip.mistake.fitted for slip in first[0])
+            if is_loose and not is_numbers and first[1].preview() is first[1]:  # It gives way to an exact one.
+                return next((each for each in chain([first], found) if _is_exact(each[1], first[1], evidence[0].got)), first)
             stories = ({slip.diagnosis for slip in combination} for combination, _ in found if is_numbers)
             is_new = any(slip.diagnosis not in made_before for slip in first[0])
             contested = is_numbers and is_new and any(story != {s.diagnosis for s in first[0]} for story in stories)
@@ -171,9 +177,11 @@ def explain(
     return None
 
 
-def _is_exact(recipe: Recipe, got: Values) -> bool:
-    want = recipe.values()
-    return all(_EXACT.recognises(value, want[key]) for key, value in got.items() if key in want)
+def _is_exact(recipe: Recipe, rival: Recipe, got: Values) -> bool:
+    """On as many days as its rival explains."""
+    want, other = recipe.values(), rival.values()
+    sizes = ((len(a), len(b)) for a, b in zip(want.values(), other.values(), strict=False) if isinstance(a, Column) and isinstance(b, Column))
+    return all(a >= b for a, b in sizes) and all(_EXACT.recognises(got[key], want[key]) for key in got.keys() & want)
 
 
 def simplest_first(
@@ -196,7 +204,7 @@ def _reproducing(slips: tuple[Slip, ...], evidence: Evidence, fields: Sequence[F
         return None
     for base in evidence.bases:
         if (recipe := apply(slips, base)) and (not evidence.run or recipe.may_be_in(evidence.run)):
-            stages = [recipe] if (preview := recipe.preview()) is recipe else [preview, recipe]
+            stages = {id(stage): stage for stage in (recipe.glimpse(), recipe.preview(), recipe)}.values()
             if all(stage.gives(fields, evidence.got, naming=True) for stage in stages):
                 return recipe
     return None
