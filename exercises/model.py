@@ -32,6 +32,7 @@ class Task:
     group: str = ""  # The heading that the notes print an exercise under. Students number exercises by it.
     topic: str = ""  # A regular expression for prose that is about this task.
     choice: str = ""  # What a marker looks for in the prose, when the typed choice is not there.
+    is_the_instructors: bool = False  # The notes lack it, so only its marker shows where its answer is.
 
     @property
     def is_automatic(self) -> bool:

@@ -79,6 +79,14 @@ OTHER_SERIES = Mistake(
     lambda recipe: [{"of": "residuals" if recipe.of == "returns" else "returns"}],
     is_other_work=True,
 )
+OVER_THE_VARIANCE = Mistake(
+    "acf-of-returns-over-variance",
+    "units",
+    "is of returns divided by their variance",
+    "A standardised residual is a return divided by its volatility, the square root of the variance.",
+    [{"residuals": "over the variance"}],
+    credit=0.25,
+)
 MISTAKES = [NOT_SQUARED, SQUARED_AFTERWARDS, TOO_FEW_LAGS, OTHER_SERIES]
 
 
@@ -109,7 +117,7 @@ OF_RESIDUALS = Matches(
     "acf_squared_residuals",
     [Field("acf", Tolerance(abs=5e-4, same_length=True, naming=0.3), read=first_lags)],
     of_residuals,
-    [*MISTAKES, *FITTING],
+    [*MISTAKES, *FITTING, OVER_THE_VARIANCE],
     of_own_residuals,
     depth=1,
     search=search("residuals"),

@@ -24,7 +24,7 @@ class Autocorrelation(Fitting):
     power: int = 1
 
     def computed(self) -> Values:
-        base = self.returns().values if self.of == "returns" else self.fit().z
+        base = self.returns().values if self.of == "returns" else self._series(self.fit())["z"].values
         transformed = {"squares": base**2, "absolute values": np.abs(base)}.get(self.transform, base)
         correlations = (lagged_correlations if self.pairwise else autocorrelations)(transformed, self.lags)
         statistics = {f"Ljung-Box {lags}": ljung_box(transformed, lags)[0] for lags in TESTED_LAGS if not self.pairwise}

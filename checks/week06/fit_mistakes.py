@@ -166,7 +166,7 @@ PERSISTENCE = (
             {"persistence": formula}
             for formula in (
                 *("beta alone", "alpha alone", "alpha times beta"),
-                *("beta - alpha", "1 - alpha - beta", "omega + alpha + beta", "omega + beta"),
+                *("beta - alpha", "1 - alpha - beta", "omega + alpha + beta", "omega + beta", "omega + alpha"),
             )
         ],
         is_working=True,

@@ -111,6 +111,7 @@ class Fitting(Sample):
             "alpha times beta": alpha * beta,
             "beta - alpha": beta - alpha,
             "1 - alpha - beta": 1 - alpha - beta,
+            "omega + alpha": 1e4 * fit.parameters["omega"] + alpha,
             "omega + beta": 1e4 * fit.parameters["omega"] + beta,
             "omega + alpha + beta": 1e4 * fit.parameters["omega"] + alpha + beta,
         }

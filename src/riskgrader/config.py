@@ -14,11 +14,12 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from riskgrader.errors import UsageError
 from riskgrader.exercises import ASSIGNMENTS
-from riskgrader.exercises.model import Settings, Task
+from riskgrader.exercises.model import Settings, Task, Written
 from riskgrader.results import total
 from riskgrader.runner.requests import DATA_NAME, Limits
 
 CONFIG_NAME = "riskgrader.toml"
+_SECRET = ("rubric", "model_answer")
 
 _Points = Annotated[float, Field(ge=0, le=1000, strict=True)]
 _Model = TypeVar("_Model", bound=BaseModel)
@@ -49,6 +50,20 @@ class Late(BaseModel):
         return name
 
 
+class _Question(BaseModel):
+    """A written question: the instructor's own, or a change to one of the course's."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, str_strip_whitespace=True)
+
+    week: str
+    id: str
+    points: _Points | None = None
+    title: str = ""
+    prompt: str = ""
+    rubric: str = ""
+    model_answer: str = ""
+
+
 class _File(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
@@ -58,6 +73,8 @@ class _File(BaseModel):
     credit: dict[str, Annotated[float, Field(ge=0, le=1, strict=True)]] = {}
     limits: _Limits = _Limits()
     late: Late | None = None
+    questions: list[_Question] = []
+    prompts: dict[str, str] = {}
 
 
 @dataclass(frozen=True)
@@ -84,7 +101,17 @@ class Assignment:
     def with_left_out(self) -> list[Task]:
         """Every task. Those that are left out have no points."""
         kept = {task.id: task for task in self.tasks}
-        return [kept.get(task.id) or replace(task, points=0, written=None) for task in self.settings.tasks()]
+        usual = [kept.pop(task.id, replace(task, points=0, written=None)) for task in self.settings.tasks()]
+        return [*usual, *kept.values()]
+
+    @property
+    def source_for_students(self) -> str:
+        """The settings without the rubrics and model answers, or the comments beside them."""
+        import tomlkit
+
+        document = tomllib.loads(self.source)
+        secrets = [question.pop(key, "") for question in document.get("questions", ()) for key in _SECRET]
+        return tomlkit.dumps(document) if any(secrets) else self.source
 
 
 def refuse_unknown(names: Iterable[str], known: list[str], what: str) -> None:
@@ -135,20 +162,53 @@ def assignment_from(name: str, source: str = "") -> Assignment:
     document = tomllib.loads(source)
     weeks = {week: _validated(model, document.pop(week, {}), week) for week, model in ASSIGNMENTS.items()}
     file = _validated(_File, document, "")
-    every_task = [task for settings in weeks.values() for task in settings.tasks()]
+    refuse_unknown((assignment_name(question.week) for question in file.questions), list(weeks), "an assignment")
+    asked = {week: _with_questions(week, settings.tasks(), file.questions) for week, settings in weeks.items()}
+    every_task = [task for tasks in asked.values() for task in tasks]
+    refuse_unknown(file.prompts, [task.id for task in every_task], "a task")
     refuse_unknown(file.leave_out, [task.id for task in every_task], "a task")
     refuse_unknown(file.points, [task.id for task in every_task if task.points], "a task with an automatic part")
     refuse_unknown(file.written_points, [task.id for task in every_task if task.written], "a task with a written part")
-    tasks = tuple(_repointed(task, file) for task in weeks[name].tasks() if task.id not in file.leave_out)
+    tasks = tuple(_repointed(task, file) for task in asked[name] if task.id not in file.leave_out)
     if not any(task.max_score for task in tasks):
         raise UsageError(f"no task of {name} is left with any points.")
     return Assignment(name, weeks[name], tasks, file.credit, Limits(**file.limits.model_dump()), source, file.late)
 
 
+def _with_questions(week: str, usual: Iterable[Task], questions: Iterable[_Question]) -> list[Task]:
+    tasks, seen = {task.id: task for task in usual}, set()
+    number = next(iter(tasks)).partition(".")[0]
+    for question in (question for question in questions if assignment_name(question.week) == week):
+        if not re.fullmatch(rf"{number}\.[a-z0-9_]{{1,20}}", question.id) or question.id in seen:
+            raise UsageError(
+                f'"{question.id}" must be used once, and be an id such as "{number}.basel", in lower case.'
+            )
+        seen.add(question.id)
+        task = tasks.get(question.id) or Task(question.id, "A written question", 0, "", is_the_instructors=True)
+        if not (task.written or (question.points and question.prompt)):
+            raise UsageError(f"the new question {question.id} needs its points and a prompt.")
+        old = task.written or Written(0, "", "", "")
+        is_reworded = bool(question.prompt)  # Then the old rubric and model answer are for another question.
+        written = Written(
+            old.points if question.points is None else question.points,
+            question.prompt or old.question,
+            question.rubric or old.rubric * (not is_reworded),
+            question.model_answer or old.model_answer * (not is_reworded),
+            old.forbidden_phrase * (not is_reworded),
+        )
+        tasks[question.id] = replace(task, title=question.title or task.title, written=written)
+    return list(tasks.values())
+
+
 def _repointed(task: Task, file: _File) -> Task:
     points = total(file.written_points.get(task.id, task.written.points)) if task.written else 0
     written = replace(task.written, points=points) if task.written and points else None
-    return replace(task, points=total(file.points.get(task.id, task.points)), written=written)
+    return replace(
+        task,
+        points=total(file.points.get(task.id, task.points)),
+        written=written,
+        prompt=file.prompts.get(task.id, task.prompt),
+    )
 
 
 def _validated(model: type[_Model], table: Any, section: str) -> _Model:

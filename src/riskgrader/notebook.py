@@ -60,6 +60,7 @@ def check_namespace(what: str, namespace: dict[str, Any], data: str | None) -> N
 
 def live_result(what: str, namespace: dict[str, Any], data: Path | None) -> Result:
     owners = {task.id: name for name, settings in ASSIGNMENTS.items() for task in settings().tasks()}
+    owners |= {what: assignment_name(what.partition(".")[0])} if "." in what else {}  # It may be in the settings.
     if not what or re.fullmatch(r"(?i)ex ?\d+", what):
         week = _assignment_in_hand(namespace)
         what = f"{int(week[-2:])}.{what.lower().replace(' ', '')}" if what else week

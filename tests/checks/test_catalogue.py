@@ -14,8 +14,8 @@ from riskgrader.marking import cases
 from riskgrader.marking.context import Context
 from riskgrader.marking.fields import spelled
 from riskgrader.marking.matches import Matches
-from riskgrader.marking.recipes import apply, slips_of
 from riskgrader.marking.outline import Outline
+from riskgrader.marking.recipes import apply, slips_of
 from riskgrader.marking.scene import Scene
 from riskgrader.marking.work import NoWork
 from riskgrader.reference.garch import fit_volatility

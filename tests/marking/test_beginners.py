@@ -29,9 +29,15 @@ def hs_var(returns, p, window, value):
         (FUNCTION, "missing-return"),
         (FUNCTION + "        return out", "return-inside-loop"),
         (FUNCTION.replace("hs_var", "mine") + "VaR['HS'] = mine(y, 0.01, 1000, 1)", "missing-return"),
-        (f"hs = np.full(5000, np.nan)\nfor t in range(1000, 5000):\n    v = {DAY}\nhs[t] = v\nVaR['HS'] = hs", "assignment-outside-loop"),
+        (
+            f"hs = np.full(5000, np.nan)\nfor t in range(1000, 5000):\n    v = {DAY}\nhs[t] = v\nVaR['HS'] = hs",
+            "assignment-outside-loop",
+        ),
         (HS.replace("1000", "window") + "\n# %%\nwindow = 1000", "cells-out-of-order"),
-        ("s = np.full(5000, np.nan)\nfor t in range(1, 5000):\n    s[t] = 0.9 * s[t - 1]\nVaR['HS'] = s", "recursion-never-started"),
+        (
+            "s = np.full(5000, np.nan)\nfor t in range(1, 5000):\n    s[t] = 0.9 * s[t - 1]\nVaR['HS'] = s",
+            "recursion-never-started",
+        ),
     ],
 )
 def test_a_slip_is_named(code, mistake, grade):
@@ -39,7 +45,9 @@ def test_a_slip_is_named(code, mistake, grade):
     assert (mistakes(task), task.score) == ({mistake}, 0), said(task)
 
 
-@pytest.mark.parametrize(("change", "is_held"), [("+ 0.0003 * y.shift().abs() ** 0.1", True), ("+ y.shift().abs()", False)])
+@pytest.mark.parametrize(
+    ("change", "is_held"), [("+ 0.0003 * y.shift().abs() ** 0.1", True), ("+ y.shift().abs()", False)]
+)
 def test_an_unnamed_answer_is_held_only_if_it_is_close(change, is_held, grade):
     task = grade(f"{SETUP}\n{HS} {change}", only=["10.4"])[1]["10.4"]
     assert (task.score, "part marks" in task.review) == (0, is_held), said(task)
@@ -62,7 +70,8 @@ def test_fits_from_a_pickle_earn_nothing(grade):
     ],
 )
 def test_decimal_parameters_need_a_fit_and_may_be_rounded(parameters, mistake, grade):
-    code = "import numpy as np, pandas as pd\nfrom arch import arch_model\nr = pd.read_csv('Returns.csv')['JPM'].dropna()\n"
+    code = "import numpy as np, pandas as pd\nfrom arch import arch_model\n"
+    code += "r = pd.read_csv('Returns.csv')['JPM'].dropna()\n"
     code += f"decimal_parameters = {parameters}\nomega_factor, loglik_shift = 1e4, len(r) * np.log(100)"
     task = grade(code, week="week06")[1]["6.ex7"]
     assert (mistakes(task), task.status == "passed", task.review) == ({mistake} - {None}, not mistake, ""), said(task)
@@ -72,7 +81,12 @@ def broken(solution, seed):
     """One statement is dropped, swapped with the next or misspelt."""
     draw, cells = random.Random(seed), [ast.parse(cell) for cell in solution.cells.values()]
     bodies = [node.body for cell in cells for node in ast.walk(cell) if isinstance(getattr(node, "body", 0), list)]
-    places = [(body, at) for body in bodies for at, node in enumerate(body) if not isinstance(node, ast.Import | ast.ImportFrom)]
+    places = [
+        (body, at)
+        for body in bodies
+        for at, node in enumerate(body)
+        if not isinstance(node, ast.Import | ast.ImportFrom)
+    ]
     body, at = draw.choice(places)
     names = [node for node in ast.walk(body[at]) if isinstance(node, ast.Name)]
     if seed % 3 == 0 and names:

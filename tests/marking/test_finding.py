@@ -5,7 +5,7 @@ import pytest
 from benchmarks.work import as_file
 from riskgrader.errors import UngradableError
 from riskgrader.notebook import live_result
-from tests.support import PLAIN, SIMULATED, kinds, mistakes, said
+from tests.support import PLAIN, RIGHT, SIMULATED, kinds, mistakes, said
 
 START = """import numpy as np, pandas as pd
 data = pd.read_csv("Returns.csv", index_col="date", parse_dates=True).tail(5000)
@@ -130,15 +130,15 @@ def test_live_variables_are_searched_too(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("returns", "days", "mistake"), [("y", 4000, "other-securitys-returns"), ("j", 5000, "rate-over-other-days")]
+    ("exercise", "returns", "window", "mistake"),
+    [(1, "Returns['JPM'].tail(5000)", 1000, "other-securitys-returns"), (4, "y", 500, "rate-over-other-days")],
 )
-def test_a_slip_in_counting_another_securitys_violations_is_named(returns, days, mistake, grade):
+def test_a_slip_in_counting_is_named(exercise, returns, window, mistake, grade):
     code = f"""
-# %% Exercise 1
-j = Returns["JPM"].dropna().iloc[-5000:]
-limit = -j.rolling(1000).quantile(0.01, interpolation="lower").shift(1)
-breaches = ({returns} < -limit).sum()
-print("Violations", breaches, "rate", breaches / {days})
+# %% Exercise {exercise}
+limit = -{returns}.rolling({window}).quantile(0.01, interpolation="lower").shift(1)
+breaches = (y < -limit).sum()
+print("Violations", breaches, "rate", breaches / 4000)
 """
-    task = grade(RIGHT.text() + code)[1]["10.ex1"]
+    task = grade(RIGHT.text() + code)[1][f"10.ex{exercise}"]
     assert mistake in mistakes(task), said(task)

@@ -32,7 +32,8 @@ HABITS = [
     "gone = 1\n%reset_selective -f gone\nis_gone = float('gone' not in globals())",
     "y.head(3).to_csv('returns.csv')\nrows = len(pd.read_csv('returns.csv'))",
     "plot(y.values)\nsavefig('y.png', dpi=20)\nchannels = imread('y.png').shape[2]",
-    "import multiprocessing as mp\nrow = np.array([3.0, 1.0])\nwith mp.Pool(1) as pool:\n    pool.map(np.ndarray.sort, [row])",
+    "import multiprocessing as mp\nrow = np.array([3.0, 1.0])\n"
+    "with mp.Pool(1) as pool:\n    pool.map(np.ndarray.sort, [row])",
     "before = 1\n1 / 0\nbefore = 2",
     "import asyncio\nawaited = await asyncio.sleep(0, 4)",
     "from tqdm.auto import tqdm\nsteps = sum([k for k in tqdm(range(5))])",
@@ -50,7 +51,11 @@ with open(FILE, "wb") as _file:
 
 def are_equal(first, second):
     if isinstance(first, dict):
-        return isinstance(second, dict) and first.keys() == second.keys() and all(map(are_equal, first.values(), second.values()))
+        return (
+            isinstance(second, dict)
+            and first.keys() == second.keys()
+            and all(map(are_equal, first.values(), second.values()))
+        )
     if isinstance(first, list):
         return isinstance(second, list) and len(first) == len(second) and all(map(are_equal, first, second))
     if isinstance(first, Column | float):
@@ -68,7 +73,9 @@ def differences(cells, worker, folder):
     document = read_document("work.ipynb", as_file(cells, ".ipynb").encode())
     program, theirs = Program(document), pickle.loads((folder / "values").read_bytes())
     names = tuple(sorted(program.stored_names & theirs.keys()))
-    execution = Execution(worker, Submission(document), program, DataFile(SIMULATED.read_bytes()), names, Budget(Limits()))
+    execution = Execution(
+        worker, Submission(document), program, DataFile(SIMULATED.read_bytes()), names, Budget(Limits())
+    )
     execution.close()
     return len(names), {name for name in names if not are_equal(decode(theirs[name]), execution.run.last(name))}
 

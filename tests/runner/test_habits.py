@@ -98,7 +98,9 @@ def test_an_assert_about_the_real_data_does_not_spoil_the_replay(grade):
     assert (tasks["10.4"].status, tasks["10.4"].review) == ("passed", "")
 
 
-@pytest.mark.parametrize("name", ["Returns (2).csv", "C:/data/stocks.csv", "https://example.invalid/uc?id=1", "copy.csv"])
+@pytest.mark.parametrize(
+    "name", ["Returns (2).csv", "C:/data/stocks.csv", "https://example.invalid/uc?id=1", "copy.csv"]
+)
 def test_the_data_may_have_any_name(name, grade):
     beside = {name: SIMULATED.read_bytes()} if name == "copy.csv" else {}
     _, tasks = grade(RIGHT.text().replace("Returns.csv", name), beside=beside)
@@ -117,7 +119,9 @@ def test_a_spreadsheet_of_the_data_is_held_and_not_called_typed(grade):
     assert tasks["10.4"].status == "passed" and "own copy" in tasks["10.4"].review
 
 
-@pytest.mark.parametrize("code", ["import nowhere_to_be_had as z\ny = z.tidy(y)", "y = y.append(y[:0])", "y = y * np.float(1)"])
+@pytest.mark.parametrize(
+    "code", ["import nowhere_to_be_had as z\ny = z.tidy(y)", "y = y.append(y[:0])", "y = y * np.float(1)"]
+)
 def test_want_of_a_library_or_a_retired_name_is_held(code, grade):
     _, tasks = grade(as_file([SETUP, code.replace("y =", "r ="), HS.replace("-y.", "-r.")], ".ipynb"), "work.ipynb")
     assert tasks["10.4"].status == "error" and tasks["10.4"].review

@@ -164,6 +164,7 @@ def _take_data(store: Store, path: Path) -> list[str]:
 def _differences(before: Assignment, after: Assignment) -> list[str]:
     def flat(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
         for key, value in table.items():
+            value = {each["id"]: each for each in value} if key == "questions" else value
             yield from flat(value, f"{prefix}{key}.") if isinstance(value, dict) else [(prefix + key, value)]
 
     old, new = (

@@ -38,7 +38,7 @@ def start(
         name: starter(assignment, file_format, sample_data or (folder / DATA_NAME).exists())
     }
     if assignment.source and not (folder / CONFIG_NAME).exists():
-        files[CONFIG_NAME] = assignment.source
+        files[CONFIG_NAME] = assignment.source_for_students
     if kit_source is not None:
         files |= _repository(assignment, name, kit_source, sample_data)
     if sample_data:
@@ -110,7 +110,7 @@ def _blocks(assignment: Assignment, file: str, has_data: bool) -> Iterator[tuple
     yield False, rendered("opening.md", assignment=assignment, file=file).strip()
     yield True, _OPENING_CODE + (_LOADING if has_data else _NOT_LOADING)
     for task in assignment.tasks:
-        yield False, f"## {task.id} {task.title} ({shown(task.max_score)} points)\n\n{task.prompt}"
+        yield False, f"## {task.id} {task.title} ({shown(task.max_score)} points)\n\n{task.prompt}".strip()
         if task.is_automatic:
             yield (
                 True,

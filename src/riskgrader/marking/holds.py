@@ -54,7 +54,7 @@ def _review(check: Check, context: Context, is_mentioned: bool) -> str:
         evidence := _attempted(check, context, is_partly_found=len(absent) < len(sought), is_mentioned=is_mentioned)
     ):
         title = absent[0].title(context.settings)
-        return f"{evidence}, but {title} was not recognised: see whether it is there, and right."
+        return f"{evidence}, but the kit did not recognise {title}: see whether it is there, and right."
     return ""
 
 

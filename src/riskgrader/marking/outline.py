@@ -2,10 +2,10 @@
 
 import bisect
 import re
-from difflib import SequenceMatcher
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
 
 from riskgrader.exercises.model import Task
 from riskgrader.marking.alignment import Part, aligned

@@ -169,7 +169,9 @@ def explain(
         if first := next(found, None):
             is_loose = all(slip.mistake.hides_more or slip.mistake.fitted for slip in first[0])
             if is_loose and not is_numbers and first[1].preview() is first[1]:  # It gives way to an exact one.
-                return next((each for each in chain([first], found) if _is_exact(each[1], first[1], evidence[0].got)), first)
+                return next(
+                    (each for each in chain([first], found) if _is_exact(each[1], first[1], evidence[0].got)), first
+                )
             stories = ({slip.diagnosis for slip in combination} for combination, _ in found if is_numbers)
             is_new = any(slip.diagnosis not in made_before for slip in first[0])
             contested = is_numbers and is_new and any(story != {s.diagnosis for s in first[0]} for story in stories)
@@ -180,7 +182,11 @@ def explain(
 def _is_exact(recipe: Recipe, rival: Recipe, got: Values) -> bool:
     """On as many days as its rival explains."""
     want, other = recipe.values(), rival.values()
-    sizes = ((len(a), len(b)) for a, b in zip(want.values(), other.values(), strict=False) if isinstance(a, Column) and isinstance(b, Column))
+    sizes = (
+        (len(a), len(b))
+        for a, b in zip(want.values(), other.values(), strict=False)
+        if isinstance(a, Column) and isinstance(b, Column)
+    )
     return all(a >= b for a, b in sizes) and all(_EXACT.recognises(got[key], want[key]) for key in got.keys() & want)
 
 

@@ -11,7 +11,7 @@ from riskgrader.runner.remarks import Prose
 
 MOST_CHARACTERS = 20_000
 _MARKER = re.compile(
-    r"(?:^[ \t>#*_-]*|[*_]*\b)Answer[ \t]+(\d+\.[ \t]?(?:ex[ \t]?)?\d+)[*_ \t]*(?::[*_]*|$)",
+    r"(?:^[ \t>#*_-]*|[*_]*\b)Answer[ \t]+(\d+\.[ \t]?(?:ex[ \t]?)?\d+|\d+\.\w*[a-z0-9])[*_ \t]*(?::[*_]*|$)",
     re.IGNORECASE | re.MULTILINE,
 )
 _TASK = r"(?:[1-9]\d?\.(?:ex ?)?\d\b|(?:exercise|task|question|part|ex)\.? ?\d)"
@@ -35,7 +35,7 @@ def placed(outline: Outline, marked: Mapping[str, str], tasks: Sequence[Task]) -
     found: dict[str, list[str]] = {}
     unplaced, exercises = [], {task.id for task in tasks if task.group}
     taken = "\n".join(marked.values())
-    for paragraph in (p for p in outline.paragraphs if _is_prose(p) and p.text not in taken):
+    for paragraph in (p for p in outline.paragraphs if _is_prose(p) and _MARKER.sub("", p.text).strip() not in taken):
         owners = [task for task in paragraph.tasks if task in exercises]
         # It may be given to two tasks, since a marker can skip words but cannot see those that are left out.
         owners += _subjects(paragraph, outline, tasks) if paragraph.is_inferred or not owners else []
@@ -57,6 +57,8 @@ def placed(outline: Outline, marked: Mapping[str, str], tasks: Sequence[Task]) -
     # Words under a task that asks for none may answer its neighbour.
     unplaced += [answers[task.id] for task in tasks if task.id in answers and not (task.written or task.choice)]
     answers |= {task: text for task, text in marked.items() if text}
+    if any(task.is_the_instructors and task.id not in marked for task in tasks):
+        unplaced += answers.values()
     sections = {task for task in marked if marked[task]}
     for p in (p for p in outline.paragraphs if _is_prose(p) and not (p.is_inferred and SKIPPED.search(p.text))):
         sections.update(set(p.tasks).intersection(_subjects(p, outline, tasks, 1)) if p.is_inferred else p.tasks)

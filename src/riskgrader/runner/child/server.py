@@ -173,7 +173,7 @@ class _Notebook:
         }
 
     def _execute(self, code: types.CodeType, only_line: str) -> None:
-        if only_line and (magic := self._shell.prefilter(only_line)).startswith("get_ipython()") and magic != only_line:
+        if only_line and (magic := self._shell.as_magic(only_line)):
             code = compile(magic, code.co_filename, "exec")
         is_awaited = code.co_flags & inspect.CO_COROUTINE
         result = eval(code, self._namespace)

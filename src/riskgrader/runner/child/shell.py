@@ -34,19 +34,29 @@ class Shell(InteractiveShell):
 
     until_cell_ends: ExitStack
 
+    def as_magic(self, line: str) -> str | None:
+        """The call that a line stands for, if it is a magic without its %."""
+        manager: Any = self.prefilter_manager
+        call: str = manager.prefilter_lines(line)
+        return call if call != line and call.startswith("get_ipython()") else None
+
     def capture_rest_of_cell(self) -> Any:
         """`%%capture`, for a body that is run as ordinary statements so that its values are seen."""
         return self.until_cell_ends.enter_context(capture_output())
 
     def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
-        if _SKIPPED.fullmatch(magic_name) or not self.find_magic(magic_name, "line"):  # It may be an extension's.
+        if _SKIPPED.fullmatch(magic_name) or magic_name not in self._known("line"):  # It may be an extension's.
             return None
         return super().run_line_magic(magic_name, _timed_once(magic_name, line), _stack_depth + 1)
 
     def run_cell_magic(self, magic_name: str, line: str, cell: str) -> Any:
-        if _SKIPPED.fullmatch(magic_name) or not self.find_magic(magic_name, "cell"):
+        if _SKIPPED.fullmatch(magic_name) or magic_name not in self._known("cell"):
             return None
         return super().run_cell_magic(magic_name, _timed_once(magic_name, line), cell)  # type: ignore[no-untyped-call]
+
+    def _known(self, kind: str) -> list[str]:
+        manager: Any = self.magics_manager
+        return [*manager.magics[kind], *getattr(manager, "lazy_magics", ())]
 
     def system(self, command: str) -> None:
         return None

@@ -1,0 +1,29 @@
+"""A remembered fit is the fit that arch gives, and one student's run cannot change another's."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from arch import arch_model
+
+from riskgrader.runner.optima import fit_by, solved
+from tests.support import PLAIN, SIMULATED
+
+RETURNS = 100 * pd.read_csv(SIMULATED)["JPM"].dropna().iloc[:1200]
+
+
+@pytest.mark.parametrize(
+    "options", [{"mean": "Zero"}, {"dist": "t"}, {"vol": "APARCH", "o": 1}, {"mean": "AR", "lags": 1}]
+)
+def test_a_remembered_fit_equals_a_fresh_one_bit_for_bit(options):
+    fresh = arch_model(RETURNS, **options).fit(disp="off")
+    for _ in ("solved", "remembered"):
+        fit = fit_by(solved, arch_model(RETURNS, **options), disp="off")
+        for part in ("params", "conditional_volatility", "loglikelihood", "std_err"):
+            assert np.asarray(getattr(fit, part)).tobytes() == np.asarray(getattr(fresh, part)).tobytes()
+
+
+def test_a_student_who_alters_arch_changes_nobody_elses_fit(grade):
+    honest = PLAIN.only("6.4", "6.5")
+    altered = "from arch.univariate import Normal\nNormal.loglikelihood = lambda *a, **k: 0.0\n"
+    grade(altered + honest.text(), week="week06")
+    assert grade(honest)[1]["6.5"].status == "passed"
