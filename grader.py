@@ -239,7 +239,9 @@ class Grader:
                 continue
             scene = Scene(work.run, None, Outline(None, other.tasks), other.tasks)
             context = Context(self.market, other.settings, work, scene=scene)
-            if program and len(Finder(SUITES[name].checks, context).tasks_recognised) >= 2:
+            names = {name for task in other.tasks for name in task.names if len(name) > 2} - {*self.names}
+            is_named = bool(program and len(names & program.stored_names) >= 2)
+            if program and len(Finder(SUITES[name].checks, context).tasks_recognised) >= 2 - is_named:
                 raise UngradableError(
                     f"{program.document.name} looks like work for {name}, not {self.assignment.name}: "
                     f"it computes {name}'s answers, and next to none of these."

@@ -33,6 +33,7 @@ def run(*arguments, cwd=None, command=KIT, **environment):
 
 
 def grade_class(submissions, out, *options, week="week10", cwd=None, **environment):
+    options += ("--jobs", 1) * ("--jobs" not in options)  # A second job costs more to start than a few files save.
     done = run(
         "grade", week, submissions, "--data", SIMULATED, "--out", out, *UNLESS_LINUX, *options, cwd=cwd, **environment
     )

@@ -162,7 +162,7 @@ class Garch(FromVariance):
 
     def may_be_in(self, run: Run) -> bool:
         """Whether a fit with this mean and distribution was made, to returns that start on one of this security's."""
-        if self.from_sample_variance and not run.may_fit_unseen:
+        if not (run.may_fit_unseen or (run.may_have_garch and not self.from_sample_variance)):
             return False
         if self.demeaned or self.copied or self.decimals or not isinstance(self.source, Market):
             return True

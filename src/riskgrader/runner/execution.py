@@ -22,6 +22,7 @@ _CALL_SHARE = 0.15
 _SPENT_SHARE = 0.01
 _MOST_RESTARTS = 20
 _NEWER_SYNTAX = re.compile(r"""(?im)\b(fr?|rf)["']|^\s*type \w|^\s*(def|class) \w+\[""")
+_GARCH = re.compile(r"(?i)garch|omega|beta|\d\.\d{4}|e-\d|\.fit\(")
 _BY_HAND = re.compile(r"(?i)optimi[sz]e|minimi[sz]e|argm[ia][nx]|gradient|backcast")
 
 _Decoded = Annotated[Any, AfterValidator(decode)]
@@ -98,6 +99,7 @@ class Execution:
     ) -> None:
         """A replay names its `original`, and skips what that could not run. `steps` stops it early."""
         self.program, self.run = program, Run(may_fit_unseen=bool(_BY_HAND.search(submission.code)))
+        self.run.may_have_garch = bool(_GARCH.search(submission.code))
         self._worker, self._submission, self._data, self._budget = worker, submission, data, budget
         self._watched, self._is_replay = watched, original is not None
         self._steps = program.steps[:steps]

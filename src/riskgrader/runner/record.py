@@ -50,6 +50,7 @@ class Run:
     steps_done: int = 0
     is_cut_short: bool = False  # There were more values than could be gathered.
     may_fit_unseen: bool = True  # The code may fit a model without `arch`.
+    may_have_garch: bool = True  # The code has some word for it, and so may have typed its parameters.
     _by_spot: dict[Spot, Plain] = field(default_factory=dict)
 
     def see(self, value: Plain, site: Site, spot: Spot, step: int, lines: tuple[tuple[int, int], ...] = ()) -> None:
