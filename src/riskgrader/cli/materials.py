@@ -61,5 +61,6 @@ def run_gradescope(name: str, data: Path | None, config: Path | None, out: Path 
     write_atomically(out, autograder_zip(assignment, data))
     points = shown(total(*(task.points for task in assignment.tasks)))
     say(console, f"Wrote {out}. Set the autograder's points to {points}. The zip holds the data and the private seed.")
+    say(console, "Choose a container with 1.5 GB or more: the default 768 MB may stop work that needs pandas 2.")
     if grader.market.is_simulated:
         say(console, SIMULATED)

@@ -50,6 +50,13 @@ def _review(check: Check, context: Context, is_mentioned: bool) -> str:
         return ""
     sought = [c for c in check.criteria if c.is_sought or any(c in extra.proves for extra in check.extras)]
     absent = [c for c in sought if c in scored and scored[c].state == "missing"]
+    # A count that is not found, of a series that is, beside others that are.
+    has_gap = len(absent) < len(sought) and any(context.verdicts[c].is_by_value for c in sought if c in scored)
+    for criterion in (c for c in absent if has_gap and c.proves):
+        if all(earlier in context.verdicts and context.verdicts[earlier].is_answered for earlier in criterion.proves):
+            return (
+                f"Part of the answer was found, but not {criterion.title(context.settings)}: see whether it is there."
+            )
     if absent and (
         evidence := _attempted(check, context, is_partly_found=len(absent) < len(sought), is_mentioned=is_mentioned)
     ):
