@@ -279,3 +279,10 @@ def test_a_roster_is_read_as_people_save_it(text):
 def test_an_ambiguous_time_is_refused(time, cause):
     with pytest.raises(UsageError, match=cause):
         people_in(parse_table(f"id,submitted\na,{time}".encode()))
+
+
+def test_a_worksheet_with_a_row_of_totals_is_still_moodles_and_a_reordered_one_is_refused():
+    (person,) = people_in(parse_table(b"Identifier,Full name,Grade\nParticipant 7,Student One,3\nTotal,,3"))
+    assert (person.platform, person.platform_id) == ("moodle", "7")
+    with pytest.raises(UsageError, match="must be the first"):
+        parse_table(b"Full name,Identifier,Grade\nStudent One,Participant 7,3")

@@ -69,6 +69,12 @@ def parse_table(content: bytes) -> Table:
     while not header[-1]:
         header.pop()
     rows = [row for row in filled[top + 1 :] if not any(cell.strip() in _NOT_A_STUDENT for cell in row)]
+    if "Identifier" in header[1:] and "Full name" in header:
+        raise UsageError("Moodle's Identifier column must be the first, as it was when it was downloaded.")
+    if header[0].casefold() == "identifier" and any(map(moodle_id, rows)):
+        rows = list(filter(moodle_id, rows))  # Someone may have added a row of totals or notes.
+    if not rows:
+        raise UsageError("it lists no students.")
     platform = _platform(header, rows)
     for row in rows:
         if len(row) < len(header) and platform:
