@@ -8,7 +8,7 @@ from riskgrader.checks.samples import OTHER_SECURITY
 from riskgrader.checks.week06.fit_mistakes import PERSISTENCE
 from riskgrader.checks.week06.fitting import BOTH, PERSISTENCE_WORDS, WEIGHT, Fitting
 from riskgrader.checks.week06.normal_fit import NORMAL_PERSISTENCE
-from riskgrader.checks.week06.own_fits import follows_from_fits, from_fit
+from riskgrader.checks.week06.own_fits import WALK_THROUGH, follows_from_fits, from_fit
 from riskgrader.marking.choices import Choice, wrong_choice
 from riskgrader.marking.context import Context
 from riskgrader.marking.fields import Field, Values, plain_label
@@ -105,6 +105,8 @@ MORE_PERSISTENT = Choice("more_persistent", understand, right, MISREAD, follows,
 def doubt(context: Context) -> str:
     """A stale variable gives the second security's persistence again, under another's name."""
     code = context.scene.program.document.code if context.scene and context.scene.program else ""
+    if code and not any(context.verdicts[fit].is_answered for fit in (*WALK_THROUGH.values(), NORMAL_PERSISTENCE)):
+        return f"no fit to {context.settings.security} was found to compare it with"
     named = [t for t in others(context) if t != context.settings.second_security and re.search(rf"[\"'.]{t}\b", code)]
     is_stale = named and is_of_the_second_security(context.verdicts[OTHER_PERSISTENCE], context)
     return f"it is {context.settings.second_security}'s, although the code names {named[0]}" if is_stale else ""

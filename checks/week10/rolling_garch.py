@@ -113,5 +113,7 @@ CHECK = Check(
     [ROLLING, COUNT, Duration("garch_rolling_seconds")],
     ROLLING_GARCH_VAR,
     discusses=[SUMMARY["GARCH"]],
-    signs=lambda s: rf"re_?fit|re_?estim|% *{s.refit_every}\b|range\(.*, *{s.refit_every}\)",
+    signs=lambda s: (
+        rf"re_?fit|re_?estim|perf_counter\(|time\.time\(|% *{s.refit_every}\b|range\(.*, *{s.refit_every}\)"
+    ),
 )

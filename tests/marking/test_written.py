@@ -52,3 +52,8 @@ def test_words_wait_for_a_person_and_the_forbidden_phrase_is_only_flagged(grade)
     assert (result.score, result.unmarked) == (0, 4)
     assert tasks["6.ex2"].written.mark is None and "forbidden" in tasks["6.ex2"].written.flag
     assert tasks["6.ex4"].written.mark == 0
+
+
+def test_a_short_answer_on_the_line_of_a_bold_label_is_found(grade):
+    text = "```{python}\nx = 1\n```\n\n**Answer 3:** The null is a rate of p.\n"
+    assert grade(text, "work.qmd")[1]["10.ex3"].written.text == "The null is a rate of p."

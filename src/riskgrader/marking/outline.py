@@ -22,7 +22,9 @@ SKIPPED = re.compile(
     r"(?i)\b(skip\w*|to-?do|not (attempted|done|sure|finished|started)|(did ?n.t|did not|could ?n.t|could not) "
     r"(get|do|have|finish|manage|work|attempt)|no time|out of time)\b"
 )
-_FROM_THE_STARTER = re.compile(r"riskgrader|^Keep each answer|^The tasks follow|^With Returns.csv|^(Names for|Draw) \d")
+_FROM_THE_STARTER = re.compile(
+    r"riskgrader|^(Keep|Compute) each answer|^The tasks follow|^With Returns.csv|^(Names for|Draw) \d"
+)
 _BANNER = re.compile(r"\s*[#=*-]{2,}|.*[#=*-]{3,}\s*$")
 _LIST_OF_ALL = 5  # So many labels with no code between them are a list of questions or answers, not headings.
 _LONGEST_EXCUSE = 25
@@ -160,7 +162,8 @@ class Outline:
                 label = label if re.search(topics[label.tasks[0]] or "$^", near, re.IGNORECASE) else None
             if label:
                 current, level, have_begun = label.tasks, paragraph.heading, have_begun or label.is_bare
-                is_only_a_title = is_heading and word_count(line[label.end :]) < 12
+                is_sentence = re.search(r"[.!]\s*$", line) or re.match(r"\W*(\*\*|__)\s+\w", line[label.end :])
+                is_only_a_title = is_heading and word_count(line[label.end :]) < (4 if is_sentence else 12)
                 rest = paragraph.text[len(line) if is_only_a_title else label.end :].lstrip(" \t\n.:)*_-\N{EM DASH}")
                 yield replace(paragraph, text=line, tasks=current, is_label=True, heading=paragraph.heading or 6)
                 yield replace(paragraph, text=rest, tasks=current, heading=0)

@@ -85,7 +85,7 @@ class Ledger:
             findings += self._finding(
                 fault, members, place, with_difference=self._verdicts[members[0]].faults[:1] == [fault]
             )
-        return findings
+        return sorted(findings, key=lambda finding: finding.kind == "follow-through")
 
     def _called(self, criterion: Criterion) -> str:
         if not self._verdicts[criterion].is_by_value:

@@ -42,8 +42,7 @@ def placed(outline: Outline, marked: Mapping[str, str], tasks: Sequence[Task]) -
         for owner in owners:
             found.setdefault(owner, []).append(paragraph.text)
         is_about_code = not paragraph.prose.is_markdown and (paragraph.prose.is_above_code or bool(marked))
-        is_opening = bool(marked) and paragraph.prose.at <= (0, 1) and paragraph.prose.is_markdown  # A starter's.
-        if not (owners or is_about_code or is_opening) and word_count(paragraph.text) >= _SENTENCE:
+        if not (owners or is_about_code) and word_count(paragraph.text) >= _SENTENCE:
             unplaced.append(paragraph.text)
     # Words may be given where their subject came up, long before the exercise.
     for task in (task for task in tasks if task.written and task.topic and task.id not in found):
