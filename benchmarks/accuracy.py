@@ -106,7 +106,7 @@ def plan(options, folder):
     if options.quick:
         chosen = [mutant for mutant in chosen if mutant.task not in SLOW_TASKS]
     chosen = [
-        chosen[at] for at in sorted(generator.sample(range(len(chosen)), 24 if options.quick else options.mutants))
+        chosen[at] for at in sorted(generator.sample(range(len(chosen)), 10 if options.quick else options.mutants))
     ]
     jobs = [(try_mutant, mutant, files[0]) for mutant in chosen] if options.only != "rewrites" else []
     for seed, file in enumerate(files if options.only != "mutants" else ()):

@@ -3,6 +3,7 @@
 # Needs uv, Python 3.11 and 3.13, and RISKGRADER_SHARED. Arguments replace the default choice of tests.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+export RISKGRADER_TEST_ALL=1
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 tests=("$@")

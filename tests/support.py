@@ -1,3 +1,4 @@
+import contextlib
 import io
 import json
 import os
@@ -7,8 +8,10 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
 from benchmarks.work import Solution
+from riskgrader.cli.app import app
 
 ROOT = Path(__file__).parents[1]
 SIMULATED = ROOT / "examples" / "simulated" / "Returns.csv"
@@ -16,6 +19,7 @@ LOOPS, PANDAS, FUNCTIONS = (Solution.load(f"week10_{style}") for style in ("loop
 PLAIN = Solution.load("week06_plain")
 RIGHT = PANDAS.only("10.4")
 LEAKY = RIGHT.edited(("10.4", ".shift(1)", ""))
+SAMPLED = 1 if os.environ.get("RISKGRADER_TEST_ALL") else 3  # Every third labelled file, to keep the suite short.
 KIT = [sys.executable, "-m", "riskgrader"]
 UNLESS_LINUX = [] if sys.platform == "linux" else ["--no-sandbox"]
 
@@ -34,9 +38,13 @@ def run(*arguments, cwd=None, command=KIT, **environment):
 
 def grade_class(submissions, out, *options, week="week10", cwd=None, **environment):
     options += ("--jobs", 1) * ("--jobs" not in options)  # A second job costs more to start than a few files save.
-    done = run(
-        "grade", week, submissions, "--data", SIMULATED, "--out", out, *UNLESS_LINUX, *options, cwd=cwd, **environment
-    )
+    arguments = ["grade", week, submissions, "--data", SIMULATED, "--out", out, *UNLESS_LINUX, *options]
+    if environment or options[options.index("--jobs") + 1] != 1:
+        done = run(*arguments, cwd=cwd, **environment)
+    else:  # In this process, which has the libraries loaded and the reference's answers worked out.
+        with contextlib.chdir(cwd or "."):
+            outcome = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+        done = subprocess.CompletedProcess(arguments, outcome.exit_code, outcome.stdout, outcome.stderr)
     assert done.returncode == 0, done.stderr
     return done
 

@@ -33,7 +33,7 @@ def test_check_in_a_real_kernel(tmp_path):
     assert "<svg" in one.data["text/html"] and "look-ahead" in one.data["text/plain"]
     assert "saved file" in " ".join(one.data["text/plain"].split())
     assert "10.8   passed" in whole.data["text/plain"] and "10.7   not checked" in whole.data["text/plain"]
-    assert "neither a task" in typo.text
+    assert "not a task of week10" in typo.text
 
 
 def test_check_in_a_plain_console(capsys):

@@ -91,7 +91,8 @@ OTHER_PERSISTENCE = from_fit(
     [Field("persistence", WEIGHT, words=PERSISTENCE_WORDS)],
     chosen,
     BOTH,
-    PERSISTENCE,
+    # With any security allowed, some stretch of days or mix of fits gives almost any persistence.
+    [replace(m, only_repeated=True) if m.name in ("other-sample", "two-fits-mixed") else m for m in PERSISTENCE],
     weight=3,
     search=Search(
         "persistence of another security",

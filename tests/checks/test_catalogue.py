@@ -37,6 +37,7 @@ EQUIVALENT = [
     {"other-probability", "other-multiplier"},  # A two-sided quantile is the one-sided one for half of p.
     {"other-window", "whole-sample-fit"},  # When the window is as long as the sample.
     {"other-window", "expanding-window"},
+    {"scaled-twice", "sigma-in-percent"},  # Both give 100 times the volatility.
 ]
 WRITTEN_OUT = {name for case in CASES for name in case.values[2].split()}
 

@@ -1,7 +1,6 @@
 """Labelled work under the students' own names, and named work with its names taken away."""
 
 import json
-import os
 import re
 
 import pytest
@@ -9,11 +8,10 @@ import pytest
 from benchmarks.own_names import compare
 from riskgrader.exercises import ASSIGNMENTS
 from tests.checks.test_course import LABELLED
-from tests.support import ROOT, kinds, said
+from tests.support import ROOT, SAMPLED, kinds, said
 
 FOLDER = ROOT / "tests" / "submissions" / "own-names"
 KNOWN = json.loads((FOLDER / "known-differences.json").read_text("utf-8"))
-SAMPLED = 1 if os.environ.get("RISKGRADER_TEST_ALL") else 3  # Every third, to keep the suite short.
 BLIND = [
     pytest.param(labels.parent / name, label, id=f"{labels.parent.name}-{name}")
     for labels in sorted(FOLDER.glob("*/labels.json"))

@@ -14,7 +14,7 @@ _MARKER = re.compile(
     r"(?:^[ \t>#*_-]*|[*_]*\b)Answer[ \t]+(\d+\.[ \t]?(?:ex[ \t]?)?\d+|\d+\.\w*[a-z0-9])[*_ \t]*(?::[*_]*|$)",
     re.IGNORECASE | re.MULTILINE,
 )
-_TASK = r"(?:[1-9]\d?\.(?:ex ?)?\d\b|(?:exercise|task|question|part|ex)\.? ?\d)"
+_TASK = r"(?:[1-9]\d?\.(?:ex ?)?\d\b|(?:6|10)\.[a-z]\w*|(?:exercise|task|question|part|ex)\.? ?\d)"
 _TASK_HEADING = re.compile(rf"^#{{1,6}}[ \t].*?\b{_TASK}", re.IGNORECASE | re.MULTILINE)
 _OPENS_A_TASK = re.compile(rf"[\W_]*{_TASK}", re.IGNORECASE)
 _SECTION = re.compile(r"^##?[ \t]", re.MULTILINE)

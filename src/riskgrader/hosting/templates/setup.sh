@@ -14,6 +14,8 @@ export UV_PYTHON_INSTALL_DIR="$root/python"
 export UV_CONCURRENT_DOWNLOADS=2 UV_CONCURRENT_INSTALLS=1 UV_NO_CACHE=1 RISKGRADER_CACHE="$root/stacks"
 "$root/uv/bin/uv" pip install --python "$root/venv" --requirements "$root/source/requirements.txt"
 PYTHONPATH="$root/source/kit" "$root/venv/bin/python" -c 'from riskgrader.runner.stacks import second_python as p; print(p())'
-"$root/venv/bin/python" -m compileall -q "$root/venv" "$root/stacks" >/dev/null || true
-# List the fonts now, so that no submission waits for it.
-MPLCONFIGDIR="$root/matplotlib" "$root/venv/bin/python" -c 'import matplotlib.pyplot'
+# Compile the libraries and list the fonts now, so that no submission waits for it.
+for python in "$root/venv/bin/python" "$root"/stacks/*/bin/python; do
+    [ ! -x "$python" ] || MPLCONFIGDIR="$root/matplotlib" PYTHONPATH="$root/source/kit" "$python" \
+        -c 'import riskgrader.grader, riskgrader.runner.child.main, seaborn, statsmodels.api'
+done
