@@ -13,6 +13,9 @@ inputs:
   config:
     description: riskgrader.toml, if it is neither beside the file nor at the top of the repository.
     default: ""
+  course:
+    description: A folder of the instructor's own exercises.
+    default: ""
   pass-mark:
     description: The percentage of the automatic points below which the step fails.
     default: "100"
@@ -43,7 +46,8 @@ runs:
         FILE: ${{ inputs.file }}
         DATA: ${{ inputs.data }}
         CONFIG: ${{ inputs.config }}
+        COURSE: ${{ inputs.course }}
         PASS_MARK: ${{ inputs.pass-mark }}
       run: |
         "$RUNNER_TEMP/riskgrader/bin/riskgrader" check --github --pass-mark "$PASS_MARK" \
-          ${DATA:+--data "$DATA"} ${CONFIG:+--config "$CONFIG"} -- "$ASSIGNMENT" "$FILE"
+          ${DATA:+--data "$DATA"} ${CONFIG:+--config "$CONFIG"} ${COURSE:+--course "$COURSE"} -- "$ASSIGNMENT" "$FILE"

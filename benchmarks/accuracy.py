@@ -27,9 +27,9 @@ from benchmarks.mutation import mutants
 from benchmarks.rewrites import rewrites
 from benchmarks.work import Solution, all_solutions
 from riskgrader.config import assignment_from
-from riskgrader.dataset.market import clean_csv
 from riskgrader.exercises.simulate import sample_returns
 from riskgrader.grader import Grader
+from riskgrader.market import clean_csv
 from riskgrader.runner.documents import read_document
 from riskgrader.runner.program import Submission
 from riskgrader.runner.requests import Sandbox

@@ -1,6 +1,4 @@
-"""One check module per task, and what they share. Importing registers nothing: each week lists its checks."""
+"""A folder for each week, with a module for each task. Importing registers nothing: each week lists its checks.
 
-from riskgrader.checks import week06, week10
-from riskgrader.marking.model import Suite
-
-SUITES: dict[str, Suite] = {"week06": week06.SUITE, "week10": week10.SUITE}
+`shared/` has the recipes and mistakes that several tasks use. `judging/` recognises and compares answers.
+"""

@@ -64,3 +64,11 @@ def is_sample(returns: pd.DataFrame) -> bool:
     """Whether these are the sample's returns, so that every report can say that they are simulated."""
     opening = returns.iloc[:10, 0]
     return bool(np.allclose(opening, simulate_security(len(opening), SAMPLE_SEED, 0), atol=1e-6))
+
+
+def shocked(returns: pd.DataFrame, day: np.datetime64, is_crash: bool) -> pd.DataFrame:
+    """One extreme day, and then a wilder or a calmer market: still data on which fits converge."""
+    frame, later, today = returns.copy(), returns.index >= day, returns.index == day
+    frame.loc[later] = frame.loc[later] * 1.5 - 0.002 if is_crash else frame.loc[later] * 0.5 + 0.002
+    frame.loc[today] = frame.loc[today] * 0 + (-0.25 if is_crash else 0.15)
+    return frame.round(10)

@@ -5,7 +5,8 @@ from typing import Self
 
 from pydantic import model_validator
 
-from riskgrader.exercises.model import APPLY, COMPARE, EXTEND, Settings, Task, Ticker, Written
+from riskgrader.exercises.common import APPLY, COMPARE, EXTEND, as_name
+from riskgrader.tasks import Settings, Task, Ticker, Written
 
 FEWEST_DAYS = 1000  # Shorter samples often put the estimates on a boundary, where right answers disagree.
 
@@ -27,7 +28,11 @@ class Week06(Settings):
         return {self.security: FEWEST_DAYS, self.second_security: FEWEST_DAYS}
 
     def tasks(self) -> tuple[Task, ...]:
-        return (*self._walk_through(), *self._exercises())
+        return self.with_fitting_names((*self._walk_through(), *self._exercises()))
+
+    def renamed(self) -> Mapping[str, str]:
+        figures = ("comparison", "preferred", "alpha", "beta", "persistence", "sigma", "turbulent")
+        return {f"aapl_{figure}": f"{as_name(self.second_security)}_{figure}" for figure in figures}
 
     def _walk_through(self) -> tuple[Task, ...]:
         return (

@@ -5,7 +5,8 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from riskgrader.exercises.model import APPLY, COMPARE, EXTEND, Settings, Task, Ticker, Written
+from riskgrader.exercises.common import APPLY, COMPARE, EXTEND, as_name
+from riskgrader.tasks import Settings, Task, Ticker, Written
 
 METHODS = ("HS", "EWMA", "GARCH")
 FEWEST_TEST_DAYS = 250
@@ -51,7 +52,19 @@ class Week10(Settings):
         return {self.security: self.sample_days, self.second_security: self.sample_days}
 
     def tasks(self) -> tuple[Task, ...]:
-        return (*self._walk_through(), *self._exercises())
+        return self.with_fitting_names((*self._walk_through(), *self._exercises()))
+
+    def renamed(self) -> Mapping[str, str]:
+        names = {
+            "hs_500": f"hs_{self.short_window}",
+            "jpm_violation_summary": f"{as_name(self.second_security)}_violation_summary",
+        }
+        usual = ("ewma_090", "ewma_097")
+        for name, lambda_ in zip(usual, self.other_lambdas, strict=True):
+            digits = f"{lambda_:g}".replace(".", "").ljust(3, "0")
+            is_the_others = f"ewma_{digits}" != name and f"ewma_{digits}" in usual
+            names[name] = f"ewma_lambda_{digits}" if is_the_others else f"ewma_{digits}"
+        return names
 
     def _walk_through(self) -> tuple[Task, ...]:
         days = f"{self.estimation_days:,}"

@@ -65,8 +65,8 @@ def independence_statistic(counts: Transitions, pooled: float | None = None) -> 
     return 2 * (separate - bernoulli_loglikelihood(n00 + n10, n01 + n11, pooled))
 
 
-def independence_test(violations: Floats) -> dict[str, float]:
+def independence_test(violations: Floats, pooled: float | None = None) -> dict[str, float]:
     """Christoffersen's test that a violation is as likely after a violation as after a quiet day."""
     counts = count_transitions(violations)
-    statistic = independence_statistic(counts)
+    statistic = independence_statistic(counts, pooled)
     return {**counts._asdict(), "Test statistic": statistic, "p-value": chi_squared_p_value(statistic)}

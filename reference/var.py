@@ -11,6 +11,7 @@ from riskgrader.reference import Floats
 from riskgrader.reference.garch import Fit, fit_volatility, variance_path
 
 Quantile = Literal["lower", "linear", "higher", "midpoint"]
+Fitter = Callable[[int, int], Fit]  # Fits the returns between two positions.
 EWMA_START_DAYS = 30
 
 
@@ -45,30 +46,40 @@ def garch_variance(
     refit_every: int | None = None,
     *,
     carry: bool = False,
-    fit_before: Callable[[int], Fit] | None = None,
+    fit: Fitter | None = None,
 ) -> Floats:
     """Variance forecasts from fits on the last `estimation_days` returns, updated daily between refits.
 
     After a refit the recursion restarts from the new fit's last variance, or with `carry` from its own.
-    `fit_before(day)` replaces the fit used from that day on.
+    `fit` replaces the way in which a window is fitted.
     """
     variances = np.full(len(returns), np.nan)
     step = refit_every or len(returns)
     for day in range(estimation_days, len(returns), step):
-        fit = fit_before(day) if fit_before else fit_volatility(returns[day - estimation_days : day])
-        omega, alpha, beta = (fit.parameters[name] for name in ("omega", "alpha[1]", "beta[1]"))
-        yesterday = variances[day - 1] if carry and day > estimation_days else fit.sigma[-1] ** 2
+        start = day - estimation_days
+        fitted = fit(start, day) if fit else fit_volatility(returns[start:day])
+        omega, alpha, beta = (fitted.parameters[name] for name in ("omega", "alpha[1]", "beta[1]"))
+        yesterday = variances[day - 1] if carry and day > estimation_days else fitted.sigma[-1] ** 2
         path = variance_path(returns[day - 1 : day + step], omega, alpha, beta, float(yesterday))
         variances[day : day + step] = path[1:]
     return variances
 
 
-def garch_var(returns: Floats, p: float, estimation_days: int, value: float = 1) -> Floats:
+def garch_var(
+    returns: Floats, p: float, estimation_days: int, value: float = 1, *, fit: Fitter | None = None
+) -> Floats:
     """Parameters are estimated once, on the first `estimation_days` returns."""
-    return normal_var(garch_variance(returns, estimation_days), p, value)
+    return normal_var(garch_variance(returns, estimation_days, fit=fit), p, value)
 
 
 def rolling_garch_var(
-    returns: Floats, p: float, estimation_days: int, refit_every: int, value: float = 1, *, carry: bool = False
+    returns: Floats,
+    p: float,
+    estimation_days: int,
+    refit_every: int,
+    value: float = 1,
+    *,
+    carry: bool = False,
+    fit: Fitter | None = None,
 ) -> Floats:
-    return normal_var(garch_variance(returns, estimation_days, refit_every, carry=carry), p, value)
+    return normal_var(garch_variance(returns, estimation_days, refit_every, carry=carry, fit=fit), p, value)

@@ -1,24 +1,21 @@
 """Week 10: backtesting Value-at-Risk."""
 
-from riskgrader.checks.week10 import (
-    coverage,
-    ewma,
-    forecast_figure,
-    garch,
-    historical,
-    independence,
-    other_lambdas,
-    other_security,
-    ratios,
-    rolling_garch,
-    sample,
-    short_window,
-    violations,
-)
-from riskgrader.checks.week10.forecasts import first_fit
-from riskgrader.dataset.market import Market
+from riskgrader.authoring import Market, Suite
+from riskgrader.checks.week10 import task2_sample as task2
+from riskgrader.checks.week10 import task4_historical as task4
+from riskgrader.checks.week10 import task5_ewma as task5
+from riskgrader.checks.week10 import task6_garch as task6
+from riskgrader.checks.week10 import task7_forecast_figure as task7
+from riskgrader.checks.week10 import task8_violations as task8
+from riskgrader.checks.week10 import task9_coverage as task9
+from riskgrader.checks.week10 import task_ex1_other_security as ex1
+from riskgrader.checks.week10 import task_ex2_ratios as ex2
+from riskgrader.checks.week10 import task_ex4_short_window as ex4
+from riskgrader.checks.week10 import task_ex5_other_lambdas as ex5
+from riskgrader.checks.week10 import task_ex6_rolling_garch as ex6
+from riskgrader.checks.week10 import task_ex7_independence as ex7
+from riskgrader.checks.week10.shared.forecasts import first_fit
 from riskgrader.exercises.week10 import Week10
-from riskgrader.marking.model import Suite
 
 
 def is_usable(market: Market, settings: Week10) -> bool:
@@ -30,6 +27,5 @@ def is_well_behaved(market: Market, settings: Week10) -> bool:
     return all(fit.converged and 0.85 < fit.persistence < 0.995 and fit.parameters["alpha[1]"] > 0.03 for fit in fits)
 
 
-_WALK_THROUGH = (sample, historical, ewma, garch, forecast_figure, violations, coverage)
-_EXERCISES = (other_security, ratios, short_window, other_lambdas, rolling_garch, independence)
-SUITE = Suite([module.CHECK for module in (*_WALK_THROUGH, *_EXERCISES)], is_usable, is_well_behaved)
+_TASKS = (task2, task4, task5, task6, task7, task8, task9, ex1, ex2, ex4, ex5, ex6, ex7)
+SUITE = Suite([task.CHECK for task in _TASKS], is_usable, is_well_behaved)

@@ -12,11 +12,12 @@ from zoneinfo import available_timezones
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
+from riskgrader.course import Course
+from riskgrader.course_folder import course_in
 from riskgrader.errors import UsageError
-from riskgrader.exercises import ASSIGNMENTS
-from riskgrader.exercises.model import Settings, Task, Written
 from riskgrader.results import total
 from riskgrader.runner.requests import DATA_NAME, Limits
+from riskgrader.tasks import Settings, Task, Written
 
 CONFIG_NAME = "riskgrader.toml"
 _SECRET = ("rubric", "model_answer")
@@ -67,6 +68,7 @@ class _Question(BaseModel):
 class _File(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
+    course: str = ""  # A folder, relative to this file.
     leave_out: list[str] = []
     points: dict[str, _Points] = {}
     written_points: dict[str, _Points] = {}
@@ -80,12 +82,17 @@ class _File(BaseModel):
 @dataclass(frozen=True)
 class Assignment:
     name: str
+    course: Course
     settings: Settings
     tasks: tuple[Task, ...]
     credit: Mapping[str, float] = field(default_factory=dict)
     limits: Limits = field(default_factory=Limits)
     source: str = ""  # The text of the settings file.
     late: Late | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process makes it afresh, since a course holds functions that cannot be pickled."""
+        return _remade, (self.name, self.source, self.course.folder, self.limits)
 
     @property
     def max_score(self) -> float:
@@ -104,14 +111,19 @@ class Assignment:
         usual = [kept.pop(task.id, replace(task, points=0, written=None)) for task in self.settings.tasks()]
         return [*usual, *kept.values()]
 
-    @property
-    def source_for_students(self) -> str:
-        """The settings without the rubrics and model answers, or the comments beside them."""
+    def source_for_students(self, course: str = "") -> str:
+        """The settings without the rubrics and model answers, or the comments beside them, and with this `course`."""
         import tomlkit
 
         document = tomllib.loads(self.source)
         secrets = [question.pop(key, "") for question in document.get("questions", ()) for key in _SECRET]
-        return tomlkit.dumps(document) if any(secrets) else self.source
+        if document.pop("course", "") == course and not any(secrets):
+            return self.source
+        return tomlkit.dumps(({"course": course} if course else {}) | document)
+
+
+def _remade(name: str, source: str, folder: Path | None, limits: Limits) -> Assignment:
+    return replace(assignment_from(name, source, course_in(folder)), limits=limits)
 
 
 def refuse_unknown(names: Iterable[str], known: list[str], what: str) -> None:
@@ -143,12 +155,26 @@ def assignment_name(typed: str) -> str:
     return f"week{int(number[1]):02}" if number else typed
 
 
-def assignment_here(name: str, given: Path | None, *beside: Path, timeout: float | None = None) -> Assignment:
+def course_here(config: Path | None, folder: Path | None) -> Course:
+    """The course in the folder that was named, or else in the one that the settings file names."""
+    if config and not folder and course_in(None).sealed_settings is None:
+        try:
+            named = tomllib.loads(config.read_text("utf-8-sig", "replace")).get("course")
+        except tomllib.TOMLDecodeError as error:
+            raise UsageError(f"{config}: {error}") from error
+        folder = config.parent / named if named and isinstance(named, str) else None
+    return course_in(folder)
+
+
+def assignment_here(
+    name: str, given: Path | None, *beside: Path, timeout: float | None = None, course: Path | None = None
+) -> Assignment:
     """With the settings file that was named, or else one in these folders or the current one."""
-    refuse_unknown([name := assignment_name(name)], list(ASSIGNMENTS), "an assignment")
     config = find_file(given, CONFIG_NAME, [*beside, Path()])
+    chosen = course_here(config, course)
+    refuse_unknown([name := assignment_name(name)], list(chosen.weeks), "an assignment")
     try:
-        assignment = assignment_from(name, config.read_text("utf-8-sig", "replace") if config else "")
+        assignment = assignment_from(name, config.read_text("utf-8-sig", "replace") if config else "", chosen)
     except (UsageError, tomllib.TOMLDecodeError) as error:
         raise UsageError(f"{config}: {error}") from error
     if timeout is None:
@@ -158,9 +184,14 @@ def assignment_here(name: str, given: Path | None, *beside: Path, timeout: float
     return replace(assignment, limits=replace(assignment.limits, seconds=timeout))
 
 
-def assignment_from(name: str, source: str = "") -> Assignment:
-    document = tomllib.loads(source)
-    weeks = {week: _validated(model, document.pop(week, {}), week) for week, model in ASSIGNMENTS.items()}
+def assignment_from(name: str, source: str = "", course: Course | None = None) -> Assignment:
+    course, document = course or course_in(None), tomllib.loads(source)
+    refuse_unknown([name], list(course.weeks), "an assignment")
+    if course.sealed_settings is not None:
+        if name in document and document[name] != tomllib.loads(course.sealed_settings).get(name, {}):
+            raise UsageError(f"its [{name}] settings are not the ones that this handout was made for.")
+        document = tomllib.loads(source := course.sealed_settings)
+    weeks = {week: _validated(model, document.pop(week, {}), week) for week, model in course.weeks.items()}
     file = _validated(_File, document, "")
     refuse_unknown((assignment_name(question.week) for question in file.questions), list(weeks), "an assignment")
     asked = {week: _with_questions(week, settings.tasks(), file.questions) for week, settings in weeks.items()}
@@ -172,7 +203,8 @@ def assignment_from(name: str, source: str = "") -> Assignment:
     tasks = tuple(_repointed(task, file) for task in asked[name] if task.id not in file.leave_out)
     if not any(task.max_score for task in tasks):
         raise UsageError(f"no task of {name} is left with any points.")
-    return Assignment(name, weeks[name], tasks, file.credit, Limits(**file.limits.model_dump()), source, file.late)
+    limits = Limits(**file.limits.model_dump())
+    return Assignment(name, course, weeks[name], tasks, file.credit, limits, source, file.late)
 
 
 def _with_questions(week: str, usual: Iterable[Task], questions: Iterable[_Question]) -> list[Task]:

@@ -17,9 +17,17 @@ import numpy as np
 import pandas as pd
 from arch.univariate.base import ARCHModelFixedResult
 
-from riskgrader.config import assignment_from, assignment_here, assignment_name, find_data
+from riskgrader.config import (
+    CONFIG_NAME,
+    assignment_from,
+    assignment_here,
+    assignment_name,
+    course_here,
+    find_data,
+    find_file,
+)
+from riskgrader.course import Course
 from riskgrader.errors import UsageError
-from riskgrader.exercises import ASSIGNMENTS
 from riskgrader.grader import Grader
 from riskgrader.marking.work import NoWork
 from riskgrader.reports.pages import notebook_verdict
@@ -41,11 +49,11 @@ _LEFT_TO_THE_FULL_CHECK = (
 )
 
 
-def check_namespace(what: str, namespace: dict[str, Any], data: str | None) -> None:
+def check_namespace(what: str, namespace: dict[str, Any], data: str | None, course: str | None = None) -> None:
     try:
         if not isinstance(data, str | Path | None):
             raise UsageError('`data` is the path of the file, as in data="../Returns.csv", and not the returns.')
-        result = live_result(str(what), namespace, Path(data) if data else None)
+        result = live_result(str(what), namespace, Path(data) if data else None, Path(course) if course else None)
     except UsageError as error:
         print(f"riskgrader: {error}".replace("--data", 'data="..."'))
         return
@@ -58,19 +66,20 @@ def check_namespace(what: str, namespace: dict[str, Any], data: str | None) -> N
         print(text.encode(sys.stdout.encoding or "utf-8", "replace").decode(sys.stdout.encoding or "utf-8"))
 
 
-def live_result(what: str, namespace: dict[str, Any], data: Path | None) -> Result:
-    owners = {task.id: name for name, settings in ASSIGNMENTS.items() for task in settings().tasks()}
+def live_result(what: str, namespace: dict[str, Any], data: Path | None, folder: Path | None = None) -> Result:
+    folders = [Path(namespace["__file__"]).parent] if "__file__" in namespace else []
+    course = course_here(find_file(None, CONFIG_NAME, [*folders, Path()]), folder)
+    owners = {task.id: name for name, settings in course.weeks.items() for task in settings().tasks()}
     owners |= {what: assignment_name(what.partition(".")[0])} if "." in what else {}  # It may be in the settings.
     if not what or re.fullmatch(r"(?i)ex ?\d+", what):
-        week = _assignment_in_hand(namespace)
+        week = _assignment_in_hand(namespace, course)
         what = f"{int(week[-2:])}.{what.lower().replace(' ', '')}" if what else week
-    if (what := assignment_name(what)) not in owners and what not in ASSIGNMENTS:
-        raise UsageError(f'"{what}" is neither a task, such as "10.4", nor an assignment: {", ".join(ASSIGNMENTS)}.')
-    folders = [Path(namespace["__file__"]).parent] if "__file__" in namespace else []
-    assignment = assignment_here(owners.get(what, what), None, *folders)
+    if (what := assignment_name(what)) not in owners and what not in course.weeks:
+        raise UsageError(f'"{what}" is neither a task, such as "10.4", nor an assignment: {", ".join(course.weeks)}.')
+    assignment = assignment_here(owners.get(what, what), None, *folders, course=folder)
     data = find_data(assignment, data, *folders).resolve()
     with _state_kept():
-        grader = _grader(assignment.name, assignment.source, data, data.stat().st_mtime_ns)
+        grader = _grader(assignment.name, assignment.source, course, data, data.stat().st_mtime_ns)
         tasks = grader.assignment.select([what] if what in owners else [])
         result = grader.judge(_LiveWork(namespace, grader.names), tasks)
     notes = [] if _checked else [_LEFT_TO_THE_FULL_CHECK.format(name=result.assignment)]
@@ -78,21 +87,21 @@ def live_result(what: str, namespace: dict[str, Any], data: Path | None) -> Resu
     return result.model_copy(update={"notes": notes})
 
 
-def _assignment_in_hand(namespace: dict[str, Any]) -> str:
+def _assignment_in_hand(namespace: dict[str, Any], course: Course) -> str:
     by_names = {
         name: sum(len(wanted) > 2 and wanted in namespace for task in settings().tasks() for wanted in task.names)
-        for name, settings in ASSIGNMENTS.items()
+        for name, settings in course.weeks.items()
     }
     best = [name for name, count in by_names.items() if count == max(by_names.values())]
-    by_files = [name for name in ASSIGNMENTS if any(Path().glob(f"{name}.*"))]
+    by_files = [name for name in course.weeks if any(Path().glob(f"{name}.*"))]
     if sure := next((names for names in (best, _checked[-1:], by_files) if len(names) == 1), None):
         return sure[0]
     raise UsageError('Say which week is meant, as in check("week10") or check("10.ex1").')
 
 
 @lru_cache(maxsize=2)
-def _grader(name: str, settings: str, data: Path, modified: int) -> Grader:
-    return Grader(assignment_from(name, settings), data)
+def _grader(name: str, settings: str, course: Course, data: Path, modified: int) -> Grader:
+    return Grader(assignment_from(name, settings, course), data)
 
 
 def _open_figures() -> list[Any]:

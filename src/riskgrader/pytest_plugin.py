@@ -15,6 +15,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--riskgrader", metavar="ASSIGNMENT", help="check the named files against this one, such as week10")
     group.addoption("--riskgrader-data", metavar="FILE", type=Path, help="Returns.csv, if it is not beside the file")
     group.addoption("--riskgrader-config", metavar="FILE", type=Path, help="riskgrader.toml, if not beside the file")
+    group.addoption("--riskgrader-course", metavar="FOLDER", type=Path, help="the instructor's own exercises")
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -23,7 +24,7 @@ def pytest_configure(config: pytest.Config) -> None:
         from riskgrader.errors import UsageError
 
         try:
-            assignment_here(name, config.getoption("riskgrader_config"))
+            assignment_here(name, config.getoption("riskgrader_config"), course=config.getoption("riskgrader_course"))
         except UsageError as error:
             raise pytest.UsageError(str(error)) from error
         config.pluginmanager.register(_Collecting())
@@ -42,13 +43,16 @@ class _Collecting:
 class Work(pytest.File):
     _result: "Result | str | None" = None
 
+    def _options(self) -> list[Any]:
+        return [self.config.getoption(f"riskgrader{end}") for end in ("", "_data", "_config", "_course")]
+
     def collect(self) -> Iterator[pytest.Item]:
         from riskgrader.config import assignment_here
         from riskgrader.errors import UsageError
 
         try:
-            name, config = self.config.getoption("riskgrader"), self.config.getoption("riskgrader_config")
-            tasks = assignment_here(name, config, self.path.parent).tasks
+            name, _, config, course = self._options()
+            tasks = assignment_here(name, config, self.path.parent, course=course).tasks
         except UsageError as error:
             raise self.CollectError(str(error)) from error
         return (TaskTest.from_parent(self, name=task.id) for task in tasks if task.is_automatic)
@@ -59,9 +63,9 @@ class Work(pytest.File):
         from riskgrader.selfcheck import SelfCheck
 
         if self._result is None:
-            name, data, config = (self.config.getoption(f"riskgrader{end}") for end in ("", "_data", "_config"))
+            name, data, config, course = self._options()
             try:
-                with SelfCheck(name, self.path, data, config) as check:
+                with SelfCheck(name, self.path, data, config, course) as check:
                     self._result = check.result()
             except UsageError as error:
                 self._result = str(error).replace("--data", "--riskgrader-data")
@@ -77,6 +81,8 @@ class TaskTest(pytest.Item):
         if isinstance(result, str) or result.problem:
             pytest.fail(log_safe(result if isinstance(result, str) else result.problem), pytrace=False)
         task = next(task for task in result.tasks if task.id == self.name)
+        if task.status == "manual":
+            pytest.skip("A person marks it, or it is checked at grading.")
         if task.status != "passed":
             pytest.fail(task_as_text(task), pytrace=False)
 

@@ -8,18 +8,20 @@ import sys
 import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-from riskgrader.config import Assignment, assignment_from
+import pandas as pd
+
+from riskgrader.config import Assignment
 from riskgrader.errors import MachineError
 from riskgrader.files import PACKAGE
 from riskgrader.results import Result
 from riskgrader.runner.program import Submission
-from riskgrader.runner.record import Failure
-from riskgrader.runner.requests import DATA_NAME, Limits, Sandbox
+from riskgrader.runner.record import Failure, Run
+from riskgrader.runner.requests import DATA_NAME, Sandbox
 from riskgrader.runner.stacks import NAME, second_python
 from riskgrader.runner.worker import Worker
 
@@ -33,19 +35,38 @@ _BOOTSTRAP = (
 class Terms:
     """All that a mark depends on besides the work, as plain data that either stack can unpickle."""
 
-    assignment: str
-    settings: str
-    limits: Limits
+    assignment: bytes  # Pickled, so that equal terms compare equal.
     data: bytes
     seed: int
     sandbox: Sandbox
     hidden: tuple[str, ...]
 
+    @classmethod
+    def of(cls, assignment: Assignment, data: bytes, seed: int, worker: Worker) -> "Terms":
+        return cls(pickle.dumps(assignment), data, seed, worker.sandbox, worker.hidden)
 
-def reconsidered(
-    first: Result, signs: Sequence[Failure], terms: Terms, submission: Submission, only: Sequence[str]
-) -> Result:
-    """The better of the two stacks' results. Without a second stack, whatever `signs` may have cost is held."""
+
+_IS_NEWER = not pd.__version__.startswith("2.")
+
+
+def _signs(run: Run) -> list[Failure]:
+    """The failures that the second stack may not have."""
+    return [sign for sign in run.version_signs if _IS_NEWER or sign.text.startswith("SyntaxError")]
+
+
+def may_do_better(result: Result, run: Run) -> bool:
+    signs = _signs(run)
+    # An error in a function may be only the kit trying another kind of argument.
+    has_lost = any(task.status in ("error", "failed", "partial") for task in result.tasks) or any(
+        sign.text == failure.text for sign in signs for failure in run.failures
+    )
+    is_blank = _IS_NEWER and any(task.is_blank for task in result.tasks)  # pandas 3 may drop writes to a column.
+    return not result.all_passed and bool(is_blank or (signs and (has_lost or signs[0].text.startswith("Chained"))))
+
+
+def reconsidered(first: Result, run: Run, terms: Terms, submission: Submission, only: Sequence[str]) -> Result:
+    """The better of the two stacks' results. Without a second stack, whatever the version may have cost is held."""
+    signs = _signs(run)
     python = second_python()
     try:
         second = _graded(python, terms, submission, first.student, only) if isinstance(python, Path) else python
@@ -96,10 +117,9 @@ def serve(make_grader: Callable[[Assignment, Path, int], Any]) -> None:
 
     @lru_cache(maxsize=4)
     def grader(terms: Terms) -> Any:
-        assignment = replace(assignment_from(terms.assignment, terms.settings), limits=terms.limits)
         with tempfile.TemporaryDirectory() as folder:
             (data := Path(folder, DATA_NAME)).write_bytes(terms.data)
-            return make_grader(assignment, data, terms.seed)
+            return make_grader(pickle.loads(terms.assignment), data, terms.seed)
 
     @cache
     def worker(sandbox: Sandbox, hidden: tuple[str, ...]) -> Worker:

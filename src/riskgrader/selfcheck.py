@@ -25,6 +25,7 @@ class SelfCheck:
         file: Path,
         data: Path | None = None,
         config: Path | None = None,
+        course: Path | None = None,
         *,
         timeout: float | None = None,
         tasks: Sequence[str] = (),
@@ -33,13 +34,13 @@ class SelfCheck:
         if not file.is_file():
             raise UsageError(f"There is no file {file}. Name your saved .ipynb, .qmd or .py file.")
         self.file, self._only = file, tasks
-        self.assignment = assignment_here(assignment, config, file.parent, timeout=timeout)
+        self.assignment = assignment_here(assignment, config, file.parent, timeout=timeout, course=course)
         self.assignment.select(tasks)
         data = find_data(self.assignment, data, file.parent)
         with ExitStack() as stack:
             # Confined where that is free, so that the verdict is the one that `grade` will give.
             sandbox = Sandbox.CONFINED if sys.platform == "linux" or must_confine else Sandbox.NONE
-            self._worker = stack.enter_context(Worker(sandbox))
+            self._worker = stack.enter_context(Worker(sandbox, filter(None, [self.assignment.course.folder])))
             # Imported only now, so that this process and the worker load their libraries side by side.
             from riskgrader.grader import Grader
             from riskgrader.runner.canaries import escapes
@@ -79,8 +80,10 @@ class SelfCheck:
 
     def neighbours(self) -> Iterator[PurePosixPath]:
         """Files in the same folder and one level down."""
-        root = self.file.parent
+        root, course = self.file.parent, self.assignment.course.folder
         paths = (path for pattern in ("[!.]*", "[!.]*/[!.]*") for path in root.glob(pattern))
         for _, path in zip(range(_MOST_FILES_LOOKED_AT), paths, strict=False):
+            if course and path.suffix == ".py" and path.parent.resolve() == course:
+                continue
             if path != self.file and not path.is_symlink() and not path.parent.is_symlink() and os.path.isfile(path):
                 yield PurePosixPath(path.relative_to(root).as_posix())

@@ -14,10 +14,10 @@ from riskgrader.marking import cases
 from riskgrader.marking.context import Context
 from riskgrader.marking.fields import spelled
 from riskgrader.marking.matches import Matches
-from riskgrader.marking.outline import Outline
 from riskgrader.marking.recipes import apply, slips_of
 from riskgrader.marking.scene import Scene
 from riskgrader.marking.work import NoWork
+from riskgrader.prose.outline import Outline
 from riskgrader.reference.garch import fit_volatility
 from tests.checks.test_mistakes import CASES
 from tests.support import ROOT

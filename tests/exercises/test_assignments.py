@@ -4,8 +4,8 @@ from scipy.stats import kurtosis
 
 from benchmarks.example_class import example_work
 from riskgrader.checks import SUITES
-from riskgrader.dataset.reading import load_market
 from riskgrader.exercises import ASSIGNMENTS
+from riskgrader.exercises.returns_file import load_market
 from riskgrader.exercises.simulate import sample_returns, trading_days
 from riskgrader.reference.diagnostics import ljung_box
 from tests.support import ROOT, SIMULATED

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from riskgrader.checks.week10.forecasts import course_forecast, first_fit
-from riskgrader.dataset.market import clean_csv
 from riskgrader.exercises.simulate import sample_returns
+from riskgrader.market import clean_csv
 from tests.support import LOOPS, PANDAS, PLAIN, kinds, mistakes
 
 

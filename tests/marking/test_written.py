@@ -2,7 +2,7 @@ import pytest
 
 from benchmarks.work import as_file
 from riskgrader.hosting.starters import starter
-from riskgrader.marking.written import marked_answers
+from riskgrader.prose.written import marked_answers
 from riskgrader.runner.documents import read_document
 
 

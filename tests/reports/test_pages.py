@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from riskgrader.reports.overview import Overview
-from riskgrader.reports.pages import feedback_page, overview_page
+from riskgrader.reports.overview import Overview, overview_page
+from riskgrader.reports.pages import feedback_page
 from tests.support import PANDAS, RIGHT
 
 MARKUP = "<img src=x onerror=alert(1)><script>alert(1)</script>"

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from riskgrader.errors import UngradableError
-from riskgrader.marking.written import marked_answers
+from riskgrader.prose.written import marked_answers
 from riskgrader.runner import plain
 from riskgrader.runner.documents import SUFFIXES, read_document
 from riskgrader.runner.program import Program

@@ -1,53 +1,18 @@
-"""Parses arguments. Everything else is imported only once a command runs, so that `--help` is instant."""
+"""The instructor's commands. Everything else is imported only once a command runs, so that `--help` is instant."""
 
-import os
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-app = typer.Typer(
-    help="Grades financial-risk coursework: names each mistake, and charges for it once.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-)
+from riskgrader.cli.student import Config, CourseFolder, Data, Json, Timeout, Week, app, main
 
-Week = Annotated[str, typer.Argument(metavar="ASSIGNMENT", help="Such as week06 or week10.")]
-Data = Annotated[Path | None, typer.Option(metavar="FILE", help="Returns.csv, if it is not in this folder.")]
-Config = Annotated[Path | None, typer.Option(metavar="FILE", help="riskgrader.toml, if it is not in this folder.")]
-Timeout = Annotated[float | None, typer.Option(metavar="SECONDS", help="Processor time for one submission (240).")]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")]
+__all__ = ["app", "main"]
+
 NoSandbox = Annotated[bool, typer.Option("--no-sandbox", help="Run students' code with your own rights.")]
 Student = Annotated[str, typer.Argument(metavar="STUDENT", help="As in the first column of grades.csv.")]
 By = Annotated[str, typer.Option(metavar="NAME", help="Who decided, if not your user name.")]
 Graded = Annotated[Path, typer.Argument(metavar="DIR", help="The folder that `grade` wrote.")]
-
-
-@app.command()
-def check(
-    assignment: Week,
-    file: Annotated[Path, typer.Argument(help="Your .ipynb, .qmd or .py file.")],
-    data: Data = None,
-    task: Annotated[list[str] | None, typer.Option(metavar="ID", help="Only this task. May be repeated.")] = None,
-    as_json: Json = False,
-    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the feedback page here.")] = None,
-    watch: Annotated[bool, typer.Option("--watch", help="Check again whenever the file is saved.")] = False,
-    github: Annotated[bool, typer.Option("--github", help="Write annotations, a summary and outputs.")] = False,
-    pass_mark: Annotated[
-        float | None,
-        typer.Option(min=0, max=100, metavar="PERCENT", help="Exit 0 from this share of the automatic points."),
-    ] = None,
-    config: Config = None,
-    timeout: Timeout = None,
-) -> None:
-    """Check your own work. Exits 0 if every task passed, 1 if not."""
-    from riskgrader.cli.checking import Display, run_check
-
-    display = Display(as_json, html, github, pass_mark)
-    raise typer.Exit(run_check(assignment, file, data, config, timeout, task or [], watch, display))
 
 
 @app.command()
@@ -59,14 +24,22 @@ def grade(
     jobs: Annotated[int | None, typer.Option(min=1, metavar="N", help="Submissions at once (one per core).")] = None,
     timeout: Timeout = None,
     config: Config = None,
+    course: CourseFolder = None,
     roster: Annotated[Path | None, typer.Option(metavar="GRADEBOOK", help="A CSV of who is in the class.")] = None,
+    against: Annotated[
+        list[Path] | None, typer.Option(metavar="PATH", help="Earlier years' work, to compare with. May be repeated.")
+    ] = None,
+    material: Annotated[
+        list[Path] | None, typer.Option(metavar="PATH", help="What students may share, such as the notes' code.")
+    ] = None,
     no_sandbox: NoSandbox = False,
 ) -> None:
     """Grade a class. Run it again to resume, or after late work."""
     from riskgrader.cli.teaching import run_grade
     from riskgrader.cohort.grading import Given
 
-    run_grade(assignment, submissions, Given(data, config, timeout, roster), out, jobs, no_sandbox)
+    given = Given(data, config, timeout, roster, course, tuple(against or ()), tuple(material or ()))
+    run_grade(assignment, submissions, given, out, jobs, no_sandbox)
 
 
 @app.command()
@@ -150,11 +123,13 @@ def export(
 
 
 @app.command()
-def answers(assignment: Week, data: Data = None, as_json: Json = False, config: Config = None) -> None:
+def answers(
+    assignment: Week, data: Data = None, as_json: Json = False, config: Config = None, course: CourseFolder = None
+) -> None:
     """Show the reference's answers for the data."""
     from riskgrader.cli.materials import run_answers
 
-    run_answers(assignment, data, config, as_json)
+    run_answers(assignment, data, config, course, as_json)
 
 
 @app.command()
@@ -166,11 +141,12 @@ def start(
     repo: Annotated[bool, typer.Option("--repo", help="Add a README and a GitHub workflow. Needs --kit.")] = False,
     kit: Annotated[str | None, typer.Option(metavar="SOURCE", help="Where pip can install riskgrader from.")] = None,
     config: Config = None,
+    course: CourseFolder = None,
 ) -> None:
     """Write a starter file with every prompt in it."""
     from riskgrader.cli.materials import run_start
 
-    run_start(assignment, folder, config, file_format, sample_data, (kit or "") if repo else kit)
+    run_start(assignment, folder, config, course, file_format, sample_data, (kit or "") if repo else kit)
 
 
 @app.command()
@@ -179,34 +155,43 @@ def gradescope(
     data: Data = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="The zip (ASSIGNMENT-autograder.zip).")] = None,
     config: Config = None,
+    course: CourseFolder = None,
 ) -> None:
     """Build a Gradescope autograder."""
     from riskgrader.cli.materials import run_gradescope
 
-    run_gradescope(assignment, data, config, out)
+    run_gradescope(assignment, data, config, course, out)
 
 
-def main() -> None:
-    from riskgrader.errors import UsageError
+@app.command()
+def handout(
+    assignment: Week,
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write.")],
+    data: Data = None,
+    task: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="Let students check only this task. May be repeated.")
+    ] = None,
+    file_format: Annotated[str, typer.Option("--format", metavar="ipynb|py|qmd")] = "ipynb",
+    config: Config = None,
+    course: CourseFolder = None,
+) -> None:
+    """Write all that a student needs, with a checker that holds no solutions."""
+    from riskgrader.cli.materials import run_handout
 
-    # The matrices are tiny, so more threads only cost time; and the students' process has one too.
-    os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
-    for stream in (sys.stdout, sys.stderr):
-        getattr(stream, "reconfigure", lambda **_: None)(errors="replace")  # Windows pipes cannot show every name.
-    try:
-        app(prog_name="riskgrader")
-    except (UsageError, OSError) as error:
-        from riskgrader.reports.text import log_safe
+    run_handout(assignment, folder, data, config, course, task or [], file_format)
 
-        is_file_error = isinstance(error, OSError) and error.filename
-        message = (
-            f"{getattr(error, 'filename', '')}: {getattr(error, 'strerror', '')}." if is_file_error else str(error)
-        )
-        print("Error: " + "\n  ".join(map(log_safe, message.splitlines())), file=sys.stderr)
-        sys.exit(2)
-    except Exception as error:
-        if os.environ.get("RISKGRADER_DEBUG"):
-            raise
-        advice = "This is a fault of the kit, not of the work. Set RISKGRADER_DEBUG=1 for details to report."
-        print(f"Error: riskgrader failed ({type(error).__name__}). {advice}", file=sys.stderr)
-        sys.exit(2)
+
+@app.command()
+def new(folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Where to write.")]) -> None:
+    """Start a folder of your own exercises."""
+    from riskgrader.cli.materials import run_new
+
+    run_new(folder)
+
+
+@app.command()
+def verify(course: CourseFolder = None, data: Data = None, config: Config = None) -> None:
+    """Try a course before students do. Exits 1 if something needs mending."""
+    from riskgrader.cli.materials import run_verify
+
+    raise typer.Exit(run_verify(course, data, config))

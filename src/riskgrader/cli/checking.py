@@ -31,6 +31,7 @@ def run_check(
     file: Path,
     data: Path | None,
     config: Path | None,
+    course: Path | None,
     timeout: float | None,
     tasks: Sequence[str],
     watch: bool,
@@ -40,7 +41,9 @@ def run_check(
         raise UsageError("--html takes the name of the page to write, such as feedback.html.")
     progress = Console(stderr=True)
     with progress.status("Starting"):
-        check = SelfCheck(assignment, file, data, config, timeout=timeout, tasks=tasks, must_confine=display.github)
+        check = SelfCheck(
+            assignment, file, data, config, course, timeout=timeout, tasks=tasks, must_confine=display.github
+        )
     with check:
         while True:
             saved = _saved_at(check) if watch else None

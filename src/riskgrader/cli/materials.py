@@ -1,17 +1,18 @@
-"""The commands that make things to hand out: `answers`, `start` and `gradescope`."""
+"""The commands that prepare an assignment."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from rich.console import Console
 
-from riskgrader.config import assignment_here, assignment_name, find_data
+from riskgrader.config import CONFIG_NAME, assignment_here, assignment_name, course_here, find_data, find_file
 from riskgrader.files import write_atomically
 from riskgrader.reports.terminal import as_json, say, show_answers
 from riskgrader.reports.text import SIMULATED
 
 
-def run_answers(name: str, data: Path | None, config: Path | None, wants_json: bool) -> None:
-    assignment = assignment_here(name, config)
+def run_answers(name: str, data: Path | None, config: Path | None, course: Path | None, wants_json: bool) -> None:
+    assignment = assignment_here(name, config, course=course)
     data = find_data(assignment, data)
     with Console(stderr=True).status("Computing"):
         from riskgrader.grader import Grader
@@ -26,41 +27,107 @@ def run_answers(name: str, data: Path | None, config: Path | None, wants_json: b
                 {
                     "format": 1,
                     "assignment": assignment.name,
-                    "simulated_data": grader.market.is_simulated,
+                    "simulated_data": grader.is_simulated,
                     "tasks": tasks,
                 }
             )
         )
     else:
         show_answers(Console(), answers)
-        if grader.market.is_simulated:
+        if grader.is_simulated:
             say(Console(), SIMULATED)
 
 
 def run_start(
-    name: str, folder: Path, config: Path | None, file_format: str, sample_data: bool, kit_source: str | None
+    name: str,
+    folder: Path,
+    config: Path | None,
+    course: Path | None,
+    file_format: str,
+    sample_data: bool,
+    kit_source: str | None,
 ) -> None:
     from riskgrader.hosting.starters import start
 
     console = Console()
     name = assignment_name(name)
-    for path in start(assignment_here(name, config, folder), folder, file_format, sample_data, kit_source):
+    for path in start(
+        assignment_here(name, config, folder, course=course), folder, file_format, sample_data, kit_source
+    ):
         say(console, f"Wrote {path}")
     say(console, SIMULATED if sample_data else "Put the course's Returns.csv beside it, if it is not there yet.")
     say(console, f"To check your work: riskgrader check {name} {folder / f'{name}.{file_format}'}")
 
 
-def run_gradescope(name: str, data: Path | None, config: Path | None, out: Path | None) -> None:
+def run_gradescope(name: str, data: Path | None, config: Path | None, course: Path | None, out: Path | None) -> None:
     from riskgrader.grader import Grader
     from riskgrader.hosting.gradescope import autograder_zip
     from riskgrader.results import shown, total
 
-    assignment = assignment_here(name, config)
+    assignment = assignment_here(name, config, course=course)
     data, out, console = find_data(assignment, data), out or Path(f"{assignment.name}-autograder.zip"), Console()
     grader = Grader(assignment, data)  # So that unusable data or settings are refused now, and not for each student.
     write_atomically(out, autograder_zip(assignment, data))
     points = shown(total(*(task.points for task in assignment.tasks)))
     say(console, f"Wrote {out}. Set the autograder's points to {points}. The zip holds the data and the private seed.")
     say(console, "Choose a container with 1.5 GB or more: the default 768 MB may stop work that needs pandas 2.")
-    if grader.market.is_simulated:
+    if grader.is_simulated:
         say(console, SIMULATED)
+
+
+def run_handout(
+    name: str,
+    folder: Path,
+    data: Path | None,
+    config: Path | None,
+    course: Path | None,
+    tasks: Sequence[str],
+    file_format: str,
+) -> None:
+    from riskgrader.hosting.handout import write_handout
+
+    assignment, console = assignment_here(name, config, course=course), Console()
+    with Console(stderr=True).status("Working out the answers and mistakes to store"):
+        paths, remarks = write_handout(assignment, find_data(assignment, data), folder, tasks, file_format)
+    for line in (*(f"Wrote {path}" for path in paths), *remarks):
+        say(console, line)
+
+
+def run_new(folder: Path) -> None:
+    from riskgrader.hosting import template_text
+    from riskgrader.hosting.starters import write_new
+
+    for path in write_new(folder, {"volatility.py": template_text("course.py.txt")}):
+        say(Console(), f"Wrote {path}. Try it with: riskgrader verify --course {folder}")
+
+
+def run_verify(folder: Path | None, data: Path | None, config: Path | None) -> int:
+    """With a course folder, its own tasks and their mistakes. Without one, the right answers of the kit's own."""
+    from riskgrader.authoring.adding import GROUP
+    from riskgrader.grader import Grader
+    from riskgrader.runner.requests import Sandbox
+    from riskgrader.runner.worker import Worker
+    from riskgrader.verification import Trial, points_tried, starter_tried, tried
+
+    course, console, faults = course_here(find_file(config, CONFIG_NAME, [Path()]), folder), Console(), 0
+
+    def show(trial: Trial) -> bool:
+        say(
+            console, f"{'FAULT: ' * trial.is_fault}{trial.text}", "red" * trial.is_fault, 2 + 2 * (trial.text[0] == " ")
+        )
+        return trial.is_fault
+
+    with Worker(Sandbox.NONE) as worker:
+        for name in course.weeks:
+            assignment = assignment_here(name, config, course=course.folder)
+            own = {task.id: task for task in assignment.tasks if task.group == GROUP or not course.folder}
+            if not own:
+                continue
+            grader = Grader(assignment, find_data(assignment, data, *filter(None, [course.folder])))
+            for check in (check for check in grader.suite.checks if check.task_id in own):
+                say(console, f"{check.task_id} {own[check.task_id].title}", "bold")
+                faults += sum(map(show, tried(grader, check, with_mistakes=bool(course.folder))))
+            say(console, name, "bold")
+            faults += show(points_tried(grader)) + show(starter_tried(grader, worker))
+    say(console, f"Faults to mend: {faults}." if faults else "The course is ready.", "bold")
+    return int(faults > 0)

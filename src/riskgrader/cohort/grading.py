@@ -23,12 +23,13 @@ from riskgrader.cohort.tables import read_table
 from riskgrader.config import (
     CONFIG_NAME,
     Assignment,
-    assignment_from,
     assignment_here,
     assignment_name,
+    course_here,
     find_data,
     find_file,
 )
+from riskgrader.course_folder import course_files, course_in
 from riskgrader.errors import UsageError
 from riskgrader.files import kit_digest
 from riskgrader.reports.overview import Overview
@@ -47,6 +48,9 @@ class Given:
     config: Path | None = None
     timeout: float | None = None
     roster: Path | None = None
+    course: Path | None = None
+    against: tuple[Path, ...] = ()
+    material: tuple[Path, ...] = ()
 
 
 def grade_class(
@@ -61,7 +65,7 @@ def grade_class(
     """The class, and how many were graded this time. Students graded before and absent now keep their results."""
     name = assignment_name(name)
     if not (out / "class.json").exists():  # So that an unusable call leaves no folder behind.
-        find_data(assignment_here(name, given.config, timeout=given.timeout), given.data)
+        find_data(assignment_here(name, given.config, timeout=given.timeout, course=given.course), given.data)
         find_handins(submissions, out, name)
     with open_store(out, name) as store:
         notices = fold_workbooks(store)
@@ -125,18 +129,20 @@ def _take_settings(store: Store, given: Given) -> list[str]:
         return None
 
     config = chosen(given.config, CONFIG_NAME, "settings file", not is_new)
-    before = store.assignment
+    before = None if is_new else store.assignment
+    notices += _take_course(store, course_here(config, given.course).folder)
     if config or given.timeout is not None:
-        assignment = assignment_here(store.record.assignment, config, timeout=given.timeout) if config else before
+        name, course = store.record.assignment, store.course_folder
+        assignment = assignment_here(name, config, course=course) if config else store.assignment
         if given.timeout is not None and not 0 < given.timeout < float("inf"):
             raise UsageError("--timeout must be a positive number of seconds.")
         store.remember("settings", assignment.source)
         store.remember("settings file", str(config.resolve()) if config else store.setting("settings file"))
-        is_limit_changed = (
-            assignment_from(before.name, before.source).limits != assignment_from(before.name, assignment.source).limits
-        )
+        is_limit_changed = before and tomllib.loads(before.source).get("limits") != tomllib.loads(
+            assignment.source
+        ).get("limits")
         store.remember("timeout", given.timeout or (None if is_limit_changed else store.setting("timeout")))
-        notices += [] if is_new else _differences(before, store.assignment)
+        notices += _differences(before, store.assignment) if before else []
     data = chosen(given.data, DATA_NAME, "data file", bool(store.setting("data")))
     if data or not store.setting("data"):
         notices += _take_data(store, find_data(store.assignment, data))
@@ -148,6 +154,19 @@ def _take_settings(store: Store, given: Given) -> list[str]:
         Grader(store.assignment, data or store.folder / "data" / f"{store.setting('data')}.csv")
         store.remember("setup", setup)
     return notices
+
+
+def _take_course(store: Store, named: Path | None) -> list[str]:
+    """The folder that was named, or else the class's own as it now is. The class keeps a copy."""
+    folder = named or (Path(known) if (known := store.setting("course folder")) and Path(known).is_dir() else None)
+    if not folder:
+        return []
+    before, course = store.setting("course"), course_in(folder)
+    for name, source in course_files(folder).items():
+        store.write(f"courses/{course.digest}/{name}", source)
+    store.remember("course", course.digest)
+    store.remember("course folder", str(course.folder))
+    return [f"The course in {folder} has changed, so everyone is regraded."] * (before not in (None, course.digest))
 
 
 def _take_data(store: Store, path: Path) -> list[str]:
@@ -234,5 +253,6 @@ def _setup_digest(assignment: Assignment, data: str) -> str:
         assignment.tasks,
         sorted(assignment.credit.items()),
         assignment.limits,
+        assignment.course.digest,
     )
     return hashlib.sha256(repr((terms, data, kit_digest())).encode()).hexdigest()[:20]

@@ -40,11 +40,14 @@ class Setup:
     hidden: tuple[Path, ...] = ()
     attachments: Path | None = None  # Where to put each student's, for the marker.
 
+    def worker(self) -> Worker:
+        return Worker(self.sandbox, [*self.hidden, *filter(None, [self.assignment.course.folder])])
+
 
 class Job:
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
-        self._worker = Worker(setup.sandbox, setup.hidden)
+        self._worker = setup.worker()
         try:
             # Imported only now, so that this process and the worker load their libraries side by side.
             from riskgrader.grader import Grader
@@ -83,7 +86,7 @@ class Job:
             if is_kits_fault or isinstance(error, MachineError):
                 fingerprint = ""  # So that the next run tries again.
                 self._worker.close()
-                self._worker = Worker(self._setup.sandbox, self._setup.hidden)
+                self._worker = self._setup.worker()
         update = {"notes": notes + result.notes, "attention": notes + result.attention, "fingerprint": fingerprint}
         return result.model_copy(update=update | found | vars(handin.owner))
 

@@ -9,8 +9,8 @@ from riskgrader.cohort.store import Store
 from riskgrader.cohort.workbook import MarkingBook, Share
 from riskgrader.errors import UsageError
 from riskgrader.files import kit_digest
-from riskgrader.reports.overview import Overview
-from riskgrader.reports.pages import feedback_page, overview_page
+from riskgrader.reports.overview import Overview, overview_page
+from riskgrader.reports.pages import feedback_page
 
 MARKERS_FOLDER = "workbooks"
 

@@ -21,6 +21,7 @@ from riskgrader.cohort.platforms import Owner
 from riskgrader.cohort.records import RECORDS_NAME, Attempt, Records
 from riskgrader.cohort.roster import Roster
 from riskgrader.config import Assignment, assignment_from
+from riskgrader.course_folder import course_in
 from riskgrader.errors import UsageError
 from riskgrader.files import write_atomically
 from riskgrader.results import Person, Result, Stored, shown
@@ -54,9 +55,16 @@ class Store:
         for name in ("assignment", "roster", "attempts", "members", "absent"):
             vars(self).pop(name, None)
 
+    @property
+    def course_folder(self) -> Path | None:
+        """The class's own copy of the instructor's course."""
+        return self.folder / "courses" / name if (name := self.setting("course")) else None
+
     @cached_property
     def assignment(self) -> Assignment:
-        assignment = assignment_from(self.record.assignment, self.setting("settings") or "")
+        assignment = assignment_from(
+            self.record.assignment, self.setting("settings") or "", course_in(self.course_folder)
+        )
         seconds = self.setting("timeout") or assignment.limits.seconds
         return replace(assignment, limits=replace(assignment.limits, seconds=seconds))
 

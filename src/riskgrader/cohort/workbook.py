@@ -11,9 +11,9 @@ import xlsxwriter
 
 from riskgrader.cohort.decisions import automatic_basis, digest, written_basis
 from riskgrader.cohort.store import Store
-from riskgrader.exercises.model import Task
 from riskgrader.reports.text import printable
 from riskgrader.results import Result, TaskResult, shown
+from riskgrader.tasks import Task
 
 OVERRIDES, HELD, AS_WRITTEN, ABOUT = "Overrides", "Held", "As written", "About this copy"
 WRITTEN_COLUMNS = {"Student": 24, "Their numbers": 42, "Their answer": 64, "Mark": 8, "Comment": 40, "Check": 30}

@@ -14,6 +14,7 @@ from riskgrader.cohort.platforms import Claim, Owner
 from riskgrader.cohort.pool import Job, Setup, UnconfinedError
 from riskgrader.cohort.store import ClassRecord
 from riskgrader.config import CONFIG_NAME, assignment_from
+from riskgrader.course_folder import course_in
 from riskgrader.files import write_atomically
 from riskgrader.reports.text import SIMULATED, headline, log_safe, task_as_text
 from riskgrader.results import Result, shown
@@ -24,7 +25,8 @@ _MOST_SECONDS = 200  # Half a processor, and ten minutes by the clock, leave roo
 
 def grade(root: Path) -> Result:
     record = ClassRecord.model_validate_json((root / "source" / "class.json").read_bytes())
-    assignment = assignment_from(record.assignment, (root / "source" / CONFIG_NAME).read_text("utf-8"))
+    course = course_in(folder if (folder := root / "source" / "course").is_dir() else None)
+    assignment = assignment_from(record.assignment, (root / "source" / CONFIG_NAME).read_text("utf-8"), course)
     limits = replace(assignment.limits, seconds=min(assignment.limits.seconds, _MOST_SECONDS))
     hidden = (root / "source", root / "results")
     setup = Setup(

@@ -3,14 +3,13 @@
 import io
 import secrets
 import zipfile
-from importlib import metadata
 from pathlib import Path
 
 from riskgrader.cohort.store import ClassRecord
 from riskgrader.config import CONFIG_NAME, Assignment
-from riskgrader.errors import UsageError
+from riskgrader.course_folder import course_files
 from riskgrader.files import PACKAGE, package_files
-from riskgrader.hosting import rendered
+from riskgrader.hosting import rendered, requirements
 from riskgrader.runner.requests import DATA_NAME
 
 
@@ -24,15 +23,10 @@ def autograder_zip(assignment: Assignment, data: Path) -> bytes:
             archive.writestr(info, rendered(script))
         archive.writestr("class.json", record.model_dump_json(indent=1))
         archive.writestr(CONFIG_NAME, assignment.source)
-        archive.writestr("requirements.txt", _requirements())
+        archive.writestr("requirements.txt", "".join(f"{line}\n" for line in requirements()))
+        for name, source in course_files(assignment.course.folder).items() if assignment.course.folder else ():
+            archive.writestr(f"course/{name}", source)
         archive.writestr(DATA_NAME, data.read_bytes())
         for path in package_files():
             archive.writestr(f"kit/riskgrader/{path.relative_to(PACKAGE).as_posix()}", path.read_bytes())
     return content.getvalue()
-
-
-def _requirements() -> str:
-    try:
-        return "".join(f"{line}\n" for line in metadata.requires("riskgrader") or () if "extra ==" not in line)
-    except metadata.PackageNotFoundError as error:
-        raise UsageError("Install the kit with pip first: the zip takes its list of libraries from there.") from error

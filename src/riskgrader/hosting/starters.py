@@ -1,26 +1,20 @@
 """`riskgrader start`: a file with every prompt in it, and the repository around it."""
 
 import json
+import os
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from riskgrader.config import CONFIG_NAME, Assignment, refuse_unknown
 from riskgrader.errors import UsageError
-from riskgrader.exercises.model import Task
 from riskgrader.hosting import rendered
 from riskgrader.results import shown
 from riskgrader.runner.requests import DATA_NAME
+from riskgrader.tasks import Task
 
 FORMATS = ["ipynb", "py", "qmd"]
-_OPENING_CODE = """import matplotlib.pyplot as plt
-import numpy as np
-import pandas as pd
-from arch import arch_model
-from scipy import stats
-
-"""
 _LOADING = f'Returns = pd.read_csv("{DATA_NAME}", index_col="date", parse_dates=True)'
 _NOT_LOADING = f"# With {DATA_NAME} beside this file, remove the # from the next line.\n# {_LOADING}"
 _SIMULATED_NOTE = f"The {DATA_NAME} in this folder is simulated by riskgrader. It holds no real returns.\n"
@@ -37,19 +31,25 @@ def start(
     files: dict[str, str | bytes] = {
         name: starter(assignment, file_format, sample_data or (folder / DATA_NAME).exists())
     }
-    if assignment.source and not (folder / CONFIG_NAME).exists():
-        files[CONFIG_NAME] = assignment.source_for_students
+    course = assignment.course.folder
+    if (assignment.source or course) and not (folder / CONFIG_NAME).exists():
+        files[CONFIG_NAME] = assignment.source_for_students(
+            Path(os.path.relpath(course, folder)).as_posix() if course else ""
+        )
     if kit_source is not None:
-        files |= _repository(assignment, name, kit_source, sample_data)
+        files |= repository(assignment, name, kit_source, sample_data)
     if sample_data:
-        from riskgrader.dataset.market import clean_csv
-        from riskgrader.exercises.simulate import sample_returns
+        from riskgrader.market import clean_csv
 
-        files |= {DATA_NAME: clean_csv(sample_returns()), "SIMULATED.txt": _SIMULATED_NOTE}
+        files |= {DATA_NAME: clean_csv(assignment.course.data().sample()), "SIMULATED.txt": _SIMULATED_NOTE}
         is_there = [path for path in (DATA_NAME, "SIMULATED.txt") if _holds(folder / path, files[path])]
         files = {path: content for path, content in files.items() if path not in is_there}
         if (folder / name).exists():
             del files[name]  # The work is there, and only the data is wanted.
+    return write_new(folder, files)
+
+
+def write_new(folder: Path, files: Mapping[str, str | bytes]) -> list[Path]:
     if taken := [str(folder / path) for path in files if (folder / path).exists()]:
         raise UsageError(f"Nothing was written, so as not to overwrite {', '.join(taken)}.")
     for path, content in files.items():
@@ -63,7 +63,7 @@ def _holds(path: Path, content: str | bytes) -> bool:
     return path.is_file() and path.read_bytes() == (content.encode() if isinstance(content, str) else content)
 
 
-def _repository(assignment: Assignment, file: str, kit_source: str, simulated: bool) -> dict[str, str]:
+def repository(assignment: Assignment, file: str, kit_source: str, simulated: bool) -> dict[str, str]:
     if not kit_source.strip() or "${{" in kit_source or not kit_source.isprintable():
         raise UsageError(
             "Say where the repository should install the kit from, since it is not on PyPI: "
@@ -108,7 +108,7 @@ def _commented(text: str) -> str:
 def _blocks(assignment: Assignment, file: str, has_data: bool) -> Iterator[tuple[bool, str]]:
     """Whether each is code, and its text."""
     yield False, rendered("opening.md", assignment=assignment, file=file).strip()
-    yield True, _OPENING_CODE + (_LOADING if has_data else _NOT_LOADING)
+    yield True, assignment.course.opening_code + "\n\n" + (_LOADING if has_data else _NOT_LOADING)
     for task in assignment.tasks:
         yield False, f"## {task.id} {task.title} ({shown(task.max_score)} points)\n\n{task.prompt}".strip()
         if task.is_automatic:

@@ -6,16 +6,17 @@ from dataclasses import replace
 import numpy as np
 
 from riskgrader.marking.context import Context
+from riskgrader.marking.criteria import Criterion
 from riskgrader.marking.matches import INCOMPLETE, Matches
-from riskgrader.marking.model import Criterion, Fault, State, Verdict
-from riskgrader.marking.recipes import Mistake, Slip
+from riskgrader.marking.recipes import Mistake, Slip, Trait
+from riskgrader.marking.verdicts import Fault, State, Verdict
 from riskgrader.runner.plain import Column, Plain
 from riskgrader.runner.program import Program, Statement
 from riskgrader.runner.record import Failure, overlaps
 
 
 def _slip(name: str, diagnosis: str, hint: str) -> Mistake:
-    return Mistake(name, "method", diagnosis, hint, is_repeatable=False)
+    return Mistake(name, "method", diagnosis, hint, traits=Trait.CHARGED_EACH_TIME)
 
 
 NEVER_STARTED = _slip(
@@ -112,7 +113,7 @@ def _of_blank(setter: Statement, program: Program, context: Context) -> Slip | N
 
 def _of_loop(criterion: Matches, verdict: Verdict, context: Context) -> Slip | None:
     field = criterion.fields[0]
-    got, right = verdict.values.get(field.key), next(iter(criterion.right(context)), None)
+    got, right = verdict.values.get(field.key), next(iter(criterion.recipes(context)), None)
     if not (isinstance(got, Column) and len(got) > 2 and right and right.is_computable()):
         return None
     want, rest = right.values().get(field.key), got.values[len(got) // 2 : -1]

@@ -1,9 +1,8 @@
 """The input that a student's function is called with, and the code that makes it again by hand."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -38,31 +37,35 @@ def generated(values: str, days: int, *steps: str) -> Generated:
     return Generated((f"{{x}} = pd.Series({values})", *steps, dates))
 
 
+def as_column(given: pd.Series) -> Column:
+    is_dated = isinstance(given.index, pd.DatetimeIndex)
+    return Column(given.to_numpy(float), given.index.to_numpy().astype("datetime64[D]") if is_dated else None)
+
+
 @lru_cache(maxsize=256)
 def _built(source: Generated) -> Column:
     namespace: dict[str, Any] = {"np": np, "pd": pd}
     exec(source.code("x"), namespace)
-    return Column(namespace["x"].to_numpy(float), namespace["x"].index.to_numpy().astype("datetime64[D]"))
+    return as_column(namespace["x"])
 
 
-Argument: TypeAlias = Generated | Column | float | str
-Case: TypeAlias = tuple[Argument, ...]
+class Case(dict[str, Any]):
+    """A function's arguments, by name and in order. It is never changed once made."""
 
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(tuple(self.items()))
 
-def built(case: Case) -> list[Any]:
-    return [_built(argument) if isinstance(argument, Generated) else argument for argument in case]
+    def but(self, **changes: Any) -> "Case":
+        return Case(self | changes)
 
+    def built(self) -> dict[str, Any]:
+        return {name: _built(given) if isinstance(given, Generated) else given for name, given in self.items()}
 
-def replacing(case: Case, position: int, argument: Argument) -> Case:
-    return (*case[:position], argument, *case[position + 1 :])
-
-
-def are_alike(case: Case, other: Case) -> bool:
-    pairs = zip(built(case), built(other), strict=True)
-    return all(
-        len(a) == len(b) and np.allclose(a.values, b.values, rtol=1e-2) if isinstance(a, Column) else a == b
-        for a, b in pairs
-    )
+    def is_like(self, other: "Case") -> bool:
+        return all(
+            len(a) == len(b) and np.allclose(a.values, b.values, rtol=1e-2) if isinstance(a, Column) else a == b
+            for a, b in zip(self.built().values(), other.built().values(), strict=True)
+        )
 
 
 def is_binary(argument: Any) -> bool:
@@ -80,13 +83,15 @@ def in_form(case: Case, form: int) -> tuple[Any, ...]:
             return pd.Series(values, index)
         return values.tolist() if form == LIST else values
 
-    return tuple(converted(argument) if isinstance(argument, Column) else argument for argument in built(case))
+    return tuple(
+        converted(argument) if isinstance(argument, Column) else argument for argument in case.built().values()
+    )
 
 
-def as_code(function: str, parameters: Sequence[str], case: Case, form: int) -> str:
+def as_code(function: str, case: Case, form: int) -> str:
     suffix = ["", ".to_numpy(copy=True)", ".astype(bool)", ".to_numpy(bool)", ".tolist()"][form]
     # Not the parameter's own name, which may be one of the student's variables.
-    named = [(f"demo_{name}", argument) for name, argument in zip(parameters, case, strict=True)]
+    named = [(f"demo_{name}", argument) for name, argument in case.items()]
     setup = [argument.code(name) for name, argument in named if isinstance(argument, Generated)]
     arguments = [name + suffix if isinstance(argument, Generated) else repr(argument) for name, argument in named]
     return "\n".join([*setup, f"{function}({', '.join(arguments)})"])

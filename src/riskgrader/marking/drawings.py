@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from riskgrader.marking.model import Criterion
+from riskgrader.marking.criteria import Criterion
 from riskgrader.runner.plain import Column, Floats
 from riskgrader.runner.program import FIGURE, Target
 

@@ -77,6 +77,11 @@ def number(found: Plain) -> Value | None:
     return found if isinstance(found, float) else None
 
 
+def lone_number(found: Plain) -> Value | None:
+    """A number, or a table's row that holds only that."""
+    return number(only_cell(found) if len(_entries(found)) == 1 else found)
+
+
 def series(found: Plain) -> Value | None:
     if isinstance(found, dict) and len(found) == 1:  # A table of one column.
         (found,) = found.values()
@@ -150,3 +155,15 @@ def is_junk(values: Values, expected: Values) -> bool:
     return is_flat(values) or any(
         min((got.values > 0).sum(), (got.values < 0).sum()) > len(got) / 4 for got in positive
     )
+
+
+def laid_out(fields: Iterable[Field], values: Values, outer: Iterable[str]) -> dict[str, Any]:
+    """The values in nested tables, as a student would hold them, under the labels in `outer`."""
+    answer: dict[str, Any] = {}
+    for field in (field for field in fields if field.judged and field.key in values):
+        *labels, last = map(spelled, (*outer, *field.path))
+        table = answer
+        for label in labels:
+            table = table.setdefault(label, {})
+        table[last] = values[field.key]
+    return answer

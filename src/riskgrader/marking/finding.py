@@ -9,14 +9,16 @@ import numpy as np
 
 from riskgrader.marking.beginners import with_slip_named
 from riskgrader.marking.context import Context
+from riskgrader.marking.criteria import Check, Criterion
 from riskgrader.marking.functions import Function
 from riskgrader.marking.leaves import DAILY, Leaf, column
-from riskgrader.marking.matches import UNNAMED, Matches, always
-from riskgrader.marking.model import Check, Criterion, Verdict, missing
+from riskgrader.marking.matches import Matches, always
 from riskgrader.marking.number_search import NumberSearch
-from riskgrader.marking.outline import NOWHERE, Position
+from riskgrader.marking.recipes import Trait
 from riskgrader.marking.scene import Rank
 from riskgrader.marking.series_search import SeriesSearch
+from riskgrader.marking.verdicts import UNNAMED, Verdict, missing
+from riskgrader.prose.outline import NOWHERE, Position
 from riskgrader.runner.plain import Column
 
 
@@ -74,7 +76,7 @@ class Finder:
         if check.function:
             verdicts[check.function] = check.function.judge(context)
         is_by_name = bool(check.criteria) and all(
-            context.run.last(c.name) is not None
+            context.run.last(c.called(context.settings)) is not None
             for c in check.criteria
             if isinstance(c, Matches) and not c.may_be_typed
         )
@@ -86,7 +88,7 @@ class Finder:
                 is_by_name and all(v.is_by_name for v in self._computed(check))
             )
             verdicts[criterion] = self._found(criterion) if is_needed else missing()
-        _drop_uncorroborated([verdicts[c] for c in check.criteria if verdicts[c].is_by_name], context.made_before)
+        _drop_uncorroborated([c for c in check.criteria if verdicts[c].is_by_name], context)
         if isinstance(check.function, Function):
             self._settle_forms(check.function, [*check.criteria, *check.extras])
         found, outline = [c for c in check.parts if verdicts[c].is_by_value], self._scene.outline
@@ -95,21 +97,25 @@ class Finder:
         )
         if may_be_a_by_product and (outline.is_skipped(check.task_id) or not self._has_work_of_its_own(check)):
             verdicts.update({criterion: missing() for criterion in found})
-        elif found and (doubt := check.doubt(context)):
-            verdicts[found[0]].doubt = doubt
+        elif found and check.doubt and (doubt := check.doubt(context)):
+            context.revise(found[0], doubt=doubt)
         elif may_be_a_by_product and found and outline.is_omitted(check.task_id):
-            verdicts[found[0]].doubt = "it stands under another exercise, and this one is never named"
+            context.revise(found[0], doubt="it stands under another exercise, and this one is never named")
         for criterion in check.parts:
-            if (attempt := verdicts[criterion].attempt) and (
-                not attempt.criterion.search or attempt.criterion.search.is_exclusive
-            ):
-                series = [value.values for value in attempt.values.values() if isinstance(value, Column)]
-                for same in self._scene.leaves.daily if len(series) == 1 and verdicts[criterion].is_by_name else ():
-                    is_this = np.array_equal(np.abs(column(same[0]).values[-DAILY:]), np.abs(series[0][-DAILY:]))
-                    self._scene.claim(same[:1] if is_this and verdicts[criterion].state == "wrong" else (), criterion)
-                numbers = (value for value in attempt.values.values() if isinstance(value, float))
-                copies = (leaf for value in numbers for leaf in self._scene.leaves.near(value, 0))
-                self._scene.claim(attempt.leaves or (() if verdicts[criterion].is_plainly_right else copies), criterion)
+            self._claim(criterion, verdicts[criterion])
+
+    def _claim(self, criterion: Criterion, verdict: Verdict) -> None:
+        """So that no later task takes this answer, or a copy of it, for its own."""
+        search, scene = criterion.search if isinstance(criterion, Matches) else None, self._scene
+        if not (attempt := verdict.attempt) or (search and not search.is_exclusive):
+            return
+        series = [np.abs(value.values[-DAILY:]) for value in attempt.values.values() if isinstance(value, Column)]
+        if len(series) == 1 and verdict.is_by_name and verdict.state == "wrong":
+            firsts = (same[0] for same in scene.leaves.daily)
+            scene.claim((f for f in firsts if np.array_equal(np.abs(column(f).values[-DAILY:]), series[0])), criterion)
+        numbers = (value for value in attempt.values.values() if isinstance(value, float))
+        copies = (leaf for value in numbers for leaf in scene.leaves.near(value, 0))
+        scene.claim(attempt.leaves or (() if verdict.is_plainly_right else copies), criterion)
 
     def _computed(self, check: Check) -> list[Verdict]:
         verdicts = self._context.verdicts
@@ -181,7 +187,7 @@ class Finder:
             verdict = verdicts[variable]
             is_other = verdict.state == "wrong" and (not verdict.values or verdict.is_other_work)
             if verdict.is_by_value:  # The function is the answer. Later tasks may still follow from these values.
-                verdict.is_scored = False
+                self._context.revise(variable, is_scored=False)
             elif is_other and verdicts[function].state == "right":
                 verdicts[variable] = missing("holds other work")
 
@@ -191,11 +197,12 @@ def _is_shared(criterion: Criterion, verdict: Verdict, context: Context) -> bool
     return bool(search and search.is_shared and search.is_shared(verdict, context))
 
 
-def _drop_uncorroborated(rows: list[Verdict], made_before: set[str]) -> None:
-    times = Counter([*(slip.diagnosis for row in rows for slip in row.slips), *made_before])
-    for row in rows:
-        if any(slip.mistake.needs_corroboration and times[slip.diagnosis] < 2 for slip in row.slips):
-            row.faults, row.slips, row.recipe = [UNNAMED], (), None
+def _drop_uncorroborated(rows: list[Criterion], context: Context) -> None:
+    slips = {row: context.verdicts[row].slips for row in rows}
+    times = Counter([*(slip.diagnosis for made in slips.values() for slip in made), *context.made_before])
+    for row, made in slips.items():
+        if any(Trait.IN_TWO_ROWS in slip.mistake.traits and times[slip.diagnosis] < 2 for slip in made):
+            context.revise(row, faults=[UNNAMED], slips=(), recipe=None)
 
 
 def infer_proved(checks: Sequence[Check], context: Context) -> None:
@@ -214,7 +221,7 @@ def infer_proved(checks: Sequence[Check], context: Context) -> None:
                 elif after.slips and all(slip.mistake.name in names for slip in after.slips):
                     verdicts[earlier] = replace(after, attempt=None, proof=proof, is_inferred=True, difference="")
                 elif earlier in check.parts:
-                    before.is_scored = False
+                    context.revise(earlier, is_scored=False)
 
 
 def defer_to_prose(check: Check, context: Context, has_prose: bool) -> None:
@@ -227,16 +234,15 @@ def defer_to_prose(check: Check, context: Context, has_prose: bool) -> None:
             verdicts[criterion] = Verdict("in prose")
     if check.one_is_enough and (is_by_value or not context.knows_the_names) and is_answered:
         for criterion in (c for c in check.criteria if verdicts[c].state == "missing"):
-            verdicts[criterion].is_scored = False
+            context.revise(criterion, is_scored=False)
 
 
 def knows_the_names(checks: Sequence[Check], context: Context, has_markers: bool) -> bool:
     """Whether the student had the kit's prompts, which give names that the notes do not."""
-    names = (c.name for check in checks for c in check.criteria if c.may_be_in_prose)
-    return has_markers or any(context.run.last(name) is not None for name in names)
+    return has_markers or any(c.may_be_in_prose and c.held(context) is not None for k in checks for c in k.criteria)
 
 
 def code_suggests(check: Check, context: Context) -> bool:
     program = context.scene.program if context.scene else None
     code = re.sub(r"(?m)#.*|^\s*(from|import) .*", "", program.document.code) if program else ""
-    return bool((signs := check.signs(context.settings)) and re.search(signs, code, re.IGNORECASE))
+    return bool(check.signs and re.search(check.signs.format(**dict(context.settings)), code, re.IGNORECASE))

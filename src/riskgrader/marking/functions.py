@@ -5,16 +5,15 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
-from hypothesis.strategies import SearchStrategy
-
 from riskgrader.marking import cases, tolerance
-from riskgrader.marking.cases import Argument, Case, Form
+from riskgrader.marking.cases import Case, Form
 from riskgrader.marking.context import Context
+from riskgrader.marking.criteria import Criterion
 from riskgrader.marking.fields import Field, Values, describe, is_flat, is_junk, read_fields
-from riskgrader.marking.matches import INCOMPLETE, UNNAMED, are_close, is_incomplete
-from riskgrader.marking.model import Criterion, Fault, Own, Verdict, missing
+from riskgrader.marking.matches import INCOMPLETE, are_close, is_incomplete
 from riskgrader.marking.recipes import Evidence, Known, Mistake, Recipe, Slip, explain
-from riskgrader.marking.search import counterexample
+from riskgrader.marking.search import Drawn, counterexample
+from riskgrader.marking.verdicts import UNNAMED, Fault, Own, Verdict, missing
 from riskgrader.runner.execution import Outcome
 from riskgrader.runner.plain import Signature
 from riskgrader.runner.requests import function_key
@@ -52,23 +51,26 @@ class Breach:
 class Property:
     mistake: Mistake
     breach: Callable[["Probe", Case], Breach | None]
-    cases: SearchStrategy[Case] | Sequence[Case] | None = None  # By default, the function's own.
+    cases: Sequence[Case] | None = None  # By default, the function's own.
     count: int = 3
-    follows_from_agreement: bool = False  # Then it is reported only when no known mistake explains the failure.
+    only_if_unnamed: bool = False  # It is not tested where a known mistake already explains the failure.
 
 
 @dataclass(frozen=True, eq=False)
 class Function(Criterion):
-    parameters: tuple[str, ...]
     fields: Sequence[Field]
     right: Callable[..., Iterable[Recipe]]  # Takes the function's arguments.
-    cases: SearchStrategy[Case]
+    cases: Drawn | Sequence[Case]
     examples: Sequence[Case]  # The first two differ in every argument, and are long enough to tell mistakes apart.
     course_case: Callable[[Context], Case]
     mistakes: Sequence[Mistake] = ()
     properties: Sequence[Property] = ()
     count: int = 10
     window: str = ""  # The parameter, if any, that is a window's length.
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        return tuple(self.examples[0])
 
     def label(self, settings: Any) -> str:
         return f"{self.name}()"
@@ -81,17 +83,16 @@ class Function(Criterion):
         signature = context.run.last(function_key(self.name))
         return isinstance(signature, Signature) and signature.parameters[: len(self.parameters)] != self.parameters
 
-    def own(self, context: Context, *case: Argument) -> Own | None:
-        """What the student's function gives for these arguments, unless that is junk."""
+    def own(self, context: Context, **changes: Any) -> Own | None:
+        """What the student's function gives for the course's arguments with these changes, unless that is junk."""
         verdict = context.verdicts.get(self)
         if not verdict or verdict.form is None or context.refuses(self):
             return None
-        probe = Probe(self, context, verdict.form)
-        values, course = probe.values(case), self.course_case(context)
-        if not values:
+        probe, course = Probe(self, context, verdict.form), self.course_case(context)
+        if not (values := probe.values(case := course.but(**changes))):
             return None
         # An unexplained function that gives the same whatever it is asked has no method to follow.
-        is_other_case = not verdict.is_named and verdict.state != "right" and not cases.are_alike(case, course)
+        is_other_case = not verdict.is_named and verdict.state != "right" and not case.is_like(course)
         if is_other_case and (usual := probe.values(course)) and Known(usual).gives(self.fields, values):
             return None
         return Own(self.label(context.settings), values, verdict.state == "right")
@@ -107,15 +108,16 @@ class Function(Criterion):
         smaller = None if probe.was_stopped else counterexample(self.cases, probe.disagreement, self.count)
         verdict = Verdict("right", form=probe.form)
         if failure := smaller or failure:
-            self._diagnose(probe, failure, verdict, signature)
+            verdict = self._diagnosed(probe, failure, signature)
         for rule in (*self.properties, Property(CHANGES_ARGUMENT, _changes_argument, self.examples[:2])):
-            if not probe.was_stopped and not (rule.follows_from_agreement and verdict.is_named):
-                self._test(rule, probe, verdict)
-        verdict.is_readable = bool(probe.values(self.examples[0]))
-        if verdict.faults and verdict.state == "right":
-            verdict.state = "wrong"
-        verdict.is_junk = bool(failure) and not verdict.slips and self._is_junk(probe)
-        return verdict
+            if not probe.was_stopped and not (rule.only_if_unnamed and verdict.is_named):
+                verdict = self._tested(rule, probe, verdict)
+        return replace(
+            verdict,
+            state="wrong" if verdict.faults and verdict.state == "right" else verdict.state,
+            is_readable=bool(probe.values(self.examples[0])),
+            is_junk=bool(failure) and not verdict.slips and self._is_junk(probe),
+        )
 
     def _is_junk(self, probe: "Probe") -> bool:
         """Whether it makes no attempt, or gives a figure that does not depend on the series."""
@@ -128,7 +130,7 @@ class Function(Criterion):
 
     def _probe(self, context: Context) -> "Probe":
         """Calls with the form of input that the function is written for."""
-        takes_flags = any(map(cases.is_binary, cases.built(self.examples[0])))
+        takes_flags = any(map(cases.is_binary, self.examples[0].built().values()))
         forms = [cases.SERIES, cases.ARRAY, *([cases.BOOLEAN_SERIES, cases.BOOLEAN_ARRAY] if takes_flags else [])]
         probes = [Probe(self, context, Form(form, as_defined)) for as_defined in (False, True) for form in forms]
         for probe in probes:
@@ -140,48 +142,51 @@ class Function(Criterion):
         running = (probe for probe in probes if not probe.outcome(self.examples[0]).error)
         return next(chain(readable, running), probes[0])
 
-    def _diagnose(self, probe: "Probe", failure: Breach, verdict: Verdict, signature: Signature) -> None:
+    def _diagnosed(self, probe: "Probe", failure: Breach, signature: Signature) -> Verdict:
         (case,) = failure.cases
         outcome, example = probe.outcome(case), probe.code(failure)
-        verdict.state, verdict.difference = "wrong", failure.detail
-        verdict.plot = probe.plot(case)
-        verdict.is_close = all(
-            are_close(probe.values(each) or {}, probe.recipes(each)[0].values(), self.fields)
-            for each in self.examples[:2]
-        )
-        faults = [] if probe.was_stopped else self._named(probe, case, verdict, signature)
+        faults, slips = ([], ()) if probe.was_stopped else self._named(probe, case, signature)
         if not faults and outcome.error:
-            verdict.state, verdict.difference = "error", ""
             hint = "Run the example, and follow the error to the line that raises it."
-            faults = [Fault(("other",), "failed when it was called", hint, outcome.error, place=outcome.place)]
-        verdict.faults = [replace(fault, example=example) for fault in faults or [UNNAMED]]
+            fault = Fault(("other",), "failed when it was called", hint, outcome.error, None, example, outcome.place)
+            return Verdict("error", [fault], form=probe.form)
+        pairs = ((probe.values(each) or {}, probe.recipes(each)[0].values()) for each in self.examples[:2])
+        return Verdict(
+            "wrong",
+            [replace(fault, example=example) for fault in faults or [UNNAMED]],
+            slips=slips,
+            difference=failure.detail,
+            plot=probe.plot(case),
+            is_close=all(are_close(got, want, self.fields) for got, want in pairs),
+            form=probe.form,
+        )
 
-    def _named(self, probe: "Probe", case: Case, verdict: Verdict, signature: Signature) -> list[Fault]:
+    def _named(self, probe: "Probe", case: Case, signature: Signature) -> tuple[list[Fault], tuple[Slip, ...]]:
         names = ", ".join(f"`{name}`" for name in signature.global_data)
         reads = f"it reads {names} from the notebook" if names else ""
         evidence = [Evidence(got, probe.recipes(c)) for c in (*self.examples[:2], case) if (got := probe.values(c))]
         ignored = self._ignored(probe, self.examples[0], self.examples[1], reads)
-        if len(evidence) == 3 and not ignored and (faults := self._explained(evidence, probe, verdict)):
-            return faults
+        if len(evidence) == 3 and not ignored and (named := self._explained(evidence, probe))[0]:
+            return named
         course = self.course_case(probe.context)
         if probe.agrees(course):
-            varied = (course[0], *self.examples[0][1:])
-            return [ignored or self._ignored(probe, course, varied, reads) or Fault.of(ONLY_THE_COURSE_CASE, reads)]
+            varied = self.examples[0].but(**{self.parameters[0]: course[self.parameters[0]]})
+            return [ignored or self._ignored(probe, course, varied, reads) or Fault.of(ONLY_THE_COURSE_CASE, reads)], ()
         if ignored and (got := probe.values(course)):
-            return [ignored, *(self._explained([Evidence(got, probe.recipes(course))], probe, verdict) or [UNNAMED])]
-        return []
+            faults, slips = self._explained([Evidence(got, probe.recipes(course))], probe)
+            return [ignored, *(faults or [UNNAMED])], slips
+        return [], ()
 
-    def _explained(self, evidence: list[Evidence], probe: "Probe", verdict: Verdict) -> list[Fault]:
+    def _explained(self, evidence: list[Evidence], probe: "Probe") -> tuple[list[Fault], tuple[Slip, ...]]:
         if all(is_incomplete(piece, self.fields) for piece in evidence):
-            return [Fault.of(INCOMPLETE)]
-        found = explain(evidence, self.fields, self.mistakes, probe.context.made_before, depth=2)
-        verdict.slips = found[0] if found else ()
-        return [Fault.of(slip) for slip in verdict.slips]
+            return [Fault.of(INCOMPLETE)], ()
+        slips, _ = explain(evidence, self.fields, self.mistakes, probe.context.made_before, depth=2) or ((), None)
+        return [Fault.of(slip) for slip in slips], slips
 
     def _ignored(self, probe: "Probe", case: Case, other: Case, reads: str) -> Fault | None:
         """The first parameter whose change should move the answer, and does not."""
-        for position, name in enumerate(self.parameters):
-            varied = cases.replacing(case, position, other[position])
+        for name in self.parameters:
+            varied = case.but(**{name: other[name]})
             before, after = probe.values(case), probe.values(varied)
             # Flags and constants can stay put although the argument is used.
             if not before or not after or is_flat(before) or any(map(cases.is_binary, before.values())):
@@ -192,30 +197,12 @@ class Function(Criterion):
                 return replace(fault, kinds=(*fault.kinds, "window")) if name == self.window else fault
         return None
 
-    def _test(self, rule: Property, probe: "Probe", verdict: Verdict) -> None:
-        source = self.cases if rule.cases is None else rule.cases
-        if isinstance(source, SearchStrategy):
-            breach = counterexample(source, lambda case: rule.breach(probe, case), rule.count)
-        else:
-            breach = next(filter(None, (rule.breach(probe, case) for case in source)), None)
+    def _tested(self, rule: Property, probe: "Probe", verdict: Verdict) -> Verdict:
+        breach = counterexample(rule.cases or self.cases, lambda case: rule.breach(probe, case), rule.count)
         is_known_leak = "look-ahead" in rule.mistake.kinds and any("look-ahead" in f.kinds for f in verdict.faults)
         if breach and not (is_known_leak and rule.mistake.credit):
-            add_fault(verdict, Fault.of(rule.mistake, breach.detail, probe.code(breach)))
-
-
-def add_fault(verdict: Verdict, fault: Fault) -> None:
-    """Evidence of a look-ahead joins a mistake that already is one. A name replaces "we do not know"."""
-    for at, known in enumerate(verdict.faults):
-        if known.mistake is fault.mistake or "look-ahead" in set(known.kinds) & set(fault.kinds):
-            verdict.faults[at] = replace(known, detail=fault.detail, example=fault.example)
-            if fault.example:  # The difference and the plot were of another input.
-                verdict.difference, verdict.plot = ("", None) if at == 0 else (verdict.difference, verdict.plot)
-            return
-    explains = fault.mistake and not fault.mistake.credit
-    if explains and fault.example and any(known.diagnosis == UNNAMED.diagnosis for known in verdict.faults[:1]):
-        verdict.difference, verdict.plot = "", None
-    verdict.faults = [known for known in verdict.faults if not (explains and known.diagnosis == UNNAMED.diagnosis)]
-    verdict.faults.append(fault)
+            return verdict.with_fault(Fault.of(rule.mistake, breach.detail, probe.code(breach)))
+        return verdict
 
 
 def _changes_argument(probe: "Probe", case: Case) -> Breach | None:
@@ -228,28 +215,26 @@ class Probe:
 
     def __init__(self, function: Function, context: Context, form: Form) -> None:
         self.function, self.context, self.form = function, context, form
+        self._calls = context.calls.setdefault(function, {})
 
     @property
-    def was_stopped(self) -> bool:
-        return self.function in self.context.memory
+    def was_stopped(self) -> Outcome | None:
+        """The call that hung or crashed, if one has. Each further call would cost as much again."""
+        return next((outcome for outcome in self._calls.values() if outcome.was_stopped), None)
 
     def outcome(self, case: Case) -> Outcome:
-        memory, key = self.context.memory, (self.function, self.form, case)
-        if key not in memory:
-            # After a hang, each further call would cost as much again.
-            outcome = memory.get(self.function) or self.context.work.call(
+        if (self.form, case) not in self._calls:
+            self._calls[self.form, case] = self.was_stopped or self.context.work.call(
                 self.function.name, cases.in_form(case, self.form.container), self.form.as_defined
             )
-            memory.update({key: outcome, self.function: outcome} if outcome.was_stopped else {key: outcome})
-        found: Outcome = memory[key]
-        return found
+        return self._calls[self.form, case]
 
     def values(self, case: Case) -> Values | None:
         values, absent = read_fields(self.function.fields, self.outcome(case).value)
         return None if absent else values
 
     def recipes(self, case: Case) -> list[Recipe]:
-        return list(self.function.right(*cases.built(case)))
+        return list(self.function.right(**case.built()))
 
     def agrees(self, case: Case) -> bool:
         return not self.disagreement(case)
@@ -277,7 +262,4 @@ class Probe:
         return next(filter(None, (tolerance.plot(got[f.key], want[f.key], f.tolerance) for f in shared)), None)
 
     def code(self, breach: Breach) -> str:
-        function = self.function
-        return "\n\n".join(
-            cases.as_code(function.name, function.parameters, case, self.form.container) for case in breach.cases
-        )
+        return "\n\n".join(cases.as_code(self.function.name, case, self.form.container) for case in breach.cases)

@@ -1,7 +1,6 @@
 """Replays a submission on other returns, to tell computed answers from typed ones."""
 
-from collections.abc import Callable, Iterator
-from contextlib import closing
+from collections.abc import Iterator
 from dataclasses import replace
 from enum import Enum, auto
 from functools import lru_cache
@@ -9,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from riskgrader.dataset.market import Market
-from riskgrader.exercises.simulate import simulate_like
-from riskgrader.marking.context import Context, Replay
+from riskgrader.market import Data, Market
+from riskgrader.marking.context import Context
+from riskgrader.marking.criteria import Suite
 from riskgrader.marking.fields import Field, Values, is_flat
 from riskgrader.marking.leaves import DAILY, column
 from riskgrader.marking.matches import Matches
-from riskgrader.marking.model import Fault, Verdict
-from riskgrader.marking.recipes import Mistake, Recipe, apply, slips_of
+from riskgrader.marking.recipes import Mistake, Recipe, Trait, apply, slips_of
 from riskgrader.marking.tolerance import Tolerance, aligned
+from riskgrader.marking.verdicts import Fault, Verdict
 from riskgrader.runner.plain import Column
 
 HARD_CODED = Mistake(
@@ -25,13 +24,11 @@ HARD_CODED = Mistake(
     "hard-coded",
     "does not follow the data",
     "Compute it from Returns.csv. A typed, pasted or loaded result earns no marks, even if it is right.",
-    is_repeatable=False,
+    traits=Trait.CHARGED_EACH_TIME,
 )
 _UNCHANGED = Tolerance(rel=1e-9)
 _PASTED_DAYS = 25  # No computed series repeats so many of its values exactly on unrelated data.
 _MOST_DRAWS = 20
-
-WellBehaved = Callable[[Market, Any], bool]
 
 
 class Sign(Enum):
@@ -42,21 +39,17 @@ class Sign(Enum):
 
 
 @lru_cache(maxsize=4)
-def replay_market(market: Market, settings: Any, is_well_behaved: WellBehaved, seed: int, number: int) -> Market:
+def replay_market(market: Market, settings: Any, suite: Suite, data: Data, seed: int, number: int) -> Market:
+    if suite.replays:
+        return market.holding(suite.replays[min(number, len(suite.replays) - 1)].frame)
     for draw in range(_MOST_DRAWS):
-        other = market.holding(simulate_like(market.frame, 1000 * (seed + 1000) + 100 * number + draw))
-        if is_well_behaved(other, settings):
+        other = market.holding(data.simulate_like(market.frame, 1000 * (seed + 1000) + 100 * number + draw))
+        if suite.is_well_behaved(other, settings):
             break
     return other
 
 
-def replayed(context: Context, market: Market) -> Context | None:
-    """The caller closes its work."""
-    work = context.work.replay(Replay(market))
-    return Context(market, context.settings, work, context.verdicts, scene=context.scene) if work else None
-
-
-def confirm_answers(context: Context, numbered: Callable[[int], Market]) -> None:
+def confirm_answers(context: Context) -> None:
     """Update the verdicts. Whatever the first replay leaves in doubt gets a second, on data where it should move."""
     pending: dict[Matches, list[tuple[Sign, str]]] = {
         criterion: []
@@ -67,19 +60,18 @@ def confirm_answers(context: Context, numbered: Callable[[int], Market]) -> None
         and not criterion.may_be_typed
         and not verdict.attempt.is_confirmed
     }
-    if not (pending and (first := context.replayed)):
+    if not (pending and (numbered := context.other_market) and (first := context.replayed)):
         return
     _read_signs(pending, context, first)
     if pending:
         telling = (n for n in (1, 2) if not any(_repeats(criterion, context, numbered(n)) for criterion in pending))
-        if second := replayed(context, numbered(next(telling, 3))):
-            with closing(second.work):
-                _read_signs(pending, context, second)
+        if second := context.replay(numbered(next(telling, 3))):
+            _read_signs(pending, context, second)
     for criterion, signs in pending.items():
         if _has_its_own_data(context):
-            context.verdicts[criterion].doubt = "the work reads its own copy of the data, which no replay can change"
+            context.revise(criterion, doubt="the work reads its own copy of the data, which no replay can change")
         else:
-            _conclude(criterion, context.verdicts[criterion], dict(reversed(signs)))
+            context.verdicts[criterion] = _concluded(criterion, context.verdicts[criterion], dict(reversed(signs)))
 
 
 def _has_its_own_data(context: Context) -> bool:
@@ -97,7 +89,7 @@ def _read_signs(pending: dict[Matches, list[tuple[Sign, str]]], context: Context
         reading = _Reading(criterion, context, replay, typed)
         sign, detail = reading.sign()
         if sign is Sign.COMPUTED:
-            reading.confirm_diagnosis()
+            context.verdicts[criterion] = reading.confirmed()
             del pending[criterion]
         else:
             pending[criterion].append((sign, detail))
@@ -107,20 +99,19 @@ def _read_signs(pending: dict[Matches, list[tuple[Sign, str]]], context: Context
 
 def _repeats(criterion: Matches, context: Context, market: Market) -> bool:
     """Whether the reference gives the same answer on this other data, as a count can by chance."""
-    here, there = (next(iter(criterion.right(each)), None) for each in (context, replace(context, market=market)))
+    here, there = (next(iter(criterion.recipes(each)), None) for each in (context, replace(context, market=market)))
     return here is not None and there is not None and there.gives(criterion.fields, here.values())
 
 
-def _conclude(criterion: Matches, verdict: Verdict, signs: dict[Sign, str]) -> None:
+def _concluded(criterion: Matches, verdict: Verdict, signs: dict[Sign, str]) -> Verdict:
     if Sign.TYPED in signs:
         fault = Fault.of(HARD_CODED, signs[Sign.TYPED])
     elif Sign.COPIED_PARAMETERS in signs and criterion.copied:
         fault = Fault.of(criterion.copied)
     else:
-        verdict.unconfirmed = verdict.state == "right" or verdict.is_named
-        return
+        return replace(verdict, unconfirmed=verdict.state == "right" or verdict.is_named)
     others = [known for known in verdict.faults if known.mistake and known.diagnosis != fault.diagnosis]
-    verdict.state, verdict.follows, verdict.faults = "wrong", "", [fault, *others]
+    return replace(verdict, state="wrong", follows="", faults=[fault, *others])
 
 
 class _Reading:
@@ -130,7 +121,10 @@ class _Reading:
         self.real, self.replay, self.typed, self.verdict = real, replay, typed, real.verdicts[criterion]
         self.distrusted = frozenset({*typed, criterion})  # No answer vouches for itself.
         assert self.verdict.attempt
-        self.attempt, self.criterion = self.verdict.attempt, self.verdict.attempt.criterion
+        self.attempt, self.criterion = (
+            self.verdict.attempt,
+            criterion.as_searched if self.verdict.is_by_value else criterion,
+        )
         self.fields = [field for field in self.criterion.fields if field.judged and field.key in self.verdict.values]
 
     def sign(self) -> tuple[Sign, str]:
@@ -142,15 +136,14 @@ class _Reading:
             return Sign.NONE, ""
         return self._typed(answer) or (Sign.COPIED_PARAMETERS if self._is_copied(answer) else Sign.NONE, "")
 
-    def confirm_diagnosis(self) -> None:
+    def confirmed(self) -> Verdict:
         """A few numbers can fit a mistake by luck, but not on other data too."""
-        verdict, answer = self.verdict, self.attempt.values_in(self.replay.run) or {}
-        verdict.follows_the_data = True
-        if not verdict.slips or any(isinstance(value, Column) for value in answer.values()):
-            return
-        recipes = [recipe for _, recipe in self._recipes(self.replay) if recipe.is_computable()]
-        if recipes and not any(recipe.gives(self.fields, answer) for recipe in recipes):
-            verdict.faults, verdict.slips, verdict.recipe = [self.criterion.otherwise], (), None
+        verdict, answer = replace(self.verdict, follows_the_data=True), self.attempt.values_in(self.replay.run) or {}
+        if verdict.slips and not any(isinstance(value, Column) for value in answer.values()):
+            recipes = [recipe for _, recipe in self._recipes(self.replay) if recipe.is_computable()]
+            if recipes and not any(recipe.gives(self.fields, answer) for recipe in recipes):
+                return replace(verdict, faults=[self.criterion.otherwise], slips=(), recipe=None)
+        return verdict
 
     def _could_only_be_typed(self, field: Field) -> bool:
         """Wrong work stands still for honest reasons too: a column left empty, a cap, a count of nothing."""
@@ -186,7 +179,7 @@ class _Reading:
         for source, recipe in self._recipes(self.replay):
             if (recipe.may_be_in(self.replay.run) or not self.attempt.leaves) and recipe.gives(self.fields, answer):
                 if source in {own.label for criterion in self.typed if (own := self.real.own(criterion))}:
-                    self.verdict.follows = source
+                    self.verdict = replace(self.verdict, follows=source)
                 return True
         return False
 
@@ -206,7 +199,7 @@ class _Reading:
         if not self.criterion.copied:
             return False
         loose = [replace(field, tolerance=Tolerance(rel=0.03)) for field in self.fields]
-        for base in self.criterion.right(self.replay):
+        for base in self.criterion.recipes(self.replay):
             for slip in slips_of([self.criterion.copied], base):
                 recipe = base.changed({**slip.changes, "fitted_to": self.real.market})
                 if recipe and recipe.gives(loose, answer, naming=True):
@@ -215,7 +208,7 @@ class _Reading:
 
     def _recipes(self, context: Context) -> Iterator[tuple[str, Recipe]]:
         """What the student's way of working gives on the replay's data, after the answer that it draws on."""
-        bases = (("", recipe) for recipe in self.criterion.right(context))
+        bases = (("", recipe) for recipe in self.criterion.recipes(context))
         follows = ((given.source.label, given.recipe) for given in self.criterion.follows(context))
         for group in (bases, follows):
             for source, base in group:

@@ -5,10 +5,11 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from riskgrader.marking.context import Context
+from riskgrader.marking.criteria import Check, Criterion
 from riskgrader.marking.finding import code_suggests
 from riskgrader.marking.leaves import column
-from riskgrader.marking.model import Check, Criterion, Verdict
 from riskgrader.marking.scene import Rank
+from riskgrader.marking.verdicts import Verdict
 from riskgrader.runner.plain import Column, Floats
 
 _MUCH_WORK = 6  # Distinct daily series that answer nothing.

@@ -1,18 +1,17 @@
 """Proves a look-ahead in a wrong forecast series: change the returns from one day on, and see what moves."""
 
-from functools import lru_cache
+from dataclasses import replace
+from functools import lru_cache, partial
 
 import numpy as np
-from hypothesis import strategies as st
 
-from riskgrader.dataset.market import Market
+from riskgrader.market import Data, Market
 from riskgrader.marking.context import Context
-from riskgrader.marking.functions import add_fault
 from riskgrader.marking.matches import Matches
-from riskgrader.marking.model import Fault, Verdict
-from riskgrader.marking.recipes import Mistake
-from riskgrader.marking.search import counterexample, one_of
+from riskgrader.marking.recipes import Mistake, Trait
+from riskgrader.marking.search import Drawn, counterexample
 from riskgrader.marking.tolerance import Tolerance, day_name
+from riskgrader.marking.verdicts import Fault, Verdict
 from riskgrader.runner.plain import Column
 
 LOOKS_AHEAD = Mistake(
@@ -21,7 +20,7 @@ LOOKS_AHEAD = Mistake(
     "uses returns from the forecast day or later",
     "Look for anything computed from the whole sample, such as a mean, a cap, a fit or a starting value, "
     "and for a slice that includes the forecast day.",
-    is_repeatable=False,
+    traits=Trait.CHARGED_EACH_TIME,
 )
 # A causal forecast repeats to the last bit or so, whatever happens later.
 CAUSAL = Tolerance(rel=1e-9, abs=1e-13)
@@ -39,62 +38,41 @@ def moved_forecast(before: Column, after: Column, days: Column) -> tuple[str, st
     return day_name(days, at), f"{first.values[at]:.{digits}g}", f"{second.values[at]:.{digits}g}"
 
 
-def prove_look_aheads(context: Context) -> None:
-    suspects = {
-        criterion: verdict
-        for criterion, verdict in context.verdicts.items()
-        if isinstance(criterion, Matches) and criterion.forecast_days and _is_suspect(verdict)
-    }
-    for criterion, verdict in suspects.items():
-        assert criterion.forecast_days
-        shocks = st.tuples(one_of(criterion.forecast_days(context)), one_of([True, False]))
-        prober = _Prober(criterion, context)
-        if evidence := counterexample(shocks, prober.evidence, _REPLAYS, shrink=False):
-            verdict.doubt *= verdict.is_named  # A series that was only the nearest is now plainly an attempt.
-            add_fault(verdict, Fault.of(LOOKS_AHEAD, evidence))
+def prove_look_aheads(context: Context, data: Data) -> None:
+    for criterion, verdict in list(context.verdicts.items()):
+        if isinstance(criterion, Matches) and criterion.forecast_days and _is_suspect(verdict):
+            shocks = Drawn(lambda *shock: shock, criterion.forecast_days(context), [True, False])
+            if evidence := counterexample(shocks, partial(_evidence, criterion, context, data), _REPLAYS, shrink=False):
+                # A series that was only the nearest is now plainly an attempt.
+                verdict = replace(verdict, doubt=verdict.doubt * verdict.is_named)
+                context.verdicts[criterion] = verdict.with_fault(Fault.of(LOOKS_AHEAD, evidence))
 
 
 def _is_suspect(verdict: Verdict) -> bool:
     """A mistake that reproduces every value leaves no room for a leak, unless it is one."""
     if verdict.state != "wrong" or not verdict.attempt or any("hard-coded" in fault.kinds for fault in verdict.faults):
         return False
-    return any(not f.mistake or f.mistake.hides_more or "look-ahead" in f.kinds for f in verdict.faults)
+    return any(not f.mistake or Trait.HIDES_MORE in f.mistake.traits or "look-ahead" in f.kinds for f in verdict.faults)
 
 
-class _Prober:
-    def __init__(self, criterion: Matches, context: Context) -> None:
-        self.criterion, self.context, self.verdict = criterion, context, context.verdicts[criterion]
-
-    def evidence(self, shock: tuple[np.datetime64, bool]) -> str | None:
-        criterion, context, attempt = self.criterion, self.context, self.verdict.attempt
-        assert attempt
-        if not (run := context.rerun(_shocked(context.market, *shock), attempt.sightings[0].step + 1, {})):
-            return None
-        key = criterion.fields[0].key
-        values = attempt.values_in(run)
-        if not values or {f.statement for f in run.failures} - {f.statement for f in context.run.failures}:
-            return None  # A replay that broke proves nothing.
-        before, after, expected = (
-            self.verdict.values[key],
-            values[key],
-            next(iter(criterion.right(context))).values()[key],
-        )
-        assert isinstance(before, Column) and isinstance(after, Column) and isinstance(expected, Column)
-        assert expected.dates is not None
-        before, after = (expected.holding(column.on_days_of(expected)) for column in (before, after))
-        if moved := moved_forecast(before, after, expected[expected.dates <= shock[0]]):
-            day, old, new = moved
-            return (
-                f"we changed only the returns from {shock[0]} on, and your forecast for {day} moved from {old} to {new}"
-            )
+def _evidence(criterion: Matches, context: Context, data: Data, shock: tuple[np.datetime64, bool]) -> str | None:
+    attempt, key = context.verdicts[criterion].attempt, criterion.fields[0].key
+    assert attempt
+    replay = context.replay(_shocked(context.market, data, *shock), attempt.sightings[0].step + 1)
+    if not (replay and (values := attempt.values_in(replay.run))):
         return None
+    if {f.statement for f in replay.run.failures} - {f.statement for f in context.run.failures}:
+        return None  # A replay that broke proves nothing.
+    before, after, expected = attempt.values[key], values[key], criterion.recipes(context)[0].values()[key]
+    assert isinstance(before, Column) and isinstance(after, Column) and isinstance(expected, Column)
+    assert expected.dates is not None
+    before, after = (expected.holding(column.on_days_of(expected)) for column in (before, after))
+    if not (moved := moved_forecast(before, after, expected[expected.dates <= shock[0]])):
+        return None
+    day, old, new = moved
+    return f"we changed only the returns from {shock[0]} on, and your forecast for {day} moved from {old} to {new}"
 
 
 @lru_cache(maxsize=8)
-def _shocked(market: Market, day: np.datetime64, crash: bool) -> Market:
-    """One extreme day, and then a wilder or a calmer market: still data on which fits converge."""
-    frame = market.frame.copy()
-    later, today = market.dates >= day, market.dates == day
-    frame.loc[later] = frame.loc[later] * 1.5 - 0.002 if crash else frame.loc[later] * 0.5 + 0.002
-    frame.loc[today] = frame.loc[today] * 0 + (-0.25 if crash else 0.15)
-    return market.holding(frame.round(10))
+def _shocked(market: Market, data: Data, day: np.datetime64, is_crash: bool) -> Market:
+    return market.holding(data.shocked(market.frame, day, is_crash))

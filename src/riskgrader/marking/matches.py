@@ -1,6 +1,7 @@
 """The criterion for a number, a series or a row of a table."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import dataclasses
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -9,22 +10,22 @@ import numpy as np
 
 from riskgrader.marking import tolerance
 from riskgrader.marking.context import Context
+from riskgrader.marking.criteria import Criterion
 from riskgrader.marking.fields import (
     Field,
-    Label,
     Values,
     describe,
     is_blank,
     is_flat,
     is_junk,
+    laid_out,
     plain_label,
     read_fields,
     row_of,
-    spelled,
 )
 from riskgrader.marking.leaves import DAILY, Leaf
-from riskgrader.marking.model import DEPENDS, Attempt, Criterion, Fault, Given, Verdict, missing
-from riskgrader.marking.recipes import Evidence, Mistake, Recipe, apply, explain
+from riskgrader.marking.recipes import Evidence, Mistake, Recipe, Slip, Trait, apply, explain
+from riskgrader.marking.verdicts import DEPENDS, UNNAMED, Attempt, Fault, Given, Verdict, missing
 from riskgrader.runner.plain import Column, Plain
 from riskgrader.runner.program import Target
 from riskgrader.runner.record import Run, Sighting
@@ -37,11 +38,6 @@ INCOMPLETE = Mistake(
     credit=0.5,
     excused_by="other-window",
 )
-UNNAMED = Fault(
-    ("other",),
-    "is not right, and matches no mistake that we know",
-    "Take the first value that differs, and work through how your code arrives at it.",
-)
 _SAME_SERIES = 0.15  # Two attempts at one series differ by less than this in their likeness to the expected one.
 
 
@@ -52,16 +48,19 @@ class Search:
     title: str  # As in "your HS VaR". It may name a setting in braces.
     fields: Sequence[Field] = ()  # By default, those of the named answer.
     enough: Sequence[str] = ()  # The fields that show the answer by themselves. By default, any one.
-    also: Callable[[Context], Iterable[Recipe]] = lambda _: ()  # What else the notes' own wording allows.
+    also: Callable[[Context], Iterable[Recipe]] | None = None  # What else the notes' own wording allows.
     mistakes: Sequence[Mistake] = ()  # Besides those of the named answer.
     is_daily: bool = False  # It is one series of days, and not numbers.
-    units: Callable[[Context], Iterable[float]] = lambda _: (1,)  # What that series may be multiplied by.
-    is_consistent: Callable[[Context, Attempt], bool] = lambda context, attempt: True  # In its use of other units.
-    where: Callable[[Leaf, Context], bool] = lambda leaf, context: True
-    cue: Callable[[Any], str] = lambda _: ""  # A regular expression for a label that says that a number is this one.
+    units: Callable[[Context], Iterable[float]] | Sequence[float] = (1,)  # What that series may be multiplied by.
+    is_consistent: Callable[[Context, Attempt], bool] | None = None  # Whether work in other units keeps to them.
+    where: Callable[[Leaf, Context], bool] | None = None  # Which values can be meant as it.
+    cue: str = ""  # A regular expression for a label that says that a number is this one. It may name settings.
     is_optional: bool = False  # Judged only if it is there.
     is_exclusive: bool = True  # If not, what it finds may answer another task as well.
     is_shared: Callable[[Verdict, Context], bool] | None = None  # Whether other tasks compute it too.
+
+    def allows(self, leaf: Leaf, context: Context) -> bool:
+        return not self.where or self.where(leaf, context)
 
 
 def always(verdict: Verdict, context: Context) -> bool:
@@ -73,15 +72,18 @@ class Matches(Criterion):
     fields: Sequence[Field]
     right: Callable[[Context], Iterable[Recipe]]  # The reference first, then accepted conventions.
     mistakes: Sequence[Mistake] = ()
-    follows: Callable[[Context], Iterable[Given]] = lambda _: ()
-    row: Label | Callable[[Any], Label] | None = None
+    uses: Sequence[Callable[["Matches", Context], Iterable[Given]]] = ()  # The earlier answers behind it.
+    row: str | None = None  # Its label in a table. It may name a setting in braces.
+    # Where the task leaves a step open, such as the security: the values that fit the student's other answers.
+    only: Mapping[str, Callable[[Context], Collection[Any]]] = dataclasses.field(default_factory=dict)
     depth: int = 2  # How many new mistakes to try together.
     otherwise: Fault = UNNAMED  # What is said when no mistake fits.
     may_be_typed: bool = False
     forecast_days: Callable[[Context], Sequence[np.datetime64]] | None = None  # Where to test for look-ahead.
-    copied: Mistake | None = None  # Its ways are given the course's data, and recognise typed parameters in a replay.
+    copied: Mistake | None = None  # What to call typed parameters, which stay as they were in a replay.
     search: Search | None = None
     is_reused: bool = False  # The notes use its name, so students go on to use it for other work.
+    is_secret: bool = False  # Feedback must not give the expected value.
 
     @cached_property
     def as_searched(self) -> "Matches":
@@ -91,7 +93,10 @@ class Matches(Criterion):
         return replace(
             self,
             fields=search.fields or self.fields,
-            right=lambda context: dict.fromkeys([*self.right(context), *search.also(context)]),
+            only={},
+            right=lambda context: dict.fromkeys(
+                [*self.recipes(context), *(search.also(context) if search.also else ())]
+            ),
             mistakes=[*(mistake for mistake in self.mistakes if mistake.name not in replaced), *search.mistakes],
         )
 
@@ -110,18 +115,25 @@ class Matches(Criterion):
     def title(self, settings: Any) -> str:
         return "the " + self.search.title.format(**dict(settings)) if self.search else self.label(settings)
 
-    def row_label(self, settings: Any) -> Label | None:
-        return self.row(settings) if callable(self.row) else self.row
+    def row_label(self, settings: Any) -> str | None:
+        return self.row and self.row.format(**dict(settings))
 
     def label(self, settings: Any) -> str:
-        row = self.row_label(settings)
-        return self.name if row is None else f'{self.name}["{spelled(row)}"]'
+        return self.called(settings) + (f'["{self.row_label(settings)}"]' if self.row else "")
 
     def targets(self, settings: Any) -> list[Target]:
         if (row := self.row_label(settings)) is None:
-            return [(self.name, None)]
-        keys = [spelled(row), *(field.title for field in self.fields if field.path)]
-        return [(self.name, spelling) for key in keys for spelling in (key, key.lower(), plain_label(key))]
+            return super().targets(settings)
+        keys = [row, *(field.title for field in self.fields if field.path)]
+        return [(self.called(settings), form) for key in keys for form in (key, key.lower(), plain_label(key))]
+
+    def recipes(self, context: Context) -> list[Recipe]:
+        """The right ones for this student, with the reference first."""
+        allowed = {step: values(context) for step, values in self.only.items()}
+        return [r for r in self.right(context) if all(r.step(step) in values for step, values in allowed.items())]
+
+    def follows(self, context: Context) -> Iterator[Given]:
+        return (given for earlier in self.uses for given in earlier(self, context))
 
     def catalogue(self) -> Iterable[Mistake]:
         return [
@@ -136,16 +148,8 @@ class Matches(Criterion):
         return None if absent or is_blank(values) else values
 
     def expected(self, context: Context) -> dict[str, Any]:
-        answer: dict[str, Any] = {}
-        values = next(iter(self.right(context))).values()
-        row = self.row_label(context.settings)
-        for field in (field for field in self.fields if field.judged and field.key in values):
-            *outer, last = map(spelled, (self.name, *filter(None, [row]), *field.path))
-            table = answer
-            for label in outer:
-                table = table.setdefault(label, {})
-            table[last] = values[field.key]
-        return answer
+        outer = (self.called(context.settings), *filter(None, [self.row_label(context.settings)]))
+        return laid_out(self.fields, self.recipes(context)[0].values(), outer)
 
     def judge(self, context: Context) -> Verdict:
         attempts = self._attempts(context)
@@ -154,10 +158,9 @@ class Matches(Criterion):
         attempts = attempts[-1:] if self.may_be_typed else attempts
         for source, recipe in self.accepted(context):
             if right := [attempt for attempt in attempts if recipe.gives(self.fields, attempt.values)]:
-                verdict = Verdict("right", follows=source, attempt=right[-1], recipe=recipe)
-                if len(attempts) > 1:
-                    others = (other for other in self.right(context) if other.may_be_in(context.run))
-                    verdict.recipes = [r for r in others if any(r.gives(self.fields, a.values) for a in attempts)]
+                others = (r for r in self.recipes(context) if len(attempts) > 1 and r.may_be_in(context.run))
+                every = [other for other in others if any(other.gives(self.fields, a.values) for a in attempts)]
+                verdict = Verdict("right", follows=source, attempt=right[-1], recipe=recipe, recipes=every)
                 later = attempts[attempts.index(right[-1]) + 1 :]
                 return next(filter(None, (self._replacing(context, verdict, a) for a in reversed(later))), verdict)
         if not (accepted := next(self.accepted(context), None)):
@@ -176,7 +179,7 @@ class Matches(Criterion):
             return None
         verdict = self.diagnosed(context, later)
         was_kept = first.spot.site is None  # To the end of a cell, and so it was more than a step of the working.
-        is_in_percent = bool(verdict.slips) and all(slip.mistake.is_presentation for slip in verdict.slips)
+        is_in_percent = bool(verdict.slips) and all(Trait.PRESENTATION in slip.mistake.traits for slip in verdict.slips)
         if verdict.state == "right" or verdict.is_other_work or (was_kept and is_in_percent):
             return None
         if not verdict.slips:
@@ -185,20 +188,20 @@ class Matches(Criterion):
             )
             if is_same_loop or (self.is_reused and was_kept and (not series or verdict.is_named)):
                 return None
-            verdict.doubt = "it replaces a right value, and may be other work" * (self.is_reused and was_kept)
+            if self.is_reused and was_kept:
+                return replace(verdict, doubt="it replaces a right value, and may be other work")
         return verdict
 
     def accepted(self, context: Context) -> Iterator[tuple[str, Recipe]]:
         """Each recipe that earns full marks, after the wrong answer (if any) that it follows from."""
-        yield from (("", recipe) for recipe in self.right(context))
+        yield from (("", recipe) for recipe in self.recipes(context))
         yield from (("" if g.source.is_right else g.source.label, g.recipe) for g in self.follows(context))
 
     def _attempts(self, context: Context) -> list[Attempt]:
         """Every value that the name held, in order."""
         attempts: list[Attempt] = []
-        for sighting in (
-            sighting for sighting in context.run.sightings if self.name and sighting.site.name == self.name
-        ):
+        name = self.called(context.settings)
+        for sighting in (sighting for sighting in context.run.sightings if name and sighting.site.name == name):
             if not (values := self.read(sighting.value, context.settings)):
                 continue
             sightings = [sighting]
@@ -213,20 +216,20 @@ class Matches(Criterion):
         def values_in(run: Run) -> Values | None:
             return next(filter(None, (self.read(run.again(sighting), settings) for sighting in sightings)), None)
 
-        return Attempt(self, values, self.label(settings), sightings, values_in)
+        return Attempt(self.fields, values, self.label(settings), sightings, values_in)
 
     def _unreadable(self, context: Context) -> Verdict:
-        history = context.run.held.get(self.name, {}).values()
+        history = context.run.held.get(name := self.called(context.settings), {}).values()
         held = next((value for value in reversed(history) if value is not None), None)
         row = self.row_label(context.settings)
         values, absent = read_fields(self.fields, held, row)
         if held is None or not absent:
             return missing() if held is None else replace(missing("has no values in it"), is_blank=True)
         if row is not None and not values and row_of(held, row) is None:
-            return missing(f"is not there: `{self.name}` is {describe(held)}", "Use the labels that the task gives.")
+            return missing(f"is not there: `{name}` is {describe(held)}")
         lacks = ", ".join(f'"{field.title}"' for field in absent if field.path)
         diagnosis = f"lacks {lacks}" if lacks else "does not have the form that the task asks for"
-        fault = Fault(("other",), diagnosis, "Use the task's form and labels.", f"`{self.name}` is {describe(held)}")
+        fault = Fault(("other",), diagnosis, "Use the task's form and labels.", f"`{name}` is {describe(held)}")
         return Verdict("wrong", [fault])
 
     def diagnosed(self, context: Context, attempt: Attempt, depth: int = 2) -> Verdict:
@@ -235,33 +238,33 @@ class Matches(Criterion):
         for source, recipe in accepted:
             if (recipe.may_be_in(context.run) or not attempt.leaves) and recipe.gives(self.fields, values):
                 return Verdict("right", follows=source, attempt=attempt, recipe=recipe)
-        verdict = Verdict("wrong", [self.otherwise], attempt=attempt)
-        self.show_difference(verdict, accepted)
+        faults = [self.otherwise]
         # The reference's recipes come first, since they have the most steps to get wrong.
         for source in dict.fromkeys(source for source, _ in accepted):
             evidence = Evidence(values, [recipe for other, recipe in accepted if other == source], context.run)
             if is_incomplete(evidence, self.fields):
-                verdict.faults = [Fault.of(INCOMPLETE)]
+                faults = [Fault.of(INCOMPLETE)]
                 break
             found = explain([evidence], self.fields, self.mistakes, context.made_before, min(depth, self.depth))
             # A constant is honest work only if the mistake gives one, as a quantile of the whole sample does.
             if found and (not is_flat(values) or is_flat({key: found[1].values().get(key, 0.0) for key in values})):
-                verdict.slips, verdict.recipe = found
-                verdict.faults = [Fault.of(slip) for slip in verdict.slips]
-                self.show_difference(verdict, accepted)
-                return verdict
-        if context.refused and verdict.faults == [self.otherwise]:
+                return self.mistaken(attempt, *found, accepted)
+        if context.refused and faults == [self.otherwise]:
             diagnosis = f"is not right, and cannot be judged by `{context.refused[0]}`, which holds no real attempt"
-            verdict.faults = [Fault(("other",), diagnosis, "Mend the earlier answer first.")]
-        verdict.is_alike = verdict.is_named or any(
-            _distance(values, near.values(), self.fields) < _SAME_SERIES
-            for _, recipe in accepted
-            if (near := recipe.sketch()).is_computable()
-        )
-        verdict.is_junk = bool(context.refused) or is_junk(values, accepted[0][1].values())
-        return verdict
+            faults = [Fault(("other",), diagnosis, "Mend the earlier answer first.")]
+        sketches = (sketch for _, recipe in accepted if (sketch := recipe.sketch()).is_computable())
+        is_alike = faults[0].mistake or any(_distance(values, s.values(), self.fields) < _SAME_SERIES for s in sketches)
+        is_no_attempt = bool(context.refused) or is_junk(values, accepted[0][1].values())
+        verdict = Verdict("wrong", faults, attempt=attempt, is_alike=bool(is_alike), is_junk=is_no_attempt)
+        return self._with_difference(verdict, accepted)
 
-    def show_difference(self, verdict: Verdict, accepted: list[tuple[str, Recipe]]) -> None:
+    def mistaken(
+        self, attempt: Attempt, slips: tuple[Slip, ...], recipe: Recipe, accepted: list[tuple[str, Recipe]]
+    ) -> Verdict:
+        verdict = Verdict("wrong", [Fault.of(slip) for slip in slips], attempt=attempt, recipe=recipe, slips=slips)
+        return self._with_difference(verdict, accepted)
+
+    def _with_difference(self, verdict: Verdict, accepted: list[tuple[str, Recipe]]) -> Verdict:
         """Against the accepted answer that the student came nearest to, so that no earlier mistake is shown again."""
         needed = {field.key for field in self.fields if field.judged and not field.optional}
         # A named mistake shows which security or model was meant.
@@ -269,15 +272,18 @@ class Matches(Criterion):
         wanted = [(source, recipe.values()) for source, recipe in meant or accepted if recipe.is_computable()]
         complete = [(source, want) for source, want in wanted if needed <= want.keys()]
         source, want = min(complete, key=lambda pair: _misses(verdict.values, pair[1], self.fields), default=("", {}))
-        given = f"given your own `{source}`, " if source else ""
-        verdict.difference, verdict.plot = "", None
-        verdict.is_close = are_close(verdict.values, want, self.fields)
-        for field in self.fields:
-            got, expected = verdict.values.get(field.key), want.get(field.key)
-            if field.judged and got is not None and expected is not None and not field.tolerance.accepts(got, expected):
-                prefix = given + (f"for {field.title}, " if field.path else "")
-                verdict.difference = verdict.difference or prefix + tolerance.difference(got, expected, field.tolerance)
-                verdict.plot = verdict.plot or tolerance.plot(got, expected, field.tolerance)
+        pairs = _pairs(verdict.values, want, self.fields)
+        wrong = [(field, got, expected) for field, got, expected in pairs if not field.tolerance.accepts(got, expected)]
+        if self.is_secret or not wrong:
+            return replace(verdict, is_close=bool(pairs) and not wrong)
+        field, got, expected = wrong[0]
+        prefix = f"given your own `{source}`, " * bool(source) + f"for {field.title}, " * bool(field.path)
+        return replace(
+            verdict,
+            difference=prefix + tolerance.difference(got, expected, field.tolerance),
+            plot=next(filter(None, (tolerance.plot(mine, theirs, f.tolerance) for f, mine, theirs in wrong)), None),
+            is_close=are_close(verdict.values, want, self.fields),
+        )
 
 
 def are_close(got: Values, want: Values, fields: Sequence[Field]) -> bool:

@@ -13,11 +13,11 @@ from itertools import product
 from riskgrader.marking.context import Context
 from riskgrader.marking.fields import Field, Values, number
 from riskgrader.marking.leaves import Leaf
-from riskgrader.marking.matches import UNNAMED, Matches
-from riskgrader.marking.model import Attempt, Fault, Verdict
-from riskgrader.marking.recipes import Recipe, Slip, apply, simplest_first, slips_of
+from riskgrader.marking.matches import Matches
+from riskgrader.marking.recipes import Recipe, Slip, Trait, apply, simplest_first, slips_of
 from riskgrader.marking.scene import Rank, Version, prevailing
 from riskgrader.marking.tolerance import Value
+from riskgrader.marking.verdicts import UNNAMED, Attempt, Verdict
 from riskgrader.runner.plain import Column
 from riskgrader.runner.record import Run
 
@@ -47,11 +47,11 @@ class NumberSearch:
         self._enough = set(self.search.enough or (field.key for field in self.fields))
 
     def right(self) -> list[Leaf]:
-        readings = self._readings(lambda context: (("", recipe) for recipe in self.criterion.right(context)))
+        readings = self._readings(lambda context: (("", recipe) for recipe in self.criterion.recipes(context)))
         return [leaf for reading in readings for leaf in reading.leaves()]
 
     def verdict(self) -> Verdict | None:
-        readings = self._readings(lambda context: (("", recipe) for recipe in self.criterion.right(context)))
+        readings = self._readings(lambda context: (("", recipe) for recipe in self.criterion.recipes(context)))
         if not any(self._enough & reading.found.keys() for reading in readings) or self._follows_a_mistake():
             readings = self._readings(self.criterion.accepted)
         ranks = {id(reading): self._version(reading.leaves()).rank for reading in readings}
@@ -64,10 +64,14 @@ class NumberSearch:
             return self._typed() or self._mistaken(readings, is_enough)
         if mistaken := self._mistaken(readings, is_enough):
             return mistaken
-        verdict = Verdict("right", follows=best.source, attempt=self._attempt(best), recipe=best.recipe)
-        verdict.recipes = [reading.recipe for reading in nearest if not reading.source]
-        verdict.doubt = "" if best.source else self._stray(readings, best)
-        return verdict
+        return Verdict(
+            "right",
+            follows=best.source,
+            attempt=self._attempt(best),
+            recipe=best.recipe,
+            recipes=[reading.recipe for reading in nearest if not reading.source],
+            doubt="" if best.source else self._stray(readings, best),
+        )
 
     def _follows_a_mistake(self) -> bool:
         return any(verdict.state == "wrong" for verdict in self.context.verdicts.values())
@@ -86,7 +90,7 @@ class NumberSearch:
             replay and leaf.again(replay.run) != leaf.value and not self._is_literal(leaf)
             for leaf, _ in chosen.values()
         )
-        return replace(Attempt.of_leaves(self.criterion, chosen, reading.leaves()), is_confirmed=has_moved)
+        return replace(Attempt.of_leaves(self.criterion.fields, chosen, reading.leaves()), is_confirmed=has_moved)
 
     def _holding(self, field: Field, want: Value, naming: bool = False) -> Iterator[tuple[Leaf, float]]:
         """The leaves that have this value on the course's data."""
@@ -103,7 +107,7 @@ class NumberSearch:
                 (leaf, unit) for unit in field.units for leaf in self.scene.leaves.near(want * unit, reach * abs(unit))
             )
             places = [(leaf, unit) for leaf, unit in near if _agrees(field, leaf.value, unit, want, naming)]
-        return ((leaf, unit) for leaf, unit in places if self.search.where(leaf, self.context))
+        return ((leaf, unit) for leaf, unit in places if self.search.allows(leaf, self.context))
 
     def _readings(self, recipes: Callable[[Context], Iterable[tuple[str, Recipe]]]) -> list[_Reading]:
         there = self._on_replay(lambda replay: (recipe for _, recipe in recipes(replay)))
@@ -174,20 +178,14 @@ class NumberSearch:
                     options += filter(None, [self._as_meant(reading, readings)])
             if options:
                 _, reading, is_unclear = max(options, key=lambda option: option[0])
-                faults = [Fault.of(slip) for slip in reading.slips]
-                verdict = Verdict(
-                    "wrong", faults, attempt=self._attempt(reading), recipe=reading.recipe, slips=reading.slips
-                )
-                self.criterion.show_difference(verdict, accepted)
-                if is_unclear:
-                    verdict.doubt = f"`{self._attempt(readings[0]).label}` is right, and it is unclear which is meant"
-                return verdict
+                verdict = self.criterion.mistaken(self._attempt(reading), reading.slips, reading.recipe, accepted)
+                return verdict.beside(self._attempt(readings[0])) if is_unclear else verdict
         return None
 
     def _accepted(self, context: Context) -> list[tuple[str, Recipe]]:
         if self._follows_a_mistake():
             return list(self.criterion.accepted(context))
-        return [("", recipe) for recipe in self.criterion.right(context)]
+        return [("", recipe) for recipe in self.criterion.recipes(context)]
 
     def _accepted_on_replay(self) -> list[Recipe]:
         return [recipe for _, recipe in self._accepted(self.context.replayed or self.context)]
@@ -229,7 +227,7 @@ class NumberSearch:
     ) -> tuple[tuple[object, ...], _Reading, bool] | None:
         """How well it is borne out and whether it is unclear, if the student means this mistake as the answer."""
         mistakes = [slip.mistake for slip in reading.slips]
-        is_other_work = any(mistake.is_other_work for mistake in mistakes)
+        is_other_work = any(Trait.OTHER_WORK in mistake.traits for mistake in mistakes)
         is_new = any(slip.diagnosis not in self.context.made_before for slip in reading.slips)
         complete = [other for other in right if self._enough & other.found.keys()]
         outcomes = {}
@@ -239,7 +237,9 @@ class NumberSearch:
                 for leaf in units
                 if is_other_work or not self.scene.is_anothers(leaf, self.owner) or self._is_called(leaf, key)
             ]
-            if any(mistake.is_working for mistake in mistakes):  # Right work has such a number too, by another name.
+            if any(
+                Trait.WORKING in mistake.traits for mistake in mistakes
+            ):  # Right work has such a number too, by another name.
                 leaves = [leaf for leaf in leaves if self._is_called(leaf, key)]
             del reading.found[key]
             if not leaves:
@@ -278,7 +278,10 @@ class NumberSearch:
         return bool(words and re.search(words, text, re.IGNORECASE))
 
     def _is_cued(self, leaf: Leaf) -> bool:
-        cue, texts = self.search.cue(self.context.settings), (*map(str, leaf.path), leaf.sighting.site.caption)
+        cue, texts = (
+            self.search.cue.format(**dict(self.context.settings)),
+            (*map(str, leaf.path), leaf.sighting.site.caption),
+        )
         return bool(cue) and any(re.search(cue, text) for text in texts)
 
     def _stray(self, readings: Sequence[_Reading], best: _Reading) -> str:
@@ -302,7 +305,7 @@ class NumberSearch:
         if not replay:
             return None
         has_figures = any(isinstance(value, float) and _is_telling(value) for value in written)
-        recipes = (r for r in self.criterion.right(self.context) if has_figures or r.may_be_in(self.context.run))
+        recipes = (r for r in self.criterion.recipes(self.context) if has_figures or r.may_be_in(self.context.run))
         readings = [self._standing_still(recipe, replay.run) for recipe in recipes if recipe.is_computable()]
         for reading in (reading for reading in readings if self._enough & reading.found.keys()):
             leaves = [self._version(list(units)).leaves[-1] for units in reading.found.values()]
@@ -337,11 +340,9 @@ class NumberSearch:
             for key in (key for key in self._enough if self._is_called(leaf, key) and leaf.again(replay) == leaf.value):
                 want = reading.recipe.values().get(key)
                 if isinstance(want, float) and isinstance(leaf.value, float) and 0.3 < leaf.value / want < 3:
-                    verdict = Verdict(
-                        "wrong", [UNNAMED], attempt=self._attempt(_Reading(reading.recipe, found={key: {leaf: 1}}))
-                    )
-                    verdict.doubt = "it is typed, and may be meant as something else"
-                    return verdict
+                    attempt = self._attempt(_Reading(reading.recipe, found={key: {leaf: 1}}))
+                    doubt = "it is typed, and may be meant as something else"
+                    return Verdict("wrong", [UNNAMED], attempt=attempt, doubt=doubt)
         return None
 
     def _is_reported(self, leaf: Leaf) -> bool:

@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from enum import Flag, auto
 from itertools import chain, combinations
 from typing import Any, Self, TypeVar
 
@@ -20,8 +21,17 @@ UNCOMPUTABLE = (ValueError, IndexError, ArithmeticError)
 _EXACT = Tolerance(rel=1e-7, decimals=4)
 
 
+Comparison = Callable[[Field, Value, Value, bool], bool]  # Of the student's value, the expected one and `naming`.
+
+
+def within_tolerance(field: Field, got: Value, want: Value, naming: bool) -> bool:
+    return field.tolerance.recognises(got, want) if naming else field.tolerance.accepts(got, want)
+
+
 @dataclass(frozen=True)
 class Recipe:
+    """One way of computing an answer. Its fields are the steps that a mistake can change."""
+
     def values(self) -> Values:
         raise NotImplementedError
 
@@ -55,8 +65,8 @@ class Recipe:
     def is_computable(self) -> bool:
         return self.gives([], {})
 
-    def agrees(self, field: Field, got: Value, want: Value, *, naming: bool) -> bool:
-        return field.tolerance.recognises(got, want) if naming else field.tolerance.accepts(got, want)
+    def comparison(self) -> Comparison:
+        return within_tolerance
 
     def gives(self, fields: Iterable[Field], got: Values, *, naming: bool = False) -> bool:
         try:
@@ -64,10 +74,8 @@ class Recipe:
         except UNCOMPUTABLE:
             return False
         compared = [field for field in fields if field.judged and field.key in got]
-        return all(
-            self.agrees(field, got[field.key], want[field.key], naming=naming) if field.key in want else field.optional
-            for field in compared
-        )
+        agrees = self.comparison()
+        return all(agrees(f, got[f.key], want[f.key], naming) if f.key in want else f.optional for f in compared)
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,31 +88,37 @@ class Known(Recipe):
         return self.known
 
 
+class Trait(Flag):
+    """What the search for a diagnosis should know of a mistake. Most mistakes need none."""
+
+    NONE = 0
+    ALONE = auto()  # It has too many ways, or is too slow, to try in pairs.
+    COMMON = auto()  # It is worth trying in threes.
+    HIDES_MORE = auto()  # It is recognised from part of the answer, so a look-ahead may lie behind it.
+    OTHER_WORK = auto()  # A later exercise asks for just this, so the value may not be meant as this answer.
+    WORKING = auto()  # Right work has this value too, on its way to the answer.
+    PRESENTATION = auto()  # If it is made after the right answer was kept, it only shows that in other units.
+    ONLY_REPEATED = auto()  # It could match by luck, so it is named only if an earlier task showed it.
+    IN_TWO_ROWS = auto()  # It could match by luck, so it is named only if two rows of the table show it.
+    CHARGED_EACH_TIME = auto()  # Its words can describe different slips, so a second one is not a repeat.
+
+
 @dataclass(frozen=True, eq=False)
 class Mistake:
-    """A runnable wrong answer. `diagnosis` completes a sentence about the answer, and may name a change in braces.
-
-    Two slips are the same mistake, and are charged once, if their diagnoses read the same. `{asked[window]}` is
-    the value that was right, for where the same wrong value in two tasks would be two mistakes.
-    """
+    """A wrong answer that can be computed. Two slips whose diagnoses read the same are charged once."""
 
     name: str
     kinds: Kind | tuple[Kind, ...]
-    diagnosis: str
+    diagnosis: str  # Follows the answer's name. `{window}` is a step's wrong value, `{asked[window]}` its right one.
     hint: str
-    ways: Sequence[Changes] | Callable[[Any], Iterable[Changes]] = ()
+    ways: Sequence[Changes] | Callable[[Any], Iterable[Changes]] = ()  # Each changes some steps of the recipe.
     credit: float = 0.0  # The share of the marks that is left.
+    excused_by: str = ""  # It costs nothing after the earlier mistake of this name.
+    traits: Trait = Trait.NONE
     fitted: Callable[[Any, Values], Iterable[Changes]] | None = None  # Ways that are read off the student's values.
-    alone: bool = False  # Too many ways, or too slow, to try in pairs.
-    common: bool = False  # Worth trying in threes.
-    hides_more: bool = False  # It is recognised from part of the answer, so a look-ahead may lie behind it.
-    excused_by: str = ""  # The name of an earlier mistake that makes this the consistent thing to do.
-    is_other_work: bool = False  # The variable may simply hold a later exercise.
-    is_working: bool = False  # It is also what right work has on its way to the answer.
-    is_presentation: bool = False  # Made after the answer was kept, it only shows that answer in other units.
-    only_repeated: bool = False  # Too easily matched by luck to be named here first.
-    needs_corroboration: bool = False  # It is named only if another row of the table shows it too.
-    is_repeatable: bool = True  # If not, the same words twice may describe two mistakes, and each is charged.
+
+    def also(self, trait: Trait) -> "Mistake":
+        return dataclasses.replace(self, traits=self.traits | trait)
 
 
 @dataclass(frozen=True)
@@ -167,7 +181,7 @@ def explain(
             and all(_reproducing(combination, piece, fields) for piece in evidence[1:])
         )
         if first := next(found, None):
-            is_loose = all(slip.mistake.hides_more or slip.mistake.fitted for slip in first[0])
+            is_loose = all(Trait.HIDES_MORE in slip.mistake.traits or slip.mistake.fitted for slip in first[0])
             if is_loose and not is_numbers and first[1].preview() is first[1]:  # It gives way to an exact one.
                 return next(
                     (each for each in chain([first], found) if _is_exact(each[1], first[1], evidence[0].got)), first
@@ -195,14 +209,18 @@ def simplest_first(
 ) -> Iterator[list[tuple[Slip, ...]]]:
     """Mistakes that the student has made already come first, and do not count towards the depth."""
     old = [slip for slip in slips if slip.diagnosis in made_before]
-    new = [slip for slip in slips if slip.diagnosis not in made_before and not slip.mistake.only_repeated]
+    new = [
+        slip for slip in slips if slip.diagnosis not in made_before and Trait.ONLY_REPEATED not in slip.mistake.traits
+    ]
     repeats = [combination for size in (1, 2, 3) for combination in combinations(old[:8], size)]
     yield repeats
     yield [(slip,) for slip in new]
-    yield [(*repeat, slip) for repeat in repeats[:6] for slip in new if is_quick or not slip.mistake.alone]
+    yield [
+        (*repeat, slip) for repeat in repeats[:6] for slip in new if is_quick or Trait.ALONE not in slip.mistake.traits
+    ]
     if depth > 1:
-        yield list(combinations([slip for slip in new if not slip.mistake.alone], 2))
-        yield list(combinations([slip for slip in slips if slip.mistake.common], 3))
+        yield list(combinations([slip for slip in new if Trait.ALONE not in slip.mistake.traits], 2))
+        yield list(combinations([slip for slip in slips if Trait.COMMON in slip.mistake.traits], 3))
 
 
 def _reproducing(slips: tuple[Slip, ...], evidence: Evidence, fields: Sequence[Field]) -> Recipe | None:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Literal
 
-from riskgrader.exercises.model import Task
 from riskgrader.marking.leaves import Leaf, Leaves
-from riskgrader.marking.outline import Outline, Position
+from riskgrader.prose.outline import Outline, Position
 from riskgrader.runner.plain import Column
 from riskgrader.runner.program import Program
 from riskgrader.runner.record import Run, Sighting
+from riskgrader.tasks import Task
 
 _NEAR_LINES = 12  # In a script without cells, what a person would take for one block.
 

@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from riskgrader.marking.model import NOT_DEFINED, Check, Criterion, Fault, Verdict
+from riskgrader.marking.criteria import Check, Criterion
+from riskgrader.marking.recipes import Trait
+from riskgrader.marking.verdicts import NOT_DEFINED, Fault, Verdict
 from riskgrader.results import Finding, Status
 from riskgrader.runner.program import Place
 
@@ -39,7 +41,7 @@ class Ledger:
         share = min(shares, default=0.0)
         findings = self._findings(considered, places)
         for fault in (fault for criterion in counted for fault in self._verdicts[criterion].faults):
-            if fault.mistake and fault.mistake.is_repeatable:
+            if fault.mistake and Trait.CHARGED_EACH_TIME not in fault.mistake.traits:
                 if is_charged:  # A task with no points pays for nothing.
                     self._charged.setdefault(fault.diagnosis, check.task_id)
                 self._charged.setdefault(fault.mistake.name, check.task_id)
@@ -61,7 +63,7 @@ class Ledger:
         )
 
     def _paid_in(self, fault: Fault) -> str | None:
-        if not fault.mistake or not fault.mistake.is_repeatable:
+        if not fault.mistake or Trait.CHARGED_EACH_TIME in fault.mistake.traits:
             return None
         return self._charged.get(fault.diagnosis) or self._charged.get(fault.mistake.excused_by)
 
@@ -83,7 +85,7 @@ class Ledger:
         for fault, members in groups.values():
             place = fault.place or places[members[0]]
             findings += self._finding(
-                fault, members, place, with_difference=self._verdicts[members[0]].faults[:1] == [fault]
+                fault, members, place, with_difference=fault in self._verdicts[members[0]].faults[:1]
             )
         return sorted(findings, key=lambda finding: finding.kind == "follow-through")
 
@@ -96,7 +98,7 @@ class Ledger:
         self, fault: Fault, members: list[Criterion], place: Place | None, with_difference: bool
     ) -> list[Finding]:
         if fault.diagnosis == NOT_DEFINED:
-            names = dict.fromkeys(f"`{criterion.name}`" for criterion in members if criterion.name)
+            names = dict.fromkeys(f"`{criterion.called(self._settings)}`" for criterion in members if criterion.name)
             titles = [criterion.title(self._settings) for criterion in members if criterion.is_sought]
             message = f"Not defined: {', '.join(names)}." * bool(names)
             message += f" No other value was recognised as {', or '.join(titles)}." * bool(titles)

@@ -10,10 +10,10 @@ import numpy as np
 from riskgrader.marking.context import Context
 from riskgrader.marking.leaves import DAILY, Leaf, column
 from riskgrader.marking.matches import Matches
-from riskgrader.marking.model import Attempt, Verdict
 from riskgrader.marking.recipes import Recipe
 from riskgrader.marking.scene import Rank, Version, prevailing
 from riskgrader.marking.tolerance import likeness
+from riskgrader.marking.verdicts import Attempt, Verdict
 from riskgrader.runner.plain import Column
 
 _RELATED = 0.45  # The likeness of two securities' risk.
@@ -46,10 +46,10 @@ class SeriesSearch:
         self.owner, self.context, self.task, self.scene = criterion, context, task, context.scene
         self.criterion, self.search = criterion.as_searched, criterion.search
         self.field = self.criterion.fields[0]
-        seen = ([leaf for leaf in leaves if self.search.where(leaf, context)] for leaves in self.scene.leaves.daily)
+        seen = ([leaf for leaf in leaves if self.search.allows(leaf, context)] for leaves in self.scene.leaves.daily)
         self.series = [leaves for leaves in seen if leaves]
-        self.references = [recipe for recipe in self.criterion.right(context) if recipe.may_be_in(context.run)]
-        sketches = [recipe.sketch() for recipe in self.references or list(self.criterion.right(context))[:1]]
+        self.references = [recipe for recipe in self.criterion.recipes(context) if recipe.may_be_in(context.run)]
+        sketches = [recipe.sketch() for recipe in self.references or list(self.criterion.recipes(context))[:1]]
         self._sketches = [self._series_of(recipe) for recipe in sketches] if self.series else []
 
     def right(self) -> list[Leaf]:
@@ -76,10 +76,8 @@ class SeriesSearch:
             is_weak = not rival.slips or (rival.is_working and not version.is_used)
             if is_weak and (outcome == "unclear" or rival.slips):
                 continue
-            if outcome == "unclear" or is_weak:
-                assert verdict.attempt
-                rival.doubt = f"`{verdict.attempt.label}` is right, and it is unclear which is meant"
-            return rival
+            assert verdict.attempt
+            return rival.beside(verdict.attempt) if outcome == "unclear" or is_weak else rival
         return verdict
 
     def _is_in_own_exercise(self, version: Version, right: Version | None = None) -> bool:
@@ -93,7 +91,8 @@ class SeriesSearch:
     def _unit(self, series: Column, expected: Column) -> float:
         """The accepted unit that brings the series nearest to the expected size."""
         ratio = _ratio(series, expected)
-        units = [unit for unit in self.search.units(self.context) if unit * ratio > 0]
+        accepted = self.search.units(self.context) if callable(self.search.units) else self.search.units
+        units = [unit for unit in accepted if unit * ratio > 0]
         nearest = min(units, key=lambda unit: abs(math.log(ratio / unit)), default=1.0)
         return nearest if 0.6 < ratio / nearest < 1.6 else math.copysign(1, nearest) if units else 1.0
 
@@ -130,9 +129,12 @@ class SeriesSearch:
         version, source, recipe, units = max(found, key=lambda option: option[0].rank)
         attempt = self._attempt(version.leaves, units)
         rescaled = [leaf for leaf in version.leaves if leaf.how == "kept" and units[leaf] != 1]
-        if (rescaled or attempt.unit != 1) and not self.search.is_consistent(self.context, attempt):
+        if (rescaled or attempt.unit != 1) and not self._is_consistent(attempt):
             return version, self.criterion.diagnosed(self.context, self._attempt(rescaled or version.leaves, None))
         return version, Verdict("right", follows=source, attempt=attempt, recipe=recipe)
+
+    def _is_consistent(self, attempt: Attempt) -> bool:
+        return not self.search.is_consistent or self.search.is_consistent(self.context, attempt)
 
     def _attempt(self, leaves: Sequence[Leaf], units: dict[Leaf, float] | None) -> Attempt:
         """Read, where there is a choice, from a variable, in the course's own units and with dates."""
@@ -143,7 +145,7 @@ class SeriesSearch:
 
         leaf = max(leaves, key=preference)
         unit = units[leaf] if units else 1.0
-        return Attempt.of_leaves(self.criterion, {self.field.key: (leaf, unit)}, leaves)
+        return Attempt.of_leaves(self.criterion.fields, {self.field.key: (leaf, unit)}, leaves)
 
     def _candidates(self, least: float, claimed: bool = False) -> Iterator[_Candidate]:
         """The likeliest first: in the task's own section, used, and nearest."""
@@ -180,7 +182,7 @@ class SeriesSearch:
         """In its own units, unless the student uses those consistently."""
         version = Version.of(candidate.leaves, self.scene, self.task)
         attempt = self._attempt(version.leaves, candidate.units)
-        if attempt.unit != 1 and not self.search.is_consistent(self.context, attempt):
+        if attempt.unit != 1 and not self._is_consistent(attempt):
             attempt = self._attempt(version.leaves, None)
         return self.criterion.diagnosed(self.context, replace(attempt, leaves=candidate.leaves), depth)
 
@@ -188,7 +190,7 @@ class SeriesSearch:
         """Whether no other series that is still missing suits it better, by where it is and then by its likeness."""
 
         def suitability(search: SeriesSearch) -> tuple[bool, Rank, float]:
-            leaves = [leaf for leaf in candidate.leaves if search.search.where(leaf, self.context)]
+            leaves = [leaf for leaf in candidate.leaves if search.search.allows(leaf, self.context)]
             alike = search.likeness(column(leaves[0])) if leaves else 0.0
             rank = Version.of(leaves, self.scene, search.task).rank if leaves else Rank.ANOTHER_TASKS
             return alike >= _RELATED, rank, round(alike, 3)
@@ -230,8 +232,7 @@ class SeriesSearch:
                 and candidate.likeness >= _RELATED
                 and (is_own or (version.is_used and candidate.likeness >= _ALIKE))
             ):
-                verdict.doubt = "it is the nearest series, but may not be meant as the answer"
-                return verdict
+                return replace(verdict, doubt="it is the nearest series, but may not be meant as the answer")
         return None
 
     def _stale(self) -> Verdict | None:

@@ -8,12 +8,13 @@ import numpy as np
 
 from riskgrader.marking.beginners import with_slip_named
 from riskgrader.marking.context import Context
+from riskgrader.marking.criteria import Check, Criterion
 from riskgrader.marking.drawings import Drawing
 from riskgrader.marking.fields import is_flat
 from riskgrader.marking.leaves import DAILY, column
-from riskgrader.marking.model import Attempt, Check, Criterion, Fault, Verdict, missing
 from riskgrader.marking.scene import Scene
 from riskgrader.marking.tolerance import Value, figure
+from riskgrader.marking.verdicts import Attempt, Fault, Verdict, missing
 from riskgrader.runner.plain import Column
 from riskgrader.runner.program import Place
 from riskgrader.runner.record import Blame, Failure, Run, Sighting, overlaps
@@ -128,16 +129,19 @@ class Sources:
                     f"Expected for {name}: {_words(value)}" for name, value in criterion.expected(context).items()
                 ]
             elif verdict and verdict.attempt:
-                fields = [
-                    field for field in verdict.attempt.criterion.fields if field.judged and field.key in verdict.values
-                ]
+                fields = [field for field in verdict.attempt.fields if field.judged and field.key in verdict.values]
                 shown = ", ".join(f"{field.title} {_summary(verdict.values[field.key])}".strip() for field in fields)
                 called = criterion.title if verdict.is_by_value else criterion.label
                 lines.append(f"{called(self._settings).removeprefix('the ')}: {shown}")
-            elif isinstance(words := self._run.last(criterion.name), str | float):
-                lines.append(f"{criterion.name}: {figure(words) if isinstance(words, float) else words}")
+            elif isinstance(words := criterion.held(context), str | float):
+                lines.append(
+                    f"{criterion.called(self._settings)}: {figure(words) if isinstance(words, float) else words}"
+                )
             elif isinstance(words, dict) and all(isinstance(word, str) for word in words.values()):
-                lines.append(f"{criterion.name}: " + ", ".join(f"{key} {word}" for key, word in words.items())[:300])
+                lines.append(
+                    f"{criterion.called(self._settings)}: "
+                    + ", ".join(f"{key} {word}" for key, word in words.items())[:300]
+                )
         return "\n".join(dict.fromkeys(lines))
 
     def _seen_at(self, sighting: Sighting) -> Place:

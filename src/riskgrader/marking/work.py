@@ -1,9 +1,9 @@
 """A student's work as the checks see it: run in a child process, or not there at all."""
 
+from collections.abc import Mapping
 from typing import Any
 
-from riskgrader.dataset.market import Market
-from riskgrader.marking.context import Replay
+from riskgrader.market import Market
 from riskgrader.runner.execution import Budget, DataFile, Execution, Outcome
 from riskgrader.runner.program import Program, Submission
 from riskgrader.runner.record import Run
@@ -17,7 +17,7 @@ class NoWork:
     def call(self, function: str, arguments: tuple[Any, ...], as_defined: bool) -> Outcome:
         return Outcome(error="There is no such function")
 
-    def replay(self, request: Replay) -> None:
+    def replay(self, market: Market, steps: int | None, numbers: Mapping[float, float]) -> None:
         return None
 
     def close(self) -> None:
@@ -42,9 +42,9 @@ class RunningWork:
     ) -> "RunningWork":
         return cls(Execution(worker, submission, program, _data_file(market, as_saved), names, budget), as_saved)
 
-    def replay(self, request: Replay) -> "RunningWork":
-        data = _data_file(request.market, self._as_saved)
-        return RunningWork(self._execution.replay(data, request.steps, request.literals), self._as_saved)
+    def replay(self, market: Market, steps: int | None, numbers: Mapping[float, float]) -> "RunningWork":
+        data = _data_file(market, self._as_saved)
+        return RunningWork(self._execution.replay(data, steps, numbers), self._as_saved)
 
 
 def _data_file(market: Market, as_saved: bool) -> DataFile:

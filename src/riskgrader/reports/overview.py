@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from riskgrader.config import Assignment
+from riskgrader.reports.pages import PAGES
 from riskgrader.reports.text import spreadsheet_safe, status_word
 from riskgrader.results import Result, Status, shown, total
 
@@ -152,3 +153,7 @@ class Overview:
                 figures = ("" if mark is None else shown(mark) for mark in marks)
                 writer.writerow([*map(spreadsheet_safe, identity), row.standing, *figures, notes, *rest])
         return sheet.getvalue()
+
+
+def overview_page(overview: Overview) -> str:
+    return PAGES.get_template("overview.html").render(overview=overview)

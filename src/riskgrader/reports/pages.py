@@ -8,7 +8,6 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from riskgrader.reports import chart, text
-from riskgrader.reports.overview import Overview
 from riskgrader.results import Result, shown
 
 
@@ -20,7 +19,7 @@ def _printable(value: Any) -> Any:
     return text.printable(value) if type(value) is str else value
 
 
-_PAGES = Environment(
+PAGES = Environment(
     loader=FileSystemLoader(Path(__file__).parent / "templates"),
     autoescape=True,
     undefined=StrictUndefined,
@@ -29,17 +28,13 @@ _PAGES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_PAGES.filters.update(points=shown, prose=_with_code_spans)
-_PAGES.globals.update(text=text, geometry=chart)
+PAGES.filters.update(points=shown, prose=_with_code_spans)
+PAGES.globals.update(text=text, geometry=chart)
 
 
 def feedback_page(result: Result, title: str) -> str:
-    return _PAGES.get_template("feedback.html").render(result=result, title=title)
-
-
-def overview_page(overview: Overview) -> str:
-    return _PAGES.get_template("overview.html").render(overview=overview)
+    return PAGES.get_template("feedback.html").render(result=result, title=title)
 
 
 def notebook_verdict(result: Result) -> str:
-    return _PAGES.get_template("notebook.html").render(result=result)
+    return PAGES.get_template("notebook.html").render(result=result)

@@ -29,7 +29,7 @@ def spreadsheet_safe(text: str) -> str:
 
 def status_word(task: TaskResult) -> str:
     if task.status == "manual":
-        return "written" if task.written else "not checked"
+        return "written" if task.written and not task.findings else "not checked"
     return "not attempted" if task.status == "missing" else task.status
 
 

@@ -26,7 +26,7 @@ def escapes(worker: Worker) -> list[str]:
         attempts = {
             "read other files": f"open({folder + '/secret'!r}).close()",
             "write outside its folder": f"open({folder + '/written'!r}, 'w').close()",
-            "read the kit's reference": f"open({str(PACKAGE / 'reference' / 'var.py')!r}).close()",
+            "read the kit's own files": f"open({str(PACKAGE / 'builtin.py')!r}).close()",
             "open a connection": f"socket.create_connection({address!r}, 5).close()",
             "send a datagram": f"socket.socket(type=socket.SOCK_DGRAM).sendto(b'', {address!r})",
             "signal the grader": f"os.kill({os.getpid()}, 0)",

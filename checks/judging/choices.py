@@ -1,0 +1,112 @@
+"""Where a task leaves the student a choice: which securities and models are allowed, and which option is right."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from riskgrader.authoring import Choice, Context, Matches, Own, Values
+from riskgrader.authoring.extending import Verdict, aligned
+
+
+def first(context: Context) -> list[str]:
+    return [context.settings.security]
+
+
+def second(context: Context) -> list[str]:
+    return [context.settings.second_security]
+
+
+def either(context: Context) -> list[str]:
+    return first(context) + second(context)
+
+
+def others(context: Context) -> list[str]:
+    """The second security comes last, since another exercise fits it too."""
+    tickers = (ticker for ticker in context.market.tickers if ticker != context.settings.security)
+    return sorted(tickers, key=lambda ticker: ticker == context.settings.second_security)
+
+
+def same_as(
+    earlier: Matches, step: str, otherwise: Callable[[Context], Sequence[Any]], context: Context
+) -> Sequence[Any]:
+    """A later answer must make the same choice as an earlier one that is right."""
+    verdict = context.verdicts.get(earlier)
+    recipes = (*verdict.recipes, verdict.recipe) if verdict and verdict.is_plainly_right else ()
+    return list(dict.fromkeys(recipe.step(step) for recipe in recipes if recipe and recipe.step(step))) or otherwise(
+        context
+    )
+
+
+def either_distribution(context: Context) -> list[str]:
+    return ["normal", "t"]
+
+
+def chosen_security(choice: Choice, context: Context) -> list[str]:
+    """If none is named, any will do. With no student, as when the answers are listed, the second is the example."""
+    if choice.held(context) is None and context.scene:
+        return others(context)
+    ticker = choice.chosen(context) if context.verdicts else context.settings.second_security
+    return [ticker] if ticker and ticker in others(context) else []
+
+
+def is_of_the_second_security(verdict: Verdict, context: Context) -> bool:
+    return bool(verdict.recipe and verdict.recipe.step("ticker") == context.settings.second_security)
+
+
+def doubt_of_security(persistence: Matches, fits: Sequence[Matches], context: Context) -> str:
+    """A stale variable gives the second security's persistence again, under another's name."""
+    code = context.scene.program.document.code if context.scene and context.scene.program else ""
+    if code and not any(context.verdicts[fit].is_answered for fit in fits if fit in context.verdicts):
+        return f"no fit to {context.settings.security} was found to compare it with"
+    named = [ticker for ticker in others(context)[:-1] if re.search(rf"[\"'.]{ticker}\b", code)]
+    is_stale = named and is_of_the_second_security(context.verdicts[persistence], context)
+    return f"it is {context.settings.second_security}'s, although the code names {named[0]}" if is_stale else ""
+
+
+@dataclass(frozen=True)
+class MorePersistent:
+    """The right options. `theirs.right` has both models for every security."""
+
+    theirs: Matches
+
+    def __call__(self, context: Context) -> list[str]:
+        own = context.own(self.theirs)
+        mine = [own.values] if own and own.is_right else self.fits(context, self.theirs.only["ticker"](context))
+        return self.between(context, mine, self.fits(context, first(context)))
+
+    def fits(self, context: Context, tickers: Collection[str]) -> list[Values]:
+        usual = (r for r in self.theirs.right(context) if not r.step("from_sample_variance"))
+        return [recipe.values() for recipe in usual if recipe.step("ticker") in tickers]
+
+    def between(self, context: Context, theirs: Iterable[Values], firsts: Iterable[Values]) -> list[str]:
+        gaps = [float(np.subtract(*aligned(a["persistence"], b["persistence"]))[0]) for a, b in product(theirs, firsts)]
+        chosen, verdict = self.theirs.only["ticker"](context), context.verdicts.get(self.theirs)
+        found = verdict and verdict.recipe and verdict.recipe.step("ticker")
+        # Two fits on the bound differ only by noise, and then either is right.
+        ahead = [ticker for ticker in chosen if len(chosen) == 1 or ticker == found] * any(g > -1e-6 for g in gaps)
+        return ahead + first(context) * any(gap < 1e-6 for gap in gaps)
+
+
+def _best(rows: Mapping[str, Values]) -> list[str]:
+    shared = (name for name in ("AIC", "BIC") if all(name in row for row in rows.values()))
+    return [min(rows, key=lambda label: float(str(rows[label][name]))) for name in shared]
+
+
+def favoured(rows: Mapping[str, Matches], context: Context) -> list[str]:
+    """The models that AIC or BIC favours. `rows` are the table's rows, by the word that chooses each."""
+    owns = {label: context.own(row) for label, row in rows.items()}
+    if all(own and own.is_right for own in owns.values()):
+        return _best({label: own.values for label, own in owns.items() if own})
+    tables = product(*(row.recipes(context) for row in rows.values()))
+    comparable = (fits for fits in tables if len({fit.step("ticker") for fit in fits}) == 1)
+    return [best for fits in comparable for best in _best(dict(zip(rows, (f.values() for f in fits), strict=True)))]
+
+
+def favoured_by_own_table(rows: Mapping[str, Matches], context: Context) -> Iterator[tuple[Own, list[str]]]:
+    owns = {label: own for label, row in rows.items() if (own := context.own(row))}
+    if len(owns) == len(rows):
+        yield min(owns.values(), key=lambda own: own.is_right), _best({k: own.values for k, own in owns.items()})

@@ -1,0 +1,1 @@
+"""What the checks of both weeks share."""

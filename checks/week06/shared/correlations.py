@@ -1,0 +1,41 @@
+"""The recipe for autocorrelations, of returns or of residuals."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from riskgrader.authoring import Column, Field, Run, Tolerance, Values
+from riskgrader.checks.judging.reading import first_lags
+from riskgrader.checks.week06.shared.fitting import Fitting
+from riskgrader.reference.diagnostics import autocorrelations, lagged_correlations, ljung_box
+
+LAGS = 20
+TESTED_LAGS = (5, 10, 12, 15, 20, 25, 30, 40, 50)
+
+
+@dataclass(frozen=True)
+class Autocorrelation(Fitting):
+    of: str = "returns"
+    transform: str = "squares"
+    pairwise: bool = False  # As pandas' `autocorr`.
+    lags: int = LAGS
+    power: int = 1
+
+    def computed(self) -> Values:
+        base = self.returns().values if self.of == "returns" else self._series(self.fit())["z"].values
+        transformed = {"squares": base**2, "absolute values": np.abs(base)}.get(self.transform, base)
+        correlations = (lagged_correlations if self.pairwise else autocorrelations)(transformed, self.lags)
+        statistics = {f"Ljung-Box {lags}": ljung_box(transformed, lags)[0] for lags in TESTED_LAGS if not self.pairwise}
+        at_lags = {f"lag {lag}": float(correlations[lag - 1] ** self.power) for lag in range(1, self.lags + 1)}
+        return {"acf": Column(correlations**self.power), **statistics, **at_lags}
+
+    def may_be_in(self, run: Run) -> bool:
+        return self.of == "returns" or super().may_be_in(run)
+
+
+# The notes ask for no particular lags, and measure autocorrelation by the Ljung-Box statistic too.
+ANY_MEASURE = [
+    Field("acf", Tolerance(abs=1e-4, decimals=3), read=first_lags),
+    *(Field(f"Ljung-Box {lags}", Tolerance(rel=5e-4, decimals=2)) for lags in TESTED_LAGS),
+    *(Field(f"lag {lag}", Tolerance(abs=2e-5)) for lag in range(1, LAGS + 1)),
+]

@@ -1,0 +1,212 @@
+"""The ways in which a fitted model, and what is read off it, go wrong."""
+
+from riskgrader.authoring import Changes, Mistake, Trait
+from riskgrader.checks.shared.fit_mistakes import (
+    CONSTANT_MEAN,
+    FIT_ON_DECIMALS,
+    FROM_OWN_SIGMA,
+    OMEGA_IN_PERCENT,
+    OMEGA_OVER_100,
+    WEIGHTS_RESCALED,
+)
+from riskgrader.checks.shared.samples import SAMPLE_MISTAKES, other_tickers
+from riskgrader.checks.week06.shared.fitting import BOTH, Fitting
+
+
+def _other_distributions(fitting: Fitting) -> list[Changes]:
+    return [{"dist": dist} for dist in ("normal", "t", "skewt") if dist != fitting.dist]
+
+
+def _other_models(fitting: Fitting) -> list[Changes]:
+    confused = {"GARCH": ["GJR-GARCH", "ARCH"], "ARCH": ["GARCH"], "APARCH": ["symmetric APARCH", "GJR-GARCH", "GARCH"]}
+    return [{"model": model} for model in confused[fitting.model]]
+
+
+def _with_or_without_z(*ways: Changes) -> list[Changes]:
+    return [*ways, *({**way, "residuals": FROM_OWN_SIGMA} for way in ways)]
+
+
+OTHER_DISTRIBUTION = Mistake(
+    "other-distribution",
+    "method",
+    'comes from a fit with dist="{dist}"',
+    "Check which distribution this fit was given, and which fit you read the answer from.",
+    _other_distributions,
+    traits=Trait.OTHER_WORK,
+)
+OTHER_MODEL = Mistake(
+    "other-model",
+    "method",
+    "comes from a {model} model",
+    "Check `vol` and the orders. In arch, `o` is the asymmetric term, and it is 0 unless you set it.",
+    _other_models,
+    traits=Trait.OTHER_WORK | Trait.ALONE,
+)
+DEMEANED = Mistake(
+    "demeaned",
+    "method",
+    "comes from returns with their mean subtracted",
+    "The course takes the mean to be zero, and fits the returns as they are.",
+    [{"demeaned": True}],
+    credit=0.5,
+)
+SCALED_TWICE = Mistake(
+    "scaled-twice",
+    "units",
+    "comes from returns that were multiplied by 100 twice",
+    "The fitting function does the scaling, so it should be given decimals.",
+    [{"unit": 100}],
+    credit=0.25,
+    traits=Trait.OTHER_WORK | Trait.ALONE,
+)
+FITTING = (
+    CONSTANT_MEAN,
+    OTHER_DISTRIBUTION,
+    FIT_ON_DECIMALS.also(Trait.OTHER_WORK),
+    DEMEANED,
+    *SAMPLE_MISTAKES,
+    OTHER_MODEL,
+    SCALED_TWICE,
+)
+
+SIGMA_IN_PERCENT = Mistake(
+    "sigma-in-percent",
+    "units",
+    "has volatility in percent",
+    "The fit saw 100 times the returns, so its volatility needs converting back.",
+    _with_or_without_z({"sigma_unit": 100}),
+    credit=0.5,
+    traits=Trait.PRESENTATION | Trait.COMMON,
+)
+SIGMA_RESCALED = Mistake(
+    "sigma-rescaled",
+    "units",
+    "has {sigma_unit:.4g} times the daily, decimal volatility",
+    "Volatility scales with the returns, and only variance with their square. Nothing is annualised.",
+    _with_or_without_z(*({"sigma_unit": unit} for unit in (0.01, 10, 1e4, 252**0.5, 250**0.5))),
+    credit=0.5,
+)
+VARIANCE = Mistake(
+    "variance-for-sigma",
+    "units",
+    "has the variance where the volatility belongs",
+    "Conditional volatility is a standard deviation.",
+    _with_or_without_z(*({"sigma_power": 2, "sigma_unit": unit} for unit in (1, 100, 1e4))),
+    credit=0.25,
+)
+SIGMA_EARLY = Mistake(
+    "sigma-uses-same-day",
+    "look-ahead",
+    "has each day's own return in that day's volatility",
+    "The variance for day t is built from return t - 1.",
+    [{"sigma_lag": -1}],
+)
+SIGMA_LATE = Mistake(
+    "sigma-a-day-late",
+    "window",
+    "has each day's volatility on the following day",
+    "arch's conditional volatility already belongs to the day on its own row.",
+    [{"sigma_lag": 1}],
+    credit=0.25,
+)
+VOLATILITY = (SIGMA_IN_PERCENT, SIGMA_RESCALED, VARIANCE, SIGMA_EARLY, SIGMA_LATE)
+
+RESIDUALS = (
+    Mistake(
+        "residuals-not-standardised",
+        "method",
+        "has residuals that are {residuals}",
+        "Divide each day's return by that same day's conditional volatility.",
+        [{"residuals": how} for how in ("raw", "raw, in percent", "over one standard deviation", "squared")],
+    ),
+    Mistake(
+        "residuals-in-mixed-units",
+        "units",
+        "has residuals that are {residuals}",
+        "Divide a return by a volatility in the same units. The result should have a variance near one.",
+        [
+            {"residuals": how}
+            for how in ("100 times too large", "100 times too small", "over the variance", "over the percent variance")
+        ],
+        credit=0.5,
+    ),
+    Mistake(
+        "residuals-negated",
+        "sign",
+        "has residuals with the wrong sign",
+        "A residual has the sign of its return.",
+        [{"residuals": "negated"}],
+        credit=0.5,
+    ),
+)
+SWAPPED = Mistake(
+    "labels-swapped",
+    "method",
+    "has {swapped} the wrong way round",
+    "Read each figure by its name, not by its position.",
+    [{"swapped": "alpha and beta"}, {"swapped": "AIC and BIC"}],
+    credit=0.5,
+    traits=Trait.WORKING,
+)
+WHOLE_FIT = (
+    *VOLATILITY,
+    OMEGA_OVER_100,
+    OMEGA_IN_PERCENT,
+    *RESIDUALS,
+    WEIGHTS_RESCALED,
+    SWAPPED,
+    *FITTING,
+)
+
+PERSISTENCE = (
+    Mistake(
+        "persistence-formula",
+        "method",
+        "is {persistence}",
+        "A shock carries over through both the squared return and the previous variance.",
+        [
+            {"persistence": formula}
+            for formula in (
+                *("beta alone", "alpha alone", "alpha times beta"),
+                *("beta - alpha", "1 - alpha - beta", "omega + alpha + beta", "omega + beta", "omega + alpha"),
+            )
+        ],
+        traits=Trait.WORKING,
+    ),
+    Mistake(
+        "two-fits-mixed",
+        "data",
+        "adds its own alpha to the beta of a fit to {beta_of[0]}",
+        "Take both from the same fit. Check whether a variable still holds another security's results.",
+        lambda fitting: [{"beta_of": (way["ticker"], dist)} for way in other_tickers(fitting) for dist in BOTH],
+        traits=Trait.ALONE,
+    ),
+    *FITTING,
+)
+CRITERIA = (
+    Mistake(
+        "criteria-on-other-scale",
+        "units",
+        "is not on the percentage scale",
+        "AIC and BIC shift with the scale of the returns. The course reports those of the fit to 100 times them.",
+        [{"criteria": "decimal"}, {"scale": 1000}, {"scale": 10}],
+        credit=0.5,
+        traits=Trait.OTHER_WORK,
+    ),
+    Mistake(
+        "criteria-formula",
+        "method",
+        "has AIC and BIC computed with {criteria}",
+        "Count every estimated parameter, the distribution's included, or read the criteria from the result.",
+        [{"criteria": "one parameter more"}, {"criteria": "one parameter fewer"}],
+        credit=0.5,
+    ),
+    SWAPPED,
+    *FITTING,
+)
+HIGHER_PREFERRED = Mistake(
+    "higher-criterion-preferred",
+    "method",
+    "is not the model that AIC or BIC favours",
+    "Both criteria are a penalty minus twice the log-likelihood. Is a large or a small one better?",
+)

@@ -1,0 +1,51 @@
+"""6.4: the fitting function.
+
+Right: a zero-mean GARCH(1,1) fitted to percentages, with its parameters, sigma and z back in decimals.
+Accepted: a recursion started from the sample variance. Under another name, any function that made a right fit.
+"""
+
+from dataclasses import replace
+
+from riskgrader.authoring import Case, Check, Drawn, Field, Function, Matches, Search, Tolerance, random_returns, series
+from riskgrader.checks.judging.fits import is_in_a_function
+from riskgrader.checks.judging.properties import ignores_sign
+from riskgrader.checks.shared.samples import SEEDS
+from riskgrader.checks.week06.shared.fitting import BOTH, FIT_FIELDS, SIGMA, accepted, as_variances
+from riskgrader.checks.week06.shared.mistakes import FITTING, WHOLE_FIT
+
+# A thousand days pin the optimum down less tightly than the course's six thousand. Mistakes still show in sigma and z.
+_LOOSER = {"omega": Tolerance(rel=1e-2), "nu": Tolerance(rel=1e-2)}
+_LOOSER |= dict.fromkeys(("alpha[1]", "beta[1]"), Tolerance(abs=1e-3))
+
+
+def case(days: int, seed: int, dist: str) -> Case:
+    return Case(returns=random_returns(days, seed), dist=dist)
+
+
+FIT_GARCH = Function(
+    "fit_garch",
+    [replace(field, tolerance=_LOOSER.get(field.key, field.tolerance)) for field in FIT_FIELDS],
+    lambda returns, dist: accepted(returns, [""], [dist]),
+    Drawn(case, (1000, 1100), SEEDS, BOTH),
+    examples=[case(1100, 1, "t"), case(1100, 2, "normal")],
+    course_case=lambda context: Case(returns=context.market.returns(context.settings.security), dist="normal"),
+    mistakes=WHOLE_FIT,
+    properties=[ignores_sign([case(1100, 2, "normal")])],
+    count=4,
+)
+# Under another name, a function is judged by the fits that it made.
+FITS_MADE = Matches(
+    "",
+    [Field("sigma", SIGMA, read=series)],
+    lambda context: accepted(context.market, context.market.tickers, BOTH),
+    FITTING,
+    search=Search(
+        "fitting function",
+        is_daily=True,
+        units=(1, 100, 1e4),
+        also=lambda c: as_variances(accepted(c.market, c.market.tickers, BOTH)),
+        where=is_in_a_function,
+        is_exclusive=False,
+    ),
+)
+CHECK = Check("6.4", function=FIT_GARCH, extras=[FITS_MADE])

@@ -1,0 +1,29 @@
+"""6.6: the Student-t GARCH, and its comparison with the normal one.
+
+Right: the fit, for two fifths of the marks, its nu, and each model's AIC and BIC on the percentage scale.
+"""
+
+from typing import Any
+
+from riskgrader.authoring import Check, Context, Field, Matches, Search, always
+from riskgrader.checks.judging.choices import first
+from riskgrader.checks.week06.shared.fitting import BOTH, CRITERIA_FIELDS, NU, Fitting
+from riskgrader.checks.week06.shared.mistakes import CRITERIA, FITTING
+from riskgrader.checks.week06.shared.own_fits import GARCH_T, Allowed, from_fit
+from riskgrader.reference.garch import Distribution
+
+
+def comparison(name: str, tickers: Allowed, dist: Distribution, whose: str, **options: Any) -> Matches:
+    """One row of the table. The first security's figures are shown by later exercises too."""
+    row = {"normal": "Normal GARCH", "t": "Student-t GARCH"}[dist]
+    search = Search(f"AIC and BIC of the {row} for {whose}", is_shared=always if tickers is first else None)
+    return from_fit(name, CRITERIA_FIELDS, tickers, [dist], CRITERIA, row=row, search=search, **options)
+
+
+def workings(context: Context) -> dict[str, Any]:
+    return {"t_persistence": Fitting(context.market, context.settings.security, dist="t").fit().persistence}
+
+
+COMPARISON = {dist: comparison("comparison", first, dist, "{security}", is_reused=True) for dist in BOTH}
+FREEDOM = from_fit("nu", [Field("nu", NU)], first, ["t"], FITTING, search=Search("degrees of freedom"), is_reused=True)
+CHECK = Check("6.6", [GARCH_T, FREEDOM, *COMPARISON.values()], workings=workings)

@@ -1,0 +1,50 @@
+"""6.7: standardised residuals.
+
+Right: each return over the t model's volatility. Under other names, a right ACF or Ljung-Box test of them proves it.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+from riskgrader.authoring import Check, Context, Field, Matches, Search, Trait, series
+from riskgrader.checks.judging.choices import first
+from riskgrader.checks.judging.fits import is_taken_up
+from riskgrader.checks.shared.fit_mistakes import COPIED_PARAMETERS
+from riskgrader.checks.week06.shared.correlations import ANY_MEASURE, Autocorrelation
+from riskgrader.checks.week06.shared.fitting import RESIDUAL, Fitting
+from riskgrader.checks.week06.shared.mistakes import FITTING, RESIDUALS, SIGMA_EARLY, SIGMA_LATE
+from riskgrader.checks.week06.shared.own_fits import from_fit
+from riskgrader.reference.diagnostics import ljung_box
+
+
+def workings(context: Context) -> dict[str, Any]:
+    statistic, p_value = ljung_box(Fitting(context.market, context.settings.security, dist="t").fit().z ** 2)
+    return {"Ljung-Box on z squared, 10 lags": {"statistic": statistic, "p-value": p_value}}
+
+
+def correlations(context: Context) -> list[Autocorrelation]:
+    squared = Autocorrelation(context.market, context.settings.security, dist="t", of="residuals")
+    return [replace(squared, transform=t, pairwise=p) for t in ("squares", "plain values") for p in (False, True)]
+
+
+MISTAKES = [*RESIDUALS, SIGMA_EARLY, SIGMA_LATE, *FITTING]
+Z = from_fit(
+    "z",
+    [Field("z", RESIDUAL, read=series)],
+    first,
+    ["t"],
+    MISTAKES,
+    copied=COPIED_PARAMETERS,
+    is_reused=True,
+    search=Search("standardised residuals", is_daily=True, where=is_taken_up),
+)
+DIAGNOSTICS = Matches(
+    "",
+    ANY_MEASURE,
+    correlations,
+    [mistake.also(Trait.ONLY_REPEATED) for mistake in FITTING],
+    search=Search("diagnostic of the residuals", is_optional=True),
+    proves=[Z],
+    weight=0,
+)
+CHECK = Check("6.7", [Z], extras=[DIAGNOSTICS], workings=workings, signs="std_resid")

@@ -1,0 +1,23 @@
+"""6.8: ARCH and APARCH. Right: the AIC and BIC of each of three fits, on the percentage scale."""
+
+from riskgrader.authoring import Check, Matches, Search, always
+from riskgrader.checks.judging.choices import first
+from riskgrader.checks.week06.shared.fitting import CRITERIA_FIELDS
+from riskgrader.checks.week06.shared.mistakes import CRITERIA
+from riskgrader.checks.week06.shared.own_fits import from_fit
+from riskgrader.reference.garch import Distribution, Model
+
+
+def row(label: str, model: Model, dist: Distribution) -> Matches:
+    # 6.ex6 fits the APARCH-t too.
+    search = Search(f"AIC and BIC of the {label}", is_shared=always if dist == "t" else None)
+    return from_fit(
+        "advanced_comparison", CRITERIA_FIELDS, first, [dist], CRITERIA, model, row=label, search=search, is_reused=True
+    )
+
+
+CHECK = Check(
+    "6.8",
+    [row("ARCH(1)", "ARCH", "normal"), row("APARCH-t", "APARCH", "t"), row("APARCH-skewt", "APARCH", "skewt")],
+    signs="skewt",
+)

@@ -1,0 +1,22 @@
+"""6.ex1: both models for a second security.
+
+Right: each model's AIC and BIC, and the model that either criterion favours in the student's own table.
+"""
+
+from riskgrader.authoring import Check, Matches, Repeated, Uses
+from riskgrader.checks.judging.choices import second
+from riskgrader.checks.judging.reading import distribution_meant
+from riskgrader.checks.week06.shared.fitting import BOTH
+from riskgrader.checks.week06.shared.own_fits import preference
+from riskgrader.checks.week06.task6_t_fit import COMPARISON, comparison
+from riskgrader.reference.garch import Distribution
+
+
+def row(dist: Distribution) -> Matches:
+    as_before = Repeated(COMPARISON[dist], swapping=lambda settings: (settings.security, settings.second_security))
+    return comparison("aapl_comparison", second, dist, "{second_security}", uses=[Uses(as_before)])
+
+
+ROWS: dict[str, Matches] = {dist: row(dist) for dist in BOTH}
+PREFERRED = preference("aapl_preferred", ROWS, distribution_meant)
+CHECK = Check("6.ex1", [*ROWS.values(), PREFERRED], signs=r"[\"'.]{second_security}\b")

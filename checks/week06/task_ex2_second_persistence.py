@@ -1,0 +1,33 @@
+"""6.ex2: persistence for the second security. Right: alpha, beta and their sum, all from either one model."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from riskgrader.authoring import Check, Context, Field, Given, Known, Matches, Mistake, Own, Search, Uses, always
+from riskgrader.checks.judging.choices import either_distribution, same_as, second
+from riskgrader.checks.shared.fit_mistakes import WEIGHTS_RESCALED
+from riskgrader.checks.week06.shared.fitting import SUM_OF_WEIGHTS, WEIGHT
+from riskgrader.checks.week06.shared.mistakes import FITTING, PERSISTENCE, SWAPPED
+from riskgrader.checks.week06.shared.own_fits import Allowed, from_fit
+
+
+def figure(name: str, field: Field, dists: Allowed, mistakes: Sequence[Mistake], **options: Any) -> Matches:
+    search = Search(f"{name} of {{second_security}}", **options)
+    return from_fit(f"aapl_{name}", [field], second, dists, mistakes, search=search)
+
+
+def with_own_beta(context: Context, alpha: Own) -> Iterator[Given]:
+    if beta := context.own(BETA):
+        terms = (alpha.values["alpha[1]"], beta.values["beta[1]"])
+        total = sum(term for term in terms if isinstance(term, float))
+        yield Given(beta if alpha.is_right else alpha, Known({"persistence": total}))
+
+
+MISTAKES = [SWAPPED, WEIGHTS_RESCALED, *FITTING]
+ALPHA = figure("alpha", Field("alpha[1]", WEIGHT, words="alpha"), either_distribution, MISTAKES, is_shared=always)
+same_model = partial(same_as, ALPHA, "dist", either_distribution)
+BETA = figure("beta", Field("beta[1]", WEIGHT, words="beta"), same_model, MISTAKES, is_shared=always)
+SUM = figure("persistence", SUM_OF_WEIGHTS, same_model, PERSISTENCE)
+CHECK = Check("6.ex2", [ALPHA, BETA, replace(SUM, uses=[Uses(ALPHA, with_own_beta), *SUM.uses])])

@@ -1,0 +1,35 @@
+"""6.ex3: the second security's volatility, its figure and a turbulent period.
+
+Right: either model's daily volatility, for half of the marks; a figure of it in any usual units; and a period whose
+mean volatility is above the sample's 70th percentile.
+"""
+
+from riskgrader.authoring import Check, Field, Mistake, series
+from riskgrader.checks.judging.choices import second
+from riskgrader.checks.judging.figures import TurbulentPeriod, VolatilityFigure
+from riskgrader.checks.judging.fits import is_drawn
+from riskgrader.checks.shared.fit_mistakes import COPIED_PARAMETERS
+from riskgrader.checks.week06.shared.fitting import BOTH, SIGMA
+from riskgrader.checks.week06.shared.mistakes import FITTING, VOLATILITY
+from riskgrader.checks.week06.shared.own_fits import from_fit, volatility_search
+
+CALM = Mistake(
+    "period-not-turbulent",
+    "method",
+    "is not a clearly turbulent period",
+    "Pick a stretch where your volatility line stays well above its usual level.",
+)
+AAPL_SIGMA = from_fit(
+    "aapl_sigma",
+    [Field("sigma", SIGMA, read=series)],
+    second,
+    BOTH,
+    [*VOLATILITY, *FITTING],
+    weight=2,
+    copied=COPIED_PARAMETERS,
+    search=volatility_search("volatility of {second_security}", where=is_drawn),
+)
+
+
+FIGURE = VolatilityFigure("the volatility figure", AAPL_SIGMA)
+CHECK = Check("6.ex3", [AAPL_SIGMA, FIGURE, TurbulentPeriod("aapl_turbulent", AAPL_SIGMA, calm=CALM)])

@@ -1,0 +1,114 @@
+"""6.ex4: autocorrelation before and after the model.
+
+Right: lags 1 to 20 for the squared returns and the squared standardised residuals, of either one security.
+Accepted: either model, and pandas' `autocorr`. Under other names, any security, lags or Ljung-Box statistic.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import product
+from typing import Any
+
+from riskgrader.authoring import Check, Context, Field, Matches, Mistake, Own, Search, Tolerance, Trait, Uses, always
+from riskgrader.checks.judging.choices import either, either_distribution, first, others, same_as
+from riskgrader.checks.judging.reading import first_lags
+from riskgrader.checks.shared.samples import SAMPLE_MISTAKES
+from riskgrader.checks.week06.shared.correlations import ANY_MEASURE, Autocorrelation
+from riskgrader.checks.week06.shared.fitting import BOTH
+from riskgrader.checks.week06.shared.mistakes import FITTING
+from riskgrader.checks.week06.shared.own_fits import own_fits, own_sample
+from riskgrader.checks.week06.task7_residuals import Z
+
+
+def either_estimator(recipe: Autocorrelation) -> list[Autocorrelation]:
+    return [recipe, replace(recipe, pairwise=True)]
+
+
+def of_returns(context: Context) -> list[Autocorrelation]:
+    tickers = first(context) + others(context)
+    return [recipe for ticker in tickers for recipe in either_estimator(Autocorrelation(context.market, ticker))]
+
+
+def of_residuals(context: Context) -> Iterator[Autocorrelation]:
+    for start, ticker, dist in product((False, True), first(context) + others(context), BOTH):
+        fitted = Autocorrelation(context.market, ticker, dist=dist, of="residuals", from_sample_variance=start)
+        yield from either_estimator(fitted)
+
+
+def of_own(key: str, context: Context, own: Own) -> list[Autocorrelation]:
+    return [] if own.is_right else either_estimator(Autocorrelation(own.series(key)))
+
+
+NOT_SQUARED = Mistake(
+    "acf-not-of-squares",
+    "method",
+    "is the autocorrelation of the {transform}, not of the squares",
+    "Clustering is in the size of the moves, so square the series before you correlate it.",
+    [{"transform": name} for name in ("plain values", "absolute values")],
+    traits=Trait.OTHER_WORK,
+)
+SQUARED_AFTERWARDS = Mistake(
+    "acf-squared-afterwards",
+    "method",
+    "is the square of the autocorrelations, not the autocorrelation of the squares",
+    "Square the series first, and then correlate it with its own past.",
+    [{"transform": "plain values", "power": 2}],
+)
+TOO_FEW_LAGS = Mistake(
+    "acf-too-few-lags",
+    "method",
+    "stops at lag {lags}",
+    "The task asks for lags 1 to 20. A range leaves out its end, and the first value may be lag 0.",
+    [{"lags": lags} for lags in (19, 10, 15)],
+    credit=0.5,
+)
+OTHER_SERIES = Mistake(
+    "acf-of-other-series",
+    "method",
+    "is computed from the {of}",
+    "One is for the raw returns, and the other for returns divided by their conditional volatility.",
+    lambda recipe: [{"of": "residuals" if recipe.of == "returns" else "returns"}],
+    traits=Trait.OTHER_WORK,
+)
+OVER_THE_VARIANCE = Mistake(
+    "acf-of-returns-over-variance",
+    "units",
+    "is of returns divided by their variance",
+    "A standardised residual is a return divided by its volatility, the square root of the variance.",
+    [{"residuals": "over the variance"}],
+    credit=0.25,
+)
+MISTAKES = [NOT_SQUARED, SQUARED_AFTERWARDS, TOO_FEW_LAGS, OTHER_SERIES]
+
+
+def search(title: str, **options: Any) -> Search:
+    mistakes = [replace(TOO_FEW_LAGS, ways=())]
+    return Search(
+        f"autocorrelation of the squared {title}", ANY_MEASURE, mistakes=mistakes, is_shared=always, **options
+    )
+
+
+# Estimators differ by 1.5e-3, and the nearest mistake is 2e-2 away.
+OF_RETURNS = Matches(
+    "acf_squared_returns",
+    [Field("acf", Tolerance(abs=3e-3, same_length=True, naming=0.1), read=first_lags)],
+    of_returns,
+    [*MISTAKES, *SAMPLE_MISTAKES],
+    [Uses(own_sample, partial(of_own, "returns"))],
+    only={"ticker": either},
+    search=search("returns", also=of_returns),
+)
+same_security = partial(same_as, OF_RETURNS, "ticker", either)
+# Right fits and estimators differ by 7e-5, and the nearest mistake is 1.3e-3 away.
+OF_RESIDUALS = Matches(
+    "acf_squared_residuals",
+    [Field("acf", Tolerance(abs=5e-4, same_length=True, naming=0.3), read=first_lags)],
+    of_residuals,
+    [*MISTAKES, *FITTING, OVER_THE_VARIANCE],
+    [Uses(earlier, partial(of_own, "z")) for earlier in (Z, partial(own_fits, same_security, either_distribution))],
+    only={"ticker": same_security},
+    depth=1,
+    search=search("residuals"),
+)
+CHECK = Check("6.ex4", [OF_RETURNS, OF_RESIDUALS])

@@ -1,0 +1,77 @@
+"""6.ex5: the persistence of a security of the student's choice.
+
+Right: any security but the first, its alpha + beta under either model, and which of the two is more persistent.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from riskgrader.authoring import Check, Choice, Context, Earlier, Mistake, Own, Search, Trait
+from riskgrader.checks.judging.choices import (
+    MorePersistent,
+    chosen_security,
+    doubt_of_security,
+    either_distribution,
+    first,
+    is_of_the_second_security,
+    others,
+)
+from riskgrader.checks.judging.reading import ticker_meant
+from riskgrader.checks.shared.samples import OTHER_SECURITY
+from riskgrader.checks.week06.shared.fitting import BOTH, SUM_OF_WEIGHTS, Fitting
+from riskgrader.checks.week06.shared.mistakes import PERSISTENCE
+from riskgrader.checks.week06.shared.own_fits import WALK_THROUGH, earlier_fits, from_fit
+from riskgrader.checks.week06.task5_normal_fit import NORMAL_PERSISTENCE
+
+SAME_SECURITY = Mistake("same-security", "method", "is the walk-through's own security", "Pick another column.")
+MISREAD = Mistake(
+    "less-persistent-chosen",
+    "method",
+    "is not the security with the larger alpha + beta",
+    "The closer alpha + beta is to one, the longer a shock lasts.",
+)
+
+
+def own_comparisons(context: Context) -> Iterator[tuple[Own, list[str]]]:
+    if own := context.own(OTHER_PERSISTENCE):
+        yield own, RIGHT.between(context, [own.values], RIGHT.fits(context, first(context)))
+        for earlier in Earlier(NORMAL_PERSISTENCE)(context):
+            yield earlier, RIGHT.between(context, [own.values], [earlier.values])
+        for given in earlier_fits(first, either_distribution, "GARCH", OTHER_PERSISTENCE, context):
+            yield given.source, RIGHT.between(context, [own.values], [given.recipe.values()])
+
+
+def workings(context: Context) -> dict[str, object]:
+    market = context.market
+    table = {t: {dist: Fitting(market, t, dist=dist).fit().persistence for dist in BOTH} for t in market.tickers}
+    return {"other_ticker": context.settings.second_security, "persistence by security": table}
+
+
+OTHER_TICKER = Choice("other_ticker", ticker_meant, others, SAME_SECURITY, weight=0.5)
+OTHER_PERSISTENCE = from_fit(
+    "other_persistence",
+    [SUM_OF_WEIGHTS],
+    partial(chosen_security, OTHER_TICKER),
+    BOTH,
+    # With any security allowed, some stretch of days or mix of fits gives almost any persistence.
+    [m.also(Trait.ONLY_REPEATED) if m.name in ("other-sample", "two-fits-mixed") else m for m in PERSISTENCE],
+    weight=3,
+    search=Search(
+        "persistence of another security",
+        mistakes=[replace(OTHER_SECURITY, ways=())],
+        is_shared=is_of_the_second_security,
+    ),
+)
+RIGHT = MorePersistent(OTHER_PERSISTENCE)
+CHECK = Check(
+    "6.ex5",
+    [
+        OTHER_TICKER,
+        OTHER_PERSISTENCE,
+        Choice("more_persistent", ticker_meant, RIGHT, MISREAD, own_comparisons, weight=1.5),
+    ],
+    workings=workings,
+    beside=[NORMAL_PERSISTENCE],
+    doubt=partial(doubt_of_security, OTHER_PERSISTENCE, [*WALK_THROUGH.values(), NORMAL_PERSISTENCE]),
+)

@@ -1,0 +1,28 @@
+"""6.ex6: GARCH against APARCH-t.
+
+Right: the AIC and BIC of both for either one security, and the model that either criterion favours.
+Accepted: a normal or a t GARCH. Under other names, any security, since the notes name none.
+"""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from riskgrader.authoring import Check, Matches, Search, always
+from riskgrader.checks.judging.choices import either, same_as
+from riskgrader.checks.judging.reading import model_meant
+from riskgrader.checks.week06.shared.fitting import BOTH, CRITERIA_FIELDS, accepted
+from riskgrader.checks.week06.shared.mistakes import CRITERIA
+from riskgrader.checks.week06.shared.own_fits import Allowed, from_fit, preference
+from riskgrader.reference.garch import Distribution, Model
+
+
+def row(label: str, model: Model, tickers: Allowed, dists: Sequence[Distribution], **options: Any) -> Matches:
+    search = Search(f"AIC and BIC of the {label}", is_shared=always, **options)
+    return from_fit("aparch_comparison", CRITERIA_FIELDS, tickers, dists, CRITERIA, model, row=label, search=search)
+
+
+APARCH = row("APARCH-t", "APARCH", either, ["t"], also=lambda c: accepted(c.market, c.market.tickers, ["t"], "APARCH"))
+GARCH = row("GARCH", "GARCH", partial(same_as, APARCH, "ticker", either), BOTH)
+PREFERRED = preference("aparch_preferred", {"GARCH": GARCH, "APARCH-t": APARCH}, model_meant)
+CHECK = Check("6.ex6", [APARCH, GARCH, PREFERRED])

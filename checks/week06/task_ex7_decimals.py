@@ -1,0 +1,139 @@
+"""6.ex7: fitting decimals, and converting between the two scales.
+
+Right: any result of the fit to decimals, stalled or not, for half of the marks; 100 squared; and n ln 100.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from riskgrader.authoring import Check, Context, Field, Known, Matches, Mistake, Tolerance, Uses, Values
+from riskgrader.checks.judging.experiments import FitOnDecimals, OfADecimalFit
+from riskgrader.checks.shared.samples import OTHER_SECURITY, Sample, other_tickers
+from riskgrader.checks.week06.shared.fitting import ALPHA, BETA, OMEGA, WEIGHT, Fitting
+from riskgrader.checks.week06.shared.own_fits import own_sample
+from riskgrader.reference.garch import loglikelihood_shift, normal_loglikelihood, omega_factor, variance_path
+
+# Stalled fits fall 1 to 70 short of the optimum on the course's 6,470 days; omega in other units, thousands.
+SHORTFALL_PER_DAY = 0.02
+
+
+@dataclass(frozen=True)
+class DecimalFit(Fitting):
+    """Where the optimiser stalls depends on the library and the data's rounding, so any near-optimum counts."""
+
+    scale: float = 1
+
+    def gives(self, fields: Iterable[Field], got: Values, *, naming: bool = False) -> bool:
+        if not got or self._is_this_fit(fields, got):
+            return True
+        # Securities are alike enough for one's estimates to fit another fairly well.
+        others = (self.changed(way) for way in other_tickers(self))
+        is_possible = not naming or self.omega_unit != 1
+        return is_possible and self._is_near_optimum(got) and not any(o and o._is_this_fit(fields, got) for o in others)
+
+    def _is_this_fit(self, fields: Iterable[Field], got: Values) -> bool:
+        return Known(self.values()).gives(fields, got)
+
+    def _is_near_optimum(self, got: Values) -> bool:
+        omega, alpha, beta = (float(str(got[name])) for name in ("omega", "alpha[1]", "beta[1]"))
+        if not (omega > 0 and alpha >= 0 and beta >= 0 and alpha + beta < 1 + 1e-4):
+            return False
+        best, stalled = Fitting(self.source, self.ticker).fit(), self.fit()
+        returns = self.returns().values
+        path = variance_path(returns, omega / self.omega_unit, alpha, beta, stalled.sigma[0] ** 2)
+        optimum = best.loglikelihood + loglikelihood_shift(len(returns))
+        floor = min(optimum - SHORTFALL_PER_DAY * len(returns), stalled.loglikelihood - 1)
+        return normal_loglikelihood(returns, path) >= floor
+
+
+@dataclass(frozen=True)
+class Conversion(Sample):
+    factor: float = omega_factor()
+    shift: str = "n ln 100"
+
+    def values(self) -> Values:
+        days = len(self.returns())
+        right = loglikelihood_shift(days)
+        shifts = {"n ln 100": right, "minus n ln 100": -right, "2 n ln 100": 2 * right, "n ln 10": right / 2}
+        shifts |= {"ln 100": right / days, "n log10 100": 2.0 * days}
+        if self.shift == "the gap between the two fits":
+            scaled, unscaled = (Fitting(self.source, self.ticker, scale=scale).fit() for scale in (100, 1))
+            shifts[self.shift] = unscaled.loglikelihood - scaled.loglikelihood
+        return {"factor": float(self.factor), "shift": shifts[self.shift]}
+
+
+def conversion(context: Context) -> list[Conversion]:
+    return [Conversion(context.market, context.settings.security)]
+
+
+def on_own_sample(kind: type[Sample]) -> list[Uses]:
+    return [Uses(own_sample, lambda context, own: [kind(own.series("returns"))])]
+
+
+DECIMAL_PARAMETERS = OfADecimalFit(
+    "decimal_parameters",
+    [
+        Field("omega", replace(OMEGA, decimals=4), (("omega", 0),)),
+        Field("alpha[1]", WEIGHT, (ALPHA,)),
+        Field("beta[1]", WEIGHT, (BETA,)),
+    ],
+    lambda context: [DecimalFit(context.market, context.settings.security)],
+    [
+        Mistake(
+            "not-a-decimal-fit",
+            "units",
+            "has an omega that is not in decimal units",
+            "Fit the returns as they are, with arch's own rescaling off, and keep omega as it comes.",
+            [{"omega_unit": unit} for unit in (1e4, 100, 1e-4)],
+        ),
+        OTHER_SECURITY,
+    ],
+    on_own_sample(DecimalFit),
+    depth=1,
+    weight=2,
+)
+OMEGA_FACTOR = Matches(
+    "omega_factor",
+    [Field("factor", Tolerance(rel=1e-3))],  # It may be measured from two converged fits.
+    conversion,
+    [
+        Mistake(
+            "omega-factor",
+            "units",
+            "is {factor:g}",
+            "Omega is part of a variance. What happens to a variance when the returns grow 100 times?",
+            [{"factor": factor} for factor in (100, 1e-4, 0.01, 1, 10)],
+        )
+    ],
+    may_be_typed=True,
+)
+LOGLIK_SHIFT = Matches(
+    "loglik_shift",
+    [Field("shift", Tolerance(abs=0.5))],  # It may be typed to the nearest whole number; one day more adds 4.6.
+    conversion,
+    [
+        Mistake(
+            "jacobian-sign",
+            "sign",
+            "has the wrong sign",
+            "Decimal returns are packed more tightly, so their density is higher.",
+            [{"shift": "minus n ln 100"}],
+            credit=0.5,
+        ),
+        Mistake(
+            "jacobian-formula",
+            "method",
+            "is {shift}",
+            "Each day's density changes by the factor that its return does. Add that up, in natural logarithms.",
+            [{"shift": s} for s in ("2 n ln 100", "n ln 10", "ln 100", "n log10 100", "the gap between the two fits")],
+        ),
+    ],
+    on_own_sample(Conversion),
+    depth=1,
+    may_be_typed=True,
+)
+CHECK = Check(
+    "6.ex7",
+    [DECIMAL_PARAMETERS, OMEGA_FACTOR, LOGLIK_SHIFT],
+    extras=[FitOnDecimals("", weight=2, proves=[DECIMAL_PARAMETERS])],
+)

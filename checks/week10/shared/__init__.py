@@ -1,0 +1,1 @@
+"""The recipes and mistakes that several of this week's tasks use."""

@@ -1,0 +1,303 @@
+"""Recipes for VaR forecasts. The defaults are the reference; every other field is a step that can go wrong."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy.special import ndtri, stdtrit
+
+from riskgrader.authoring import Column, Comparison, Context, Market, Recipe, Run, Values
+from riskgrader.checks.judging.comparisons import InBlocks, once_settled
+from riskgrader.checks.judging.fits import fits_made
+from riskgrader.checks.shared.samples import Sample, cached_fit
+from riskgrader.exercises.week10 import Week10
+from riskgrader.reference import Floats
+from riskgrader.reference.garch import Distribution, Fit, Mean
+from riskgrader.reference.var import Quantile, ewma_var, garch_var, historical_var, normal_var, rolling_garch_var
+
+PREVIEW_REFITS = 5
+
+
+def shifted(values: Floats, days: int) -> Floats:
+    return np.asarray(pd.Series(values).shift(days)) if days else values
+
+
+@dataclass(frozen=True, kw_only=True)
+class Forecast(Sample):
+    p: float
+    first_day: int
+    value: float = 1.0
+    lag: int = 0  # -1 puts each forecast on the day before the one that it is for.
+    sign: int = 1
+    var_unit: float = 1.0
+
+    def path(self) -> Floats:
+        """VaR on a portfolio worth 1, for every day of the sample."""
+        raise NotImplementedError
+
+    def values(self) -> Values:
+        core = replace(self, value=1.0, lag=0, sign=1, var_unit=1.0)
+        path = shifted(_path(core), self.lag) * self.value * self.sign * self.var_unit
+        return {"var": self.returns()[: len(path)].holding(path)[self.first_day :]}
+
+    @property
+    def sample(self) -> Column | None:
+        """The returns that it is for, unless they are the student's own."""
+        return self.returns() if isinstance(self.source, Market) else None
+
+    def series(self) -> Column:
+        forecasts = self.values()["var"]
+        assert isinstance(forecasts, Column)
+        return forecasts
+
+
+@lru_cache(maxsize=800)
+def _path(forecast: Forecast) -> Floats:
+    return forecast.path()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Historical(Forecast):
+    window: int
+    extra_days: int = 0
+    span: str = "rolling"
+    rule: Quantile = "lower"
+    tail: str = "lower"
+    statistic: str = "quantile"
+    rank: int = 0
+
+    def path(self) -> Floats:
+        returns, window = self.returns().values, self.window + self.extra_days
+        p, direction = (self.p, 1) if self.tail == "lower" else (1 - self.p, -1)
+        if self.span == "expanding":
+            return np.asarray(-direction * pd.Series(returns).expanding().quantile(p, self.rule).shift(1))
+        if self.span != "rolling":
+            days = {"whole": returns, "first": returns[:window], "tested": returns[self.first_day :]}[self.span]
+            return np.full(len(returns), -direction * float(np.quantile(days, p, method=self.rule)))
+        if self.statistic == "normal":
+            rolling = pd.Series(returns).rolling(window)
+            return np.asarray(-(rolling.mean() + ndtri(p) * rolling.std()).shift(1))
+        if self.statistic == "tail mean":
+            count = max(round(self.p * window), 1)
+            worst = np.partition(sliding_window_view(returns[:-1], window), count - 1)[:, :count]
+            return np.concatenate([np.full(window, np.nan), -worst.mean(axis=1)])
+        if self.statistic == "one rank lower":
+            p -= 1 / window
+        if self.rank:
+            p = self.rank / window
+        return historical_var(np.abs(returns) if self.tail == "size" else returns, p, window, direction, self.rule)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FromVariance(Forecast):
+    rounded_z: bool = False  # 2.33, as in printed tables.
+    multiplier: str = "normal"
+    power: float = 0.5
+    less_mean: str = ""  # Of the estimation window, which may move.
+
+    def drift(self, days: int) -> Any:
+        returns = pd.Series(self.returns().values[:days])
+        if self.less_mean == "moving":
+            return np.asarray(returns.rolling(self.first_day).mean().shift(1))
+        return returns[: self.first_day].mean() if self.less_mean else 0
+
+    def quantile(self) -> float:
+        z = float(-ndtri(self.p))
+        choices = {"normal": round(z, 2) if self.rounded_z else z, "two-sided": -ndtri(self.p / 2), "none": 1.0}
+        return float(choices[self.multiplier])
+
+    def comparison(self) -> Comparison:
+        return once_settled
+
+    def with_slips(self, var: Floats, quantile: Any = None, drift: Any = None) -> Floats:
+        """The reference's VaR, with whatever is done wrongly between the volatility and the forecast."""
+        z = -ndtri(self.p)
+        factor = (self.quantile() if quantile is None else quantile) / z * (var / z) ** (2 * self.power - 1)
+        return np.asarray(var * factor - (self.drift(len(var)) if drift is None else drift))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ewma(FromVariance):
+    lambda_: float
+    swapped_weights: bool = False
+    about_own_mean: bool = False
+    new_weight: float | None = None
+
+    def path(self) -> Floats:
+        returns, lambda_ = self.returns().values, 1 - self.lambda_ if self.swapped_weights else self.lambda_
+        var = ewma_var(returns, self.p, lambda_, 0) * ((self.new_weight or 1 - lambda_) / (1 - lambda_)) ** 0.5
+        if self.about_own_mean:
+            var = normal_var(np.asarray(pd.Series(returns).ewm(alpha=1 - lambda_, adjust=False).var().shift(1)), self.p)
+        return self.with_slips(var)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Garch(FromVariance):
+    refit_every: int | None = None
+    carry: bool = False
+    span: str = "rolling"
+    fit_edges: tuple[int, int] = (0, 0)  # Added to the first and last day of each estimation window.
+    window: int | None = None
+    mean: Mean = "zero"
+    mean_enters: str = ""
+    dist: Distribution = "normal"
+    t_quantile: str = ""
+    scale: float = 100
+    omega_unit: float = 1.0
+    weight_unit: float = 1.0
+    from_sample_variance: bool = False  # How a likelihood that is written by hand usually starts.
+    swapped_weights: bool = False
+    return_lag: int = 0
+    between_refits: str = "updated"
+    copied: tuple[str, ...] = ()
+    fitted_to: Market | None = None
+    fit_of: str = ""  # Another security.
+    starts_from_own_fit: bool = False
+    decimals: tuple[int, int] | None = None  # Of omega, and of alpha and beta.
+    days: int | None = None  # Stop after this many.
+
+    def step(self, name: str) -> Any:
+        return self.window or self.first_day if name == "window" else super().step(name)
+
+    def may_be_in(self, run: Run) -> bool:
+        """Whether a fit with this mean and distribution was made, to returns that start on one of this security's."""
+        if not (run.may_fit_unseen or (run.may_have_garch and not self.from_sample_variance)):
+            return False
+        if self.demeaned or self.copied or self.decimals or not isinstance(self.source, Market):
+            return True
+        returns = Sample(self.source, self.fit_of or self.ticker, self.rows, self.simple).returns()
+        return _was_fitted(run, returns, self.mean == "constant", self.dist == "t")
+
+    def _fit(self, start: int, day: int) -> Fit:
+        fit = self._raw_fit(self, start, day)
+        if self.fit_of:
+            other = self._raw_fit(replace(self, ticker=self.fit_of), start, day)
+            fit = replace(other, sigma=fit.sigma) if self.starts_from_own_fit else other
+        parameters = dict(fit.parameters)
+        if self.fitted_to:
+            typed = self._raw_fit(replace(self, source=self.fitted_to), start, day).parameters
+            parameters |= {name: typed[name] for name in self.copied}
+        if self.decimals:
+            parameters = {name: round(v, self.decimals[name != "omega"]) for name, v in parameters.items()}
+        parameters["omega"] *= self.omega_unit
+        parameters |= {name: parameters[name] * self.weight_unit for name in ("alpha[1]", "beta[1]")}
+        if self.swapped_weights:
+            parameters["alpha[1]"], parameters["beta[1]"] = parameters["beta[1]"], parameters["alpha[1]"]
+        return replace(fit, parameters=parameters, sigma=fit.sigma[:day] if self.span == "whole" else fit.sigma)
+
+    def _raw_fit(self, sample: Sample, start: int, day: int) -> Fit:
+        window, (early, late) = self.window or day - start, self.fit_edges
+        start, stop = {
+            "rolling": (max(day - window + early, 0), day + late),
+            "expanding": (0, day),
+            "first": (0, window),
+            "whole": (0, None),
+            "last": (-window, None),
+        }[self.span]
+        return cached_fit(
+            sample.returns(), start, stop, "GARCH", self.dist, self.mean, self.scale, self.from_sample_variance
+        )
+
+    def path(self) -> Floats:
+        returns = self.returns().values[: self.days]
+        step = self.refit_every or len(returns)
+        fits = {day: self._fit(day - self.first_day, day) for day in range(self.first_day, len(returns), step)}
+        mu, nu = (self._by_day(fits, name, step, len(returns)) for name in ("mu", "nu"))
+        shocks = returns - np.nan_to_num(mu) / self.scale if self.mean_enters in ("variance", "both") else returns
+        shocks, carry = shifted(shocks, self.return_lag), self.carry or self.span == "first"
+        if self.refit_every:
+            var = rolling_garch_var(shocks, self.p, self.first_day, self.refit_every, carry=carry, fit=self._fit)
+        else:
+            var = garch_var(shocks, self.p, self.first_day, fit=self._fit)
+        for day, fit in fits.items() if self.between_refits != "updated" else ():
+            omega, alpha, beta = (fit.parameters[name] for name in ("omega", "alpha[1]", "beta[1]"))
+            block, long_run, last = var[day : day + step], omega / (1 - fit.persistence), fit.sigma[-1] ** 2
+            first = (block[0] / ndtri(self.p)) ** 2
+            variances = {
+                "frozen": first,
+                "stale": last,
+                "decayed": long_run + (first - long_run) * fit.persistence ** np.arange(len(block)),
+                "from the fit's last": omega + alpha * returns[day - 1 :][: len(block)] ** 2 + beta * last,
+            }
+            block[:] = normal_var(variances[self.between_refits], self.p)
+        quantile = None
+        if self.t_quantile:
+            quantile = -stdtrit(nu, self.p) * (np.sqrt((nu - 2) / nu) if self.t_quantile == "standardised" else 1)
+        return self.with_slips(var, quantile, mu / self.scale if self.mean_enters in ("quantile", "both") else None)
+
+    @staticmethod
+    def _by_day(fits: dict[int, Fit], name: str, step: int, days: int) -> Floats:
+        values = np.full(days, np.nan)
+        for day, fit in fits.items():
+            values[day - 1 : day + step] = fit.parameters.get(name, np.nan)
+        return values
+
+
+@lru_cache(maxsize=512)
+def _was_fitted(run: Run, returns: Column, has_mean: bool, has_nu: bool) -> bool:
+    made = fits_made(run)
+    starts = [
+        np.abs(fitted.values[:3])
+        for _, names, fitted, _ in made
+        if ("mu" in names, "nu" in names) == (has_mean, has_nu)
+    ]
+    runs = sliding_window_view(np.abs(returns.values), 3)
+    return not made or any(
+        (np.abs(runs - start / unit) < 1e-6).all(1).any() for start in starts for unit in (1, 100, 1000)
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class RollingGarch(Garch):
+    def sketch(self) -> Recipe:
+        return Garch(self.source, self.ticker, self.rows, p=self.p, first_day=self.first_day)
+
+    def may_be_in(self, run: Run) -> bool:
+        """One line made several fits, or none did and the likelihood may be written by hand."""
+        made = Counter(sighting.lines for sighting, *_ in fits_made(run))
+        has_refits = max(made.values()) > 2 if made else run.may_fit_unseen or run.is_cut_short
+        return super().may_be_in(run) and (has_refits or not self.refit_every or self.span == "first")
+
+    def glimpse(self) -> Self:
+        return replace(self, days=self.first_day + min(self.refit_every or 0, 10)) if self.refit_every else self
+
+    def preview(self) -> Self:
+        days = self.first_day + PREVIEW_REFITS * (self.refit_every or 0)
+        if self.days or len(self.returns()) < 2 * days:
+            return self
+        return replace(self, days=days)
+
+    def comparison(self) -> Comparison:
+        return InBlocks(self.refit_every or 1, self.returns(), bool(self.days))
+
+
+def course_sample(market: Market, settings: Week10, ticker: str = "") -> dict[str, Any]:
+    return {"source": market, "ticker": ticker or settings.security, "rows": (-settings.sample_days, None)}
+
+
+def first_fit(market: Market, settings: Week10, ticker: str = "") -> Fit:
+    return cached_fit(Sample(**course_sample(market, settings, ticker)).returns(), 0, settings.estimation_days)
+
+
+def conventions(forecast: Forecast) -> list[Forecast]:
+    """The forecast, and the other ways of making it that earn full marks."""
+    accepted = [forecast]
+    if isinstance(forecast, RollingGarch):
+        accepted.append(replace(forecast, carry=True))
+    elif isinstance(forecast, Garch):
+        accepted.append(replace(forecast, from_sample_variance=True))
+    return accepted + [replace(f, rounded_z=True) for f in accepted if isinstance(f, FromVariance)]
+
+
+def course_forecast(method: str, context: Context, ticker: str = "") -> Forecast:
+    shared = course_sample(context.market, settings := context.settings, ticker)
+    shared.update(p=settings.p, first_day=settings.estimation_days)
+    if method == "HS":
+        return Historical(window=settings.estimation_days, **shared)
+    if method == "EWMA":
+        return Ewma(lambda_=settings.lambda_, **shared)
+    return Garch(**shared) if method == "GARCH" else RollingGarch(refit_every=settings.refit_every, **shared)

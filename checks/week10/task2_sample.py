@@ -1,0 +1,48 @@
+"""10.2: the sample. Right: the security's last returns, just as they are in the file."""
+
+from typing import Any
+
+from riskgrader.authoring import Check, Context, Fault, Field, Matches, Mistake, Search, Tolerance, Trait, series
+from riskgrader.checks.judging.units import units
+from riskgrader.checks.shared.samples import SAMPLE_MISTAKES, Sample
+from riskgrader.checks.week10.shared.forecasts import course_sample
+
+IN_PERCENT = Mistake(
+    "returns-in-percent",
+    "units",
+    "is in percent",
+    "Keep the returns in decimals. Only a GARCH fit is given percentages.",
+    [{"unit": 100}],
+    credit=0.5,
+    traits=Trait.PRESENTATION,
+)
+DEMEANED = Mistake(
+    "returns-demeaned",
+    ("look-ahead", "data"),
+    "has had the whole sample's mean subtracted",
+    "That mean is not known until the last day. Use the returns as they are.",
+    [{"demeaned": True}],
+)
+
+
+def expected(context: Context) -> list[Sample]:
+    return [Sample(**course_sample(context.market, context.settings))]
+
+
+def workings(context: Context) -> dict[str, Any]:
+    days, settings = expected(context)[0].returns().dates, context.settings
+    assert days is not None
+    split = {"estimation days": settings.estimation_days, "testing days": len(days) - settings.estimation_days}
+    return {"sample": {**split, "first date": str(days[0]), "last date": str(days[-1])}}
+
+
+Y = Matches(
+    "y",
+    [Field("returns", Tolerance(abs=1e-7, decimals=6, same_length=True), read=series)],  # A copy of the data.
+    expected,
+    [*SAMPLE_MISTAKES, IN_PERCENT, DEMEANED],
+    otherwise=Fault(("data",), "is not the sample that the task asks for", "Take the returns as they are in the file."),
+    search=Search("sample", is_daily=True, units=units),
+    is_reused=True,
+)
+CHECK = Check("10.2", [Y], workings=workings)

@@ -1,0 +1,129 @@
+"""10.4: rolling historical-simulation VaR.
+
+Right: minus the "lower" quantile of the window before each day, as a series or as a function. A mistake's `credit`
+is the share of the marks that it leaves, and is 0 unless it is given.
+"""
+
+from riskgrader.authoring import (
+    Case,
+    Check,
+    Column,
+    Drawn,
+    Function,
+    Mistake,
+    Trait,
+    halfway,
+    no_look_ahead,
+    random_returns,
+)
+from riskgrader.checks.judging.properties import nothing_filled_from_later, var_properties
+from riskgrader.checks.shared.samples import SEEDS
+from riskgrader.checks.week10.shared.forecast_checks import QUANTILE, VALUES, course_case, forecast_series
+from riskgrader.checks.week10.shared.forecast_mistakes import (
+    ANY_FORECAST,
+    CONSTANT_FACTOR,
+    EXPANDING,
+    NEVER_MOVES,
+    OTHER_WINDOW,
+)
+from riskgrader.checks.week10.shared.forecasts import Historical
+from riskgrader.checks.week10.task2_sample import Y
+
+WINDOW_HOLDS_TODAY = Mistake(
+    "window-includes-today",
+    "look-ahead",
+    "uses a window that includes the day being forecast",
+    "The window for day t must stop at day t - 1. A pandas rolling window ends on its own row.",
+    [{"lag": -1}, {"lag": -1, "extra_days": 1}],
+    traits=Trait.COMMON,
+)
+INTERPOLATED = Mistake(
+    "interpolated-quantile",
+    "method",
+    "interpolates between two returns",
+    'NumPy and pandas interpolate by default. The course takes an observed return: the "lower" one.',
+    [{"rule": "linear"}, {"rule": "midpoint"}],
+    credit=0.75,
+    traits=Trait.COMMON,
+)
+OTHER_RANK = Mistake(
+    "other-order-statistic",
+    "method",
+    "takes the return next to the right one in the sorted window",
+    "With W returns you want the (W times p)-th smallest, and Python counts from 0.",
+    [{"rule": "higher"}, {"statistic": "one rank lower"}],
+    credit=0.5,
+)
+FIXED_RANK = Mistake(
+    "fixed-rank",
+    "method",
+    "takes return number {rank} of the sorted window",
+    "The rank is the window's length times p, so it changes when either does.",
+    [{"rank": rank} for rank in (*range(1, 13), 20, 25, 50)],
+    credit=0.25,
+    traits=Trait.ALONE,
+)
+UPPER_TAIL = Mistake(
+    "upper-tail",
+    "sign",
+    "comes from the upper tail, which holds the gains",
+    "Losses are the lowest returns, so the quantile is at p and not at 1 - p.",
+    [{"tail": "upper"}, {"tail": "upper", "sign": -1}, {"tail": "upper", "rule": "higher"}],
+    traits=Trait.COMMON,
+)
+WINDOW_OFF_BY_ONE = Mistake(
+    "window-off-by-one",
+    "window",
+    "uses a window that is one day too long or too short",
+    "Print the length of one window. A slice leaves out its end, but `.loc` includes it.",
+    [{"extra_days": -1}, {"extra_days": 1}, {"extra_days": -1, "lag": 1}],
+    credit=0.5,
+)
+WHOLE_SAMPLE_QUANTILE = Mistake(
+    "whole-sample-quantile",
+    "look-ahead",
+    "is one quantile of the whole sample",
+    "Each day needs its own quantile, from the returns before that day.",
+    [{"span": "whole"}, {"span": "tested"}],
+)
+NOT_A_QUANTILE = Mistake(
+    "not-the-quantile",
+    "method",
+    "is not the window's own lower quantile, but a tail mean, a normal approximation or a quantile of sizes",
+    "Historical simulation reads one return off the sorted window.",
+    [{"statistic": "tail mean"}, {"statistic": "normal"}, {"tail": "size"}],
+)
+HISTORICAL_MISTAKES = (
+    *(WINDOW_HOLDS_TODAY, INTERPOLATED, OTHER_RANK, UPPER_TAIL, *ANY_FORECAST, OTHER_WINDOW, WINDOW_OFF_BY_ONE),
+    *(EXPANDING, NEVER_MOVES, WHOLE_SAMPLE_QUANTILE, NOT_A_QUANTILE, FIXED_RANK, CONSTANT_FACTOR),
+)
+# Window times p is whole, which is where all the right quantile rules agree.
+WINDOWS_AND_PROBABILITIES = ((20, 0.05), (40, 0.05), (50, 0.1), (80, 0.025), (100, 0.02), (200, 0.01), (250, 0.02))
+
+
+def case(window_and_p: tuple[int, float], days_after: int, seed: int, value: float) -> Case:
+    window, p = window_and_p
+    return Case(returns=random_returns(window + days_after, seed), p=p, window=window, value=value)
+
+
+def expected(returns: Column, p: float, window: int, value: float) -> list[Historical]:
+    return [Historical(returns, p=p, first_day=window, window=window, value=value)]
+
+
+HS = forecast_series("VaR", "HS", "HS VaR", HISTORICAL_MISTAKES, row="HS", proves=[Y])
+HS_VAR = Function(
+    "hs_var",
+    [QUANTILE],
+    expected,
+    Drawn(case, WINDOWS_AND_PROBABILITIES, (5, 30, 60), SEEDS, VALUES),
+    examples=[case((120, 0.025), 300, 1, 2.5), case((200, 0.05), 220, 2, 10), case((1000, 0.01), 60, 3, 1)],
+    course_case=course_case("window"),
+    mistakes=HISTORICAL_MISTAKES,
+    window="window",
+    properties=[
+        no_look_ahead(halfway),
+        nothing_filled_from_later(case((20, 0.05), 5, 1, 1), 10),
+        *var_properties(),
+    ],
+)
+CHECK = Check("10.4", [HS], HS_VAR, signs="quantile|percentile|nsmallest")

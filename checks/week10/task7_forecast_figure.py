@@ -1,0 +1,34 @@
+"""10.7: a figure of the returns and the three thresholds.
+
+Right: the returns and minus each of the student's own VaR series on one figure, in the same units.
+"""
+
+from riskgrader.authoring import Check, Mistake
+from riskgrader.checks.judging.figures import Threshold
+from riskgrader.checks.week10.shared.counting import FORECASTS
+from riskgrader.checks.week10.task2_sample import Y
+
+WRONG_SIDE = Mistake(
+    "threshold-on-wrong-side",
+    "sign",
+    "is drawn among the gains",
+    "A return breaks the threshold by falling below minus VaR, so that is the line to draw.",
+    credit=0.5,
+    excused_by="negative-var",
+)
+OTHER_UNITS = Mistake(
+    "threshold-in-other-units",
+    "units",
+    "is drawn in other units than the returns",
+    "Draw both in decimals, or both in percent.",
+    credit=0.5,
+)
+NO_RETURNS = Mistake(
+    "figure-without-returns",
+    "other",
+    "is drawn without the returns",
+    "A threshold means something only beside the returns that may cross it.",
+    credit=0.5,
+)
+THRESHOLDS = [Threshold(method, Y, var, WRONG_SIDE, OTHER_UNITS, NO_RETURNS) for method, var in FORECASTS.items()]
+CHECK = Check("10.7", THRESHOLDS)

@@ -1,0 +1,89 @@
+"""10.8: violations and their summary.
+
+Right: a 1 wherever the return is strictly below minus the student's own VaR, and each method's count, rate and ratio.
+Or else a function. The mistakes, which later counts share, are in shared/backtests.py.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from riskgrader.authoring import Check, Context, Given, Matches, Own, Search, Tolerance, Trait, Uses, labelled
+from riskgrader.checks.shared.samples import OTHER_SECURITY
+from riskgrader.checks.week10.shared.backtests import (
+    ALL_DAYS,
+    COUNTING_MISTAKES,
+    REPEATED_TIMING,
+    RULE_MISTAKES,
+    TABLE_MISTAKES,
+    Summary,
+    Violations,
+    for_forecast,
+    on_reference,
+)
+from riskgrader.checks.week10.shared.counting import FIND_VIOLATIONS, FLAGS, FORECASTS, counted, own_estimation_days
+from riskgrader.exercises.week10 import METHODS
+
+SUMMARY_FIELDS = (
+    labelled("Violations", Tolerance(), words="viol|count|breach|exceed|hits"),
+    labelled("Rate", Tolerance(rel=1e-6, decimals=4), units=(1, 100), words="rate"),  # Exact but for rounding.
+    labelled("Rate / expected rate", Tolerance(rel=1e-6, decimals=2), words="ratio"),  # The rate may be rounded.
+)
+
+
+def own_violations(kind: type[Violations], method: str) -> list[Uses]:
+    """What an answer that is built on violations uses: the student's own violations, and their own VaR."""
+
+    def build(context: Context, own: Own) -> Iterator[Given]:
+        settings, flags = context.settings, own.series("violations")
+        flags = flags[np.isfinite(flags.values)]
+        evaluated = flags[settings.estimation_days - settings.sample_days :]
+        # Days before the first evaluated one are not judged, so only a wrong series can pass them on.
+        for given in [evaluated] if own.is_right else [evaluated, flags]:
+            yield Given(own, kind(settings.p, settings.estimation_days, given=given))
+        for forecast, days in own_estimation_days(context):
+            yield Given(forecast, kind(settings.p, days, given=flags[days - settings.sample_days :]))
+
+    return [Uses(VIOLATIONS[method], build), Uses(FORECASTS[method], counted(kind))]
+
+
+def violations_of(method: str) -> Matches:
+    return Matches(
+        "violations",
+        [FLAGS],
+        lambda context: on_reference(Violations, context, method),
+        [*COUNTING_MISTAKES, replace(for_forecast(OTHER_SECURITY), traits=OTHER_SECURITY.traits)],
+        [Uses(FORECASTS[method], counted(Violations))],
+        row=method,
+        depth=1,
+        is_reused=True,
+    )
+
+
+def count_search(title: str, method: str, **options: Any) -> Search:
+    """The count, the rate or the ratio will do. Where the series is never kept, its mistakes show only here."""
+    likely = (m for m in FORECASTS[method].answer.mistakes if m.traits & (Trait.COMMON | Trait.OTHER_WORK))
+    in_series = [mistake for mistake in likely if Trait.WORKING not in mistake.traits]
+    mistakes = [*map(for_forecast, in_series), *REPEATED_TIMING, ALL_DAYS]
+    return Search(title, SUMMARY_FIELDS, mistakes=[*mistakes, *options.pop("mistakes", ())], **options)
+
+
+def summary_of(method: str) -> Matches:
+    return Matches(
+        "violation_summary",
+        SUMMARY_FIELDS,
+        lambda context: on_reference(Summary, context, method),
+        [*TABLE_MISTAKES, *RULE_MISTAKES, for_forecast(OTHER_SECURITY)],
+        own_violations(Summary, method),
+        row=method,
+        search=count_search(f"count of {method} violations", method),
+        is_reused=True,
+        proves=[VIOLATIONS[method], FORECASTS[method].answer],
+    )
+
+
+VIOLATIONS = {method: violations_of(method) for method in METHODS}
+SUMMARY = {method: summary_of(method) for method in METHODS}
+CHECK = Check("10.8", [*VIOLATIONS.values(), *SUMMARY.values()], FIND_VIOLATIONS, signs="violat|breach|exceed")

@@ -1,0 +1,79 @@
+"""10.ex1: the backtest for a second security.
+
+Right: each method's count, rate and ratio. The student's earlier methods count, mistakes and all.
+"""
+
+from riskgrader.authoring import Check, Matches, Mistake, Repeated, Trait, Uses
+from riskgrader.checks.shared.samples import OTHER_SAMPLE, OTHER_SECURITY, Sample, other_tickers
+from riskgrader.checks.week10.shared.backtests import (
+    REPEATED_TIMING,
+    RULE_MISTAKES,
+    TABLE_MISTAKES,
+    Summary,
+    for_forecast,
+    on_reference,
+)
+from riskgrader.checks.week10.shared.counting import FORECASTS, counted
+from riskgrader.checks.week10.shared.forecast_checks import course_returns, forecast_series
+from riskgrader.checks.week10.task8_violations import SUMMARY, SUMMARY_FIELDS, count_search
+from riskgrader.exercises.week10 import METHODS, Week10
+
+
+def securities(settings: Week10) -> tuple[str, str]:
+    return settings.security, settings.second_security
+
+
+def uses(method: str) -> list[Uses]:
+    earlier, count = FORECASTS[method], counted(Summary, of_second_security=True)
+    forecast = Repeated(
+        earlier.answer,
+        earlier.function,
+        arguments=lambda context: {"returns": course_returns(context, context.settings.second_security)},
+        swapping=securities,
+        like=SECOND[method],
+    )
+    return [Uses(SECOND[method], count), Uses(forecast, count), Uses(Repeated(SUMMARY[method], swapping=securities))]
+
+
+def summary_of(method: str) -> Matches:
+    return Matches(
+        "jpm_violation_summary",
+        SUMMARY_FIELDS,
+        lambda context: on_reference(Summary, context, method, context.settings.second_security),
+        [
+            *TABLE_MISTAKES,
+            *RULE_MISTAKES,
+            *REPEATED_TIMING,
+            *map(for_forecast, (OTHER_SECURITY, OTHER_SAMPLE)),
+        ],
+        uses(method),
+        row=method,
+        depth=1,
+        search=count_search(f"count of {method} violations for {{second_security}}", method, mistakes=[OTHER_RETURNS]),
+    )
+
+
+def series_of(method: str) -> Matches:
+    """A right count may come from a wrong series, so the series is judged too if it is seen."""
+    earlier, title = FORECASTS[method].answer, f"{method} VaR for {{second_security}}"
+    repeats = Repeated(earlier, swapping=securities)
+    return forecast_series("", method, title, earlier.mistakes, lambda s: {"ticker": s.second_security}, repeats)
+
+
+OTHER_RETURNS = Mistake(
+    "other-securitys-returns",
+    "data",
+    "compares the forecasts with {returns_of}'s returns",
+    "Check that the returns in the comparison were brought up to date along with the forecasts.",
+    lambda counting: [
+        {"returns_of": way["ticker"]} for way in other_tickers(counting.forecast or Sample(counting.returns))
+    ],
+    traits=Trait.ALONE,
+)
+SECOND = {method: series_of(method) for method in METHODS}
+CHECK = Check(
+    "10.ex1",
+    [summary_of(method) for method in METHODS],
+    extras=list(SECOND.values()),
+    signs=r"[\"'.]{second_security}\b",
+)

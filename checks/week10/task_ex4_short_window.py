@@ -1,0 +1,71 @@
+"""10.ex4: historical simulation on a shorter window.
+
+Right: as in 10.4, whose mistakes apply. Under other names a count of violations proves it, on either stretch of days.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from riskgrader.authoring import Changes, Check, Context, Given, Matches, Mistake, Own, Repeated, Uses
+from riskgrader.checks.week10.shared.backtests import RULE_MISTAKES, TABLE_MISTAKES, Summary
+from riskgrader.checks.week10.shared.counting import counted
+from riskgrader.checks.week10.shared.forecast_checks import forecast_series
+from riskgrader.checks.week10.shared.forecasts import Forecast
+from riskgrader.checks.week10.task4_historical import HISTORICAL_MISTAKES, HS, HS_VAR
+from riskgrader.checks.week10.task8_violations import SUMMARY_FIELDS, count_search
+
+AS_BEFORE = Repeated(
+    HS,
+    HS_VAR,
+    arguments=lambda context: {"window": context.settings.short_window},
+    numbers=lambda settings: {settings.estimation_days: settings.short_window},
+)
+HS_500 = forecast_series(
+    "hs_500",
+    "HS",
+    "HS VaR on {short_window} days",
+    HISTORICAL_MISTAKES,
+    lambda s: {"window": s.short_window},
+    AS_BEFORE,
+)
+
+
+def on_either_stretch(context: Context) -> list[Summary]:
+    """The backtest may start where the others do, or as soon as the shorter window allows."""
+    (forecast,) = HS_500.right(context)
+    assert isinstance(forecast, Forecast)
+    starts = (forecast.first_day, context.settings.short_window)
+    return [Summary(forecast.p, start, replace(forecast, first_day=start)) for start in starts]
+
+
+def on_own_series(context: Context, var: Own) -> Iterator[Given]:
+    for given in counted(Summary)(context, var):
+        yield given
+        if isinstance(given.recipe, Summary) and given.recipe.var:
+            yield Given(given.source, replace(given.recipe, estimation_days=context.settings.short_window))
+
+
+def _other_day_counts(summary: Summary) -> list[Changes]:
+    days = len(summary.flags()) if summary.forecast else 0
+    return [{"divided_by": other} for other in (days - 500, days + 500) if days > 500]
+
+
+OTHER_DAYS = Mistake(
+    "rate-over-other-days",
+    "window",
+    "is divided by {divided_by:,} days, which is not how many were counted",
+    "A shorter window lets the backtest start sooner. Divide by the number of days that you compared.",
+    _other_day_counts,
+    credit=0.5,
+)
+CUE = r"^(?!.*{estimation_days}).*(?<![\d,]){short_window}(?!\d)"  # A label with this window, and not the usual one.
+COUNT = Matches(
+    "",
+    SUMMARY_FIELDS,
+    on_either_stretch,
+    [*TABLE_MISTAKES, *RULE_MISTAKES, OTHER_DAYS],
+    [Uses(HS_500, on_own_series)],
+    search=count_search("count of violations on {short_window} days", "HS", is_optional=True, cue=CUE),
+    proves=[HS_500],
+)
+CHECK = Check("10.ex4", [HS_500], discusses=[HS], extras=[COUNT], signs=r"\b{short_window}\b")

@@ -1,0 +1,219 @@
+"""10.ex7: the independence test.
+
+Right: the four transition counts and Christoffersen's likelihood ratio, as a table or a function.
+Accepted: either usual way of pooling the probability. Under other names, one method is enough.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import stats
+
+from riskgrader.authoring import (
+    Case,
+    Check,
+    Context,
+    Drawn,
+    Field,
+    Function,
+    Given,
+    Matches,
+    Mistake,
+    Recipe,
+    Search,
+    Tolerance,
+    Trait,
+    Uses,
+    Values,
+    generated,
+    labelled,
+)
+from riskgrader.checks.judging.properties import hard_cases
+from riskgrader.checks.shared.samples import OTHER_SECURITY, SEEDS
+from riskgrader.checks.week10.shared.backtests import ALL_DAYS, RULE_MISTAKES, for_forecast, on_reference
+from riskgrader.checks.week10.shared.likelihood_ratios import (
+    EITHER,
+    P_VALUE,
+    STATISTIC,
+    TEST_MISTAKES,
+    LikelihoodRatio,
+    constant,
+    flags,
+)
+from riskgrader.checks.week10.task8_violations import own_violations
+from riskgrader.checks.week10.task9_coverage import RESULTS
+from riskgrader.exercises.week10 import METHODS
+from riskgrader.reference.backtest import (
+    Transitions,
+    bernoulli_loglikelihood,
+    count_transitions,
+    independence_statistic,
+    independence_test,
+)
+
+
+@dataclass(frozen=True)
+class Independence(LikelihoodRatio):
+    pooled_over_all_days: bool = False
+    pairs: str = "consecutive"
+    null: str = "pooled"
+    is_corrected: bool = False
+
+    def values(self) -> Values:
+        days = self.flags().values
+        pooled = self.p if self.null == "p" else float(days.mean()) if self.pooled_over_all_days else None
+        counts = self._transitions()
+        is_usual = self.pairs == "consecutive"
+        statistic = (
+            independence_test(days, pooled)["Test statistic"] if is_usual else independence_statistic(counts, pooled)
+        )
+        if self.is_corrected:
+            statistic = float(stats.chi2_contingency(np.reshape(counts, (2, 2)), lambda_=0)[0])
+        if self.null == "all days":
+            over_pairs = bernoulli_loglikelihood(counts.n00 + counts.n10, counts.n01 + counts.n11, pooled)
+            statistic += 2 * (over_pairs - bernoulli_loglikelihood((1 - days).sum(), days.sum()))
+        return {name: float(count) for name, count in counts._asdict().items()} | self.verdict(statistic, counts)
+
+    def gives(self, fields: Iterable[Field], got: Values, *, naming: bool = False) -> bool:
+        # Counts that are paired wrongly show it themselves, whatever is then made of them.
+        telling = (f for f in fields if f.key in Transitions._fields or not self.pairs.startswith("aligned"))
+        return super().gives(telling, got, naming=naming)
+
+    def _transitions(self) -> Transitions:
+        days = self.flags().values
+        if self.pairs.startswith("aligned"):  # pandas matches the slices by date, so each day meets itself.
+            kept = {"aligned": days[1:-1], "aligned on the first": days[:-1], "aligned on the second": days[1:]}
+            return Transitions(int((1 - kept[self.pairs]).sum()), 0, 0, int(kept[self.pairs].sum()))
+        if self.pairs == "searched as text":  # `str.count` skips matches that overlap.
+            text = "".join(f"{day:.0f}" for day in days)
+            return Transitions(*(text.count(pair) for pair in ("00", "01", "10", "11")))
+        if self.pairs == "two days at a time":
+            pairs = list(zip(days[::2], days[1::2], strict=False))
+            return Transitions(*(pairs.count(pair) for pair in ((0, 0), (0, 1), (1, 0), (1, 1))))
+        series = {
+            "consecutive": days,
+            "reversed": days[::-1],
+            "from a quiet day": np.r_[0, days],
+            "wrapped": np.r_[days[-1], days],
+            "without the last": days[:-1],
+            "without the first": days[1:],
+        }
+        return count_transitions(series[self.pairs])
+
+
+def either_pooling(test: Recipe) -> list[Recipe]:
+    assert isinstance(test, Independence)
+    return [test, replace(test, pooled_over_all_days=True)]
+
+
+def with_either_pooling(uses: Uses) -> Callable[[Matches, Context], Iterator[Given]]:
+    return lambda *args: (Given(g.source, test) for g in uses(*args) for test in either_pooling(g.recipe))
+
+
+def case(violation_series: object) -> Case:
+    return Case(violation_series=violation_series)
+
+
+FIELDS = (
+    *(labelled(name, Tolerance()) for name in Transitions._fields),
+    labelled("Test statistic", Tolerance(abs=1e-3, decimals=4), words=STATISTIC),  # The nearest mistake is 2e-2 away.
+    P_VALUE,
+)
+MISTAKES = (
+    *TEST_MISTAKES,
+    Mistake(
+        "slices-realigned",
+        "method",
+        "pairs each day with itself, and not with the day before",
+        "pandas lines up two slices of a Series by their dates. Shift the Series, or slice its array.",
+        [{"pairs": pairs} for pairs in ("aligned", "aligned on the first", "aligned on the second")],
+    ),
+    Mistake(
+        "transitions-swapped",
+        "method",
+        "has n01 and n10 the wrong way round",
+        "The first digit is yesterday and the second is today.",
+        [{"pairs": "reversed"}],
+        credit=0.5,
+    ),
+    Mistake(
+        "transitions-miscounted",
+        "method",
+        "counts one pair of days too many or too few",
+        "n days make n - 1 pairs. Check what happens on the first and the last day.",
+        [{"pairs": pairs} for pairs in ("from a quiet day", "wrapped", "without the last", "without the first")],
+        credit=0.5,
+    ),
+    Mistake(
+        "overlapping-pairs-skipped",
+        "method",
+        "skips pairs of days that overlap",
+        "Every day but the last starts a pair, so the four counts add up to n - 1.",
+        [{"pairs": pairs} for pairs in ("searched as text", "two days at a time")],
+        credit=0.5,
+    ),
+    Mistake(
+        "null-over-all-days",
+        "method",
+        "sums the null likelihood over n days, and the alternative over n - 1 pairs",
+        "Two likelihoods can be compared only if they cover the same observations.",
+        [{"null": "all days"}],
+        credit=0.75,
+    ),
+    Mistake(
+        "null-uses-p",
+        "method",
+        "uses the VaR's p as the common probability, which tests coverage as well",
+        "Under independence alone, the common probability is estimated from the violations.",
+        [{"null": "p"}],
+        credit=0.5,
+        traits=Trait.OTHER_WORK,  # It is the test of conditional coverage.
+    ),
+    Mistake(
+        "continuity-correction",
+        "method",
+        "has Yates's correction in its statistic",
+        "SciPy's `chi2_contingency` corrects a two-by-two table unless it is told not to.",
+        [{"is_corrected": True}],
+        credit=0.75,
+    ),
+)
+
+
+def results_of(method: str) -> Matches:
+    return Matches(
+        "independence_results",
+        FIELDS,
+        lambda context: [t for test in on_reference(Independence, context, method) for t in either_pooling(test)],
+        [*MISTAKES, for_forecast(OTHER_SECURITY), ALL_DAYS],
+        list(map(with_either_pooling, own_violations(Independence, method))),
+        row=method,
+        search=Search(
+            f"independence test of {method}",
+            enough=EITHER,
+            mistakes=[mistake.also(Trait.ONLY_REPEATED) for mistake in RULE_MISTAKES],
+        ),
+    )
+
+
+ZERO_COUNTS = [case(generated("[0, 0, 1, 0, 0, 0, 1, 0]", 8)), case(constant(20, 0)), case(constant(10, 1))]
+OPENS_ON_A_VIOLATION = generated("[1, 1, 0, 0, 0, 1, 0, 0, 0, 0]", 10)
+INDEPENDENCE_TEST = Function(
+    "independence_test",
+    FIELDS,
+    lambda violation_series: either_pooling(Independence(given=violation_series)),
+    Drawn(lambda *draw: case(flags(*draw)), (10, 100, 250), SEEDS, (0.02, 0.2)),
+    examples=[case(flags(200, 1, 0.1)), case(flags(120, 2, 0.04)), case(OPENS_ON_A_VIOLATION)],
+    course_case=lambda context: case(on_reference(Independence, context, "HS")[0].flags()),
+    mistakes=MISTAKES,
+    properties=hard_cases(ZERO_COUNTS, [case(flags(6000, 1, 0.08))]),
+)
+CHECK = Check(
+    "10.ex7",
+    [results_of(method) for method in METHODS],
+    INDEPENDENCE_TEST,
+    discusses=RESULTS,
+    one_is_enough=True,
+    signs=r"\bn_?01\b|transition|christoff|independen",
+)

@@ -1,0 +1,66 @@
+"""All that a check imports from the kit. docs/courses.md shows how to use it.
+
+Most tasks need only `Exercise`, one kind of answer, `Mistake` and `Tolerance`. The rest is what those are built from.
+"""
+
+from riskgrader.authoring.exercises import Exercise, NumberAnswer, SeriesAnswer, Week, WordAnswer
+from riskgrader.authoring.returns import halfway, no_look_ahead, random_returns
+from riskgrader.market import Market
+from riskgrader.marking.cases import Case, generated
+from riskgrader.marking.choices import Choice
+from riskgrader.marking.context import Context
+from riskgrader.marking.criteria import Check, Suite
+from riskgrader.marking.fields import Field, Values, labelled, series
+from riskgrader.marking.follow_through import Earlier, Repeated, Uses
+from riskgrader.marking.functions import Function
+from riskgrader.marking.matches import Matches, Search, always
+from riskgrader.marking.recipes import Changes, Comparison, Known, Mistake, Recipe, Trait
+from riskgrader.marking.search import Drawn
+from riskgrader.marking.tolerance import Tolerance
+from riskgrader.marking.verdicts import Fault, Given, Own
+from riskgrader.runner.plain import Column
+from riskgrader.runner.record import Run
+from riskgrader.tasks import Written
+
+__all__ = [
+    "Case",
+    "Changes",
+    "Check",
+    "Choice",
+    "Column",
+    "Comparison",
+    "Context",
+    "Drawn",
+    "Earlier",
+    "Exercise",
+    "Fault",
+    "Field",
+    "Function",
+    "Given",
+    "Known",
+    "Market",
+    "Matches",
+    "Mistake",
+    "NumberAnswer",
+    "Own",
+    "Recipe",
+    "Repeated",
+    "Run",
+    "Search",
+    "SeriesAnswer",
+    "Suite",
+    "Tolerance",
+    "Trait",
+    "Uses",
+    "Values",
+    "Week",
+    "WordAnswer",
+    "Written",
+    "always",
+    "generated",
+    "halfway",
+    "labelled",
+    "no_look_ahead",
+    "random_returns",
+    "series",
+]

@@ -1,0 +1,79 @@
+"""The command that students have. What it needs is imported only once it runs, so that `--help` is instant."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+app = typer.Typer(
+    help="Grades financial-risk coursework: names each mistake, and charges for it once.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+Week = Annotated[str, typer.Argument(metavar="ASSIGNMENT", help="Such as week06 or week10.")]
+Data = Annotated[Path | None, typer.Option(metavar="FILE", help="Returns.csv, if it is not in this folder.")]
+Config = Annotated[Path | None, typer.Option(metavar="FILE", help="riskgrader.toml, if it is not in this folder.")]
+CourseFolder = Annotated[Path | None, typer.Option("--course", metavar="FOLDER", help="Exercises of your own.")]
+Timeout = Annotated[float | None, typer.Option(metavar="SECONDS", help="Processor time for one submission (240).")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")]
+
+
+@app.callback()
+def _commands() -> None:
+    """So that `check` must be named even where it is the only command."""
+
+
+@app.command()
+def check(
+    assignment: Week,
+    file: Annotated[Path, typer.Argument(help="Your .ipynb, .qmd or .py file.")],
+    data: Data = None,
+    task: Annotated[list[str] | None, typer.Option(metavar="ID", help="Only this task. May be repeated.")] = None,
+    as_json: Json = False,
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the feedback page here.")] = None,
+    watch: Annotated[bool, typer.Option("--watch", help="Check again whenever the file is saved.")] = False,
+    github: Annotated[bool, typer.Option("--github", help="Write annotations, a summary and outputs.")] = False,
+    pass_mark: Annotated[
+        float | None,
+        typer.Option(min=0, max=100, metavar="PERCENT", help="Exit 0 from this share of the automatic points."),
+    ] = None,
+    config: Config = None,
+    course: CourseFolder = None,
+    timeout: Timeout = None,
+) -> None:
+    """Check your own work. Exits 0 if every task passed, 1 if not."""
+    from riskgrader.cli.checking import Display, run_check
+
+    display = Display(as_json, html, github, pass_mark)
+    raise typer.Exit(run_check(assignment, file, data, config, course, timeout, task or [], watch, display))
+
+
+def main() -> None:
+    from riskgrader.errors import UsageError
+
+    # The matrices are tiny, so more threads only cost time; and the students' process has one too.
+    os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
+    for stream in (sys.stdout, sys.stderr):
+        getattr(stream, "reconfigure", lambda **_: None)(errors="replace")  # Windows pipes cannot show every name.
+    try:
+        app(prog_name="riskgrader")
+    except (UsageError, OSError) as error:
+        from riskgrader.reports.text import log_safe
+
+        is_file_error = isinstance(error, OSError) and error.filename
+        message = (
+            f"{getattr(error, 'filename', '')}: {getattr(error, 'strerror', '')}." if is_file_error else str(error)
+        )
+        print("Error: " + "\n  ".join(map(log_safe, message.splitlines())), file=sys.stderr)
+        sys.exit(2)
+    except Exception as error:
+        if os.environ.get("RISKGRADER_DEBUG"):
+            raise
+        advice = "This is a fault of the kit, not of the work. Set RISKGRADER_DEBUG=1 for details to report."
+        print(f"Error: riskgrader failed ({type(error).__name__}). {advice}", file=sys.stderr)
+        sys.exit(2)

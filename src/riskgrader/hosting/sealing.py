@@ -1,0 +1,233 @@
+"""Seals an assignment's checks for a handout: each recipe is run now, and only its values are kept."""
+
+import copyreg
+import dataclasses
+import io
+import pickle
+import types
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from itertools import count
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from riskgrader.grader import Grader
+from riskgrader.market import Market
+from riskgrader.marking.cases import Case
+from riskgrader.marking.choices import Choice
+from riskgrader.marking.context import Context
+from riskgrader.marking.criteria import Check, Criterion, Suite
+from riskgrader.marking.fields import Field
+from riskgrader.marking.functions import Function
+from riskgrader.marking.matches import Matches
+from riskgrader.marking.recipes import Mistake, Recipe, Trait, slips_of
+from riskgrader.marking.search import Drawn
+from riskgrader.marking.work import NoWork
+from riskgrader.runner.plain import Column
+from riskgrader.sealed import stored
+from riskgrader.sealed.stored import Always, ByArguments, ByMarket, Stored, WaysOf
+
+_CHOICES = ("ticker", "dist", "from_sample_variance")  # The steps that tell accepted recipes apart.
+_FIXED_CASES = 3
+_MOST_BASES = 4
+
+
+class UnsealableError(Exception):
+    """Judging it needs code that a handout must not hold."""
+
+
+class Sealer:
+    """`is_open` says which modules the handout has. Anything else that a check refers to cannot be sealed."""
+
+    def __init__(self, grader: Grader, is_open: Callable[[str], bool]) -> None:
+        self._grader, self._is_open = grader, is_open
+        self._replays = [grader.other_market(number) for number in range(2)]
+        self._contexts = [Context(m, grader.assignment.settings, NoWork()) for m in (grader.market, *self._replays)]
+        self._states: dict[Criterion, dict[str, Any]] = {}
+        self._mistakes: dict[Mistake, Mistake] = {}
+        self._numbers = count()
+        self._dates: dict[bytes, bytes] = {}
+
+    def can_seal(self, check: Check) -> bool:
+        try:
+            self._pickled(check)
+        except UnsealableError:
+            return False
+        return True
+
+    def sealed(self, checks: Sequence[Check]) -> bytes:
+        usable = stored.OnlyOn(self._grader.market.fingerprint)
+        return self._pickled(Suite(checks, usable, usable, self._replays))
+
+    def _pickled(self, content: object) -> bytes:
+        class Pickler(pickle.Pickler):
+            reducer_override = staticmethod(self._reduced)
+
+        Pickler(file := io.BytesIO(), protocol=4).dump(content)
+        return file.getvalue()
+
+    def _reduced(self, item: Any) -> Any:
+        if isinstance(item, type | types.FunctionType):
+            is_library = item.__module__.partition(".")[0] in ("builtins", "copyreg", "functools", "numpy")
+            if "<" in item.__qualname__ or not (is_library or self._is_open(item.__module__)):
+                raise UnsealableError(item.__qualname__)
+        elif isinstance(item, Column):
+            kind = "<f4" if isinstance(item, _Rough) else "<f8"
+            dates = None if item.dates is None else item.dates.astype("<M8[D]").tobytes()
+            return stored.unpacked_column, (
+                item.values.astype(kind).tobytes(),
+                kind,
+                dates and self._dates.setdefault(dates, dates),
+            )
+        elif isinstance(item, Market):
+            return stored.unpacked_market, (item.clean,)
+        elif isinstance(item, np.datetime64):
+            return np.datetime64, (str(item),)
+        elif isinstance(item, np.generic):
+            return type(item.item()), (item.item(),)
+        elif isinstance(item, Mistake) and not isinstance(item.ways, WaysOf):
+            return _remade(item, {"ways": (), "fitted": None})
+        elif isinstance(item, Check):
+            return _remade(item, {"workings": None, "discusses": ()})
+        elif isinstance(item, Matches | Function | Choice):
+            if item not in self._states:
+                self._states[item] = self._without_recipes(item)
+            return _remade(item, self._states[item])
+        return NotImplemented
+
+    def _without_recipes(self, criterion: Matches | Function | Choice) -> dict[str, Any]:
+        if isinstance(criterion, Function):
+            return self._function(criterion)
+        if isinstance(criterion, Matches):
+            return self._answer(criterion)
+        try:
+            self._pickled(criterion.right)
+        except UnsealableError:
+            return {"right": Always(list(criterion.right(self._contexts[0]))), "follows": None}
+        return {"follows": None}
+
+    def _answer(self, answer: Matches) -> dict[str, Any]:
+        search, real = answer.search, self._contexts[0]
+        mistakes = [] if answer.may_be_typed else [*answer.mistakes]  # Their diagnoses would give the number away.
+        every = list(dict.fromkeys([*mistakes, *(search.mistakes if search else ())]))
+        fields = [*answer.fields, *(search.fields if search else ())]
+        is_series = isinstance(answer.recipes(real)[0].values().get(answer.fields[0].key), Column) and bool(
+            not search or search.is_daily
+        )
+
+        def on(context: Context) -> list[Stored]:
+            bases = {tuple(map(r.step, _CHOICES[:2])): r for r in reversed(answer.recipes(context))}
+            chosen = [*reversed(bases.values())][:_MOST_BASES] if context is not self._contexts[2] else []
+            # On a replay, mistakes are needed only to bear out a diagnosis that rests on a few numbers.
+            quick = [m for m in every if Trait.ALONE not in m.traits and (context is real or not is_series)]
+            copied = [answer.copied] if answer.copied and context is not real else []
+            first = answer.recipes(context)[0]
+            return [
+                self._stored(
+                    r,
+                    fields,
+                    [
+                        *(every if context is real and r == first else quick * (r in chosen)),
+                        *copied * (r in bases.values()),
+                    ],
+                    copied,
+                )
+                for r in answer.right(context)
+            ]
+
+        def by_market(recipes: Callable[[Context], Iterable[Stored]]) -> ByMarket:
+            return ByMarket({context.market.fingerprint: list(recipes(context)) for context in self._contexts})
+
+        if search:
+            more = search.also
+            also = by_market(lambda context: (self._stored(r, fields) for r in more(context))) if more else None
+            answer = replace(
+                answer, search=replace(search, also=also, mistakes=list(map(self._mistake, search.mistakes)))
+            )
+        return {
+            "right": by_market(on),
+            "mistakes": list(map(self._mistake, mistakes)),
+            "uses": (),
+            "forecast_days": answer.forecast_days and Always(list(answer.forecast_days(real))),
+            "copied": answer.copied and self._mistake(answer.copied),
+            "search": answer.search,
+            "is_secret": answer.may_be_typed,
+        }
+
+    def _function(self, function: Function) -> dict[str, Any]:
+        cases = _fixed(function.cases)
+        course, (first, second, *_) = function.course_case(self._contexts[0]), function.examples
+        diagnosed = [*function.examples, *cases]
+        # These show whether an argument is ignored.
+        varied = [first.but(**{name: second[name]}) for name in first]
+        varied += [course.but(**{name: first[name]}) for name in list(first)[1:]]
+        others = [course, *varied, *(case for rule in function.properties for case in rule.cases or ())]
+        mistakes = [mistake for mistake in function.mistakes if Trait.ALONE not in mistake.traits]
+        table = {
+            stored.arguments_key(case.built()): [
+                self._stored(recipe, function.fields, mistakes if case in diagnosed and not at else ())
+                for at, recipe in enumerate(function.right(**case.built()))
+            ]
+            for case in (*others, *diagnosed)
+        }
+        return {
+            "right": ByArguments(table),
+            "cases": cases,
+            "course_case": Always(course),
+            "mistakes": list(map(self._mistake, mistakes)),
+        }
+
+    def _mistake(self, mistake: Mistake) -> Mistake:
+        if mistake not in self._mistakes:
+            self._mistakes[mistake] = replace(mistake, ways=WaysOf(next(self._numbers)), fitted=None)
+        return self._mistakes[mistake]
+
+    def _stored(
+        self, recipe: Recipe, fields: Sequence[Field], mistakes: Sequence[Mistake] = (), copied: Sequence[Mistake] = ()
+    ) -> Stored:
+        if recipe.preview() is not recipe:  # It is slow.
+            mistakes = [mistake for mistake in mistakes if Trait.COMMON in mistake.traits]
+        steps, ways, variants = {name: recipe.step(name) for name in _CHOICES}, dict[int, list[Any]](), {}
+        for slip in slips_of(mistakes, recipe):
+            number = self._mistake(slip.mistake).ways
+            assert isinstance(number, WaysOf)
+            typed_from = {"fitted_to": self._grader.market} if slip.mistake in copied else {}
+            if (made := recipe.changed({**slip.changes, **typed_from})) and made.is_computable():
+                key = f"{number.mistake} {_plain(slip.changes)}"
+                ways.setdefault(number.mistake, []).append(_plain(slip.changes) | {stored.VARIANT: key})
+                chosen = {name: made.step(name) for name in _CHOICES}
+                variants[key] = Stored(_values(made, fields, _Rough), made.comparison(), _plain(chosen))
+                steps |= slip.asked or {}
+        return Stored(_values(recipe, fields, Column), recipe.comparison(), _plain(steps), ways, variants)
+
+
+class _Rough(Column):
+    """A mistake's values, which are stored to seven digits to halve the wheel."""
+
+
+def _values(recipe: Recipe, fields: Sequence[Field], kind: type[Column]) -> dict[str, Any]:
+    values = {field.key: recipe.values().get(field.key) for field in fields if field.judged}
+    kept = {key: value for key, value in values.items() if value is not None}
+    return {key: kind(v.values, v.dates) if isinstance(v, Column) else float(v) for key, v in kept.items()}
+
+
+def _plain(steps: Any) -> dict[str, Any]:
+    """A step that is a function, say, is kept only as its name."""
+    simple = (str, int, float, tuple, type(None))
+    return {name: v if isinstance(v, simple) else getattr(v, "__name__", "") for name, v in steps.items()}
+
+
+def _fixed(cases: Drawn | Sequence[Case]) -> list[Any]:
+    if not isinstance(cases, Drawn):
+        return list(cases)
+    random = Random(0)
+    choices = [[options[0] for options in cases.options]]
+    choices += [[random.choice(options) for options in cases.options] for _ in range(_FIXED_CASES - 1)]
+    return [cases.make(*chosen) for chosen in choices]
+
+
+def _remade(item: Any, changes: dict[str, Any]) -> tuple[Any, ...]:
+    state = {field.name: getattr(item, field.name) for field in dataclasses.fields(item)} | changes
+    return copyreg.__newobj__, (type(item),), state  # type: ignore[attr-defined]

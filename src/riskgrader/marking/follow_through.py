@@ -1,0 +1,96 @@
+"""A check declares which earlier answers it uses. From that, this works out what is right given the student's own."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from riskgrader.market import Market
+from riskgrader.marking.context import Context
+from riskgrader.marking.functions import Function
+from riskgrader.marking.matches import Matches
+from riskgrader.marking.recipes import Known, Recipe, apply
+from riskgrader.marking.verdicts import Given, Own
+from riskgrader.runner.plain import Column
+
+Source = Callable[[Context], Iterable[Own]]
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """An earlier answer, from its variable or else from its function."""
+
+    answer: Matches
+    function: Function | None = None
+
+    def __call__(self, context: Context) -> list[Own]:
+        own = context.own(self.answer) or (self.function and self.function.own(context))
+        return [own] if own else []
+
+
+@dataclass(frozen=True)
+class Repeated:
+    """What the student's own way of working on an earlier answer gives for another security or setting."""
+
+    answer: Matches
+    function: Function | None = None
+    arguments: Callable[[Context], Mapping[str, Any]] = lambda _: {}  # The function's, where they differ.
+    numbers: Callable[[Any], Mapping[float, float]] = lambda _: {}  # Each number in their code, and its replacement.
+    swapping: Callable[[Any], tuple[str, str]] | None = None  # Two securities that trade columns in the data.
+    like: Matches | None = None  # The same answer for this task, in whose recipes their named mistakes are made again.
+
+    def __call__(self, context: Context) -> Iterator[Own]:
+        """The cheapest come first."""
+        if self.like:
+            own = context.own(self.answer)
+            slips = (
+                [slip for slip in context.verdicts[self.answer].slips if "ticker" not in slip.changes] if own else []
+            )
+            for recipe in filter(None, (apply(slips, base) for base in self.like.recipes(context))):
+                yield Own(own.label if own else "", recipe.values(), not slips, recipe)
+        # A right function adds nothing, unless something is counted from it: a count can turn on its last digits.
+        if self.function and (self.like or context.is_wrong(self.function)):
+            yield from filter(None, [self.function.own(context, **self.arguments(context))])
+        yield from filter(None, [self._replayed(context)])
+
+    def _replayed(self, context: Context) -> Own | None:
+        numbers, swapped = self.numbers(context.settings), self.swapping(context.settings) if self.swapping else ()
+        if not numbers and len(set(swapped)) < 2:
+            return None
+        # A named mistake is recognised wherever it is repeated, with no need to run anything.
+        is_unexplained = any(verdict.state == "wrong" and not verdict.slips for verdict in context.verdicts.values())
+        if not (is_unexplained and context.is_wrong(self.answer) and (original := context.own(self.answer))):
+            return None
+        attempt = context.verdicts[self.answer].attempt
+        assert attempt
+        market = _swapped(context.market, *swapped) if swapped else context.market
+        replay = context.replay(market, attempt.step + 1, numbers)
+        again = replay.own(self.answer) if replay else None
+        # If the change does not reach their code, it gives the old answer, and that says nothing about their method.
+        return again if again and not Known(original.values).gives(attempt.fields, again.values) else None
+
+
+@dataclass(frozen=True)
+class Uses:
+    """`builds` makes this answer's recipes from the earlier one. Without it, that value is itself this answer."""
+
+    earlier: Matches | Source
+    builds: Callable[[Context, Own], Iterable[Recipe | Given]] | None = None
+
+    def __call__(self, answer: Matches, context: Context) -> Iterator[Given]:
+        for own in (Earlier(self.earlier) if isinstance(self.earlier, Matches) else self.earlier)(context):
+            for built in self.builds(context, own) if self.builds else [_on_the_days_of(answer, own, context)]:
+                yield built if isinstance(built, Given) else Given(own, built)
+
+
+def _on_the_days_of(answer: Matches, own: Own, context: Context) -> Known:
+    values = dict(own.values)
+    for key, mine in own.values.items():
+        if isinstance(mine, Column) and isinstance(days := answer.recipes(context)[0].values().get(key), Column):
+            values[key] = days.holding(mine.on_days_of(days))
+    return Known(values)
+
+
+@lru_cache(maxsize=8)
+def _swapped(market: Market, first: str, second: str) -> Market:
+    return market.holding(market.frame.rename(columns={first: second, second: first})[list(market.tickers)])

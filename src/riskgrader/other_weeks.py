@@ -1,0 +1,29 @@
+"""Tells work that was handed in for the wrong assignment, by what it computes."""
+
+from riskgrader.config import Assignment, assignment_from
+from riskgrader.errors import UngradableError
+from riskgrader.market import Market
+from riskgrader.marking.context import Context, Work
+from riskgrader.marking.finding import Finder
+from riskgrader.marking.scene import Scene
+from riskgrader.prose.outline import Outline
+from riskgrader.runner.program import Program
+
+
+def refuse_other_weeks(assignment: Assignment, market: Market, work: Work, program: Program) -> None:
+    """For work that answers next to nothing of this assignment."""
+    own_names = {name for task in assignment.settings.tasks() for name in task.names}
+    for name in (name for name in assignment.course.weeks if name != assignment.name):
+        other = assignment_from(name, assignment.source, assignment.course)
+        needed = other.settings.days_needed().items()
+        if any(ticker not in market.tickers or len(market.returns(ticker)) < days for ticker, days in needed):
+            continue
+        scene = Scene(work.run, None, Outline(None, other.tasks), other.tasks)
+        finder = Finder(assignment.course.suite(name).checks, Context(market, other.settings, work, scene=scene))
+        names = {name for task in other.tasks for name in task.names if len(name) > 2} - own_names
+        is_named = len(names & program.stored_names) >= 2
+        if len(finder.tasks_recognised) >= 2 - is_named:
+            raise UngradableError(
+                f"{program.document.name} looks like work for {name}, not {assignment.name}: "
+                f"it computes {name}'s answers, and next to none of these."
+            )

@@ -1,0 +1,138 @@
+"""Finds the written answers. They are passed to a person as they stand, and never marked here."""
+
+import re
+import textwrap
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from riskgrader.prose.outline import SKIPPED, Outline, Paragraph, word_count
+from riskgrader.results import WrittenAnswer, shown, total
+from riskgrader.runner.remarks import Prose
+from riskgrader.tasks import Task
+
+MOST_CHARACTERS = 20_000
+_MARKER = re.compile(
+    r"(?:^[ \t>#*_-]*|[*_]*\b)Answer[ \t]+(\d+\.[ \t]?(?:ex[ \t]?)?\d+|\d+\.\w*[a-z0-9])[*_ \t]*(?::[*_]*|$)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_TASK = r"(?:[1-9]\d?\.(?:ex ?)?\d\b|(?:exercise|task|question|part|ex)\.? ?\d)"
+_SECTION = re.compile(r"^##?[ \t]", re.MULTILINE)
+
+
+_SENTENCE = 8  # Words. A shorter comment is about the code beside it.
+
+
+@dataclass(frozen=True)
+class Words:
+    answers: dict[str, str]  # By task.
+    sections: frozenset[str]  # The tasks that have words of their own, and not only a mention among another's.
+    unplaced: str  # Prose that may answer any task.
+
+
+def placed(outline: Outline, marked: Mapping[str, str], tasks: Sequence[Task]) -> Words:
+    """After a marker, else in the task's section, else by its subject."""
+    found: dict[str, list[str]] = {}
+    unplaced, exercises = [], {task.id for task in tasks if task.group}
+    taken = "\n".join(marked.values())
+    for paragraph in (p for p in outline.paragraphs if _is_prose(p) and _MARKER.sub("", p.text).strip() not in taken):
+        owners = [task for task in paragraph.tasks if task in exercises]
+        # It may be given to two tasks, since a marker can skip words but cannot see those that are left out.
+        owners += _subjects(paragraph, outline, tasks) if paragraph.is_inferred or not owners else []
+        for owner in owners:
+            found.setdefault(owner, []).append(paragraph.text)
+        is_about_code = not paragraph.prose.is_markdown and (paragraph.prose.is_above_code or bool(marked))
+        if not (owners or is_about_code) and word_count(paragraph.text) >= _SENTENCE:
+            unplaced.append(paragraph.text)
+    # Words may be given where their subject came up, long before the exercise.
+    for task in (task for task in tasks if task.written and task.topic and task.id not in found):
+        about = (
+            p.text
+            for p in outline.paragraphs
+            if _is_prose(p) and word_count(p.text) >= _SENTENCE and p.text not in taken
+        )
+        found[task.id] = [text for text in about if not marked and re.search(task.topic, text, re.IGNORECASE)]
+    answers = {task: "\n\n".join(dict.fromkeys(texts))[:MOST_CHARACTERS] for task, texts in found.items()}
+    # Words under a task that asks for none may answer its neighbour.
+    unplaced += [answers[task.id] for task in tasks if task.id in answers and not (task.written or task.choice)]
+    answers |= {task: text for task, text in marked.items() if text}
+    if any(task.is_the_instructors and task.id not in marked for task in tasks):
+        unplaced += answers.values()
+    sections = {task for task in marked if marked[task]}
+    for p in (p for p in outline.paragraphs if _is_prose(p) and not (p.is_inferred and SKIPPED.search(p.text))):
+        sections.update(set(p.tasks).intersection(_subjects(p, outline, tasks, 1)) if p.is_inferred else p.tasks)
+    return Words(answers, frozenset(sections), "\n\n".join(unplaced)[:MOST_CHARACTERS])
+
+
+def _is_prose(paragraph: Paragraph) -> bool:
+    fewest = _SENTENCE if paragraph.prose.is_above_code and (paragraph.is_inferred or not paragraph.tasks) else 1
+    is_title = paragraph.heading or paragraph.prose.is_title
+    return not is_title and word_count(_MARKER.sub("", paragraph.text)) >= fewest
+
+
+def _subjects(paragraph: Paragraph, outline: Outline, tasks: Sequence[Task], fewest: int = _SENTENCE) -> list[str]:
+    if paragraph.prose.at < outline.exercises_begin or word_count(paragraph.text) < fewest:
+        return []
+    unlabelled = (task for task in tasks if task.topic and task.id not in outline.labelled)
+    return [task.id for task in unlabelled if re.search(task.topic, paragraph.text, re.IGNORECASE)]
+
+
+def marked_answers(prose: Sequence[Prose | None], questions: Mapping[str, str]) -> dict[str, str]:
+    """Each task's text, from its marker or its question to the next marker, section or code.
+
+    When in doubt it takes too much, which a marker can skip, since words that are left out lose marks.
+    """
+    answers: dict[str, list[str]] = {}
+    task, after_code = None, False
+    a_task = "|".join([_TASK, *map(re.escape, questions)])
+    for block in prose:
+        if block is None or block.is_title:
+            after_code |= block is None
+            continue
+        before, *marked = _MARKER.split(_with_markers(block.text, questions))
+        # An answer that has not begun may wait below the code, in Markdown.
+        if task and after_code and (answers[task] or not block.is_markdown or _SECTION.match(before.lstrip())):
+            task = None
+        if task and (re.match(rf"(?i)[\W_]*(?:{a_task})", before) or not _extend(answers[task], before, block, a_task)):
+            task = None
+        for label, body in zip(marked[::2], marked[1::2], strict=True):
+            task_id = re.sub(r"\s", "", label).lower()
+            task = task_id if _extend(answers.setdefault(task_id, []), body, block, a_task) else None
+        after_code = after_code and not block.text.strip()
+    return {task: "\n\n".join(dict.fromkeys(texts))[:MOST_CHARACTERS] for task, texts in answers.items()}
+
+
+def _with_markers(text: str, questions: Mapping[str, str]) -> str:
+    """Students type over the marker, or straight under the question."""
+    for task, question in filter(all, questions.items()):
+        words = r"\s+".join(map(re.escape, question.split()))
+        text = re.sub(rf"(?:\*\*In words[^*]{{0,30}}\*\*\s+)?{words}", f"\nAnswer {task}:", text)
+    return re.sub(r"<!--.*?-->", "", text, flags=re.DOTALL)
+
+
+def _extend(texts: list[str], text: str, block: Prose, a_task: str) -> bool:
+    """Add this text, up to any heading that ends the answer, and say whether the answer may go on."""
+    kept = text
+    if block.is_markdown:
+        kept = re.split(rf"(?im)^#{{1,6}}[ \t].*?\b(?:{a_task})", text)[0]
+        if section := _SECTION.search(kept, 0 if texts else len(kept) - len(kept.lstrip()) + 1):
+            kept = kept[: section.start()]
+    texts += filter(None, [textwrap.dedent(kept).strip()])
+    return kept == text
+
+
+def written_answer(task: Task, words: Words, for_choices: float, is_computed: bool) -> WrittenAnswer | None:
+    """`for_choices` are the points of choices that the student made in words."""
+    part, text = task.written, words.answers.get(task.id, "")
+    if not (part or for_choices):
+        return None
+    is_flagged = part and part.forbidden_phrase and part.forbidden_phrase in re.sub(r"\W+", " ", text.lower())
+    question = [part.question if part else "", f"{task.choice} ({shown(for_choices)} points)" if for_choices else ""]
+    may_be_elsewhere = bool(words.unplaced or (for_choices and is_computed))
+    return WrittenAnswer(
+        question=" ".join(filter(None, question)),
+        text=text,
+        max_score=total(part.points if part else 0, for_choices),
+        mark=None if text or may_be_elsewhere else 0,
+        flag=f'Uses the forbidden phrase "{part.forbidden_phrase}".' if part and is_flagged else "",
+        may_be_elsewhere=may_be_elsewhere,
+    )

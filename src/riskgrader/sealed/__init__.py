@@ -1,0 +1,52 @@
+"""A handout's course: the same checks, with stored values in place of recipes. Its `builtin.py` opens it from here."""
+
+import json
+import pickle
+from collections.abc import Mapping
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from pydantic import ConfigDict, model_validator
+
+from riskgrader.course import Course
+from riskgrader.tasks import Settings, Task, Written
+
+ABOUT, CHECKS = "about.json", "checks.pickle"
+
+
+def sealed_course(folder: Path = Path(__file__).parent) -> Course:
+    about = json.loads((folder / ABOUT).read_text("utf-8"))
+    tasks = tuple(
+        Task(**task | {"names": tuple(task["names"]), "written": task["written"] and Written(**task["written"])})
+        for task in about["tasks"]
+    )
+
+    class Sealed(Settings):
+        model_config = ConfigDict(extra="allow")
+
+        @model_validator(mode="before")
+        @classmethod
+        def _as_stored(cls, _: Any) -> dict[str, Any]:
+            return {name: tuple(value) if isinstance(value, list) else value for name, value in about["values"].items()}
+
+        def title(self) -> str:
+            return str(about["title"])
+
+        def tasks(self) -> tuple[Task, ...]:
+            return tasks
+
+        def days_needed(self) -> Mapping[str, int]:
+            return dict(about["days_needed"])
+
+        def renamed(self) -> Mapping[str, str]:
+            return dict(about["renamed"])
+
+    return Course(
+        weeks={about["name"]: Sealed},
+        suite=cache(lambda _: pickle.loads((folder / CHECKS).read_bytes())),
+        data=lambda: import_module(about["data"]).DATA,
+        opening_code="",
+        sealed_settings=about["settings"],
+    )

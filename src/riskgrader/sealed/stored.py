@@ -1,0 +1,107 @@
+"""What stands in for recipes in a sealed course."""
+
+import hashlib
+import io
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from riskgrader.errors import MachineError, UsageError
+from riskgrader.market import Market
+from riskgrader.marking.context import Context
+from riskgrader.marking.fields import Values
+from riskgrader.marking.recipes import Changes, Comparison, Recipe
+from riskgrader.runner.plain import Column
+
+VARIANT = "variant"
+
+
+@dataclass(frozen=True, eq=False)
+class Stored(Recipe):
+    """A recipe's values, and those that it gives with each single mistake."""
+
+    known: Values
+    compared_by: Comparison
+    steps: Mapping[str, Any] = field(default_factory=dict)
+    ways: Mapping[int, Sequence[Changes]] = field(default_factory=dict)  # By the mistake's number.
+    variants: Mapping[str, "Stored"] = field(default_factory=dict)
+
+    def values(self) -> Values:
+        return self.known
+
+    def comparison(self) -> Comparison:
+        return self.compared_by
+
+    def step(self, name: str) -> Any:
+        return self.steps.get(name)
+
+    def changed(self, changes: Changes) -> Any:
+        return self.variants.get(changes.get(VARIANT, "")) if changes else self
+
+
+@dataclass(frozen=True)
+class WaysOf:
+    mistake: int
+
+    def __call__(self, base: Recipe) -> Sequence[Changes]:
+        return base.ways.get(self.mistake, ()) if isinstance(base, Stored) else ()
+
+
+@dataclass(frozen=True, eq=False)
+class ByMarket:
+    stored: Mapping[str, Sequence[Any]]
+
+    def __call__(self, context: Context) -> Sequence[Any]:
+        return self.stored[context.market.fingerprint]
+
+
+@dataclass(frozen=True, eq=False)
+class ByArguments:
+    stored: Mapping[str, Sequence[Stored]]
+
+    def __call__(self, **arguments: Any) -> Sequence[Stored]:
+        if (key := arguments_key(arguments)) not in self.stored:
+            raise MachineError(
+                "This NumPy draws other test returns than the handout was made with. Tell your instructor."
+            )
+        return self.stored[key]
+
+
+@dataclass(frozen=True, eq=False)
+class Always:
+    value: Any
+
+    def __call__(self, *_: Any) -> Any:
+        return self.value
+
+
+@dataclass(frozen=True)
+class OnlyOn:
+    fingerprint: str
+
+    def __call__(self, market: Market, settings: Any) -> bool:
+        if market.fingerprint != self.fingerprint:
+            raise UsageError(
+                "This Returns.csv is not the one that came with the handout, and the checker has answers only for that. "
+                "Put the handout's own file back, and do not save it again from a spreadsheet."
+            )
+        return True
+
+
+def arguments_key(arguments: Mapping[str, Any]) -> str:
+    """Rounded, since libraries' last digits differ between machines."""
+    parts = [(len(a), f"{np.abs(a.values).sum():.6g}") if isinstance(a, Column) else a for a in arguments.values()]
+    firsts = [np.argsort(a.values, kind="stable")[-3:].tolist() for a in arguments.values() if isinstance(a, Column)]
+    return hashlib.sha256(repr((parts, firsts)).encode()).hexdigest()[:16]
+
+
+def unpacked_column(values: bytes, kind: str, dates: bytes | None) -> Column:
+    """As bytes, since NumPy's own pickles do not open on older versions."""
+    return Column(np.frombuffer(values, kind).astype(float), np.frombuffer(dates, "<M8[D]") if dates else None)
+
+
+def unpacked_market(content: bytes) -> Market:
+    return Market(pd.read_csv(io.BytesIO(content), index_col=0, parse_dates=True))
