@@ -13,7 +13,7 @@ if __name__ == "__main__":
     home = Path(__file__).parent / "src"
     if not (home / "riskgrader" / "checks").is_dir():  # Git wrote each link as a text file, as it does on Windows.
         scratch = tempfile.TemporaryDirectory()
-        linked = ("checks", "exercises", "reference", "grader.py")
+        linked = ("checks", "examples", "exercises", "reference", "grader.py")
         package = shutil.copytree(home / "riskgrader", Path(scratch.name, "riskgrader"), ignore=lambda *_: linked)
         for source in (home.parent / name for name in linked):
             shutil.copytree(source, package / source.name) if source.is_dir() else shutil.copy(source, package)
@@ -31,6 +31,7 @@ from typing import Any
 from riskgrader.config import Assignment, refuse_unknown
 from riskgrader.course import Course
 from riskgrader.errors import UsageError
+from riskgrader.evidence import excerpt, what_was_checked, wrong_values
 from riskgrader.marking.beginners import SLIPS
 from riskgrader.marking.context import Context, Work
 from riskgrader.marking.hard_coding import HARD_CODED, replay_market
@@ -43,7 +44,7 @@ from riskgrader.marking.work import NoWork, RunningWork
 from riskgrader.other_weeks import refuse_other_weeks
 from riskgrader.prose.outline import Outline
 from riskgrader.prose.written import written_answer
-from riskgrader.results import Finding, Result, TaskResult, total
+from riskgrader.results import Finding, Part, Result, TaskResult, total
 from riskgrader.runner.execution import Budget
 from riskgrader.runner.optima import fits_remembered
 from riskgrader.runner.program import Program, Submission
@@ -167,18 +168,29 @@ class Grader:
         score = ledger.score(check, places, is_charged=task.points > 0)
         for_marker = total(score.in_prose * task.points)
         written = written_answer(task, words, for_marker, is_computed=score.status not in ("missing", "manual"))
+        points, program = task.points - for_marker, context.scene and context.scene.program
+        lines = excerpt(program, sources.origins(verdicts)) if program else {}
         beside = [*check.criteria, *check.extras, *check.beside, *check.discusses]
         is_marked_here = self.assignment.course.sealed_settings is None  # A marker's figures include expected ones.
         return TaskResult(
             status=score.status,
-            automatic_score=total(score.share * (task.points - for_marker)),
-            automatic_max=total(task.points - for_marker),
+            automatic_score=total(score.share * points),
+            automatic_max=total(points),
             written=written,
             found=sources.found(verdicts),
             is_blank=any(verdict.is_blank for verdict in verdicts.values()),
             findings=score.findings,
             unconfirmed=score.share > 0 and any(verdict.unconfirmed for verdict in verdicts.values()),
-            code=sources.code(verdicts),
+            code="\n".join(lines.values()),
+            code_places=list(lines),
+            parts=[
+                Part(label=label, score=total(got * points), max_score=total(most * points))
+                for label, got, most in score.parts
+            ],
+            checked=what_was_checked(verdicts, context.settings),
+            wrong_values=wrong_values(verdicts.values()),
+            unnamed_values=" ".join(wrong_values(v for v in verdicts.values() if not v.is_named)),
+            unnamed_points=total(score.unnamed * points),
             numbers=sources.numbers(beside, context) if written and is_marked_here else "",
             review=marking.holds.get(task.id, ""),
             **shared,

@@ -104,6 +104,10 @@ class Week06(Settings):
                     "Nearly all of a surprise in today's variance survives until tomorrow, so after a large "
                     "move volatility needs weeks or months to settle back.",
                     forbidden_phrase="the number is high",
+                    items=(
+                        (1 / 2, "Says that it measures how long a shock lasts"),
+                        (1 / 2, "Reads their own figure"),
+                    ),
                 ),
                 group=APPLY,
                 topic=r"persist|half-life|halve|alpha|beta|shock|decay|fade|dies? ",
@@ -137,6 +141,10 @@ class Week06(Settings):
                     "Squared returns stay correlated for many days, while squared residuals are close to "
                     "uncorrelated. Dividing by the fitted volatility has taken out the clustering. The fat "
                     "tails are partly still there.",
+                    items=(
+                        (2 / 5, "Contrasts the two sets of autocorrelations"),
+                        (3 / 5, "Names volatility clustering"),
+                    ),
                 ),
                 group=COMPARE,
                 topic=r"autocorr|ACF|Ljung|cluster|remov|residual|squared|bunch",
@@ -168,6 +176,10 @@ class Week06(Settings):
                     "APARCH lets a loss raise volatility more than an equal gain, the leverage effect, and it "
                     "estimates the power of volatility where GARCH fixes it at two. Lower AIC and BIC say that "
                     "the extra parameters earn their keep.",
+                    items=(
+                        (4 / 5, "Explains the asymmetry"),
+                        (1 / 5, "Links it to their criteria, or to the power"),
+                    ),
                 ),
                 group=EXTEND,
                 topic=r"APARCH|asymmetr|leverage|gamma|bad news",
@@ -194,6 +206,11 @@ class Week06(Settings):
                     "near its starting values though it reports success. In theory alpha and beta are unchanged "
                     "and omega shrinks by 100 squared. After adding n ln 100 the percentage fit has the higher "
                     "likelihood, which shows that the decimal fit fell short.",
+                    items=(
+                        (1 / 3, "Explains the optimiser"),
+                        (1 / 3, "Explains the parameters"),
+                        (1 / 3, "Explains the likelihood"),
+                    ),
                 ),
                 group=EXTEND,
                 topic=r"decimal|percent|scal(e|ing)|Jacobian|optimi[sz]er|converg|omega|starting val",

@@ -158,6 +158,10 @@ class Week10(Settings):
                     "for using their own ratios, with some sense of which are close to one.",
                     "A ratio above one means that losses passed VaR more often than promised, so the method "
                     "forecast too little risk. Below one it forecast too much. A ratio near one may be chance.",
+                    items=(
+                        (2 / 3, "Has the direction right"),
+                        (1 / 3, "Uses their own ratios"),
+                    ),
                 ),
                 group=APPLY,
                 topic=r"ratios?\b|\bVR\b|(over|above|under|below) (one|1)\b|too (much|little)"
@@ -176,6 +180,10 @@ class Week10(Settings):
                     "a two-sided alternative.",
                     f"Null: the chance of a violation on any day is {self.p:g}. Alternative: it is some other "
                     "number, whether larger or smaller.",
+                    items=(
+                        (1 / 2, "The null is about the true probability"),
+                        (1 / 2, "The alternative is two-sided"),
+                    ),
                 ),
                 group=APPLY,
                 topic=r"\bnull\b|hypothes|alternative|\bH_?[01a]\b",
@@ -194,6 +202,10 @@ class Week10(Settings):
                     "price: fewer tail observations make the quantile noisier.",
                     "The forecast rises sooner in a crisis and forgets it sooner. It also rests on fewer "
                     "returns in the tail, so it jumps further and is less precise.",
+                    items=(
+                        (1 / 2, "Says that it adapts faster"),
+                        (1 / 2, "Says that it is noisier"),
+                    ),
                 ),
                 group=COMPARE,
                 topic=rf"\b{self.short_window}\b|(short|small)\w* (estimation )?window|half the (window|history)",
@@ -213,6 +225,11 @@ class Week10(Settings):
                     "A lower lambda puts more weight on yesterday, so VaR responds quickly but also sinks "
                     "quickly in a lull and is caught out by the next loss. A higher lambda is steadier and "
                     "slower. Neither repairs the thin normal tail.",
+                    items=(
+                        (1 / 3, "Says which reacts faster"),
+                        (1 / 3, "Says which is noisier"),
+                        (1 / 3, "Compares their own rates with p"),
+                    ),
                 ),
                 group=COMPARE,
                 topic=rf"lambda|\u03bb|decay|responsive|{low:g}0?\b|{high:g}\b",
@@ -235,6 +252,11 @@ class Week10(Settings):
                     "The two paths are close, since both react to the same squared returns, and refitting need "
                     "not bring the count nearer its target. It lets the parameters drift with the market, at "
                     "the price of noisier estimates and many fits in place of one.",
+                    items=(
+                        (1 / 2, "Compares their two results"),
+                        (1 / 4, "Gives the cost in time"),
+                        (1 / 4, "Gives a reason"),
+                    ),
                 ),
                 group=EXTEND,
                 topic=r"re-?fit|re-?estimat|rolling GARCH|run ?time|seconds",
@@ -256,6 +278,10 @@ class Week10(Settings):
                     "such as a slow model that is too high in calm years and too low in a crisis.",
                     "Coverage counts violations and ignores their dates. A slow model can go years with none "
                     "and then have many in one crisis: right on average, and wrong when it matters.",
+                    items=(
+                        (1 / 2, "Sees that coverage ignores the order"),
+                        (1 / 2, "Gives a mechanism"),
+                    ),
                 ),
                 group=EXTEND,
                 topic=r"independen|cluster|transition|bunch|Christoffersen|\bn_?01\b|order",

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from riskgrader.authoring import Column, Context, Earlier, Fault, Matches, Mistake, Own
+from riskgrader.authoring import Column, Context, Earlier, Fault, Market, Matches, Mistake, Own
 from riskgrader.authoring.extending import Criterion, Drawing, Plain, Verdict, describe, draws, missing
 from riskgrader.checks.judging.units import VOLATILITY_UNITS, units
 
@@ -21,10 +21,17 @@ def expected_series(answer: Matches, context: Context) -> Column:
     return series
 
 
+def sample_behind(var: Own | None, context: Context) -> Column | None:
+    """The stretch of this data that a forecast was found to be for."""
+    recipe = var.recipe if var and var.recipe and isinstance(var.recipe.step("source"), Market) else None
+    moved = recipe and recipe.changed({"source": context.market})
+    return moved.step("returns")() if moved else None
+
+
 def own_samples(context: Context, sample: Matches, var: Own | None) -> list[Column]:
     """The returns that a student may rightly set beside their own forecasts."""
     samples = [y.series("returns")] if (y := context.own(sample)) and not y.is_right else []
-    samples += [used] if var and var.recipe and (used := var.recipe.step("sample")) else []
+    samples += filter(None, [sample_behind(var, context)])
     return list(dict.fromkeys([*samples, expected_series(sample, context)]))
 
 

@@ -227,6 +227,7 @@ def _with_questions(week: str, usual: Iterable[Task], questions: Iterable[_Quest
             question.rubric or old.rubric * (not is_reworded),
             question.model_answer or old.model_answer * (not is_reworded),
             old.forbidden_phrase * (not is_reworded),
+            old.items * (not (is_reworded or question.rubric)),
         )
         tasks[question.id] = replace(task, title=question.title or task.title, written=written)
     return list(tasks.values())

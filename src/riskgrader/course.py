@@ -20,6 +20,7 @@ class Course:
     suite: Callable[[str], "Suite"]
     data: Callable[[], "Data"]
     opening_code: str  # The imports at the top of a starter.
+    solutions: Callable[[str], Mapping[str, Path]] = lambda _: {}  # For a week, the files that students might copy.
     folder: Path | None = None  # The instructor's own, if it adds to the course.
     digest: str = ""  # Of that folder's files.
     sealed_settings: str | None = None  # In a handout: the settings that its stored answers are for.

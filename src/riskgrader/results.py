@@ -39,6 +39,7 @@ class Finding(Stored):
     cell: int | None = None
     line: int | None = None
     plot: Plot | None = None
+    keeps: float | None = None  # The share of its answer's marks that it leaves.
 
 
 class WrittenAnswer(Stored):
@@ -47,9 +48,18 @@ class WrittenAnswer(Stored):
     max_score: float
     mark: float | None = None  # None while it waits for a person. A blank answer has 0.
     comment: str = ""
+    items: list[str] = []  # The rubric items that the marker chose, with their points.
     changed: bool = False  # The answer is not the one that was marked.
     flag: str = ""
     may_be_elsewhere: bool = False  # Then a blank waits for a person too.
+
+
+class Part(Stored):
+    """One answer within a task."""
+
+    label: str
+    score: float
+    max_score: float
 
 
 class Override(Stored):
@@ -97,7 +107,13 @@ class TaskResult(Stored):
     is_blank: bool = Field(default=False, exclude=True)  # An answer's column is there, with nothing in it.
     found: list[str] = []  # What was taken as each answer that is not under the task's own name, and where.
     prompt: str = ""
-    code: str = ""
+    code: str = ""  # The lines that bear on it.
+    code_places: list[tuple[int | None, int]] = []  # The cell and line of each.
+    parts: list[Part] = []
+    checked: str = ""  # What was tested.
+    wrong_values: list[str] = []  # A digest of each wrong answer's values.
+    unnamed_values: str = ""  # A digest of the wrong answers that the kit could not name.
+    unnamed_points: float = 0  # What those cost.
     numbers: str = ""  # The student's own figures, for the person who marks their words.
     written: WrittenAnswer | None = None
     override: Override | None = None

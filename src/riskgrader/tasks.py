@@ -19,6 +19,7 @@ class Written:
     rubric: str
     model_answer: str
     forbidden_phrase: str = ""
+    items: tuple[tuple[float, str], ...] = ()  # The rubric for the desk: a share of the points, and what earns it.
 
 
 @dataclass(frozen=True)

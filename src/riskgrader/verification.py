@@ -104,7 +104,8 @@ def _mistakes_tried(grader: Grader, criterion: Criterion, answer: Matches) -> It
             yield Trial(f"  {mistake.name} cannot be computed: the function raises with those arguments.", True)
         for slip in own:
             verdict = verdict_on(grader, criterion, slip)
-            names, called = [each.mistake.name for each in verdict.slips], f"  {mistake.name} {dict(slip.changes)}"
+            way = ", ".join(f"{step}={getattr(value, '__name__', value)}" for step, value in slip.changes.items())
+            names, called = [each.mistake.name for each in verdict.slips], f"  {mistake.name} ({way})"
             if names == [mistake.name]:
                 left = grader.assignment.credit.get(mistake.name, mistake.credit)
                 yield Trial(f"{called} is named, and keeps {left:.0%}.")

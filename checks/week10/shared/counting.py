@@ -18,7 +18,7 @@ from riskgrader.authoring import (
     random_returns,
     series,
 )
-from riskgrader.checks.judging.figures import own_samples
+from riskgrader.checks.judging.figures import own_samples, sample_behind
 from riskgrader.checks.shared.samples import SEEDS
 from riskgrader.checks.week10.shared.backtests import COUNTING_MISTAKES, Violations
 from riskgrader.checks.week10.shared.forecast_checks import course_returns
@@ -70,10 +70,8 @@ def counted(kind: type[Violations], of_second_security: bool = False) -> Callabl
         settings, y, forecasts = context.settings, context.own(Y), var.series()
         samples = own_samples(context, Y, var)
         if of_second_security:
-            own_days = (
-                var.recipe and var.recipe.step("ticker") == settings.second_security and var.recipe.step("sample")
-            )
-            samples = [own_days or course_returns(context, settings.second_security)]
+            is_of_it = var.recipe and var.recipe.step("ticker") == settings.second_security
+            samples = [(is_of_it and sample_behind(var, context)) or course_returns(context, settings.second_security)]
         for returns in samples:
             source = y if var.is_right and y and returns is y.values["returns"] else var
             starts = [(source, settings.estimation_days), *own_estimation_days(context)]

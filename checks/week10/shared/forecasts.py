@@ -44,11 +44,6 @@ class Forecast(Sample):
         path = shifted(_path(core), self.lag) * self.value * self.sign * self.var_unit
         return {"var": self.returns()[: len(path)].holding(path)[self.first_day :]}
 
-    @property
-    def sample(self) -> Column | None:
-        """The returns that it is for, unless they are the student's own."""
-        return self.returns() if isinstance(self.source, Market) else None
-
     def series(self) -> Column:
         forecasts = self.values()["var"]
         assert isinstance(forecasts, Column)

@@ -56,7 +56,15 @@ def extended(course: Course, modules: Sequence[ModuleType], folder: Path, digest
         except UsageError as error:
             raise course_error(error, folder) from error
 
-    return replace(course, weeks=weeks, suite=suite, folder=folder, digest=digest)
+    own = {f"course/{path.name}": path for path in folder.glob("*.py")}
+    return replace(
+        course,
+        weeks=weeks,
+        suite=suite,
+        solutions=lambda week: {**course.solutions(week), **own},
+        folder=folder,
+        digest=digest,
+    )
 
 
 def _listed(modules: Iterable[ModuleType], name: str, kind: type) -> list[Any]:

@@ -195,3 +195,19 @@ def verify(course: CourseFolder = None, data: Data = None, config: Config = None
     from riskgrader.cli.materials import run_verify
 
     raise typer.Exit(run_verify(course, data, config))
+
+
+@app.command()
+def review(
+    folder: Graded,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
+    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="By default, any free one.")] = 0,
+    no_sandbox: NoSandbox = False,
+) -> None:
+    """Mark written answers and settle held tasks, in the browser."""
+    from riskgrader.desk.serving import serve
+    from riskgrader.reports.text import log_safe
+    from riskgrader.runner.requests import Sandbox
+
+    sandbox = Sandbox.NONE if no_sandbox else Sandbox.CONFINED
+    serve(folder, port, not no_browser, sandbox, lambda line: print(log_safe(line), flush=True))

@@ -124,9 +124,11 @@ def _show_class(overview: Overview, folder: Path, opening: str) -> None:
         say(console, f"Needing attention ({len(attention)}):", "yellow")
     for row in attention[:_MOST_LISTED]:
         say(console, f"{row.student}: {' '.join(row.attention)}", indent=2)
+    if overview.similar_pairs:
+        say(console, f"Pairs whose work is alike: {overview.similar_pairs}. See {folder / 'similarity.html'}.")
     if overview.simulated:
         say(console, SIMULATED)
     say(console, f"Open {folder / 'index.html'} for the class. Totals are in {folder / 'grades.csv'}.")
     if overview.waiting:
-        say(console, f"{overview.waiting} written answers wait in {folder / 'marking.xlsx'}.")
-        say(console, f"Mark them, then run: riskgrader marks {folder}")
+        say(console, f"{overview.waiting} written answers wait. To mark them, run: riskgrader review {folder}")
+        say(console, f"Or mark them in {folder / 'marking.xlsx'}, and then run: riskgrader marks {folder}")

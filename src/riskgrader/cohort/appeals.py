@@ -8,6 +8,8 @@ from riskgrader.cohort.decisions import (
     ADJUSTMENT,
     CLASH,
     EXTENSION,
+    ITEMS,
+    NAMED,
     PINNED_ATTEMPT,
     PINNED_FILE,
     SETTLED,
@@ -147,6 +149,8 @@ def history_lines(store: Store, student: str) -> Iterator[str]:
     for event in store.records.events(student):
         value: Any = f"{event.value['kind']} {event.value['value']}" if event.kind == CLASH else event.value
         value = numbers.get(value, value) if event.kind == PINNED_ATTEMPT else value
+        value = "; ".join(item["text"] for item in value) if event.kind == ITEMS and value else value
+        value = value["name"] if event.kind == NAMED and value else value
         said = (
             "cleared"
             if value is None

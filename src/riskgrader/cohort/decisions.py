@@ -22,6 +22,7 @@ MARK, COMMENT, OVERRIDE, SETTLED, CLASH, CLASH_SETTLED = (
     "clash settled",
 )
 ADJUSTMENT, WHOLE_MARK, EXTENSION, WAIVER, SUBMITTED = "adjustment", "whole mark", "extension", "waiver", "submitted"
+ITEMS, NAMED, RUBRIC = "rubric items", "named mistake", "rubric"  # A rubric is the class's, so it has no student.
 PINNED_ATTEMPT, PINNED_FILE, REMOVED = "pinned attempt", "pinned file", "removed"
 
 
@@ -52,6 +53,13 @@ def checked(mark: float | None, most: float) -> float | None:
     return None if mark is None else total(mark)
 
 
+def clashes_after(event: Event, clashes: list[Event]) -> list[Event]:
+    """A task's open clashes, once this has happened to it."""
+    if event.kind == CLASH:
+        return [*clashes, event]
+    return [clash for clash in clashes if event.kind not in (CLASH_SETTLED, clash.value["kind"])]
+
+
 class Decisions:
     def __init__(self, records: Records) -> None:
         self.records, self.who, self.source = records, user(), ""
@@ -67,16 +75,12 @@ class Decisions:
         for event in events:
             self._last = event.id
             self._latest[event.student][event.task, event.kind] = event
-            clashes = self._clashes[event.student, event.task]
+            self._clashes[event.student, event.task] = clashes_after(event, self.clashes(event.student, event.task))
             kind, value = (
                 (event.value["kind"], event.value["value"]) if event.kind == CLASH else (event.kind, event.value)
             )
             if event.source:
                 self._from_workbooks.add((event.source, event.student, event.task, kind, repr(value)))
-            if event.kind == CLASH:
-                clashes.append(event)
-            else:
-                clashes[:] = [clash for clash in clashes if event.kind not in (CLASH_SETTLED, clash.value["kind"])]
         return events
 
     def latest(self, student: str, task: str, kind: str) -> Event | None:
@@ -88,6 +92,11 @@ class Decisions:
 
     def clashes(self, student: str, task: str) -> list[Event]:
         return self._clashes.get((student, task), [])
+
+    def items(self, student: str, task: str) -> Event | None:
+        """The rubric items behind the mark, unless it has since been typed. Each is a dict of id, text and points."""
+        items, mark = self.latest(student, task, ITEMS), self.latest(student, task, MARK)
+        return items if items and items.value and mark and items.id > mark.id else None
 
     def was_read_before(self, student: str, task: str, kind: str, value: Any) -> bool:
         """Whether a copy of the workbook that is being read has brought this value already."""
@@ -140,6 +149,14 @@ class Decisions:
             task.override = Override(
                 mark=min(event.value, task.automatic_max), reason=event.why, changed=event.basis != basis
             )
+        if (
+            task.override
+            and (event := self.latest(student, task.id, NAMED))
+            and event.value
+            and event.basis == task.unnamed_values
+        ):
+            for finding in (finding for finding in task.findings if finding.keeps == 0 and not finding.mistake):
+                finding.mistake, finding.keeps = event.value["name"], None
         settled = self.latest(student, task.id, SETTLED)
         is_settled = (settled and settled.value and settled.basis == basis) or (
             task.override and not task.override.changed
@@ -150,6 +167,8 @@ class Decisions:
             written.comment = self.value(student, task.id, COMMENT) or ""
             if (event := self.latest(student, task.id, MARK)) and event.value is not None:
                 written.mark, written.changed = min(event.value, written.max_score), event.basis != written_basis(task)
+                chosen = items.value if (items := self.items(student, task.id)) else []
+                written.items = [f"{item['text']} ({item['points']:+g})" for item in chosen]
             elif result.attachments and not written.text:
                 reviews.append(f"The written answer is blank, and may be in {', '.join(result.attachments[:5])}.")
         for clash in self.clashes(student, task.id):

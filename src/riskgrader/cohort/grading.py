@@ -17,6 +17,7 @@ from riskgrader.cohort.platforms import Owner
 from riskgrader.cohort.pool import Setup, graded
 from riskgrader.cohort.publishing import fold_workbooks, publish
 from riskgrader.cohort.records import Attempt
+from riskgrader.cohort.resemblance import remember_sources, write_similarity
 from riskgrader.cohort.roster import people_in
 from riskgrader.cohort.store import Store, open_store
 from riskgrader.cohort.tables import read_table
@@ -72,10 +73,12 @@ def grade_class(
         try:
             with store.records.together():
                 notices += _take_settings(store, given)
+                remember_sources(store, given.against, given.material)
                 notices += _take_work(store, submissions, given.roster)
         finally:
             store.forget()
         count = regrade(store, jobs, sandbox, on_progress, hidden=(submissions,))
+        notices += write_similarity(store)
         return publish(store, notices), count
 
 
@@ -89,10 +92,7 @@ def regrade(
         replace(handin, pinned_file=store.decisions.value(handin.student, "", PINNED_FILE) or "") for handin in handins
     )
     work = [(handin, store.fingerprint(due[handin.student])) for handin in pinned]
-    data = (store.folder / "data" / f"{store.setting('data')}.csv").resolve()
-    setup = Setup(
-        store.assignment, data, store.record.seed, sandbox, (*hidden, store.folder), store.folder / "attachments"
-    )
+    setup = setup_of(store, sandbox, hidden)
     on_progress(0, len(work))
     with closing(graded(setup, work, jobs)) as results:
         for done, result in enumerate(results, 1):
@@ -100,6 +100,13 @@ def regrade(
             store.write(f"results/{result.student}.json", store.result(result.student).model_dump_json(indent=1))
             on_progress(done, len(work))
     return len(work)
+
+
+def setup_of(store: Store, sandbox: Sandbox, hidden: Sequence[Path] = ()) -> Setup:
+    data = (store.folder / "data" / f"{store.setting('data')}.csv").resolve()
+    return Setup(
+        store.assignment, data, store.record.seed, sandbox, (*hidden, store.folder), store.folder / "attachments"
+    )
 
 
 def _is_due(store: Store, attempt: Attempt) -> bool:

@@ -44,6 +44,13 @@ class Setup:
         return Worker(self.sandbox, [*self.hidden, *filter(None, [self.assignment.course.folder])])
 
 
+def require_confinement(worker: Worker) -> None:
+    from riskgrader.runner.canaries import escapes
+
+    if worker.sandbox is not Sandbox.NONE and (failures := escapes(worker)):
+        raise UnconfinedError(f"Students' code cannot be confined here: {'; '.join(failures)}. {_WITHOUT_A_SANDBOX}")
+
+
 class Job:
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
@@ -51,13 +58,9 @@ class Job:
         try:
             # Imported only now, so that this process and the worker load their libraries side by side.
             from riskgrader.grader import Grader
-            from riskgrader.runner.canaries import escapes
 
             self._grader = Grader(setup.assignment, setup.data, setup.seed)
-            if setup.sandbox is not Sandbox.NONE and (failures := escapes(self._worker)):
-                raise UnconfinedError(
-                    f"Students' code cannot be confined here: {'; '.join(failures)}. {_WITHOUT_A_SANDBOX}"
-                )
+            require_confinement(self._worker)
         except BaseException:
             self.close()
             raise

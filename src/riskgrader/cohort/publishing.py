@@ -61,7 +61,7 @@ def publish(store: Store, notices: Sequence[str] = ()) -> Overview:
     for name in (name for name in there if name.endswith((".json", ".html"))):
         (store.folder / name).unlink()
     store.records.note_published(dict(written))
-    overview.notices = notices
+    overview.notices, overview.similar_pairs = notices, int(published.get("similar pairs", 0))
     store.write("grades.csv", overview.as_csv())
     store.write("index.html", overview_page(overview))
     write_workbook(store, store.workbook, book)

@@ -125,6 +125,11 @@ class Records:
         query = "SELECT result FROM results WHERE attempt = ? ORDER BY id DESC LIMIT 1"
         return next((str(result) for (result,) in self._database.execute(query, (attempt.id,))), None)
 
+    def graded_so_far(self) -> int:
+        """It grows with each attempt and each result."""
+        query = "SELECT (SELECT ifnull(max(id), 0) FROM results) + (SELECT ifnull(max(id), 0) FROM attempts)"
+        return int(self._database.execute(query).fetchone()[0])
+
     def published(self) -> dict[str, str]:
         """A digest of each file as it was last written. This alone is not history: it only saves work."""
         return dict(self._database.execute("SELECT * FROM published"))

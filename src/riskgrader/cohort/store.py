@@ -228,7 +228,7 @@ def open_store(folder: Path, assignment: str | None = None, is_shared: bool = Fa
 def writing_to(folder: Path) -> Iterator[FileLock]:
     lock = FileLock(folder / ".lock")
     try:
-        lock.acquire(timeout=1)
+        lock.acquire(timeout=5)
     except Timeout as error:
         raise UsageError(f"Another riskgrader command is using {folder}. Wait for it to finish.") from error
     try:

@@ -29,13 +29,15 @@ from riskgrader.tasks import Task
 
 # Only what is listed goes to students, so a new module is withheld until it is added here.
 _FOR_STUDENTS = re.compile(
-    r"(__init__|config|course|course_folder|errors|files|grader|market|notebook|other_weeks|pytest_plugin|results"
+    r"(__init__|config|course|course_folder|errors|evidence|files|grader|market|notebook|other_weeks|pytest_plugin|results"
     r"|second_stack|selfcheck|tasks)\.py|(marking|prose|runner|sealed|checks/judging)/.*\.py"
     r"|authoring/(__init__|exercises|extending|returns)\.py|cli/(__init__|checking|student)\.py|checks/__init__\.py"
     r"|exercises/(__init__|returns_file|simulate)\.py|reports/(__init__|chart|github|listing|pages|terminal|text)\.py"
     r"|reports/templates/(feedback|findings|notebook|page)\.html|reports/templates/page\.css"
 )
-_FOR_INSTRUCTORS = re.compile(r"(?i)(openpyxl|xlsxwriter|tomlkit|flask|waitress|nh3|latex2mathml|mdit.py.plugins)\b")
+_FOR_INSTRUCTORS = re.compile(
+    r"(?i)(openpyxl|xlsxwriter|tomlkit|flask|waitress|nh3|latex2mathml|mdit-py-plugins|pypdf|python-docx)\b"
+)
 _REPLACED = {
     "builtin.py": "from riskgrader.sealed import sealed_course\n\nCOURSE = sealed_course()\n",
     "__main__.py": "from riskgrader.cli.student import main\n\nmain()\n",
@@ -100,7 +102,7 @@ def _settings_for_students(assignment: Assignment) -> str:
 
 def _about(assignment: Assignment, settings: str) -> dict[str, Any]:
     def without_answers(task: Task) -> Task:
-        written = task.written and replace(task.written, rubric="", model_answer="")
+        written = task.written and replace(task.written, rubric="", model_answer="", items=())
         return replace(task, written=written, topic="", choice="Your choice, in words." * bool(task.choice))
 
     return {

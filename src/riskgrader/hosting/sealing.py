@@ -48,7 +48,7 @@ class Sealer:
         self._states: dict[Criterion, dict[str, Any]] = {}
         self._mistakes: dict[Mistake, Mistake] = {}
         self._numbers = count()
-        self._dates: dict[bytes, bytes] = {}
+        self._blocks: dict[bytes, bytes] = {}  # Equal ones are made the same object, which is pickled once.
 
     def can_seal(self, check: Check) -> bool:
         try:
@@ -75,12 +75,12 @@ class Sealer:
                 raise UnsealableError(item.__qualname__)
         elif isinstance(item, Column):
             kind = "<f4" if isinstance(item, _Rough) else "<f8"
-            dates = None if item.dates is None else item.dates.astype("<M8[D]").tobytes()
-            return stored.unpacked_column, (
+            blocks = (
                 item.values.astype(kind).tobytes(),
-                kind,
-                dates and self._dates.setdefault(dates, dates),
+                b"" if item.dates is None else item.dates.astype("<M8[D]").tobytes(),
             )
+            values, dates = (self._blocks.setdefault(block, block) for block in blocks)
+            return stored.unpacked_column, (values, kind, dates)
         elif isinstance(item, Market):
             return stored.unpacked_market, (item.clean,)
         elif isinstance(item, np.datetime64):
@@ -119,7 +119,11 @@ class Sealer:
 
         def on(context: Context) -> list[Stored]:
             bases = {tuple(map(r.step, _CHOICES[:2])): r for r in reversed(answer.recipes(context))}
-            chosen = [*reversed(bases.values())][:_MOST_BASES] if context is not self._contexts[2] else []
+            chosen = (
+                [*reversed(bases.values())][: 1 if is_series else _MOST_BASES]
+                if context is not self._contexts[2]
+                else []
+            )
             # On a replay, mistakes are needed only to bear out a diagnosis that rests on a few numbers.
             quick = [m for m in every if Trait.ALONE not in m.traits and (context is real or not is_series)]
             copied = [answer.copied] if answer.copied and context is not real else []
@@ -198,19 +202,22 @@ class Sealer:
                 key = f"{number.mistake} {_plain(slip.changes)}"
                 ways.setdefault(number.mistake, []).append(_plain(slip.changes) | {stored.VARIANT: key})
                 chosen = {name: made.step(name) for name in _CHOICES}
-                variants[key] = Stored(_values(made, fields, _Rough), made.comparison(), _plain(chosen))
+                variants[key] = Stored(_values(made, fields), made.comparison(), _plain(chosen))
                 steps |= slip.asked or {}
-        return Stored(_values(recipe, fields, Column), recipe.comparison(), _plain(steps), ways, variants)
+        return Stored(_values(recipe, fields), recipe.comparison(), _plain(steps), ways, variants)
 
 
 class _Rough(Column):
-    """A mistake's values, which are stored to seven digits to halve the wheel."""
+    """Stored to seven digits, which halves the wheel."""
 
 
-def _values(recipe: Recipe, fields: Sequence[Field], kind: type[Column]) -> dict[str, Any]:
-    values = {field.key: recipe.values().get(field.key) for field in fields if field.judged}
-    kept = {key: value for key, value in values.items() if value is not None}
-    return {key: kind(v.values, v.dates) if isinstance(v, Column) else float(v) for key, v in kept.items()}
+def _values(recipe: Recipe, fields: Sequence[Field]) -> dict[str, Any]:
+    def kept(value: float | Column, field: Field) -> float | Column:
+        kind = _Rough if field.tolerance.rel >= 1e-5 else Column
+        return kind(value.values, value.dates) if isinstance(value, Column) else float(value)
+
+    values = recipe.values()
+    return {field.key: kept(values[field.key], field) for field in fields if field.judged and field.key in values}
 
 
 def _plain(steps: Any) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Turns the verdicts on one task into its share of the marks, its status and its findings."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +17,8 @@ class Score:
     status: Status
     findings: list[Finding]
     in_prose: float = 0.0  # The share of the task's points that a person gives. `share` is of the rest.
+    parts: Sequence[tuple[str, float, float]] = ()  # Each answer, the share that it earned and the most that it could.
+    unnamed: float = 0.0  # The share that was lost to wrong answers with no name.
 
 
 class Ledger:
@@ -33,21 +35,30 @@ class Ledger:
         in_prose = deferred / sum(criterion.weight for criterion in check.criteria) if deferred else 0.0
         if not counted:
             return Score(0.0, "manual", self._findings(considered, places), in_prose)
-        values = [criterion for criterion in counted if criterion is not check.function]
-        credits = {criterion: self._verdicts[criterion].credit(self._left_after) for criterion in counted}
-        shares = [credits[criterion] for criterion in counted if criterion is check.function]
-        if sum(criterion.weight for criterion in values):
-            shares.append(sum(c.weight * credits[c] for c in values) / sum(c.weight for c in values))
-        share = min(shares, default=0.0)
+        share = self._share(check, counted, self._left_after)
+        unnamed = self._share(check, counted, lambda fault: self._left_after(fault) if fault.mistake else 1.0) - share
+        weighed = [criterion for criterion in counted if criterion.weight]
+        whole = 0 if check.function in counted else sum(criterion.weight for criterion in weighed)
+        parts = [
+            (self._called(c), c.weight / whole * self._verdicts[c].credit(self._left_after), c.weight / whole)
+            for c in (weighed if whole and len(weighed) > 1 else ())
+        ]
         findings = self._findings(considered, places)
         for fault in (fault for criterion in counted for fault in self._verdicts[criterion].faults):
             if fault.mistake and Trait.CHARGED_EACH_TIME not in fault.mistake.traits:
                 if is_charged:  # A task with no points pays for nothing.
                     self._charged.setdefault(fault.diagnosis, check.task_id)
                 self._charged.setdefault(fault.mistake.name, check.task_id)
-        return Score(
-            share, _status(share, {self._verdicts[criterion].state for criterion in counted}), findings, in_prose
-        )
+        status = _status(share, {self._verdicts[criterion].state for criterion in counted})
+        return Score(share, status, findings, in_prose, parts, unnamed)
+
+    def _share(self, check: Check, counted: list[Criterion], left_after: Callable[[Fault], float]) -> float:
+        values = [criterion for criterion in counted if criterion is not check.function]
+        credits = {criterion: self._verdicts[criterion].credit(left_after) for criterion in counted}
+        shares = [credits[criterion] for criterion in counted if criterion is check.function]
+        if weight := sum(criterion.weight for criterion in values):
+            shares.append(sum(criterion.weight * credits[criterion] for criterion in values) / weight)
+        return min(shares, default=0.0)
 
     def _counted(self, check: Check) -> list[Criterion]:
         """Either form earns full marks. Where both are there, both count."""
@@ -117,6 +128,7 @@ class Ledger:
         if paid_in:
             return [Finding(kind="follow-through", message=message, **shared)]
         shared |= {"hint": fault.hint, "example": fault.example, "mistake": fault.mistake.name if fault.mistake else ""}
+        shared["keeps"] = self._left_after(fault) if verdict.state == "wrong" and fault in verdict.faults else None
         plot = verdict.plot if with_difference else None
         return [
             Finding(kind=kind, message=message, plot=None if at else plot, **shared)

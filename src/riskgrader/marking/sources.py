@@ -20,7 +20,6 @@ from riskgrader.runner.program import Place
 from riskgrader.runner.record import Blame, Failure, Run, Sighting, overlaps
 
 _MOST_NOTES = 10
-_MOST_CODE = 6000
 _NOT_HERE = re.compile(
     r"^(ModuleNotFound|Import)Error|was removed|deprecated|valid package style|style library|get_cmap"
     r"|(DataFrame|Series)' object has no attribute '(append|iteritems|ix|as_matrix|mad|lookup)'"
@@ -31,7 +30,6 @@ _NOT_HERE = re.compile(
 class Sources:
     def __init__(self, scene: Scene, run: Run, settings: Any) -> None:
         self._scene, self._program = scene, (program := scene.program)
-        self._steps = program.steps if program else []
         self._run, self._settings, self._is_live = run, settings, program is None
         self._blame = Blame(program.statements if program else [], run)
         self._causes: dict[Criterion, Failure] = {}
@@ -87,12 +85,10 @@ class Sources:
                 lines.append(f"{title} is {'shown by ' * (not verdict.attempt)}{what}{where}.")
         return lines
 
-    def code(self, verdicts: Mapping[Criterion, Verdict]) -> str:
-        """The cells that computed a task's answers."""
-        wanted = {self._causes[criterion].statement for criterion in verdicts if criterion in self._causes}
-        wanted |= {number for pair in verdicts.items() if pair[1].is_scored for number, _ in self._origins(*pair)}
-        steps = [step for step in self._steps if any(statement.number in wanted for statement in step.statements)]
-        return "\n\n".join(step.source.strip("\n") for step in steps)[:_MOST_CODE]
+    def origins(self, verdicts: Mapping[Criterion, Verdict]) -> list[tuple[int, Place]]:
+        """The statements that computed a task's answers, or that failed to."""
+        failed = [(cause.statement, cause.place) for c in verdicts if (cause := self._causes.get(c))]
+        return failed + [origin for pair in verdicts.items() if pair[1].is_scored for origin in self._origins(*pair)]
 
     def notes(self) -> list[str]:
         notes = [f"Error at {failure}" for failure in self._blame.real_errors]

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import statistics
 from collections import defaultdict
 from collections.abc import Callable
@@ -11,7 +12,7 @@ from typing import NamedTuple
 from riskgrader.config import Assignment
 from riskgrader.reports.pages import PAGES
 from riskgrader.reports.text import spreadsheet_safe, status_word
-from riskgrader.results import Result, Status, shown, total
+from riskgrader.results import Finding, Result, Status, TaskResult, shown, total
 
 BANDS = 10
 
@@ -40,8 +41,15 @@ class Row(NamedTuple):
 class CommonMistake:
     hint: str = ""
     kind: str = ""
-    students: set[str] = field(default_factory=set)
+    students: dict[str, str] = field(default_factory=dict)  # The first task in which each made it.
     tasks: dict[str, None] = field(default_factory=dict)
+    example: TaskResult | None = None  # One student's, with nothing that says whose.
+
+
+def _anonymous(task: TaskResult, finding: Finding) -> TaskResult:
+    """Comments and file paths are where a student's name may be."""
+    code = re.sub(r"""(?m)[ \t]*#.*$|(?<=["'])[^"'\n]*[/\\](?=[^"'\n]*["'])""", "", task.code)
+    return task.model_copy(update={"findings": [finding], "code": code, "found": [], "review": "", "written": None})
 
 
 class Overview:
@@ -50,6 +58,7 @@ class Overview:
         self.rows: list[Row] = []
         self.simulated = False
         self.notices: list[str] = []  # On what was read from the workbook.
+        self.similar_pairs = 0
         self._mistakes: dict[str, CommonMistake] = defaultdict(CommonMistake)
 
     def add(self, result: Result) -> None:
@@ -86,7 +95,9 @@ class Overview:
             for finding in (finding for finding in task.findings if finding.mistake):
                 mistake = self._mistakes[finding.mistake]
                 mistake.hint, mistake.kind = finding.hint, mistake.kind or finding.kind
-                mistake.students.add(result.student)
+                mistake.students.setdefault(result.student, task.id)
+                if not mistake.example or (finding.plot and not mistake.example.findings[0].plot):
+                    mistake.example = _anonymous(task, finding)
                 mistake.tasks[task.id] = None
 
     @property
@@ -108,6 +119,20 @@ class Overview:
     @property
     def commonest_mistakes(self) -> list[tuple[str, CommonMistake]]:
         return sorted(self._mistakes.items(), key=lambda item: (-len(item[1].students), item[0]))
+
+    @property
+    def mistakes_by_kind(self) -> list[tuple[str, int, list[tuple[str, CommonMistake]]]]:
+        """Each kind, how many students made a mistake of it, and those mistakes."""
+        kinds: dict[str, list[tuple[str, CommonMistake]]] = defaultdict(list)
+        for name, mistake in self.commonest_mistakes:
+            kinds[mistake.kind].append((name, mistake))
+        counted = [(kind, len({s for _, m in named for s in m.students}), named) for kind, named in kinds.items()]
+        return sorted(counted, key=lambda entry: -entry[1])
+
+    def average(self, task: str | None = None) -> str:
+        """Of a task's marks, or of the totals."""
+        scores = [row.cells[task].score for row in self.rows if task in row.cells] if task else self.scores
+        return f"{statistics.fmean(scores):.1f}" if scores else ""
 
     @property
     def distribution(self) -> list[tuple[str, int]]:

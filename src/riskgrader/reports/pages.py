@@ -7,7 +7,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from riskgrader.reports import chart, text
+from riskgrader.reports import chart, listing, text
 from riskgrader.results import Result, shown
 
 
@@ -29,7 +29,7 @@ PAGES = Environment(
     auto_reload=False,
 )
 PAGES.filters.update(points=shown, prose=_with_code_spans)
-PAGES.globals.update(text=text, geometry=chart)
+PAGES.globals.update(text=text, geometry=chart, listing=listing)
 
 
 def feedback_page(result: Result, title: str) -> str:

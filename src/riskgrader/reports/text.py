@@ -6,6 +6,15 @@ import unicodedata
 from riskgrader.results import Finding, Result, Status, TaskResult, shown
 
 SYMBOLS: dict[Status, str] = {"passed": "✓", "partial": "◐", "failed": "✗", "missing": "○", "error": "!", "manual": "✎"}
+_WRONG = {
+    "look-ahead": "Looking ahead",
+    "sign": "A wrong sign",
+    "units": "A slip in the units",
+    "window": "A wrong window",
+    "method": "A wrong method",
+    "data": "Using other data",
+    "hard-coded": "A typed value",
+}
 SIMULATED = "The data is simulated: these are not real returns."
 
 
@@ -67,3 +76,34 @@ def headline(result: Result) -> str:
         return "Could not be graded. This is not a mark of zero."
     waiting = f", with {shown(result.unmarked)} more for a person to mark" if result.unmarked else ""
     return f"{shown(result.score)} of {shown(result.max_score)}{waiting}"
+
+
+def task_marks(task: TaskResult) -> str:
+    """Points that wait for a person are not counted among those that could have been earned."""
+    so_far = f"{shown(task.score)} of {shown(task.max_score - task.unmarked)}"
+    if not task.unmarked:
+        return so_far
+    return f"{so_far}, and " * (task.max_score > task.unmarked) + f"{shown(task.unmarked)} to be marked"
+
+
+def reckoning(task: TaskResult) -> str:
+    """How the automatic mark was reached."""
+    sentences = [f"Code: {shown(task.automatic_score)} of {shown(task.automatic_max)}."]
+    for _, finding in merged(task.findings):
+        if finding.keeps is not None and finding.keeps < 1:
+            what = (
+                _WRONG.get(finding.kind, "A wrong answer") if finding.mistake else "A wrong answer with no known cause"
+            )
+            left = f"{finding.keeps:.0%}" if finding.keeps else "none"
+            sentences.append(f"{what} keeps {left} of the marks{' for that answer' * bool(task.parts)}.")
+    if task.status in ("missing", "error"):
+        sentences.append("Nothing was found to mark." if task.status == "missing" else "Code that stops earns nothing.")
+    if task.status == "passed" and any(finding.kind == "follow-through" for finding in task.findings):
+        sentences.append("Your earlier mistake is not charged again.")
+    return " ".join(dict.fromkeys(sentences))
+
+
+def to_fix_first(result: Result) -> list[TaskResult]:
+    """In the order of the work, since later answers build on earlier ones. Work that is absent comes last."""
+    lost = [task for task in result.tasks if not task.is_settled and not task.override and task.findings]
+    return sorted(lost, key=lambda task: task.status == "missing")[:3]

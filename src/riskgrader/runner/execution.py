@@ -41,6 +41,7 @@ class _StepReply(BaseModel):
     values: dict[str, _Decoded]
     sightings: list[tuple[int, int, int, tuple[tuple[int, int], ...], _Decoded]]
     is_full: bool
+    pictures: list[tuple[int, bytes]]
     errors: list[_Raised]
     asserts: list[_Raised]
     warnings: list[_Raised]
@@ -96,6 +97,7 @@ class Execution:
         *,
         original: "Execution | None" = None,
         steps: int | None = None,
+        wants_pictures: bool = False,
     ) -> None:
         """A replay names its `original`, and skips what that could not run. `steps` stops it early."""
         self.program, self.run = program, Run(may_fit_unseen=bool(_BY_HAND.search(submission.code)))
@@ -108,7 +110,7 @@ class Execution:
             self._skipped = {number for failure in original.run.failures for number in failure.skipped[1:]}
             self._skipped |= original._skipped
         self._session: Session | None = None
-        self._restarts = 0
+        self._restarts, self._wants_pictures = 0, wants_pictures
         try:
             self._bring_up()
         except BaseException:
@@ -158,7 +160,7 @@ class Execution:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
         options = (self._worker.sandbox, self._budget.limits, self._data.is_clean)
-        files = (self._submission.code, self._submission.data_copies)
+        files = (self._submission.code, self._submission.data_copies, self._wants_pictures)
         self._session = Session(
             self._worker, child, Start(child.folder, document.name, self._watched, *options, *files)
         )
@@ -204,6 +206,7 @@ class Execution:
                 self.run.see(value, self.program.sites[site], Spot(number, site, turn), index, lines)
         for name, value in reply.values.items():
             self.run.hold(name[:100], value, index, max(ran))
+        self.run.pictures.update(reply.pictures * self._wants_pictures)
         self.run.is_cut_short |= reply.is_full
         self.run.has_read_data |= reply.has_read_data
         self._note_versions(reply.warnings, reply.errors)

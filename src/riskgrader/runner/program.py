@@ -41,6 +41,7 @@ class Statement:
     syntax_error: str = ""
     start: tuple[int, int] = (0, 0)  # Its cell's position, and its line within the cell.
     without_asserts: bytes | None = None  # For a replay, where what the student asserts of the data is not so.
+    last_line: int = 0  # Within the cell.
 
 
 @dataclass(frozen=True)
@@ -127,12 +128,15 @@ class Program:
                 frozenset(),
                 node.message,
                 (index, node.first_line),
+                last_line=node.first_line + node.source.rstrip().count("\n"),
             )
         else:
             stores, reads = _targets(node)
             code, without_asserts, error = self._compile(node, index)
             start = (index, node.lineno)
-            statement = Statement(number, self.place(*start), code, stores, reads, error, start, without_asserts)
+            statement = Statement(
+                number, self.place(*start), code, stores, reads, error, start, without_asserts, node.end_lineno or 0
+            )
         self.statements.append(statement)
         return statement
 

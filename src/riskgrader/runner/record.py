@@ -46,6 +46,7 @@ class Run:
     failed_asserts: list[Failure] = field(default_factory=list)
     version_signs: list[Failure] = field(default_factory=list)  # Failures that other versions may not have.
     warnings: list[Failure] = field(default_factory=list)  # Of what the libraries say they will stop allowing.
+    pictures: dict[int, bytes] = field(default_factory=dict)  # Each figure as a PNG file, if those were asked for.
     has_read_data: bool = False
     steps_done: int = 0
     is_cut_short: bool = False  # There were more values than could be gathered.

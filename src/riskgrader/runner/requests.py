@@ -35,6 +35,7 @@ class Start:
     data_is_clean: bool
     code: str
     data_copies: tuple[str, ...]  # The names under which the student handed in the data.
+    wants_pictures: bool = False
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,7 @@ _KEPT_VARIABLES = (
     *("PATH", "HOME", "LANG", "LD_LIBRARY_PATH", "CONDA_PREFIX", "MPLCONFIGDIR", "XDG_CACHE_HOME"),
     *("SYSTEMROOT", "WINDIR", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "TEMP", "TMP"),
 )
+_KEPT_PREFIXES = ("OPENBLAS_", "MKL_", "NPY_")  # They choose the numerical routines, and so the last bits.
 _SET_VARIABLES = {
     **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"),
     "JOBLIB_MULTIPROCESSING": "0",
@@ -130,7 +131,8 @@ class Worker:
         return folder
 
     def _start(self, mode: str, folder: Path, **streams: Any) -> subprocess.Popen[bytes]:
-        environment = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ} | _SET_VARIABLES
+        environment = {n: v for n, v in os.environ.items() if n in _KEPT_VARIABLES or n.startswith(_KEPT_PREFIXES)}
+        environment |= _SET_VARIABLES
         environment["PYTHONPATH"] = os.pathsep.join(map(str, library_folders()))
         command = [sys.executable, "-P", "-c", _BOOTSTRAP, str(PACKAGE.parent), mode, *self.hidden]
         if sys.platform == "darwin" and self.sandbox is not Sandbox.NONE:

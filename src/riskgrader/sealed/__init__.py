@@ -19,7 +19,10 @@ ABOUT, CHECKS = "about.json", "checks.pickle"
 def sealed_course(folder: Path = Path(__file__).parent) -> Course:
     about = json.loads((folder / ABOUT).read_text("utf-8"))
     tasks = tuple(
-        Task(**task | {"names": tuple(task["names"]), "written": task["written"] and Written(**task["written"])})
+        Task(
+            **task
+            | {"names": tuple(task["names"]), "written": task["written"] and Written(**task["written"] | {"items": ()})}
+        )
         for task in about["tasks"]
     )
 

@@ -1,5 +1,6 @@
 """Collects the data drawn on matplotlib figures. Only a figure that is saved is rendered."""
 
+import io
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
@@ -14,6 +15,7 @@ from riskgrader.runner.child.encode import MOST_ROWS
 
 _FEWEST_POINTS = 4
 _MOST_POINTS = 1_000_000
+_MOST_PICTURES = 200
 
 
 def series_on(figure: Figure) -> list[Any]:
@@ -45,8 +47,10 @@ def _heights(figure: Figure) -> Iterator[Any]:
 class Canvas:
     """Follows every figure, whether it is shown, saved or closed."""
 
-    def __init__(self, on_figure: Callable[[list[Any]], object]) -> None:
-        self._on_figure = on_figure
+    def __init__(self, on_figure: Callable[[list[Any]], object], wants_pictures: bool) -> None:
+        self._on_figure, self._pictures_left = on_figure, _MOST_PICTURES * wants_pictures
+        self._to_picture: dict[Figure, None] = {}
+        self._save = Figure.savefig
         self._figures: list[Figure] = []
         self._collected: list[list[Any]] = []
         original_init, original_clear, original_save = Figure.__init__, Figure.clear, Figure.savefig
@@ -84,9 +88,19 @@ class Canvas:
             plt.close("all")
         self._collected = []
 
+    def take_pictures(self) -> list[tuple[int, bytes]]:
+        """Of the figures that have changed since this was last asked, each after its number."""
+        figures, self._to_picture, pictures = list(self._to_picture), {}, []
+        for figure in [figure for figure in figures if figure.axes][: self._pictures_left]:
+            with suppress(Exception):
+                self._save(figure, file := io.BytesIO(), format="png", dpi=80, bbox_inches="tight")
+                pictures.append((self._figures.index(figure), file.getvalue()))
+                figure.stale, self._pictures_left = False, self._pictures_left - 1
+        return pictures
+
     def _collect(self) -> None:
         for figure in (figure for figure in self._figures if figure.stale):
-            figure.stale = False
+            figure.stale, self._to_picture[figure] = False, None
             if sum(len(line) for lines in self._collected for line in lines) < _MOST_POINTS:
                 with suppress(Exception):  # An odd artist must not break the student's own `show`.
                     self._collected.append(series_on(figure))

@@ -105,7 +105,7 @@ class _Notebook:
         self._encoder = Encoder()
         self._sightings = Sightings(self._encoder, FIT_SITE)
         see = self._sightings.see
-        self._canvas = Canvas(lambda lines: see(FIGURE_SITE, lines))
+        self._canvas = Canvas(lambda lines: see(FIGURE_SITE, lines), start.wants_pictures)
         ARCHModel.fit = lambda *args, **options: self._sightings.see_fit(fit_by(solve, *args, **options))  # type: ignore[method-assign]
         vars(builtins).update({SEE: see, "get_ipython": shell.get_ipython})
         self._builtins, self._restore_builtins = dict(vars(builtins)), vars(builtins).update
@@ -150,6 +150,7 @@ class _Notebook:
             "values": self._changed_values(),
             "sightings": sightings,
             "is_full": self._sightings.is_full,
+            "pictures": self._canvas.take_pictures(),
             "errors": errors,
             "asserts": asserts,
             "warnings": list(self._warnings.values()),

@@ -1,0 +1,66 @@
+"""Runs the desk on the loopback address, and keeps the class's pages and totals up to date beside it."""
+
+import secrets
+import signal
+import threading
+import webbrowser
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from waitress.server import create_server
+
+from riskgrader.cohort.publishing import fold_workbooks, publish
+from riskgrader.cohort.store import open_store
+from riskgrader.desk.app import Desk, web_app
+from riskgrader.desk.classroom import Classroom
+from riskgrader.errors import UsageError
+from riskgrader.runner.requests import Sandbox
+
+_QUIET_SECONDS = 8  # Publishing waits for a pause, so that it never slows a marker down.
+
+
+def serve(folder: Path, port: int, opens_browser: bool, sandbox: Sandbox, say: Callable[[str], None]) -> None:
+    with open_store(folder) as store:
+        try:
+            notices = fold_workbooks(store)
+        except UsageError as error:
+            notices = [f"The workbooks were not read. {error}"]
+    try:
+        lock = FileLock(folder / ".desk.lock").acquire(timeout=0)
+    except Timeout as error:
+        raise UsageError(f"A desk is open on {folder} already. Other markers use that one's address.") from error
+    with lock, open_store(folder, is_shared=True) as store:
+        desk, key = Desk(Classroom(store), sandbox), secrets.token_urlsafe(24)
+        try:
+            server = create_server(web_app(desk, key), host="127.0.0.1", port=port, threads=8)
+        except OSError as error:
+            raise UsageError(f"Port {port} cannot be used. Name another with --port, or leave that out.") from error
+        address = f"http://127.0.0.1:{getattr(server, 'effective_port', port)}/?key={key}"
+        for line in (address, *notices, "Every action is saved at once. Press Ctrl-C to stop."):
+            say(line)
+        threading.Thread(target=_publish_in_pauses, args=(desk,), daemon=True).start()
+        if opens_browser:
+            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with suppress(KeyboardInterrupt):
+            server.run()
+        say(_published(desk) or "The pages and totals are up to date.")
+
+
+def _publish_in_pauses(desk: Desk) -> None:
+    while desk.has_changed.wait():
+        desk.has_changed.clear()
+        if not desk.has_changed.wait(_QUIET_SECONDS):
+            desk.unpublished = _published(desk)
+
+
+def _published(desk: Desk) -> str:
+    """Why not, if it failed."""
+    try:
+        with open_store(desk.room.store.folder) as store:
+            publish(store)
+    except (UsageError, OSError) as error:
+        return f"Your marks are saved, but the pages and totals were not updated. {error}"
+    return ""

@@ -1,0 +1,31 @@
+"""A student's own files, for a marker to look at."""
+
+from dataclasses import replace
+
+from riskgrader.cohort.choosing import Opened, open_handin
+from riskgrader.cohort.handins import Handin
+from riskgrader.cohort.pool import Setup, require_confinement
+from riskgrader.config import Assignment
+from riskgrader.errors import UsageError
+from riskgrader.runner.program import Program, Submission
+
+
+def opened_work(handin: Handin | None, pinned_file: str | None, assignment: Assignment) -> Opened:
+    if not handin:
+        raise UsageError("The class does not have this student's files. Run `grade` on their download again.")
+    names = {name for task in assignment.settings.tasks() for name in task.names}
+    return open_handin(replace(handin, pinned_file=pinned_file or ""), names)
+
+
+def pictures_of(submission: Submission, setup: Setup) -> list[bytes]:
+    """A script saves no figures, so it is run again, confined, to draw them."""
+    from riskgrader.runner.execution import Budget, DataFile, Execution  # Slow to import, and seldom needed.
+
+    assignment = setup.assignment
+    with setup.worker() as worker:
+        market = assignment.course.data().load(setup.data, assignment.settings.days_needed())
+        require_confinement(worker)
+        work = (submission.without_data(market.tickers), Program(submission.document), DataFile(market.clean))
+        execution = Execution(worker, *work, (), Budget(assignment.limits), wants_pictures=True)
+        execution.close()
+    return list(execution.run.pictures.values())

@@ -1,0 +1,38 @@
+"""Students' code as highlighted, numbered lines."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from markupsafe import Markup
+from pygments import highlight
+from pygments.formatters.html import HtmlFormatter
+from pygments.lexers.python import PythonLexer
+
+from riskgrader.reports.text import printable
+from riskgrader.results import TaskResult
+
+_LEXER, _FORMATTER = PythonLexer(stripnl=False), HtmlFormatter(nowrap=True)
+
+
+class Line(NamedTuple):
+    number: int | None
+    html: Markup
+    heading: str = ""  # What comes between it and the line before.
+    is_faulty: bool = False
+
+
+@lru_cache(maxsize=4096)
+def highlighted(code: str) -> list[Markup]:
+    return [Markup(line) for line in highlight(printable(code), _LEXER, _FORMATTER).removesuffix("\n").split("\n")]
+
+
+def lines_of(task: TaskResult) -> Iterator[Line]:
+    faulty = {(f.cell, f.line) for f in task.findings if f.line and f.kind != "follow-through"}
+    places: list[tuple[int | None, int | None]] = [*task.code_places]
+    before: tuple[int | None, int | None] = (None, None)
+    for html, (cell, line) in zip(highlighted(task.code), places or [before] * len(task.code), strict=False):
+        has_gap = line and before[1] and line > before[1] + 2
+        heading = f"Cell {cell}" if cell != before[0] else "\N{VERTICAL ELLIPSIS}" if has_gap else ""
+        yield Line(line, html, heading, (cell, line) in faulty)
+        before = cell, line
