@@ -4,6 +4,7 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", UV_PYTHON_DOWNL
 if not os.environ.get("RISKGRADER_TEST_INSTALLS"):
     os.environ["UV_OFFLINE"] = "1"
 
+import shutil
 import sys
 from functools import cache
 from pathlib import Path
@@ -11,7 +12,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from benchmarks.desk import QUIET_BROWSER
 from riskgrader.config import assignment_from
+from riskgrader.course_folder import course_in
 from riskgrader.grader import Grader
 from riskgrader.runner.documents import read_document
 from riskgrader.runner.program import Submission
@@ -52,8 +55,8 @@ def worker():
 @pytest.fixture(scope="session")
 def grader():
     @cache
-    def grader(week="week10", data=SIMULATED, settings="", seed=0):
-        return Grader(assignment_from(week, settings), data, seed)
+    def grader(week="week10", data=SIMULATED, settings="", seed=0, course=None):
+        return Grader(assignment_from(week, settings, course_in(course)), data, seed)
 
     return grader
 
@@ -70,3 +73,11 @@ def grade(grader, worker):
         return result, {task.id: task for task in result.tasks}
 
     return grade
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("Chromium is not installed")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET_BROWSER)

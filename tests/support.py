@@ -27,12 +27,12 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="confinement is 
 installs = pytest.mark.skipif(not os.environ.get("RISKGRADER_TEST_INSTALLS"), reason="it installs packages")
 
 
-def run(*arguments, cwd=None, command=KIT, **environment):
+def run(*arguments, cwd=None, command=KIT, allows_traceback=False, **environment):
     options = {"capture_output": True, "encoding": "utf-8", "cwd": cwd, "timeout": 900}
     done = subprocess.run(
         [*command, *map(str, arguments)], env=os.environ | {"PYTHONUTF8": "1"} | environment, **options
     )
-    assert "Traceback" not in done.stderr, done.stderr
+    assert allows_traceback or "Traceback" not in done.stderr, done.stderr
     return done
 
 
@@ -82,3 +82,9 @@ def mistakes(task):
 
 def said(task):
     return " ".join(finding.message for finding in task.findings)
+
+
+def inaccessible(page):
+    from axe_playwright_python.sync_playwright import Axe
+
+    return [(found["id"], found["nodes"][0]["html"][:120]) for found in Axe().run(page).response["violations"]]

@@ -59,12 +59,13 @@ def what_was_checked(verdicts: Mapping[Criterion, Verdict], settings: Any) -> st
         if isinstance(criterion, Function):
             looks = any("look-ahead" in rule.mistake.kinds for rule in criterion.properties)
             called += " on generated input" + ", and for look-ahead" * looks
-        elif any(isinstance(value, Column) for value in verdict.values.values()):
-            called += ", value by value"
         tests.append(called)
     is_replayed = any(v.follows_the_data or (v.attempt and v.attempt.is_confirmed) for v in verdicts.values())
     replay = " Your code was also run on other returns, and the answer followed them." * is_replayed
-    return f"Checked: {'; '.join(tests)}.{replay}" if tests else ""
+    has_series = any(isinstance(value, Column) for verdict in verdicts.values() for value in verdict.values.values())
+    return (
+        f"Checked: {', '.join(tests)}.{' Every value of a series is compared.' * has_series}{replay}" if tests else ""
+    )
 
 
 def wrong_values(verdicts: Iterable[Verdict]) -> list[str]:

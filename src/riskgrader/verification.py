@@ -1,5 +1,6 @@
 """`riskgrader verify`: tries an assignment before students do."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -81,7 +82,7 @@ def slips_in(grader: Grader, criterion: Matches) -> list[Slip]:
 
 def tried(grader: Grader, check: Check, with_mistakes: bool) -> Iterator[Trial]:
     task = next(task for task in grader.assignment.tasks if task.id == check.task_id)
-    for name in (name for name in task.names if name not in task.prompt):
+    for name in (name for name in task.names if not re.search(rf"\b{name}\b", task.prompt)):
         yield Trial(f"The prompt does not tell students the name `{name}`.", is_fault=True)
     for criterion in (c for c in check.parts if isinstance(c, Matches | Function | Choice) and c.name):
         label, verdict = criterion.label(grader.assignment.settings), verdict_on(grader, criterion)

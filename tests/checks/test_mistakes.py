@@ -37,6 +37,7 @@ CASES = [
     case(PANDAS, "10.7", "threshold-on-wrong-side", (" * [1, -1, -1, -1]", "")),
     case(PANDAS, "10.7", "threshold-in-other-units", ("[1, -1, -1, -1]", "[0.01, -1, -1, -1]")),
     case(PANDAS, "10.7", "figure-without-returns", (".iloc[1000:]", ".iloc[1000:, 1:]")),
+    case(PANDAS, "10.9", "wrong-decision", ("< 0.05", "> 0.05")),
     case(PANDAS, "10.ex2", "ratio-misread", ("> 0.01", "< 0.01")),
     case(FUNCTIONS, "10.4", "ignores-argument", (" * value", "")),
     case(FUNCTIONS, "10.4", "does-not-scale", ("-worst", "0.002 - worst")),

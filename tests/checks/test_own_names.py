@@ -6,7 +6,7 @@ import re
 import pytest
 
 from benchmarks.own_names import compare
-from riskgrader.exercises import ASSIGNMENTS
+from riskgrader.builtin import COURSE
 from tests.checks.test_course import LABELLED
 from tests.support import ROOT, SAMPLED, kinds, said
 
@@ -17,7 +17,7 @@ BLIND = [
     for labels in sorted(FOLDER.glob("*/labels.json"))
     for name, label in json.loads(labels.read_text("utf-8")).items()
 ][::SAMPLED]
-NAMES = {name for settings in ASSIGNMENTS.values() for task in settings().tasks() for name in task.names}
+NAMES = {name for settings in COURSE.weeks.values() for task in settings().tasks() for name in task.names}
 
 
 @pytest.mark.parametrize(("file", "label"), BLIND)

@@ -3,19 +3,19 @@ import pytest
 from scipy.stats import kurtosis
 
 from benchmarks.example_class import example_work
-from riskgrader.checks import SUITES
-from riskgrader.exercises import ASSIGNMENTS
+from riskgrader.builtin import COURSE
 from riskgrader.exercises.returns_file import load_market
-from riskgrader.exercises.simulate import sample_returns, trading_days
+from riskgrader.exercises.simulate import is_sample, sample_returns, trading_days
 from riskgrader.reference.diagnostics import ljung_box
+from riskgrader.runner.documents import read_document
 from tests.support import ROOT, SIMULATED
 
 
-@pytest.mark.parametrize("week", ASSIGNMENTS)
+@pytest.mark.parametrize("week", COURSE.weeks)
 def test_each_week_is_out_of_100_and_every_automatic_task_has_a_check(week):
-    tasks = ASSIGNMENTS[week]().tasks()
+    tasks = COURSE.weeks[week]().tasks()
     assert sum(task.max_score for task in tasks) == 100
-    assert [check.task_id for check in SUITES[week].checks] == [task.id for task in tasks if task.is_automatic]
+    assert [check.task_id for check in COURSE.suite(week).checks] == [task.id for task in tasks if task.is_automatic]
     assert all(f"`{name}" in task.prompt for task in tasks for name in task.names)
 
 
@@ -27,11 +27,13 @@ def test_the_sample_has_fat_tails_and_turbulent_spells():
 def test_the_sample_has_the_courses_dates_and_only_it_is_called_simulated(real_data):
     real = load_market(real_data, {"MCD": 1})
     assert list(trading_days()) == list(real.frame.index)
-    assert load_market(SIMULATED, {"MCD": 1}).is_simulated and not real.is_simulated
+    assert is_sample(load_market(SIMULATED, {"MCD": 1}).frame) and not is_sample(real.frame)
 
 
 def test_the_examples_are_up_to_date():
-    assert (pd.read_csv(SIMULATED, index_col=0).to_numpy() - sample_returns().to_numpy()).max() < 1e-7
+    assert abs(pd.read_csv(SIMULATED, index_col=0).to_numpy() - sample_returns().to_numpy()).max() < 1e-7
     for name, solution in example_work().items():
         path = ROOT / "examples" / name
-        assert path.suffix == ".ipynb" or path.read_text("utf-8") == solution.text(path.suffix)
+        assert (
+            read_document(name, path.read_bytes()).code == read_document(name, solution.text(path.suffix).encode()).code
+        )

@@ -3,15 +3,16 @@ import io
 import numpy as np
 import pytest
 
-from riskgrader.checks.week10.forecasts import course_forecast, first_fit
+from riskgrader.checks.week10.shared.forecasts import first_fit
 from riskgrader.exercises.simulate import sample_returns
 from riskgrader.market import clean_csv
+from riskgrader.reference.var import historical_var
 from tests.support import LOOPS, PANDAS, PLAIN, kinds, mistakes
 
 
 @pytest.fixture
 def hs(grader):
-    return course_forecast("HS", grader().market, grader().assignment.settings).series().values
+    return historical_var(grader().market.returns("MCD").values[-5000:], 0.01, 1000)[1000:]
 
 
 def answering(expression):
@@ -54,10 +55,9 @@ def test_an_answer_that_no_replay_reaches_keeps_its_marks_and_is_held(grade, gra
     assert "unconfirmed" in tasks["10.4"].review
 
 
-def test_a_typed_answer_is_caught_past_code_that_breaks_on_other_data(grade, hs):
-    solution = answering(hs.tolist()).edited(
-        ("10.4", "VaR[", "if y.std() != y.std() or y.iloc[-1] > 9: raise OSError\nVaR[")
-    )
+def test_a_typed_answer_is_caught_past_code_that_breaks_on_other_data(grade, grader, hs):
+    last = grader().market.returns("MCD").values[-1]
+    solution = answering(hs.tolist()).edited(("10.4", "VaR[", f"if y.iloc[-1] != {last}: raise OSError\nVaR["))
     assert kinds(grade(solution)[1]["10.4"]) == {"hard-coded"}
 
 

@@ -1,23 +1,16 @@
 """Both pages, in headless Chromium."""
 
-import shutil
+import io
 
 import pytest
+from pypdf import PdfReader
 
+from riskgrader.reports.chart import round_ticks
 from riskgrader.reports.overview import Overview, overview_page
 from riskgrader.reports.pages import feedback_page
-from tests.support import PANDAS, RIGHT
+from tests.support import PANDAS, RIGHT, inaccessible
 
 MARKUP = "<img src=x onerror=alert(1)><script>alert(1)</script>"
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("Chromium is not installed")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +31,7 @@ def pages(grade, grader, tmp_path_factory):
     return folder
 
 
-@pytest.fixture(params=[1280, 375], ids=["laptop", "phone"])
+@pytest.fixture(params=[1280, 320], ids=["laptop", "phone"])
 def page(request, browser, pages):
     opened = browser.new_page(viewport={"width": request.param, "height": 800})
     trouble = []
@@ -73,3 +66,52 @@ def test_feedback_shows_the_mistake_and_no_model_answer(page, grader):
         text for t in grader().assignment.tasks if t.written for text in (t.written.model_answer, t.written.rubric)
     ]
     assert not any(secret in page.locator("body").inner_text() for secret in secrets)
+
+
+def test_feedback_says_what_to_fix_first_and_how_each_mark_was_reached(page):
+    page.locator("#attention a", has_text="a #1").click()
+    assert page.locator("section").first.locator("li").first.inner_text().startswith("10.4 Historical simulation")
+    assert "Code: 0 of 10. Looking ahead keeps none of the marks." in page.locator('[id="task-10.4"]').inner_text()
+    assert "rolling(1000)" in page.locator('[id="task-10.4"] .faulty').inner_text()
+    assert "ewm" not in page.locator('[id="task-10.4"] .code').inner_text()
+    assert "Checked: " in page.locator('[id="task-10.5"]').inner_text()
+    assert "3 to be marked" in page.locator('[id="task-10.ex3"] .head').inner_text()
+    assert page.evaluate("[...document.querySelectorAll('.code')].every(c => c.scrollWidth <= c.clientWidth)")
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        assert not inaccessible(page)
+
+
+def test_sorting_and_searching_survive_going_back(page):
+    page.locator("#grid thead button").nth(0).click()
+    page.locator("#grid thead button").nth(0).click()
+    page.fill("#find", "s99")
+    page.locator("#attention a", has_text="a #1").click()
+    page.go_back()
+    shown = page.locator("#grid tbody tr:not([hidden])")
+    assert (shown.count(), shown.first.locator("th").inner_text()) == (9, "s997")
+
+
+def test_printing_loses_nothing(browser, pages):
+    def printed(name):
+        page = browser.new_page()
+        page.goto((pages / name).as_uri())
+        document = PdfReader(io.BytesIO(page.pdf(prefer_css_page_size=True)))
+        page.close()
+        return "".join("".join(sheet.extract_text().split()) for sheet in document.pages)
+
+    overview, feedback = printed("index.html"), printed("feedback/a #1.html")
+    assert all(f"s{number}" in overview for number in range(998)) and "10.ex7" in overview
+    assert 'quantile(0.01,interpolation="lower")' in feedback and "Independenceofviolations" in feedback
+
+
+@pytest.mark.parametrize("values", [(0.0231, 0.0467), (-3, 1200), (5, 5), (0, 0), (1e-7, 1.3e-7)])
+def test_ticks_are_round_and_cover_the_values(values):
+    ticks = round_ticks(*values)
+    step = ticks[1] - ticks[0]
+    assert (
+        ticks[0] <= values[0]
+        and values[1] <= ticks[-1]
+        and len(ticks) <= 6
+        and f"{step:.3e}"[:5] in ("1.000", "2.000", "5.000")
+    )

@@ -117,8 +117,10 @@ def plot(got: Value, want: Value, tolerance: Tolerance) -> Plot | None:
     if not isinstance(want, Column) or not misses.any():
         return None
     at = int(misses.argmax())
-    start = max(0, at - _PLOTTED_DAYS)
-    window = range(start, min(len(want), start + 2 * _PLOTTED_DAYS))
+    # A quantile can stand still for months, and then more days are needed to show its shape.
+    reach = _PLOTTED_DAYS if len(set(want.values[at : at + _PLOTTED_DAYS])) > 3 else 8 * _PLOTTED_DAYS
+    start = max(0, at - reach)
+    window = range(start, min(len(want), start + 2 * reach))
     yours, expected = (
         [float(f"{values[day]:.6g}") if abs(values[day]) < 1e300 else None for day in window]
         for values in aligned(got, want)

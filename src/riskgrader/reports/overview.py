@@ -48,7 +48,7 @@ class CommonMistake:
 
 def _anonymous(task: TaskResult, finding: Finding) -> TaskResult:
     """Comments and file paths are where a student's name may be."""
-    code = re.sub(r"""(?m)[ \t]*#.*$|(?<=["'])[^"'\n]*[/\\](?=[^"'\n]*["'])""", "", task.code)
+    code = re.sub(r"""(?m)[ \t]*#.*$|(?<=["'])([A-Za-z]:|~|/\w)[^"'\n]*[/\\]""", "", task.code)
     return task.model_copy(update={"findings": [finding], "code": code, "found": [], "review": "", "written": None})
 
 
