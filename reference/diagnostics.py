@@ -1,7 +1,7 @@
 """Week 6: is there dependence left in a series?"""
 
 import numpy as np
-from scipy import stats
+from scipy.special import chdtrc
 
 from riskgrader.reference import Floats
 
@@ -23,4 +23,4 @@ def ljung_box(series: Floats, lags: int = 10) -> tuple[float, float]:
     days = len(series)
     terms = autocorrelations(series, lags) ** 2 / (days - np.arange(1, lags + 1))
     statistic = float(days * (days + 2) * terms.sum())
-    return statistic, float(stats.chi2.sf(statistic, lags))
+    return statistic, float(chdtrc(lags, statistic))

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 from arch import arch_model
+from scipy.signal import lfilter
 
 from riskgrader.reference import Floats
 
@@ -85,10 +86,8 @@ def loglikelihood_shift(days: int, scale: float = PERCENT) -> float:
 
 def variance_path(returns: Floats, omega: float, alpha: float, beta: float, first: float) -> Floats:
     """The GARCH(1,1) recursion. Position 0 holds `first`; position t uses return t - 1."""
-    variances = [first]
-    for yesterday in returns[:-1].tolist():
-        variances.append(omega + alpha * yesterday * yesterday + beta * variances[-1])
-    return np.array(variances)
+    shocks = omega + alpha * returns[:-1] * returns[:-1]
+    return np.asarray(lfilter([1], [1, -beta], np.concatenate([[first], shocks])))
 
 
 def normal_loglikelihood(returns: Floats, variances: Floats) -> float:

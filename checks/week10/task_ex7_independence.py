@@ -86,11 +86,11 @@ class Independence(LikelihoodRatio):
             kept = {"aligned": days[1:-1], "aligned on the first": days[:-1], "aligned on the second": days[1:]}
             return Transitions(int((1 - kept[self.pairs]).sum()), 0, 0, int(kept[self.pairs].sum()))
         if self.pairs == "searched as text":  # `str.count` skips matches that overlap.
-            text = "".join(f"{day:.0f}" for day in days)
-            return Transitions(*(text.count(pair) for pair in ("00", "01", "10", "11")))
+            text = (days.astype(np.uint8) + ord("0")).tobytes()
+            return Transitions(*(text.count(pair) for pair in (b"00", b"01", b"10", b"11")))
         if self.pairs == "two days at a time":
-            pairs = list(zip(days[::2], days[1::2], strict=False))
-            return Transitions(*(pairs.count(pair) for pair in ((0, 0), (0, 1), (1, 0), (1, 1))))
+            pairs = 2 * days[:-1:2] + days[1::2]
+            return Transitions(*(int((pairs == pair).sum()) for pair in range(4)))
         series = {
             "consecutive": days,
             "reversed": days[::-1],

@@ -4,8 +4,16 @@ import pytest
 
 from tests.support import ROOT, kinds
 
-# For each example: the tasks that must fail, with their kind, and those that follow through from them.
-LABELS = {}
+FOLLOWS = {"follow-through"}
+# The kinds of finding on each attempted task that has any. The other examples are right.
+LABELS = {
+    "week06/constant-mean.qmd": {"6.4": {"method"}, **dict.fromkeys(["6.5", "6.6", "6.7", "6.ex2"], FOLLOWS)},
+    "week06/sigma-in-percent.py": {"6.4": {"units"}, "6.5": FOLLOWS, "6.6": FOLLOWS},
+    "week06/wrong-choice.ipynb": {"6.ex1": {"method"}},
+    "week10/look-ahead.ipynb": {"10.4": {"look-ahead"}, **dict.fromkeys(["10.8", "10.9", "10.ex4"], FOLLOWS)},
+    "week10/sign-and-units.qmd": {"10.4": {"sign"}, "10.5": {"units"}, "10.8": FOLLOWS, "10.9": FOLLOWS},
+    "week10/typed-table.py": {"10.8": {"hard-coded"}},
+}
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields, replace
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -32,7 +33,7 @@ class Violations(Recipe):
         if (own := super().changed(changes)) or not self.forecast:
             return own
         forecast = self.forecast.changed(changes)
-        return replace(self, forecast=forecast) if forecast else None
+        return super().changed({"forecast": forecast}) if forecast else None
 
     def step(self, name: str) -> Any:
         return self.forecast.step(name) if self.forecast and name not in vars(self) else super().step(name)
@@ -49,7 +50,7 @@ class Violations(Recipe):
 
     def counting(self) -> "Violations":
         """Without the steps that come after the violations are found."""
-        return Violations(*(getattr(self, field.name) for field in fields(Violations)))
+        return Violations(*_COUNTING_STEPS(self))
 
     def computed_flags(self) -> Column:
         flags = self.given or self._counted()
@@ -83,6 +84,7 @@ class Violations(Recipe):
         return {"violations": self.flags()}
 
 
+_COUNTING_STEPS = attrgetter(*(field.name for field in fields(Violations)))
 _flags = lru_cache(maxsize=1024)(Violations.computed_flags)
 
 

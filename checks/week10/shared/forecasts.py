@@ -20,10 +20,14 @@ from riskgrader.reference.garch import Distribution, Fit, Mean
 from riskgrader.reference.var import Quantile, ewma_var, garch_var, historical_var, normal_var, rolling_garch_var
 
 PREVIEW_REFITS = 5
+_AS_MADE = {"value": 1.0, "lag": 0, "sign": 1, "var_unit": 1.0}
 
 
 def shifted(values: Floats, days: int) -> Floats:
-    return np.asarray(pd.Series(values).shift(days)) if days else values
+    gap = np.full(abs(days), np.nan)
+    return (
+        np.concatenate([gap, values[:-days]]) if days > 0 else np.concatenate([values[-days:], gap]) if days else values
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,8 +44,7 @@ class Forecast(Sample):
         raise NotImplementedError
 
     def values(self) -> Values:
-        core = replace(self, value=1.0, lag=0, sign=1, var_unit=1.0)
-        path = shifted(_path(core), self.lag) * self.value * self.sign * self.var_unit
+        path = shifted(_path(self.changed(_AS_MADE)), self.lag) * self.value * self.sign * self.var_unit
         return {"var": self.returns()[: len(path)].holding(path)[self.first_day :]}
 
     def series(self) -> Column:
@@ -78,8 +81,12 @@ class Historical(Forecast):
             return np.asarray(-(rolling.mean() + ndtri(p) * rolling.std()).shift(1))
         if self.statistic == "tail mean":
             count = max(round(self.p * window), 1)
-            worst = np.partition(sliding_window_view(returns[:-1], window), count - 1)[:, :count]
-            return np.concatenate([np.full(window, np.nan), -worst.mean(axis=1)])
+            # The window's worst returns change only on a few days, so its others need not be sorted.
+            windows = sliding_window_view(returns[:-1], window)
+            limits = -historical_var(returns, (count - 0.5) / (window - 1), window)[window:]
+            moves = np.r_[True, (returns[window:-1] <= limits[:-1]) | (returns[: len(limits) - 1] <= limits[:-1])]
+            worst = np.partition(windows[moves], count - 1)[:, :count].mean(axis=1)
+            return np.concatenate([np.full(window, np.nan), -worst[np.cumsum(moves) - 1]])
         if self.statistic == "one rank lower":
             p -= 1 / window
         if self.rank:

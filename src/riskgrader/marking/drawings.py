@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from riskgrader.marking.criteria import Criterion
 from riskgrader.runner.plain import Column, Floats
@@ -35,13 +34,19 @@ def _overlaps(line: Floats, series: Floats) -> bool:
     if min(len(line), len(series)) < _FEWEST_DAYS:
         return False
     # A line may be of rounded values, if rounding leaves it looking the same.
-    steps = (10.0**-decimals for decimals in range(2, 9) if np.allclose(line, line.round(decimals), 0, 1e-13))
+    steps = (10.0**-places for places in range(2, 9) if all(_is_rounded(part, places) for part in (line[-3:], line)))
     size = float(np.abs(series).mean())
     rounding = min(0.51 * next(steps, 0), 0.05 * size) + 1e-4 * size
     # The line may start before the series does, so it is its last days that are looked for.
-    alike = np.isclose(sliding_window_view(series, _ANCHOR_DAYS), line[-_ANCHOR_DAYS:], _RELATIVE, rounding).all(axis=1)
-    for end in np.flatnonzero(alike)[::-1] + _ANCHOR_DAYS:
+    ends = np.arange(_ANCHOR_DAYS, len(series) + 1)
+    for back in range(1, _ANCHOR_DAYS + 1):
+        ends = ends[np.abs(series[ends - back] - line[-back]) <= rounding + _RELATIVE * abs(line[-back])]
+    for end in ends[::-1]:
         shared = min(end, len(line))
         if shared >= _FEWEST_DAYS and np.allclose(line[-shared:], series[end - shared : end], _RELATIVE, rounding):
             return True
     return False
+
+
+def _is_rounded(values: Floats, places: int) -> bool:
+    return bool((np.abs(values - values.round(places)) <= 1e-13).all())

@@ -30,6 +30,7 @@ class Scene:
         self.exercises = {task.id for task in tasks if task.group}
         self._claims: dict[object, set[object]] = {}
         self._positions: dict[Sighting, Position] = {}
+        self._ranks: dict[tuple[Sighting, str], Rank] = {}
 
     def position(self, sighting: Sighting) -> Position:
         if sighting not in self._positions:
@@ -39,9 +40,14 @@ class Scene:
     def infer_sections(self, computes: Mapping[Position, Mapping[str, float]]) -> None:
         self.outline.infer_sections(computes)
         self._positions.clear()
+        self._ranks.clear()
 
     def rank(self, sighting: Sighting, task: str) -> Rank:
-        position = self.position(sighting)
+        if (rank := self._ranks.get((sighting, task))) is None:
+            rank = self._ranks[sighting, task] = self._rank_at(self.position(sighting), task)
+        return rank
+
+    def _rank_at(self, position: Position, task: str) -> Rank:
         here = self.outline.tasks_at(position)
         if task in here:
             return Rank.OWN
@@ -66,7 +72,8 @@ class Scene:
 
     def is_anothers(self, leaf: Leaf, owner: object) -> bool:
         """Whether it is the right answer to something else."""
-        return bool(self._claims.get(_key(leaf), {owner}) - {owner})
+        owners = self._claims.get(_key(leaf), ())
+        return len(owners) > (owner in owners)
 
     def is_anothers_series(self, series: Column, owner: object) -> bool:
         return bool(self._claims.get(series.values.base, {owner}) - {owner})

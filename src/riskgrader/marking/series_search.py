@@ -49,8 +49,8 @@ class SeriesSearch:
         seen = ([leaf for leaf in leaves if self.search.allows(leaf, context)] for leaves in self.scene.leaves.daily)
         self.series = [leaves for leaves in seen if leaves]
         self.references = [recipe for recipe in self.criterion.recipes(context) if recipe.may_be_in(context.run)]
-        sketches = [recipe.sketch() for recipe in self.references or list(self.criterion.recipes(context))[:1]]
-        self._sketches = [self._series_of(recipe) for recipe in sketches] if self.series else []
+        sketches = dict.fromkeys(recipe.sketch() for recipe in self.references or self.criterion.recipes(context)[:1])
+        self._sketches = [_series_of(recipe, self.field.key) for recipe in sketches] if self.series else []
 
     def right(self) -> list[Leaf]:
         return [leaf for recipe in self.references for leaf in self._giving(recipe)]
@@ -83,11 +83,6 @@ class SeriesSearch:
     def _is_in_own_exercise(self, version: Version, right: Version | None = None) -> bool:
         return self.task in self.scene.exercises and version.rank == Rank.OWN and not (right and right.rank == Rank.OWN)
 
-    def _series_of(self, recipe: Recipe) -> Column:
-        series = recipe.values()[self.field.key]
-        assert isinstance(series, Column)
-        return series
-
     def _unit(self, series: Column, expected: Column) -> float:
         """The accepted unit that brings the series nearest to the expected size."""
         ratio = _ratio(series, expected)
@@ -101,10 +96,12 @@ class SeriesSearch:
         preview = recipe.preview()
         if not (self.series and preview.is_computable()):
             return found
-        expected = self._series_of(preview)
+        expected = _series_of(preview, self.field.key)
         for leaves in self.series:
             series = column(leaves[0])
-            unit = self._unit(series, self._series_of(recipe.sketch()) if preview is not recipe else expected)
+            unit = self._unit(
+                series, _series_of(recipe.sketch(), self.field.key) if preview is not recipe else expected
+            )
             values = {self.field.key: series.holding(series.values / unit)}
             if (preview is recipe or preview.gives([self.field], values, naming=True)) and recipe.gives(
                 [self.field], values
@@ -112,11 +109,17 @@ class SeriesSearch:
                 found |= dict.fromkeys(leaves, unit)
         return found
 
+    def _acceptable(self) -> Iterator[tuple[str, Recipe]]:
+        """Follow-through may take a replay, so it is worked out only if some series could be the answer."""
+        yield from (("", recipe) for recipe in self.references)
+        if any(self._likely(_RELATED)):
+            yield from (
+                ("" if g.source.is_right else g.source.label, g.recipe) for g in self.criterion.follows(self.context)
+            )
+
     def _accepted(self) -> tuple[Version, Verdict] | None:
-        has_candidates = any(True for _ in self._candidates(_RELATED))
-        accepted = self.criterion.accepted(self.context) if has_candidates else (("", r) for r in self.references)
         found: list[tuple[Version, str, Recipe, dict[Leaf, float]]] = []
-        for source, recipe in accepted:
+        for source, recipe in self._acceptable():
             if source and found:
                 break
             if recipe.may_be_in(self.context.run) and (units := self._giving(recipe)):
@@ -147,18 +150,22 @@ class SeriesSearch:
         unit = units[leaf] if units else 1.0
         return Attempt.of_leaves(self.criterion.fields, {self.field.key: (leaf, unit)}, leaves)
 
-    def _candidates(self, least: float, claimed: bool = False) -> Iterator[_Candidate]:
-        """The likeliest first: in the task's own section, used, and nearest."""
-        groups: list[_Candidate] = []
+    def _likely(self, least: float, claimed: bool = False) -> Iterator[tuple[list[Leaf], float]]:
+        """Each series that is at least so like the answer, with its likeness."""
         for leaves in self.series if self._sketches else ():
-            series = column(leaves[0])
             if self.scene.is_anothers(leaves[0], None) != claimed:
                 continue
             # What is drawn or compared in the exercise's own section is worth a look, however unlike it is.
-            version = Version.of(leaves, self.scene, self.task)
-            is_here = least <= _RELATED and version.is_used and self._is_in_own_exercise(version)
-            if (alike := self.likeness(series)) < least and not is_here:
-                continue
+            alike = self.likeness(column(leaves[0]))
+            version = Version.of(leaves, self.scene, self.task) if alike < least <= _RELATED else None
+            if alike >= least or (version and version.is_used and self._is_in_own_exercise(version)):
+                yield leaves, alike
+
+    def _candidates(self, least: float, claimed: bool = False) -> Iterator[_Candidate]:
+        """The likeliest first: in the task's own section, used, and nearest."""
+        groups: list[_Candidate] = []
+        for leaves, alike in self._likely(least, claimed):
+            series = column(leaves[0])
             units = dict.fromkeys(leaves, self._unit(series, self._sketches[0]))
             same = next((g for g in groups if _are_proportional(column(g.leaves[0]), series)), None)
             if same:
@@ -245,6 +252,13 @@ class SeriesSearch:
         return None
 
 
+@lru_cache(maxsize=128)  # So that it is the same object each time, and its likenesses are remembered.
+def _series_of(recipe: Recipe, key: str) -> Column:
+    series = recipe.values()[key]
+    assert isinstance(series, Column)
+    return series
+
+
 @lru_cache(maxsize=4096)
 def _likeness(series: Column, expected: Column) -> float:
     return likeness(series, expected)
@@ -259,6 +273,10 @@ def _ratio(series: Column, expected: Column) -> float:
 
 
 def _are_proportional(first: Column, second: Column) -> bool:
+    if first.dates is None or second.dates is None or first.dates[-1] == second.dates[-1]:
+        last = first.values[-2:] / second.values[-2:]
+        if np.isfinite(last).all() and abs(last[0] - last[1]) > 1e-6 * abs(last[0]):
+            return False
     ratios = first.on_days_of(second) / second.values
     ratios = ratios[np.isfinite(ratios)]
     return len(ratios) >= DAILY and bool(np.ptp(ratios) <= 1e-9 * abs(ratios[0]))

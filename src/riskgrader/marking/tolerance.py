@@ -1,6 +1,7 @@
 """When two numbers or series are the same answer, and how to show where they are not."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TypeAlias
 
 import numpy as np
@@ -26,41 +27,58 @@ class Tolerance:
     def misses(self, got: Value, want: Value, share: float = 1.0) -> NDArray[np.bool_]:
         """For each expected value, whether the student's is too far from it."""
         mine, theirs = aligned(got, want)
-        allowed = share * (self.abs + self.rel * np.abs(theirs)) + self._rounding(mine)
+        allowed = share * (self.abs + self.rel * np.abs(theirs)) + _rounding(mine, self.decimals)
         same = (mine == theirs) | (np.isnan(mine) & np.isnan(theirs))
         return np.asarray(~(same | (np.abs(mine - theirs) <= allowed)))
 
     def accepts(self, got: Value, want: Value) -> bool:
-        return self._fits(got, want) and not self.misses(got, want).any()
+        if not (isinstance(got, Column) or isinstance(want, Column)):
+            return self._is_within(got, want, 1.0)
+        return self._may_fit(got, want) and not self.misses(got, want).any()
 
     def recognises(self, got: Value, want: Value) -> bool:
         """As `accepts`, for a mistake. A shifted series lacks a day at one end, so gaps there are overlooked."""
-        if not self._fits(got, want):
+        if not (isinstance(got, Column) or isinstance(want, Column)):
+            return self._is_within(got, want, self.naming)
+        if not self._may_fit(got, want):
             return False
         misses = self.misses(got, want, self.naming)
-        if isinstance(want, Column):
-            mine, theirs = aligned(got, want)
-            misses &= np.isfinite(theirs)
-            misses[[0, -1]] &= np.isfinite(mine[[0, -1]])
-            return bool(np.isfinite(theirs).any() and not misses.any())
-        return not misses.any()
+        mine, theirs = aligned(got, want)
+        misses &= np.isfinite(theirs)
+        misses[[0, -1]] &= np.isfinite(mine[[0, -1]])
+        return bool(np.isfinite(theirs).any() and not misses.any())
 
     def reach(self, want: float) -> float:
         """The furthest that an accepted number can be."""
         return self.abs + self.rel * abs(want) + (0 if self.decimals is None else 10.0**-self.decimals)
 
-    def _fits(self, got: Value, want: Value) -> bool:
-        if not (isinstance(got, Column) and isinstance(want, Column)):
-            return isinstance(got, Column) == isinstance(want, Column)
-        return len(want) > 0 and (not self.same_length or len(got) == len(want))
+    def _is_within(self, got: float, want: float, share: float) -> bool:
+        apart, allowed = abs(got - want), share * (self.abs + self.rel * abs(want))
+        if got == want or apart <= allowed or (got != got and want != want):
+            return True
+        return apart <= self.reach(want) and apart <= allowed + _rounding(np.array([got]), self.decimals)
 
-    def _rounding(self, values: Floats) -> float:
-        finite = values[np.isfinite(values)]
-        if self.decimals is not None:
-            for decimals in range(self.decimals, _MOST_DECIMALS if len(finite) == 1 else self.decimals + 3):
-                if all(round(value, decimals) == value for value in finite[:: 1 + len(finite) // 200].tolist()):
-                    return 0.5000001 * 10.0**-decimals
+    def _may_fit(self, got: Value, want: Value) -> bool:
+        """Most series that are tried differ on most days, and a look at one of them rules those out."""
+        if not (isinstance(got, Column) and isinstance(want, Column) and len(want)):
+            return False
+        if self.same_length and len(got) != len(want):
+            return False
+        at = -1 - min(len(got), len(want)) // 3
+        if not len(got) or (got.dates is not None and want.dates is not None and got.dates[at] != want.dates[at]):
+            return True
+        return not abs(got.values[at] - want.values[at]) > self.reach(float(want.values[at]))
+
+
+def _rounding(values: Floats, fewest: int | None) -> float:
+    """Half of the last decimal place, if the values are all rounded to one."""
+    if fewest is None:
         return 0.0
+    finite = values[np.isfinite(values)]
+    for decimals in range(fewest, _MOST_DECIMALS if len(finite) == 1 else fewest + 3):
+        if all(round(float(value), decimals) == value for value in finite[:: 1 + len(finite) // 200]):
+            return 0.5000001 * 10.0**-decimals
+    return 0.0
 
 
 def aligned(got: Value, want: Value) -> tuple[Floats, Floats]:
@@ -75,17 +93,25 @@ def is_close(got: Value, want: Value) -> bool:
     return bool(len(apart) and np.median(apart) <= 0.05 and np.quantile(apart, 0.9) <= 0.25)
 
 
+@lru_cache(maxsize=256)
+def _logarithms(series: Column) -> tuple[Column, bool]:
+    """Of its sizes, and whether it is always positive."""
+    return series.holding(np.log(np.abs(series.values))), bool((series.values[np.isfinite(series.values)] > 0).all())
+
+
 def likeness(got: Column, want: Column) -> float:
     """From 0 to 1. It is blind to sign, scale, squaring and a shift of one day, which are mistakes in one series."""
-    mine, theirs = aligned(got, want)
-    if (theirs[np.isfinite(theirs)] > 0).all():
-        mine, theirs = np.log(np.abs(mine)), np.log(theirs)
-    best = 0.0
+    logarithms, is_positive = _logarithms(want)
+    mine, theirs = aligned(_logarithms(got)[0], logarithms) if is_positive else aligned(got, want)
+    best, are_finite = 0.0, bool(np.isfinite(mine @ theirs))
     for first, second in ((mine, theirs), (mine[1:], theirs[:-1]), (mine[:-1], theirs[1:])):
-        both = np.isfinite(first) & np.isfinite(second)
-        if both.sum() > max(2, len(both) // 4):
-            first, second = first[both] - first[both].mean(), second[both] - second[both].mean()
-            best = max(best, abs(float(first @ second / np.sqrt((first @ first) * (second @ second) + 1e-300))))
+        fewest = max(2, len(first) // 4)
+        if not are_finite:
+            both = np.isfinite(first) & np.isfinite(second)
+            first, second = first[both], second[both]
+        if len(first) > fewest:
+            first, second = first - first.sum() / len(first), second - second.sum() / len(first)
+            best = max(best, abs(float(first @ second / ((first @ first) * (second @ second) + 1e-300) ** 0.5)))
     return best
 
 

@@ -3,7 +3,7 @@
 import json
 import struct
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import IO, Any, TypeAlias
 
 import numpy as np
@@ -22,6 +22,19 @@ class GarbledError(Exception):
     """What came down the pipe is not a reply."""
 
 
+class _Calendar:
+    """A series' dates, as a key that is quick to look up."""
+
+    def __init__(self, days: NDArray[np.int64]) -> None:
+        self.days = days
+
+    def __hash__(self) -> int:
+        return hash((len(self.days), self.days[0], self.days[-1]))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Calendar) and self.days.tobytes() == other.days.tobytes()
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     """A sequence of numbers, with its dates or (when short) its labels."""
@@ -36,6 +49,11 @@ class Column:
     def __getitem__(self, rows: slice | NDArray[np.bool_]) -> "Column":
         return Column(self.values[rows], None if self.dates is None else self.dates[rows])
 
+    @cached_property
+    def _calendar(self) -> "_Calendar":
+        assert self.dates is not None
+        return _Calendar(self.dates.view("<i8"))
+
     def holding(self, values: Floats) -> "Column":
         return Column(values, self.dates)
 
@@ -45,12 +63,20 @@ class Column:
         shared = min(len(self), len(other))
         if not shared:
             return aligned
-        if self.dates is None or other.dates is None or np.array_equal(self.dates[-shared:], other.dates[-shared:]):
+        if self.dates is None or other.dates is None:
             aligned[-shared:] = self.values[-shared:]
         else:
-            _, mine, theirs = np.intersect1d(self.dates, other.dates, return_indices=True)
+            mine, theirs = _shared_days(self._calendar, other._calendar)
             aligned[theirs] = self.values[mine]
         return aligned
+
+
+@lru_cache(maxsize=128)
+def _shared_days(first: _Calendar, second: _Calendar) -> tuple[Any, Any]:
+    """Where each series has the days that both have. Nearly all series have one of a few sets of dates."""
+    _, *places = np.intersect1d(first.days, second.days, return_indices=True)
+    mine, theirs = (slice(at[0], at[-1] + 1) if len(at) and (np.diff(at) == 1).all() else at for at in places)
+    return mine, theirs
 
 
 @dataclass(frozen=True)
