@@ -1,43 +1,32 @@
-"""Classes of distinct week 10 submissions, for timing."""
+"""Classes for timing: the labelled submissions, which are all different, and any others that are named."""
 
 import re
+from pathlib import Path
 
-from benchmarks.work import Solution, as_file
+from benchmarks.work import as_file
+from riskgrader.runner.documents import SUFFIXES, read_document
 
-# One for each wrong submission, in turn. The last in each list is one that no catalogue has.
-MISTAKES = {
-    "week10_loops": [
-        ("10.4", "r[day - warm_up : day]", "r[day - warm_up + 1 : day + 1]"),
-        ("10.5", "np.sqrt(level)", "level"),
-        ("10.6", "/ 100**2", "/ 100"),
-        ("10.8", "< -VaR", "> VaR"),
-        ("10.5", "r[day - 1] ** 2", "min(r[day - 1] ** 2, np.quantile(r[::10] ** 2, 0.99))"),
-    ],
-    "week10_pandas": [
-        ("10.4", ', interpolation="lower").shift(1)', ")"),
-        ("10.5", ".shift(1)", ""),
-        ("10.6", 'mean="Zero", ', ""),
-        ("10.9", "df=1", "df=2"),
-        ("10.6", "z * np.sqrt(ahead)", "0.002 + z * np.sqrt(ahead)"),
-    ],
-}
+SUBMISSIONS = Path(__file__).parents[1] / "tests" / "submissions"
 
 
-def make_class(kind, size):
-    """Each student's cells. `kind` is "walk-through", "exercises", or "mixed": walk-throughs, a third of them wrong."""
-    styles = [Solution.load(name) for name in MISTAKES]
-    for number in range(size):
-        solution = styles[number % 2] if kind == "exercises" else styles[number % 2].walk_through()
-        if kind == "mixed" and number % 3 == 0:
-            solution = solution.edited(MISTAKES[solution.name][number // 6 % 5])
-        renamed = (
-            re.sub(r"\b(table|Returns(?!\.csv)|level|ahead)\b", rf"\1_{number}", c) for c in solution.cells.values()
-        )
-        yield f"s{number:04}", list(renamed)
+def distinct_work(week, folders=()):
+    files = [*SUBMISSIONS.glob(f"*/{week}/*"), *(file for folder in folders for file in folder.iterdir())]
+    return sorted(file for file in files if file.suffix in SUFFIXES)
 
 
-def write_class(folder, kind, size, suffix):
+def cells_of(file):
+    """Its code, made so that Jupyter and plain Python can run it here too."""
+    document = read_document(file.name, file.read_bytes())
+    has_cells = document.cells[0].number is not None
+    cells = [cell.source for cell in document.cells] if has_cells else re.split(r"(?m)^# ?%%.*", document.code)
+    cells = [re.sub(r"""r?(["'])[^"'\n]*Returns\.csv\1""", '"Returns.csv"', cell) for cell in cells]
+    return [re.sub(r"(?m)^\s*([%!]|pip |os\.chdir).*", "", cell) for cell in cells]
+
+
+def write_class(folder, files, suffix=None):
+    """As they were handed in, or with a `suffix`, converted for a peer."""
     folder.mkdir(parents=True)
-    for student, cells in make_class(kind, size):
-        (folder / f"{student}{suffix}").write_text(as_file(cells, suffix))
+    for number, file in enumerate(files):
+        content = as_file(cells_of(file), suffix).encode() if suffix else file.read_bytes()
+        (folder / f"{number:04}{file.stem}{suffix or file.suffix}").write_bytes(content)
     return folder

@@ -1,14 +1,16 @@
-"""Times this kit against nbgrader, otter-grader and plain Python, and against itself at scale. Linux only.
+"""Times this kit against nbgrader and plain Python, and against itself at scale. Linux only.
 
-python -m benchmarks.speed peers --data Returns.csv --peers /path/to/their/venv
+python -m benchmarks.speed peers --data Returns.csv --week week10 --peers PEERS_VENV --also FOLDER...
+python -m benchmarks.speed alone --data Returns.csv --week week10
+python -m benchmarks.speed check --data Returns.csv
 python -m benchmarks.speed scale --data Returns.csv
-python -m benchmarks.speed startup --data Returns.csv
-python -m benchmarks.speed profile --data Returns.csv
+python -m benchmarks.speed profile --data Returns.csv --week week10
 """
 
 import argparse
 import contextlib
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -16,16 +18,18 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 from typing import NamedTuple
 
 import psutil
 
 from benchmarks import peers
-from benchmarks.classes import write_class
+from benchmarks.classes import cells_of, distinct_work, write_class
+from benchmarks.work import Solution, as_file
 
 KIT = [sys.executable, "-m", "riskgrader"]
-KINDS = ("walk-through", "exercises", "mixed")
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
 
@@ -52,65 +56,100 @@ def measure(commands, folder, environment=None):
     return Cost(processor, time.perf_counter() - began, peak / 2**20, main / 2**20)
 
 
-def this_kit(folder, kind, size, data, peers=None, jobs=1):
-    work = write_class(folder / "work", kind, size, ".ipynb")
-    return [[*KIT, "grade", "week10", work, "--data", data, "--out", folder / "out", "--jobs", str(jobs)]]
+def this_kit(folder, files, data, peers=None, week="week10", jobs=1):
+    work = write_class(folder / "work", files)
+    return [[*KIT, "grade", week, work, "--data", data, "--out", folder / "out", "--jobs", str(jobs)]]
 
 
 def against_peers(options, scratch):
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     programs = options.peers.absolute() / "bin"
     os.environ["PATH"] = f"{programs}:{os.environ['PATH']}"
-    graders = {"riskgrader": this_kit, "nbgrader": peers.nbgrader, "python": peers.plain_python, "otter": peers.otter}
-    for kind in options.kinds:
-        costs = {}
-        for name in options.graders:
-            folder = scratch / kind / name
-            commands = graders[name](folder, kind, options.size, options.data, programs)
-            environment = {"MPLBACKEND": "agg"} if name == "python" else {}
-            cost = costs[name] = measure(commands, folder, environment)
-            ratio = cost.processor / costs[options.graders[0]].processor
-            each = cost.processor / options.size
-            print(
-                f"{kind:13}{name:11}{each:6.2f} CPU s each, {ratio:5.2f} x ours, peak {cost.peak_mb:.0f} MB", flush=True
-            )
+    graders = {
+        "riskgrader": partial(this_kit, week=options.week),
+        "nbgrader": peers.nbgrader,
+        "python": peers.plain_python,
+    }
+    files, costs = distinct_work(options.week, options.also), []
+    for name in options.graders:
+        commands = graders[name](scratch / name, files, options.data, programs)
+        costs.append(cost := measure(commands, scratch / name, {"MPLBACKEND": "agg"} if name == "python" else {}))
+        each, ratio = cost.processor / len(files), cost.processor / costs[0].processor
+        print(
+            f"{len(files)} by {name}: {each:.2f} CPU s each, {ratio:.2f} x the first, peak {cost.peak_mb:.0f} MB",
+            flush=True,
+        )
+
+
+def by_the_clock(command, folder, **environment):
+    began = time.perf_counter()
+    subprocess.run(command, cwd=folder, env=os.environ | {"MPLBACKEND": "agg"} | environment, capture_output=True)
+    return time.perf_counter() - began
+
+
+def alone(options, scratch):
+    """Each submission checked by itself, against the same code as a script."""
+    shutil.copy(options.data, scratch / "Returns.csv")
+    ratios = {}
+    for file in (file for file in distinct_work(options.week, options.also) if re.search(options.only, file.name)):
+        (scratch / "script.py").write_text(as_file(cells_of(file), ".py"))
+        script = by_the_clock([sys.executable, "script.py"], scratch)
+        ratios[file.name] = by_the_clock([*KIT, "check", options.week, file, "--data", options.data], scratch) / script
+        print(f"{file.name}: {script:.1f} s as a script, and {ratios[file.name]:.1f} times that", flush=True)
+    print(f"Median {statistics.median(ratios.values()):.1f} times, worst {max(ratios.values()):.1f}")
+
+
+def checking(options, scratch):
+    shutil.copy(options.data, scratch / "Returns.csv")
+    solution = Solution.load("week10_loops")
+    (scratch / "walk.py").write_text(solution.walk_through().text())
+    (whole := scratch / "whole.py").write_text(solution.text())
+    check = [*KIT, "check", "week10", "walk.py"]
+    commands = {
+        "python walk.py": ([sys.executable, "walk.py"], {}),
+        "check": (check, {}),
+        "check, spawned": (check, {"RISKGRADER_SPAWN": "1"}),
+        "pytest": ([sys.executable, "-m", "pytest", "--riskgrader", "week10", "walk.py"], {}),
+        "python whole.py": ([sys.executable, "whole.py"], {}),
+    }
+    runs = [[by_the_clock(command, scratch, **more) for command, more in commands.values()] for _ in range(5)]
+    for name, times in zip(commands, zip(*runs, strict=True), strict=True):
+        print(f"{name}: {statistics.median(times):.2f} s")
+    watching = [*KIT, "check", "week10", whole, "--watch", "--json"]
+    with subprocess.Popen(watching, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
+        times = []
+        for number in range(6):
+            began = time.perf_counter()
+            next(line for line in process.stdout if line == "}\n")
+            times.append(time.perf_counter() - began)
+            whole.write_text(f"{solution.text()}\nedit = {number}\n")
+        process.terminate()
+    print(f"--watch on whole.py: {times[0]:.2f} s at first, then {statistics.median(times[1:]):.2f} s from each save")
+    live = "\nimport time, riskgrader\nfor _ in 'ab':\n    began = time.perf_counter(); riskgrader.check('week10')\n"
+    whole.write_text(solution.text() + live + "    print('check():', round(time.perf_counter() - began, 2), 's')")
+    done = subprocess.run(
+        [sys.executable, whole], cwd=scratch, env=os.environ | {"MPLBACKEND": "agg"}, capture_output=True
+    )
+    print(*re.findall(r"check\(\): .*", done.stdout.decode()), sep=", then ")
 
 
 def at_scale(options, scratch):
-    """Short runs take turns and the fastest counts, since a shared machine's speed drifts."""
-    for size, rounds in ((100, 3), (1000, 1)):
-        costs = {1: [], 2: []}
-        for turn, jobs in enumerate([*costs] * rounds):
-            folder = scratch / f"{size}-{turn}"
-            costs[jobs].append(measure(this_kit(folder, "walk-through", size, options.data, jobs=jobs), folder))
-        for jobs, runs in costs.items():
-            cost = min(runs, key=lambda run: run.clock)
-            each = f"{cost.clock / size:.3f} s each by the clock, {cost.processor / size:.3f} CPU s"
-            memory = f"peak {cost.peak_mb / jobs:.0f} MB a job, main process {cost.main_mb:.0f} MB"
-            print(f"{size} submissions, {jobs} jobs: {each}, {memory}", flush=True)
-
-
-def at_startup(options, scratch):
-    (script,) = write_class(scratch / "work", "walk-through", 1, ".py").iterdir()
-    shutil.copy(options.data, script.with_name("Returns.csv"))
-    commands = {
-        "python": [sys.executable, script],
-        "check": [*KIT, "check", "week10", script],
-        "--help": [*KIT, "--help"],
-    }
-    runs = [
-        [measure([command], script.parent, {"MPLBACKEND": "agg"}) for command in commands.values()] for _ in range(5)
-    ]
-    for name, costs in zip(commands, zip(*runs, strict=True), strict=True):
-        clock, processor = (statistics.median(getattr(cost, unit) for cost in costs) for unit in ("clock", "processor"))
-        print(f"{name:8}{clock:5.2f} s by the clock, {processor:5.2f} CPU s")
+    """The distinct submissions over and over, to fill the class."""
+    files = distinct_work(options.week, options.also)
+    for size, jobs in ((100, 1), (100, 2), (options.size, 2)):
+        folder = scratch / f"{size}-{jobs}"
+        work = this_kit(folder, list(islice(cycle(files), size)), options.data, week=options.week, jobs=jobs)
+        cost = measure(work, folder)
+        memory = f"peak {cost.peak_mb / jobs:.0f} MB a job, main process {cost.main_mb:.0f} MB"
+        print(f"{size} submissions, {jobs} jobs: {cost.clock / size:.3f} s each by the clock, {memory}", flush=True)
 
 
 def profile(options, scratch):
     """Time by the clock in each stage, leaving out the stages that it calls."""
     from riskgrader import grader
     from riskgrader.cohort import grading, pool
-    from riskgrader.marking import functions, matches, work
+    from riskgrader.marking import work
+    from riskgrader.runner import execution, optima
     from riskgrader.runner.requests import Sandbox
 
     spent, inner = Counter(), [0.0]
@@ -131,31 +170,30 @@ def profile(options, scratch):
         setattr(owner, name, wrapper)
 
     timed(pool.Job, "__init__", "starting")
-    timed(pool.Job, "grade", "reading and scoring")
+    timed(pool.Job, "grade", "finding, comparing and diagnosing")
     timed(work.RunningWork, "start", "the student's code")
     timed(work.RunningWork, "replay", "replays")
-    timed(grader, "confirm_answers", "replays")
-    timed(grader, "prove_look_aheads", "replays")
-    timed(functions.Function, "judge", "function properties")
-    timed(matches.Matches, "judge", "reference and comparison")
-    timed(matches, "explain", "diagnosis")
+    timed(execution.Execution, "call", "calling functions")
+    timed(optima, "_solve", "distinct fits")
+    timed(grader, "reconsidered", "the second stack")
+    timed(grading, "write_similarity", "similarity")
     timed(grading, "publish", "reports")
-    for kind in options.kinds:
-        spent.clear()
-        folder = write_class(scratch / kind, kind, options.size, ".ipynb")
-        grading.grade_class("week10", folder, scratch / f"{kind}-out", grading.Given(options.data), 1, Sandbox.CONFINED)
-        print(f"{kind}: " + ", ".join(f"{stage} {time / spent.total():.0%}" for stage, time in spent.most_common()))
+    folder = write_class(scratch / "work", distinct_work(options.week, options.also))
+    grading.grade_class(options.week, folder, scratch / "out", grading.Given(options.data), 1, Sandbox.CONFINED)
+    print(", ".join(f"{stage} {time / spent.total():.0%}" for stage, time in spent.most_common()))
 
 
 def main():
-    parts = {"peers": against_peers, "scale": at_scale, "startup": at_startup, "profile": profile}
+    parts = {"peers": against_peers, "alone": alone, "check": checking, "scale": at_scale, "profile": profile}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("part", choices=parts)
     parser.add_argument("--data", type=lambda path: Path(path).absolute(), required=True)
-    parser.add_argument("--peers", type=Path, help="an environment with nbgrader, otter-grader, arch and matplotlib")
-    parser.add_argument("--size", type=int, default=30)
-    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS)
-    parser.add_argument("--graders", nargs="+", default=["riskgrader", "nbgrader", "python", "otter"])
+    parser.add_argument("--week", default="week10")
+    parser.add_argument("--also", type=Path, nargs="+", default=[], help="folders of more submissions")
+    parser.add_argument("--only", default="", help="for `alone`, a regular expression for the files")
+    parser.add_argument("--peers", type=Path, help="an environment with nbgrader, arch, matplotlib and seaborn")
+    parser.add_argument("--size", type=int, default=1000, help="for `scale`, the larger class")
+    parser.add_argument("--graders", nargs="+", default=["riskgrader", "nbgrader", "python"])
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         parts[options.part](options, Path(scratch))

@@ -49,3 +49,7 @@ def is_taken_up(leaf: Leaf, context: Context) -> bool:
 
 def is_drawn(leaf: Leaf, context: Context) -> bool:
     return leaf.how == "drawn"
+
+
+def is_reported(leaf: Leaf, context: Context) -> bool:
+    return leaf.is_used

@@ -7,9 +7,11 @@ from typing import Any
 
 import pandas as pd
 
-from riskgrader.authoring import Check, Context, Search
+from riskgrader.authoring import Check, Context, Field, Search
 from riskgrader.checks.judging.choices import first
-from riskgrader.checks.week06.shared.fitting import SUM_OF_WEIGHTS
+from riskgrader.checks.judging.fits import is_reported
+from riskgrader.checks.shared.fit_mistakes import OMEGA_OVER_100
+from riskgrader.checks.week06.shared.fitting import OMEGA, SUM_OF_WEIGHTS
 from riskgrader.checks.week06.shared.mistakes import PERSISTENCE
 from riskgrader.checks.week06.shared.own_fits import GARCH_NORMAL, from_fit
 
@@ -22,4 +24,13 @@ SEARCH = Search("persistence of {security}")
 NORMAL_PERSISTENCE = from_fit(
     "persistence", [SUM_OF_WEIGHTS], first, ["normal"], PERSISTENCE, search=SEARCH, is_reused=True
 )
-CHECK = Check("6.5", [GARCH_NORMAL, NORMAL_PERSISTENCE], workings=workings)
+# Under other names omega may be left in percent, but it may not be converted wrongly.
+SHOWN_OMEGA = from_fit(
+    "",
+    [Field("omega", OMEGA, units=(1, 1e4))],
+    first,
+    ["normal"],
+    [OMEGA_OVER_100],
+    search=Search("table of parameters for {security}", where=is_reported, is_optional=True, counts_only_if_wrong=True),
+)
+CHECK = Check("6.5", [GARCH_NORMAL, NORMAL_PERSISTENCE], extras=[SHOWN_OMEGA], workings=workings)

@@ -1,6 +1,11 @@
 """The ways in which a fitted model, and what is read off it, go wrong."""
 
-from riskgrader.authoring import Changes, Mistake, Trait
+from dataclasses import replace
+
+import numpy as np
+
+from riskgrader.authoring import Changes, Evidence, Mistake, Trait
+from riskgrader.checks.judging.fits import fits_made, is_multiple
 from riskgrader.checks.shared.fit_mistakes import (
     CONSTANT_MEAN,
     FIT_ON_DECIMALS,
@@ -9,7 +14,7 @@ from riskgrader.checks.shared.fit_mistakes import (
     OMEGA_OVER_100,
     WEIGHTS_RESCALED,
 )
-from riskgrader.checks.shared.samples import SAMPLE_MISTAKES, other_tickers
+from riskgrader.checks.shared.samples import OTHER_SAMPLE, OTHER_SECURITY, SIMPLE_RETURNS, other_tickers
 from riskgrader.checks.week06.shared.fitting import BOTH, Fitting
 
 
@@ -20,6 +25,18 @@ def _other_distributions(fitting: Fitting) -> list[Changes]:
 def _other_models(fitting: Fitting) -> list[Changes]:
     confused = {"GARCH": ["GJR-GARCH", "ARCH"], "ARCH": ["GARCH"], "APARCH": ["symmetric APARCH", "GJR-GARCH", "GARCH"]}
     return [{"model": model} for model in confused[fitting.model]]
+
+
+def _stretches_fitted(fitting: Fitting, evidence: Evidence) -> list[Changes]:
+    """Each run of this security's days that the student made a fit to."""
+    whole, rows = replace(fitting, rows=(None, None)).returns(), set()
+    for _, _, fitted, _ in fits_made(evidence.run)[:20] if evidence.run and fitting.ticker else ():
+        if not 2 < len(fitted) < len(whole):
+            continue
+        ratios = (whole.values[1:] / whole.values[:-1])[: len(whole) - len(fitted) + 1]
+        starts = np.flatnonzero(np.isclose(ratios, fitted.values[1] / fitted.values[0], 1e-7))
+        rows |= {(int(at), int(at) + len(fitted)) for at in starts if is_multiple(fitted, whole[at : at + len(fitted)])}
+    return [{"rows": each} for each in sorted(rows)]
 
 
 def _with_or_without_z(*ways: Changes) -> list[Changes]:
@@ -64,7 +81,9 @@ FITTING = (
     OTHER_DISTRIBUTION,
     FIT_ON_DECIMALS.also(Trait.OTHER_WORK),
     DEMEANED,
-    *SAMPLE_MISTAKES,
+    OTHER_SECURITY,
+    replace(OTHER_SAMPLE, fitted=_stretches_fitted),
+    SIMPLE_RETURNS,
     OTHER_MODEL,
     SCALED_TWICE,
 )

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from riskgrader.authoring import Changes, Column, Mistake, Trait, Values
+from riskgrader.authoring import Changes, Column, Evidence, Mistake, Trait
 from riskgrader.checks.shared.samples import SAMPLE_MISTAKES
 from riskgrader.checks.week10.shared.forecasts import Forecast
 
@@ -21,11 +21,11 @@ def moved_by(days: int) -> Ways:
     return lambda recipe: [{"lag": days}, *([{"return_lag": days}] if getattr(recipe, "refit_every", 0) else [])]
 
 
-def _factor(is_unit: bool) -> Callable[[Forecast, Values], list[Changes]]:
+def _factor(is_unit: bool) -> Callable[[Forecast, Evidence], list[Changes]]:
     """The typical ratio of the student's series to the right one. One far from 1 is a matter of units."""
 
-    def ways(recipe: Forecast, got: Values) -> list[Changes]:
-        mine, theirs = got["var"], recipe.preview().series()
+    def ways(recipe: Forecast, evidence: Evidence) -> list[Changes]:
+        mine, theirs = evidence.got.get("var"), recipe.preview().series()
         ratio = abs(float(np.nanmedian(mine.on_days_of(theirs) / theirs.values))) if isinstance(mine, Column) else 1
         if not 0 < ratio < np.inf or abs(ratio - 1) < 2e-3 or is_unit == (0.2 < ratio < 5):
             return []

@@ -14,7 +14,7 @@ from riskgrader.marking.fields import Field, Values, labelled, series
 from riskgrader.marking.follow_through import Earlier, Repeated, Uses
 from riskgrader.marking.functions import Function
 from riskgrader.marking.matches import Matches, Search, always
-from riskgrader.marking.recipes import Changes, Comparison, Known, Mistake, Recipe, Trait
+from riskgrader.marking.recipes import Changes, Comparison, Evidence, Known, Mistake, Recipe, Trait
 from riskgrader.marking.search import Drawn
 from riskgrader.marking.tolerance import Tolerance
 from riskgrader.marking.verdicts import Fault, Given, Own
@@ -32,6 +32,7 @@ __all__ = [
     "Context",
     "Drawn",
     "Earlier",
+    "Evidence",
     "Exercise",
     "Fault",
     "Field",

@@ -38,19 +38,25 @@ class Finder:
                 self._right[criterion] = self._searches[criterion].right()
                 self._scene.claim(self._right[criterion] if criterion.search.is_exclusive else (), criterion)
         if self._scene.program:
-            self._infer_sections()
+            self.infer_sections()
 
     @property
     def tasks_recognised(self) -> set[str]:
         return {search.task for criterion, search in self._searches.items() if self._right[criterion]}
 
-    def _infer_sections(self) -> None:
+    def _seen(self, criterion: Criterion) -> Sequence[Leaf]:
+        """Where its right value was seen, or else what has been taken as the answer."""
+        verdict = self._context.verdicts.get(criterion)
+        is_sure = verdict and not verdict.doubt and (verdict.state == "right" or verdict.is_named)
+        return self._right[criterion] or (verdict.attempt.leaves if verdict and is_sure and verdict.attempt else ())
+
+    def infer_sections(self) -> None:
         """If there are exercises, and labels do not head their code: there may be none, or each may follow it."""
         scene, agreement = self._scene, Counter[bool]()
         computes: dict[Position, dict[str, float]] = {}
         for criterion, search in self._searches.items():
             is_exercise, is_shared = search.task in scene.exercises, bool(search.search.is_shared)
-            if not (leaves := self._right[criterion]) or (is_shared and not is_exercise):
+            if not (leaves := self._seen(criterion)) or (is_shared and not is_exercise):
                 continue
             used = [leaf for leaf in leaves if leaf.is_used] or leaves
             if search.search.is_shared is not always:  # It is shared only where another task has the same value.
@@ -133,7 +139,9 @@ class Finder:
             return named
         seen = named.attempt.sightings if named.attempt else ()
         is_elsewhere = seen and all(self._scene.rank(sighting, context.task) < Rank.OWN for sighting in seen)
-        is_elsewhere = is_elsewhere and not (self._scene.outline.is_inferred and context.knows_the_names)
+        is_of_another_security = any("ticker" in slip.changes for slip in named.slips)
+        if self._scene.outline.is_inferred and (context.knows_the_names or not is_of_another_security):
+            is_elsewhere = False
         if seen and not (criterion.search.is_daily or criterion.row is None or named.is_other_work or is_elsewhere):
             return named  # A table with the task's own name, rows and columns is meant as the answer.
         others = [
@@ -149,6 +157,8 @@ class Finder:
         if criterion.search.is_daily:
             search = SeriesSearch(criterion, context, context.task, answered, unanswered)
         verdict = search.verdict()
+        if verdict and criterion.search.counts_only_if_wrong and not verdict.is_named:
+            return named
         if not verdict or (named.attempt and verdict.state == "wrong" and (verdict.is_other_work or not verdict.slips)):
             return missing("holds other work") if is_elsewhere and named.is_other_work else named
         return verdict
@@ -165,11 +175,8 @@ class Finder:
         own = [c for c in check.parts if verdicts[c].is_answered]
         if any(not verdicts[c].is_by_value or not _is_shared(c, verdicts[c], self._context) for c in own):
             return True
-        compared = [
-            [leaf.sighting for leaf in self._right.get(c, [])]
-            for c in (*check.criteria, *check.beside)
-            if c in self._right
-        ]
+        parts = (c for c in (*check.criteria, *check.beside) if c in self._right)
+        compared = [[leaf.sighting for leaf in self._seen(criterion)] for criterion in parts]
         return len(compared) > 1 and any(
             all(any(scene.are_together(first, other) for other in others) for others in compared[1:])
             for first in compared[0]

@@ -56,6 +56,7 @@ class Search:
     where: Callable[[Leaf, Context], bool] | None = None  # Which values can be meant as it.
     cue: str = ""  # A regular expression for a label that says that a number is this one. It may name settings.
     is_optional: bool = False  # Judged only if it is there.
+    counts_only_if_wrong: bool = False  # It was not asked for, but a known mistake in it is still charged.
     is_exclusive: bool = True  # If not, what it finds may answer another task as well.
     is_shared: Callable[[Verdict, Context], bool] | None = None  # Whether other tasks compute it too.
 

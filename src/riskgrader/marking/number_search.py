@@ -14,7 +14,7 @@ from riskgrader.marking.context import Context
 from riskgrader.marking.fields import Field, Values, number
 from riskgrader.marking.leaves import Leaf
 from riskgrader.marking.matches import Matches
-from riskgrader.marking.recipes import Recipe, Slip, Trait, apply, simplest_first, slips_of
+from riskgrader.marking.recipes import Evidence, Recipe, Slip, Trait, apply, simplest_first, slips_of
 from riskgrader.marking.scene import Rank, Version, prevailing
 from riskgrader.marking.tolerance import Value
 from riskgrader.marking.verdicts import UNNAMED, Attempt, Verdict
@@ -167,15 +167,18 @@ class NumberSearch:
             (base for base in bases if base.has_steps), key=lambda base: not base.may_be_in(self.context.run)
         )
         del bases[_MOST_BASES:]
-        slips = {(s.mistake, str(s.changes)): s for base in bases for s in slips_of(self.criterion.mistakes, base)}
+        evidence = Evidence({}, bases, self.context.run)
+        slips = {(s.mistake, str(s.changes)): s for b in bases for s in slips_of(self.criterion.mistakes, b, evidence)}
         on_replay = cache(self._accepted_on_replay)
         for combinations in simplest_first(list(slips.values()), self.context.made_before, depth=1, is_quick=True):
             options: list[tuple[tuple[object, ...], _Reading, bool]] = []
             for made in combinations:
                 there = self._on_replay(lambda _: (apply(made, recipe) for recipe in on_replay()))  # noqa: B023
-                for recipe in filter(None, (apply(made, base) for base in bases)):
+                for base, recipe in ((base, recipe) for base in bases if (recipe := apply(made, base))):
                     reading = self._read(_Reading(recipe, slips=made), there, among)
-                    options += filter(None, [self._as_meant(reading, readings)])
+                    # A number that the mistake leaves as it was is no evidence of the mistake.
+                    if any(recipe.values()[key] != base.values().get(key) for key in reading.found):
+                        options += filter(None, [self._as_meant(reading, readings)])
             if options:
                 _, reading, is_unclear = max(options, key=lambda option: option[0])
                 verdict = self.criterion.mistaken(self._attempt(reading), reading.slips, reading.recipe, accepted)
@@ -266,7 +269,9 @@ class NumberSearch:
             return None
         version = self._version(reading.leaves(meant))
         is_claimed = all(self.scene.is_anothers(leaf, self.owner) for leaf in version.leaves)
-        strength = (version.rank, not is_claimed, len(reading.found), version.is_used, version.last)
+        owners = {owner for leaf in version.leaves for owner in self.scene.owners(leaf)} - {self.owner}
+        is_another_row = any(getattr(owner, "name", "") == self.owner.name for owner in owners)
+        strength = (version.rank, not is_claimed, not is_another_row, len(reading.found), version.is_used, version.last)
         return strength, reading, "mistaken" not in outcomes.values()
 
     def _is_called(self, leaf: Leaf, key: str) -> bool:

@@ -118,7 +118,7 @@ class Mistake:
     credit: float = 0.0  # The share of the marks that is left.
     excused_by: str = ""  # It costs nothing after the earlier mistake of this name.
     traits: Trait = Trait.NONE
-    fitted: Callable[[Any, Values], Iterable[Changes]] | None = None  # Ways that are read off the student's values.
+    fitted: Callable[[Any, "Evidence"], Iterable[Changes]] | None = None  # Ways that are read off the student's work.
 
     def also(self, trait: Trait) -> "Mistake":
         return dataclasses.replace(self, traits=self.traits | trait)
@@ -146,11 +146,11 @@ class Evidence:
     run: Run | None = None  # The one that it was seen in.
 
 
-def slips_of(mistakes: Iterable[Mistake], base: Recipe, got: Values | None = None) -> list[Slip]:
+def slips_of(mistakes: Iterable[Mistake], base: Recipe, evidence: Evidence | None = None) -> list[Slip]:
     slips = []
     for mistake in mistakes:
         ways = [*(mistake.ways(base) if callable(mistake.ways) else mistake.ways)]
-        ways += mistake.fitted(base, got) if mistake.fitted and got and base.is_computable() else ()
+        ways += mistake.fitted(base, evidence) if mistake.fitted and evidence and base.is_computable() else ()
         slips += [Slip(mistake, way, {step: base.step(step) for step in way}) for way in ways if base.changed(way)]
     return slips
 
@@ -174,7 +174,7 @@ def explain(
     """
     if not (base := next((base for base in evidence[0].bases if not isinstance(base, Known)), None)):
         return None
-    slips = slips_of(mistakes, base, evidence[0].got)
+    slips = slips_of(mistakes, base, evidence[0])
     is_numbers = all(isinstance(value, float) for value in evidence[0].got.values())
     for candidates in simplest_first(slips, made_before, depth):
         found = (

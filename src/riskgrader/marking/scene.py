@@ -1,6 +1,6 @@
 """What is known of one submission while its answers are looked for: its values, its outline and whose each value is."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Literal
@@ -70,9 +70,12 @@ class Scene:
         for leaf in leaves:
             self._claims.setdefault(_key(leaf), set()).add(owner)
 
+    def owners(self, leaf: Leaf) -> Collection[object]:
+        return self._claims.get(_key(leaf), ())
+
     def is_anothers(self, leaf: Leaf, owner: object) -> bool:
         """Whether it is the right answer to something else."""
-        owners = self._claims.get(_key(leaf), ())
+        owners = self.owners(leaf)
         return len(owners) > (owner in owners)
 
     def is_anothers_series(self, series: Column, owner: object) -> bool:

@@ -61,8 +61,7 @@ class SeriesSearch:
     def verdict(self) -> Verdict | None:
         found = self._accepted()
         if not found:
-            mistaken = self._mistaken()
-            return mistaken if mistaken and mistaken.is_named else self._stale() or mistaken
+            return self._mistaken() or self._stale()
         right, verdict = found
         for candidate in self._candidates(_ALIKE):
             version = Version.of(candidate.leaves, self.scene, self.task)
@@ -144,7 +143,15 @@ class SeriesSearch:
 
         def preference(leaf: Leaf) -> tuple[object, ...]:
             is_kept, site = leaf.how in ("kept", "fitted"), leaf.sighting.site
-            return is_kept, (units or {}).get(leaf) == 1, bool(site.name), column(leaf).dates is not None, -leaf.order
+            is_whole = self.field.tolerance.same_length and len(column(leaf)) == len(self._sketches[0])
+            return (
+                is_whole,
+                is_kept,
+                (units or {}).get(leaf) == 1,
+                bool(site.name),
+                column(leaf).dates is not None,
+                -leaf.order,
+            )
 
         leaf = max(leaves, key=preference)
         unit = units[leaf] if units else 1.0
@@ -173,6 +180,12 @@ class SeriesSearch:
                 same.units.update(units)
             else:
                 groups.append(_Candidate(list(leaves), units, alike))
+
+        for group in (group for group in groups if group.likeness < least):  # It may be the negative of a variable.
+            for leaves in self.series:
+                if leaves[0] not in group.units and _are_proportional(column(group.leaves[0]), column(leaves[0])):
+                    group.leaves.extend(leaves)
+                    group.units.update(dict.fromkeys(leaves, self._unit(column(leaves[0]), self._sketches[0])))
 
         def promise(candidate: _Candidate) -> tuple[object, ...]:
             version = Version.of(candidate.leaves, self.scene, self.task)

@@ -10,7 +10,7 @@ _NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nin
 _NUMBER = rf"(?:[1-9](?![\d%])(?![.,]\d)|(?:{'|'.join(_NUMBERS)})\b)"
 _WORD = r"(?:exercises?|exercice|questions?|problems?|tasks?|answers?|ex|qn?|qu|no|a(?=\d))"
 _OPENING = r"[\W_]*(?:(?:and|now|for|my|answers?|to|code|solution)\W+)*"
-_OTHERS = rf"(?P<others>(?:\s*(?:,|&|\+|/|and|-)\s*{_WORD}?\s*{_NUMBER}(?=\s*(?:$|[^\w\s]|and\b)))*)"
+_OTHERS = rf"(?P<others>(?:\s*(?:,|&|\+|/|and|-|to)\s*{_WORD}?\s*{_NUMBER}(?=\s*(?:$|[^\w\s]|and\b)))*)"
 _SECTION = r"(?:\d+\.\d+\.(?P<group>\d)|(?P<title>TITLES)\b)"
 _FORMS = (
     rf"{_OPENING}{_WORD}?\W*{_SECTION}(?:[\W_]*(?:TITLES))?[\W_]*{_WORD}?[\W_]*(?<!\d)(?P<number>{_NUMBER}){_OTHERS}",
@@ -22,6 +22,8 @@ _IN_A_HEADING = re.compile(rf"\b{_WORD}[ .#_-]*(?P<number>{_NUMBER}){_OTHERS}", 
 _BARE = re.compile(
     r"[\s#*_>=(\[-]*(?:part )?(?:(?P<group>[1-9])\.)?(?P<number>[1-9])(?:[.):\]]+[*_]*(?:\s|$)|[*_]*\s*$)", re.I
 )
+_NUMERALS = ["i", "ii", "iii", "iv", "v", "vi", "vii"]
+_ROMAN = re.compile(rf"[\s#*_>=(\[-]*({'|'.join(_NUMERALS)})[.)\]]+[*_]*(?:\s|$)", re.IGNORECASE)
 _BARE_IN_A_HEADING = re.compile(r"[\s#*_=-]*(?:(?P<group>[1-9])\.)?(?P<number>[1-9])\s")
 
 
@@ -56,6 +58,12 @@ class Labels:
         if self._group and takes_bare and (letter := re.match(r"[\s*_(]*([a-g])\)", line)):
             place = self._place(ord(letter[1]) - ord("a") + 1, 0)
             return Label((self._exercises[place - 1].id,), letter.end()) if place <= len(self._exercises) else None
+        if (
+            takes_bare
+            and (roman := _ROMAN.match(line))
+            and (place := self._place(_NUMERALS.index(roman[1].lower()) + 1, 0)) <= len(self._exercises)
+        ):
+            return Label((self._exercises[place - 1].id,), roman.end(), is_bare=True)
         if group := self._group_named(line):
             self._group = group
         elif takes_bare and (match := _BARE.match(line) or (_BARE_IN_A_HEADING.match(line) if is_heading else None)):
@@ -75,7 +83,7 @@ class Labels:
             group = next((at for at, full in enumerate(self._titles, 1) if full.lower().startswith(title.lower())), 0)
         words = [parts["number"], *re.findall(_NUMBER, parts.get("others") or "", re.IGNORECASE)]
         numbers = [_NUMBERS.index(word.lower()) + 1 if word.isalpha() else int(word) for word in words]
-        if "-" in (parts.get("others") or "") and len(numbers) == 2:
+        if re.search("-|to", parts.get("others") or "") and len(numbers) == 2:
             numbers = list(range(numbers[0], numbers[1] + 1))
         places = [self._place(number, group) for number in numbers]
         if not places or not all(0 < place <= len(self._exercises) for place in places):

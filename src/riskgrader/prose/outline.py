@@ -17,7 +17,7 @@ from riskgrader.tasks import Task
 Position = tuple[int, int]  # A code cell, and a line in it.
 NOWHERE: Position = (10**9, 0)
 
-_EXERCISES = re.compile(r"(?i)[\W_\d]*(?:(?:the|my|now|written)\s+)*(exercises|questions|answers|homework)\b")
+_EXERCISES = re.compile(r"(?i)[\W_\d]*(?:(?:the|my|now|written|part \w+)\W+)*(exercises|questions|answers|homework)\b")
 SKIPPED = re.compile(
     r"(?i)\b(skip\w*|to-?do|not (attempted|done|sure|finished|started)|(did ?n.t|did not|could ?n.t|could not) "
     r"(get|do|have|finish|manage|work|attempt)|no time|out of time)\b"
@@ -67,6 +67,7 @@ class Outline:
     def infer_sections(self, computes: Mapping[Position, Mapping[str, float]]) -> None:
         """For code that no labels head. `computes` says which tasks' values each statement gives."""
         assert self._program
+        self.paragraphs = [replace(p, tasks=(), is_inferred=False) if p.is_inferred else p for p in self.paragraphs]
         steps = self._program.statements[:_MOST_PARTS]
         starts = [statement.start for statement in steps]
         evidence: list[Counter[str]] = [Counter() for _ in steps]
@@ -184,9 +185,8 @@ class Outline:
             text = pattern.sub("", text)
         text = "\n\n".join(part for part in text.split("\n\n") if not self._is_given(part))
         # A label may start any line, so one that looks as if it has one starts a paragraph.
-        starts = (
-            r"\n\s*\n|\n(?=[\s#*_=(-]*(?:#|\d[.)]|[a-g]\)|(?i:a|q|ex|exercise|question|task)\W*\d))|(?<=[^\n])\n(?=#)"
-        )
+        label = r"[\s#*_=(-]*(?:#|\d[.)]|[a-giv]{1,3}\)|(?i:a|q|ex|exercise|question|task)\W*\d)"
+        starts = rf"\n\s*\n|\n(?={label})|(?<=[^\n])\n(?=#)"
         for part in re.split(starts, text):
             heading = re.match(r"\s*(#{1,6})\s.*", part) if block.is_markdown else None
             if heading:
