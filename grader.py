@@ -63,7 +63,7 @@ def catalogue(course: Course) -> dict[str, Mistake]:
 class Grader:
     """One assignment on one data file. Expected answers are computed when first needed, and kept."""
 
-    def __init__(self, assignment: Assignment, data: Path, seed: int = 0) -> None:
+    def __init__(self, assignment: Assignment, data: Path, seed: int = 0, has_spare_core: bool = False) -> None:
         course, settings = assignment.course, assignment.settings
         if assignment.credit and course.sealed_settings is None:
             refuse_unknown(assignment.credit, sorted(catalogue(course)), "the name of a mistake (in [credit])")
@@ -76,6 +76,7 @@ class Grader:
         self.market = self._data.load(data, settings.days_needed())
         self.is_simulated = self._data.is_sample(self.market.frame)
         self.other_market = partial(replay_market, self.market, settings, self.suite, self._data, seed)
+        self._replay_ahead = partial(self.other_market, 0) if has_spare_core else None
         self._checks = {check.task_id: check for check in self.suite.checks}
         self.names = tuple(dict.fromkeys([*(n for task in settings.tasks() for n in task.names), *settings.renamed()]))
         with quietly():
@@ -99,8 +100,8 @@ class Grader:
         program, budget = Program(submission.document), Budget(self.assignment.limits)
 
         def attempt(as_saved: bool) -> tuple[Result, Run]:
-            work = RunningWork.start(worker, submission, program, self.market, self.names, budget, as_saved)
-            with closing(work):
+            terms = (self.market, self.names, budget, as_saved, self._replay_ahead)
+            with quietly(), closing(RunningWork.start(worker, submission, program, *terms)) as work:
                 return self.judge(work, tasks, student, program), work.run
 
         result, run = attempt(as_saved=False)
@@ -212,7 +213,9 @@ def _note_what_may_follow(tasks: Sequence[TaskResult]) -> None:
     wrong = [task for task in tasks if task.status in ("failed", "partial")]
     for task in wrong[1:]:
         message = f"This may only follow from your mistake in {wrong[0].id}. If so, it costs no more marks at grading."
-        task.findings.append(Finding(kind="other", message=message))
+        is_named = any(finding.mistake for finding in task.findings)
+        task.findings.insert(len(task.findings) * is_named, Finding(kind="other", message=message))
+        task.review *= is_named  # Whether a person must look is decided at grading.
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 Right: a zero-mean GARCH(1,1) fitted to percentages, with its parameters, sigma and z back in decimals.
 Accepted: a recursion started from the sample variance. Under another name, any function that made a right fit.
+A slip in the units keeps a quarter or half, and a constant mean half (`WHOLE_FIT` in shared/mistakes.py).
 """
 
 from dataclasses import replace

@@ -1,6 +1,7 @@
 """6.5: the normal GARCH(1,1).
 
 Right: the fit to all of the first security's returns, for two thirds of the marks, and its alpha + beta.
+A slip in the units keeps a quarter or half (`WHOLE_FIT` in shared/mistakes.py), and another sum keeps nothing.
 """
 
 from typing import Any

@@ -1,6 +1,7 @@
 """6.6: the Student-t GARCH, and its comparison with the normal one.
 
 Right: the fit, for two fifths of the marks, its nu, and each model's AIC and BIC on the percentage scale.
+Mistakes cost as in 6.5 and 6.ex1, and nothing where they only repeat one from 6.4 or 6.5.
 """
 
 from typing import Any

@@ -1,6 +1,7 @@
 """6.7: standardised residuals.
 
 Right: each return over the t model's volatility. Under other names, a right ACF or Ljung-Box test of them proves it.
+Mixed units or a wrong sign keep half, and other residuals keep nothing (`RESIDUALS` in shared/mistakes.py).
 """
 
 from dataclasses import replace

@@ -1,6 +1,8 @@
 """6.ex1: both models for a second security.
 
 Right: each model's AIC and BIC, and the model that either criterion favours in the student's own table.
+Each is a third of the marks. Figures from their own earlier way of fitting follow through. Fitting another model,
+security or sample keeps nothing, and a slip in the formula or scale keeps half (`CRITERIA` in shared/mistakes.py).
 """
 
 from riskgrader.authoring import Check, Matches, Repeated, Uses

@@ -2,6 +2,7 @@
 
 Right: the AIC and BIC of both for either one security, and the model that either criterion favours.
 Accepted: a normal or a t GARCH. Under other names, any security, since the notes name none.
+Each is a third of the marks, and mistakes cost as in 6.ex1.
 """
 
 from collections.abc import Sequence

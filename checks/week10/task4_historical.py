@@ -1,7 +1,7 @@
 """10.4: rolling historical-simulation VaR.
 
-Right: minus the "lower" quantile of the window before each day, as a series or as a function. A mistake's `credit`
-is the share of the marks that it leaves, and is 0 unless it is given.
+Right: minus the "lower" quantile of the window before each day, as a series or as a function.
+Besides the slips below, a wrong sign or unit keeps half, and a late day, another p or another window a quarter.
 """
 
 from riskgrader.authoring import (

@@ -2,6 +2,7 @@
 
 Right: the normal quantile times a zero-mean EWMA volatility, as a series or as a function.
 Accepted: z = 2.326 or 2.33, and any start from past returns that is forgotten by the first evaluated day.
+Besides the slips below, a wrong sign or unit keeps half, a variance or a late day a quarter, and look-ahead nothing.
 """
 
 import math

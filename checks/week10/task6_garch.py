@@ -2,6 +2,7 @@
 
 Right: a zero-mean normal fit to the estimation days, whose variance is then updated daily, as a series or a function.
 Accepted: z = 2.326 or 2.33, and a fit started from the sample variance.
+Besides the slips below, a wrong sign or unit keeps half, a variance or a late day a quarter, and look-ahead nothing.
 """
 
 from dataclasses import replace

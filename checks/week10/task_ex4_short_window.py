@@ -1,12 +1,13 @@
 """10.ex4: historical simulation on a shorter window.
 
-Right: as in 10.4, whose mistakes apply. Under other names a count of violations proves it, on either stretch of days.
+Right: as in 10.4, whose mistakes and credits apply. One that was charged there costs nothing here, and nor does
+whatever their own code for 10.4 gives with this window. Under other names a count of violations proves it, on either stretch of days.
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from riskgrader.authoring import Changes, Check, Context, Given, Matches, Mistake, Own, Repeated, Uses
+from riskgrader.authoring import Check, Context, Given, Matches, Mistake, Own, Repeated, Uses
 from riskgrader.checks.week10.shared.backtests import RULE_MISTAKES, TABLE_MISTAKES, Summary
 from riskgrader.checks.week10.shared.counting import counted
 from riskgrader.checks.week10.shared.forecast_checks import forecast_series
@@ -30,24 +31,28 @@ HS_500 = forecast_series(
 )
 
 
+@dataclass(frozen=True)
+class ShortSummary(Summary):
+    other_stretch: int = 0  # The number of days from the other start.
+
+
 def on_either_stretch(context: Context) -> list[Summary]:
     """The backtest may start where the others do, or as soon as the shorter window allows."""
     (forecast,) = HS_500.right(context)
     assert isinstance(forecast, Forecast)
-    starts = (forecast.first_day, context.settings.short_window)
-    return [Summary(forecast.p, start, replace(forecast, first_day=start)) for start in starts]
+    usual, soonest, days = forecast.first_day, context.settings.short_window, context.settings.sample_days
+    return [
+        ShortSummary(forecast.p, start, replace(forecast, first_day=start), other_stretch=days - other)
+        for start, other in ((usual, soonest), (soonest, usual))
+    ]
 
 
 def on_own_series(context: Context, var: Own) -> Iterator[Given]:
+    """Follow-through: the count is also right if it is that of their own series, from either start."""
     for given in counted(Summary)(context, var):
         yield given
         if isinstance(given.recipe, Summary) and given.recipe.var:
             yield Given(given.source, replace(given.recipe, estimation_days=context.settings.short_window))
-
-
-def _other_day_counts(summary: Summary) -> list[Changes]:
-    days = len(summary.flags()) if summary.forecast else 0
-    return [{"divided_by": other} for other in (days - 500, days + 500) if days > 500]
 
 
 OTHER_DAYS = Mistake(
@@ -55,7 +60,7 @@ OTHER_DAYS = Mistake(
     "window",
     "is divided by {divided_by:,} days, which is not how many were counted",
     "A shorter window lets the backtest start sooner. Divide by the number of days that you compared.",
-    _other_day_counts,
+    lambda summary: [{"divided_by": summary.other_stretch}] if isinstance(summary, ShortSummary) else [],
     credit=0.5,
 )
 CUE = r"^(?!.*{estimation_days}).*(?<![\d,]){short_window}(?!\d)"  # A label with this window, and not the usual one.

@@ -40,17 +40,17 @@ class SelfCheck:
         with ExitStack() as stack:
             # Confined where that is free, so that the verdict is the one that `grade` will give.
             sandbox = Sandbox.CONFINED if sys.platform == "linux" or must_confine else Sandbox.NONE
-            self._worker = stack.enter_context(Worker(sandbox, filter(None, [self.assignment.course.folder])))
+            self._worker = stack.enter_context(Worker(sandbox, filter(None, [self.assignment.course.folder]), spares=2))
             # Imported only now, so that this process and the worker load their libraries side by side.
             from riskgrader.grader import Grader
             from riskgrader.runner.canaries import escapes
 
-            self._grader = Grader(self.assignment, data)
+            self._grader = Grader(self.assignment, data, has_spare_core=(os.cpu_count() or 1) > 1)
             if sandbox is Sandbox.CONFINED and (failures := escapes(self._worker)):
                 if must_confine:
                     raise UsageError(f"The code cannot be confined here ({failures[0]}). Use a Linux runner.")
                 self._worker.close()
-                self._worker = stack.enter_context(Worker(Sandbox.NONE))
+                self._worker = stack.enter_context(Worker(Sandbox.NONE, spares=2))
             self._stack = stack.pop_all()
 
     def __enter__(self) -> Self:
@@ -77,6 +77,10 @@ class SelfCheck:
             raise UsageError(str(error)) from error
         except UngradableError as error:
             return self._grader.ungraded(student, str(error))
+
+    def get_ready(self) -> None:
+        """For another check."""
+        self._worker.restock()
 
     def neighbours(self) -> Iterator[PurePosixPath]:
         """Files in the same folder and one level down."""

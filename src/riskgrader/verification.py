@@ -84,6 +84,7 @@ def tried(grader: Grader, check: Check, with_mistakes: bool) -> Iterator[Trial]:
     task = next(task for task in grader.assignment.tasks if task.id == check.task_id)
     for name in (name for name in task.names if not re.search(rf"\b{name}\b", task.prompt)):
         yield Trial(f"The prompt does not tell students the name `{name}`.", is_fault=True)
+    listed: dict[str, float] = {}
     for criterion in (c for c in check.parts if isinstance(c, Matches | Function | Choice) and c.name):
         label, verdict = criterion.label(grader.assignment.settings), verdict_on(grader, criterion)
         if verdict.state != "right":
@@ -91,7 +92,11 @@ def tried(grader: Grader, check: Check, with_mistakes: bool) -> Iterator[Trial]:
             yield Trial(f"The right {label} does not pass: it {fault.diagnosis}. {fault.detail}", is_fault=True)
             continue
         yield Trial(f"The right {label} passes.")
-        if with_mistakes and isinstance(criterion, Matches):
+        costs = {m.name: grader.assignment.credit.get(m.name, m.credit) for m in criterion.catalogue()}
+        if not with_mistakes and costs != listed:
+            listed = costs
+            yield Trial("  Its mistakes keep: " + ", ".join(f"{name} {left:.0%}" for name, left in costs.items()))
+        elif with_mistakes and isinstance(criterion, Matches):
             yield from _mistakes_tried(grader, criterion, criterion)
         elif with_mistakes and isinstance(criterion, Function) and isinstance(check.criteria[0], Matches):
             yield from _mistakes_tried(grader, criterion, check.criteria[0])

@@ -16,6 +16,7 @@ from riskgrader.authoring import (
     Tolerance,
     generated,
     random_returns,
+    random_var,
     series,
 )
 from riskgrader.checks.judging.figures import own_samples, sample_behind
@@ -34,8 +35,7 @@ TIE = Case(returns=generated("[-0.02, -0.03, 0.03, -0.01]", 4), var=generated("[
 
 
 def case(days: int, seed: int, level: float) -> Case:
-    var = generated(f"{level} * (1.5 + np.sin(np.arange({days})))", days)
-    return Case(returns=random_returns(days, seed), var=var)
+    return Case(returns=random_returns(days, seed), var=random_var(days, level))
 
 
 def with_hs_var(context: Context) -> Case:

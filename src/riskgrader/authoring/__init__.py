@@ -4,7 +4,7 @@ Most tasks need only `Exercise`, one kind of answer, `Mistake` and `Tolerance`. 
 """
 
 from riskgrader.authoring.exercises import Exercise, NumberAnswer, SeriesAnswer, Week, WordAnswer
-from riskgrader.authoring.returns import halfway, no_look_ahead, random_returns
+from riskgrader.authoring.returns import halfway, no_look_ahead, random_returns, random_var
 from riskgrader.market import Market
 from riskgrader.marking.cases import Case, generated
 from riskgrader.marking.choices import Choice
@@ -63,5 +63,6 @@ __all__ = [
     "labelled",
     "no_look_ahead",
     "random_returns",
+    "random_var",
     "series",
 ]

@@ -10,6 +10,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, get_args
 
+import pandas as pd
 from pydantic import create_model
 
 from riskgrader.authoring import computed
@@ -19,6 +20,7 @@ from riskgrader.course import Course
 from riskgrader.course_folder import course_error
 from riskgrader.errors import UsageError
 from riskgrader.market import Market
+from riskgrader.marking.cases import Case
 from riskgrader.marking.context import Context
 from riskgrader.marking.criteria import Check, Suite
 from riskgrader.marking.follow_through import Earlier
@@ -155,6 +157,10 @@ def _problems(exercise: Exercise, taken: set[str]) -> Iterator[str]:
         yield from _problems_of_mistakes(answer)
         if answer.function and (len(answer.trials) < 2 or len({tuple(trial) for trial in answer.trials}) > 1):
             yield f"`{answer.function}` needs at least two trials, with the same parameters in the same order"
+        for trial in answer.trials:
+            given = Case(trial).built().values()
+            if len({len(each) for each in given if isinstance(each, Column | pd.Series)}) > 1:
+                yield "the series in one trial must have the same days, or right functions would fail on it"
         if answer.function and (len(exercise.answers) > 1 or isinstance(answer, WordAnswer)):
             yield "a function stands for the whole exercise, so that must have one answer, which is not a word"
 

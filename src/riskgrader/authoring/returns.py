@@ -19,6 +19,11 @@ def random_returns(days: int, seed: int) -> Generated:
     return generated(shocks, days, spells)
 
 
+def random_var(days: int, level: float = 0.01) -> Generated:
+    """A positive series of about that size, on the dates of `random_returns`."""
+    return generated(f"{level} * (1.5 + np.sin(np.arange({days})))", days)
+
+
 def no_look_ahead(*day: Day, count: int = 4, cases: Sequence[Case] | None = None) -> Property:
     """A crash against a rally, from the day that is the sum of `day`. No forecast up to that day may move."""
     return Property(LOOKS_AHEAD, partial(_moves_early, day), cases, count)

@@ -15,7 +15,7 @@ from riskgrader.reports.terminal import as_json, say, show_result
 from riskgrader.results import Result
 from riskgrader.selfcheck import SelfCheck
 
-_POLL_SECONDS = 0.3
+_POLL_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,7 @@ def run_check(
             passed = _report(result, check, display)
             if not watch:
                 return 0 if passed else 1
+            check.get_ready()
             say(progress, f"Watching {file}. Save it to check again, or press Ctrl-C to stop.", "dim")
             try:
                 _wait_for_save(check, saved)

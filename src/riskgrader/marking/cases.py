@@ -89,6 +89,9 @@ def in_form(case: Case, form: int) -> tuple[Any, ...]:
 
 
 def as_code(function: str, case: Case, form: int) -> str:
+    """Empty if an argument is a series that no code makes."""
+    if any(isinstance(argument, Column) for argument in case.values()):
+        return ""
     suffix = ["", ".to_numpy(copy=True)", ".astype(bool)", ".to_numpy(bool)", ".tolist()"][form]
     # Not the parameter's own name, which may be one of the student's variables.
     named = [(f"demo_{name}", argument) for name, argument in case.items()]

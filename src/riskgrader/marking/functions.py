@@ -262,4 +262,6 @@ class Probe:
         return next(filter(None, (tolerance.plot(got[f.key], want[f.key], f.tolerance) for f in shared)), None)
 
     def code(self, breach: Breach) -> str:
-        return "\n\n".join(cases.as_code(self.function.name, case, self.form.container) for case in breach.cases)
+        return "\n\n".join(
+            cases.as_code(self.function.name, case, self.form.container) for case in breach.cases
+        ).strip()

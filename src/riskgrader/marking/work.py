@@ -1,6 +1,7 @@
 """A student's work as the checks see it: run in a child process, or not there at all."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 from riskgrader.market import Market
@@ -8,6 +9,8 @@ from riskgrader.runner.execution import Budget, DataFile, Execution, Outcome
 from riskgrader.runner.program import Program, Submission
 from riskgrader.runner.record import Run
 from riskgrader.runner.worker import Worker
+
+_SPARE_CORE = ThreadPoolExecutor(1)
 
 
 class NoWork:
@@ -27,7 +30,8 @@ class NoWork:
 class RunningWork:
     def __init__(self, execution: Execution, as_saved: bool) -> None:
         self._execution, self._as_saved = execution, as_saved
-        self.run, self.call, self.close = execution.run, execution.call, execution.close
+        self.run, self.call = execution.run, execution.call
+        self._ahead: Future[tuple[Market, Execution]] | None = None
 
     @classmethod
     def start(
@@ -39,12 +43,34 @@ class RunningWork:
         names: tuple[str, ...],
         budget: Budget,
         as_saved: bool,
+        replay_ahead: Callable[[], Market] | None = None,
     ) -> "RunningWork":
-        return cls(Execution(worker, submission, program, _data_file(market, as_saved), names, budget), as_saved)
+        """With a core to spare, `replay_ahead` gives the data for the first replay, which then runs beside this."""
+
+        def executed(data: Market, budget: Budget, **options: Any) -> Execution:
+            return Execution(worker, submission, program, _data_file(data, as_saved), names, budget, **options)
+
+        def replayed(other: Callable[[], Market]) -> tuple[Market, Execution]:
+            return other(), executed(other(), Budget(budget.limits), skipped=set())
+
+        ahead = _SPARE_CORE.submit(replayed, replay_ahead) if replay_ahead else None
+        work = cls(executed(market, budget), as_saved)
+        work._ahead = ahead
+        return work
 
     def replay(self, market: Market, steps: int | None, numbers: Mapping[float, float]) -> "RunningWork":
-        data = _data_file(market, self._as_saved)
-        return RunningWork(self._execution.replay(data, steps, numbers), self._as_saved)
+        # It was started before anything had failed, so it is the usual replay only if nothing had to be skipped.
+        if self._ahead and not (steps or numbers or self._execution.unreached) and self._ahead.result()[0] is market:
+            (_, execution), self._ahead = self._ahead.result(), None
+            execution.share_budget_with(self._execution)
+        else:
+            execution = self._execution.replay(_data_file(market, self._as_saved), steps, numbers)
+        return RunningWork(execution, self._as_saved)
+
+    def close(self) -> None:
+        self._execution.close()
+        if self._ahead and not self._ahead.exception():
+            self._ahead.result()[1].close()
 
 
 def _data_file(market: Market, as_saved: bool) -> DataFile:

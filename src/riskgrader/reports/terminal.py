@@ -46,7 +46,7 @@ def result_as_text(result: Result, live: bool = False) -> str:
 def _show_task(console: Console, task: TaskResult, live: bool) -> None:
     symbol = SYMBOLS[task.status] if console.encoding.startswith("utf") else " "
     marks = f"{shown(task.automatic_score)}/{shown(task.automatic_max)}" if task.status != "manual" else ""
-    row = Text.assemble((f"{symbol} {task.id:<7}{status_word(task):<14}", _STYLES[task.status]), f"{marks:>8}  ")
+    row = Text.assemble((f"{symbol} {task.id:<6} {status_word(task):<14}", _STYLES[task.status]), f"{marks:>8}  ")
     row.append(log_safe(task.title))
     if task.written and not live:
         state = "found" if task.written.text else "not found"

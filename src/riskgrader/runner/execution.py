@@ -95,20 +95,17 @@ class Execution:
         watched: tuple[str, ...],
         budget: Budget,
         *,
-        original: "Execution | None" = None,
+        skipped: set[int] | None = None,
         steps: int | None = None,
         wants_pictures: bool = False,
     ) -> None:
-        """A replay names its `original`, and skips what that could not run. `steps` stops it early."""
+        """A replay is given the statements that the first run could not reach, as `skipped`. `steps` stops it early."""
         self.program, self.run = program, Run(may_fit_unseen=bool(_BY_HAND.search(submission.code)))
         self.run.may_have_garch = bool(_GARCH.search(submission.code))
         self._worker, self._submission, self._data, self._budget = worker, submission, data, budget
-        self._watched, self._is_replay = watched, original is not None
+        self._watched, self._is_replay = watched, skipped is not None
         self._steps = program.steps[:steps]
-        self._skipped: set[int] = set()
-        if original:
-            self._skipped = {number for failure in original.run.failures for number in failure.skipped[1:]}
-            self._skipped |= original._skipped
+        self._skipped = set(skipped or ())
         self._session: Session | None = None
         self._restarts, self._wants_pictures = 0, wants_pictures
         try:
@@ -117,10 +114,19 @@ class Execution:
             self.close()
             raise
 
+    @property
+    def unreached(self) -> set[int]:
+        return self._skipped | {number for failure in self.run.failures for number in failure.skipped[1:]}
+
     def replay(self, data: DataFile, steps: int | None, literals: Mapping[float, float] | None) -> "Execution":
         program = Program(self.program.document, literals) if literals else self.program
         shared = (self._worker, self._submission, program, data, self._watched, self._budget)
-        return Execution(*shared, original=self, steps=steps)
+        return Execution(*shared, skipped=self.unreached, steps=steps)
+
+    def share_budget_with(self, other: "Execution") -> None:
+        """What this has used so far is charged to the other's."""
+        other._budget.left -= self._budget.limits.seconds - self._budget.left
+        self._budget = other._budget
 
     def close(self) -> None:
         if self._session:

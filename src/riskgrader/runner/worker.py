@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -53,8 +54,10 @@ class Child:
 class Worker:
     """A source of children. Making one returns at once; the scientific stack loads in the background."""
 
-    def __init__(self, sandbox: Sandbox, hidden: Iterable[Path] = ()) -> None:
-        """`hidden` paths stay unreadable even if they lie among Python's libraries."""
+    def __init__(self, sandbox: Sandbox, hidden: Iterable[Path] = (), spares: int = 1) -> None:
+        """`hidden` paths stay unreadable even if they lie among Python's libraries. Where children are spawned,
+        so many `spares` are kept ready.
+        """
         sweep_abandoned_scratch()
         self.sandbox = sandbox
         self.hidden = tuple(str(path.resolve()) for path in hidden)
@@ -62,14 +65,16 @@ class Worker:
         self._scratch = Path(tempfile.mkdtemp(prefix=f"{_SCRATCH_PREFIX}{os.getpid()}-")).resolve()
         if sandbox is Sandbox.OTHER_USER:
             self._scratch.chmod(0o711)
-        self._spare: Child | None = None
+        self._wanted = spares
+        self._spares: list[Child] = []
+        self._lock = threading.Lock()
         self._warm: subprocess.Popen[bytes] | None = None
         if sys.platform == "linux" and not os.environ.get("RISKGRADER_SPAWN"):
             self._control, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
             with theirs:
                 self._warm = self._start("fork", self._scratch, stdin=theirs, stdout=subprocess.DEVNULL)
         else:
-            self._spare = self._spawn()
+            self.restock()
 
     def __enter__(self) -> Self:
         return self
@@ -83,17 +88,24 @@ class Worker:
             self._warm.wait()
             self._warm = None
             self._control.close()
-        if self._spare:
-            end(self._spare)
-            self._spare = None
+        while self._spares:
+            end(self._spares.pop())
         remove_tree(self._scratch)
 
     def child(self, code: str) -> Child:
         """`code` tells the warm process which optional libraries are worth importing before it forks."""
-        if self._spare:
-            ready, self._spare = self._spare, self._spawn()
+        if not self._warm:
+            with self._lock:
+                ready = self._spares.pop(0) if self._spares else self._spawn()
+                if self._wanted == 1:  # One after another, so the next loads while this one runs.
+                    self.restock()
             return ready
         return self._fork([name for name in ("seaborn", "statsmodels", "plotly", "joblib") if name in code])
+
+    def restock(self) -> None:
+        """Start the spare children for what comes next."""
+        while not self._warm and len(self._spares) < self._wanted:
+            self._spares.append(self._spawn())
 
     def last_words(self) -> str:
         lines = (self._scratch / "errors.log").read_text(errors="replace").strip().splitlines()
@@ -114,8 +126,9 @@ class Worker:
     def _ask(self, words: list[str], descriptors: list[int]) -> int:
         assert sys.platform == "linux"
         try:
-            socket.send_fds(self._control, [" ".join(words).encode()], descriptors)
-            return int(self._control.recv(64))
+            with self._lock:
+                socket.send_fds(self._control, [" ".join(words).encode()], descriptors)
+                return int(self._control.recv(64))
         except (OSError, ValueError) as error:
             raise MachineError(f"The process that runs submissions failed: {self.last_words()}") from error
 

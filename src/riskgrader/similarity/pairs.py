@@ -21,8 +21,8 @@ _FEWEST_SHARERS, _MOST_SHARERS, _SHARE_OF_THE_CLASS = 4, 30, 0.1  # How many can
 _KITS_OWN_IF_UNDER = (
     0.4  # Many may copy the kit's own code, so its traces count until this share of the class has them.
 )
-_CODE_SHARE, _FEWEST_CODE_TRACES = 0.4, 40
-_CODE_SHARE_BESIDE_A_MISTAKE = 0.3
+_CODE_SHARE, _FEWEST_CODE_TRACES = 0.25, 30
+_CODE_SHARE_BESIDE_A_MISTAKE = 0.18
 _FEWEST_WORD_RUNS = 20
 _MOST_WITH_A_RARE_VALUE = 3
 
