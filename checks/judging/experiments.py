@@ -36,7 +36,7 @@ class FitOnDecimals(Criterion):
             (scene.rank(s, context.task), np.nanmedian(sigma.values) < 0.1) for s, _, _, sigma in fits_made(context.run)
         ]
         # A fit that was left on decimals by mistake, in another task, is not this experiment.
-        is_a_slip = any(slip.mistake.name == "fit-on-decimals" for v in context.verdicts.values() for slip in v.slips)
+        is_a_slip = "fit-on-decimals" in context.mistakes_made
         if any(is_decimal and (rank == Rank.OWN or not is_a_slip) for rank, is_decimal in ranks):
             return Verdict("right", is_inferred=True)
         if any(rank == Rank.OWN for rank, _ in ranks):

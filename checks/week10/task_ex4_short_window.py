@@ -1,7 +1,8 @@
 """10.ex4: historical simulation on a shorter window.
 
 Right: as in 10.4, whose mistakes and credits apply. One that was charged there costs nothing here, and nor does
-whatever their own code for 10.4 gives with this window. Under other names a count of violations proves it, on either stretch of days.
+whatever their own code for 10.4 gives with this window.
+Under other names a count of violations proves it, on either stretch of days.
 """
 
 from collections.abc import Iterator

@@ -62,7 +62,7 @@ class Fitting(Sample):
     omega_unit: float = 1.0
     weight_unit: float = 1.0
     sigma_unit: float = 1.0
-    sigma_power: int = 1
+    sigma_power: float = 1
     sigma_lag: int = 0
     residuals: str = "standardised"
     swapped: str = ""

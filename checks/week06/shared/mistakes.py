@@ -113,6 +113,14 @@ VARIANCE = Mistake(
     _with_or_without_z(*({"sigma_power": 2, "sigma_unit": unit} for unit in (1, 100, 1e4))),
     credit=0.25,
 )
+ROOTED_TWICE = Mistake(
+    "root-of-sigma",
+    "units",
+    "has the square root of the volatility",
+    "arch's conditional volatility is a standard deviation already.",
+    [{"sigma_power": 0.5, "sigma_unit": unit} for unit in (1, 10, 0.1, 100)],
+    credit=0.25,
+)
 SIGMA_EARLY = Mistake(
     "sigma-uses-same-day",
     "look-ahead",
@@ -128,7 +136,7 @@ SIGMA_LATE = Mistake(
     [{"sigma_lag": 1}],
     credit=0.25,
 )
-VOLATILITY = (SIGMA_IN_PERCENT, SIGMA_RESCALED, VARIANCE, SIGMA_EARLY, SIGMA_LATE)
+VOLATILITY = (SIGMA_IN_PERCENT, SIGMA_RESCALED, VARIANCE, ROOTED_TWICE, SIGMA_EARLY, SIGMA_LATE)
 
 RESIDUALS = (
     Mistake(

@@ -48,6 +48,10 @@ class Context:
     def made_before(self) -> set[str]:
         return {slip.diagnosis for verdict in self.verdicts.values() for slip in verdict.slips}
 
+    @property
+    def mistakes_made(self) -> set[str]:
+        return {slip.mistake.name for verdict in self.verdicts.values() for slip in verdict.slips}
+
     def revise(self, criterion: Any, **changes: Any) -> None:
         self.verdicts[criterion] = replace(self.verdicts[criterion], **changes)
 

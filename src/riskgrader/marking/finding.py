@@ -109,6 +109,22 @@ class Finder:
             context.revise(found[0], doubt="it stands under another exercise, and this one is never named")
         for criterion in check.parts:
             self._claim(criterion, verdicts[criterion])
+        if stray := next((c for c in found if self._is_from_elsewhere(c, check.task_id)), None):
+            context.revise(stray, doubt="it stands outside this exercise, whose own fit gives other values")
+
+    def _is_from_elsewhere(self, criterion: Criterion, task: str) -> bool:
+        """Whether a right value is only another task's, while this one's section made a fit that nothing explains."""
+        scene, verdict = self._scene, self._context.verdicts[criterion]
+        if not (verdict.state == "right" and verdict.attempt and _is_shared(criterion, verdict, self._context)):
+            return False
+        if task not in scene.outline.labelled or any(
+            scene.rank(x.sighting, task) == Rank.OWN for x in verdict.attempt.leaves
+        ):
+            return False
+        fits = (s for s in self._context.run.sightings if s.site.how == "fitted")
+        answers = (v.attempt.leaves for v in self._context.verdicts.values() if v.attempt)
+        has_fit = any(scene.rank(fit, task) == Rank.OWN for fit in fits)
+        return has_fit and not any(scene.rank(leaf.sighting, task) == Rank.OWN for leaves in answers for leaf in leaves)
 
     def _claim(self, criterion: Criterion, verdict: Verdict) -> None:
         """So that no later task takes this answer, or a copy of it, for its own."""
@@ -188,6 +204,8 @@ class Finder:
         states = {verdicts[variable].state for variable in variables if verdicts[variable].is_answered}
         is_unusable = verdicts[function].state == "error" or not verdicts[function].is_readable
         is_helper = function.has_own_names(self._context) and (states == {"right"} or (states and is_unusable))
+        # The notes use one of these names, so without the prompts a student may give it another kind of result.
+        is_helper = is_helper or (states and not (self._context.knows_the_names or verdicts[function].is_readable))
         if verdicts[function].state != "right" and is_helper:
             verdicts[function] = missing("is left alone as your own helper")
         for variable in variables if verdicts[function].is_answered else ():

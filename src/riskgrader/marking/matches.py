@@ -243,13 +243,16 @@ class Matches(Criterion):
         # The reference's recipes come first, since they have the most steps to get wrong.
         for source in dict.fromkeys(source for source, _ in accepted):
             evidence = Evidence(values, [recipe for other, recipe in accepted if other == source], context.run)
-            if is_incomplete(evidence, self.fields):
-                faults = [Fault.of(INCOMPLETE)]
-                break
-            found = explain([evidence], self.fields, self.mistakes, context.made_before, min(depth, self.depth))
+            # Days may be missing only because an earlier mistake, such as another sample, is repeated.
+            lacks_days, made = is_incomplete(evidence, self.fields), context.mistakes_made
+            mistakes = [mistake for mistake in self.mistakes if not lacks_days or mistake.name in made]
+            found = explain([evidence], self.fields, mistakes, context.made_before, min(depth, self.depth))
             # A constant is honest work only if the mistake gives one, as a quantile of the whole sample does.
             if found and (not is_flat(values) or is_flat({key: found[1].values().get(key, 0.0) for key in values})):
                 return self.mistaken(attempt, *found, accepted)
+            if lacks_days:
+                faults = [Fault.of(INCOMPLETE)]
+                break
         if context.refused and faults == [self.otherwise]:
             diagnosis = f"is not right, and cannot be judged by `{context.refused[0]}`, which holds no real attempt"
             faults = [Fault(("other",), diagnosis, "Mend the earlier answer first.")]

@@ -64,6 +64,10 @@ class NumberSearch:
             return self._typed() or self._mistaken(readings, is_enough)
         if mistaken := self._mistaken(readings, is_enough):
             return mistaken
+        # The right number may only lie in a fit's result, while the one that is reported was typed.
+        replay = None if self._version(best.leaves()).is_used else self.context.replayed
+        if replay and (typed := self._mistyped([best], replay.run)):
+            return typed
         return Verdict(
             "right",
             follows=best.source,

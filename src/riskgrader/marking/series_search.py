@@ -144,14 +144,10 @@ class SeriesSearch:
         def preference(leaf: Leaf) -> tuple[object, ...]:
             is_kept, site = leaf.how in ("kept", "fitted"), leaf.sighting.site
             is_whole = self.field.tolerance.same_length and len(column(leaf)) == len(self._sketches[0])
-            return (
-                is_whole,
-                is_kept,
-                (units or {}).get(leaf) == 1,
-                bool(site.name),
-                column(leaf).dates is not None,
-                -leaf.order,
-            )
+            unit = (units or {}).get(leaf, 0)
+            is_its_size = bool(unit) and 0.6 < _ratio(column(leaf), self._sketches[0]) / unit < 1.6
+            is_dated = column(leaf).dates is not None
+            return is_whole, is_its_size, is_kept, unit == 1, bool(site.name), is_dated, -leaf.order
 
         leaf = max(leaves, key=preference)
         unit = units[leaf] if units else 1.0

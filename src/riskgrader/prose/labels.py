@@ -10,7 +10,7 @@ _NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nin
 _NUMBER = rf"(?:[1-9](?![\d%])(?![.,]\d)|(?:{'|'.join(_NUMBERS)})\b)"
 _WORD = r"(?:exercises?|exercice|questions?|problems?|tasks?|answers?|ex|qn?|qu|no|a(?=\d))"
 _OPENING = r"[\W_]*(?:(?:and|now|for|my|answers?|to|code|solution)\W+)*"
-_OTHERS = rf"(?P<others>(?:\s*(?:,|&|\+|/|and|-|to)\s*{_WORD}?\s*{_NUMBER}(?=\s*(?:$|[^\w\s]|and\b)))*)"
+_OTHERS = rf"(?P<others>(?:\)?\s*(?:,|&|\+|/|and|-|to)\s*{_WORD}?\s*\(?{_NUMBER}(?=\s*(?:$|[^\w\s]|and\b)))*)"
 _SECTION = r"(?:\d+\.\d+\.(?P<group>\d)|(?P<title>TITLES)\b)"
 _FORMS = (
     rf"{_OPENING}{_WORD}?\W*{_SECTION}(?:[\W_]*(?:TITLES))?[\W_]*{_WORD}?[\W_]*(?<!\d)(?P<number>{_NUMBER}){_OTHERS}",
