@@ -40,7 +40,9 @@ class SelfCheck:
         with ExitStack() as stack:
             # Confined where that is free, so that the verdict is the one that `grade` will give.
             sandbox = Sandbox.CONFINED if sys.platform == "linux" or must_confine else Sandbox.NONE
-            self._worker = stack.enter_context(Worker(sandbox, filter(None, [self.assignment.course.folder]), spares=2))
+            self._worker = stack.enter_context(
+                Worker(sandbox, filter(None, [self.assignment.course.folder]), 2 + (sandbox is Sandbox.CONFINED))
+            )
             # Imported only now, so that this process and the worker load their libraries side by side.
             from riskgrader.grader import Grader
             from riskgrader.runner.canaries import escapes

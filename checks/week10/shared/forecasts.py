@@ -67,9 +67,17 @@ class Historical(Forecast):
     tail: str = "lower"
     statistic: str = "quantile"
     rank: int = 0
+    last_days: int = 0  # Forecast only so many.
+
+    def glimpse(self) -> Self:
+        return (self.span == "rolling" and self.changed({"last_days": 4})) or self
 
     def path(self) -> Floats:
         returns, window = self.returns().values, self.window + self.extra_days
+        skipped = max(len(returns) - window - self.last_days, 0) if self.last_days else 0
+        return np.concatenate([np.full(skipped, np.nan), self._forecasts(returns[skipped:], window)])
+
+    def _forecasts(self, returns: Floats, window: int) -> Floats:
         p, direction = (self.p, 1) if self.tail == "lower" else (1 - self.p, -1)
         if self.span == "expanding":
             return np.asarray(-direction * pd.Series(returns).expanding().quantile(p, self.rule).shift(1))

@@ -1,5 +1,7 @@
 """The command that students have. What it needs is imported only once it runs, so that `--help` is instant."""
 
+import atexit
+import gc
 import os
 import sys
 from pathlib import Path
@@ -60,6 +62,9 @@ def main() -> None:
     os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
     for stream in (sys.stdout, sys.stderr):
         getattr(stream, "reconfigure", lambda **_: None)(errors="replace")  # Windows pipes cannot show every name.
+    # Importing the libraries makes many objects and little garbage, so collecting often only costs time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)  # Or Python would spend a third of a second tidying them up as it exits.
     try:
         app(prog_name="riskgrader")
     except (UsageError, OSError) as error:

@@ -1,6 +1,7 @@
 """Grades hand-ins in parallel. Each job has its own warm worker and its own store of expected answers."""
 
 import atexit
+import gc
 import multiprocessing
 import os
 import signal
@@ -134,6 +135,7 @@ _setups: list[Setup] = []  # In a job's process, the one that it was started wit
 
 def _begin(setup: Setup) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The main process decides what Ctrl-C does.
+    gc.set_threshold(100_000)  # As in the main process.
     _setups.append(setup)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 

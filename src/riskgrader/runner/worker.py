@@ -37,7 +37,10 @@ _SET_VARIABLES = {
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
 }
-_BOOTSTRAP = "import sys; sys.path.append(sys.argv.pop(1)); from riskgrader.runner.child.main import main; main()"
+_BOOTSTRAP = (
+    "import gc, sys; gc.disable(); sys.path.append(sys.argv.pop(1)); "  # Imports make little garbage.
+    "from riskgrader.runner.child.main import main; gc.freeze(); gc.enable(); main()"
+)
 
 
 @dataclass
