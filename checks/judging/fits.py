@@ -1,14 +1,12 @@
 """The fits that a student's run made, and where a value has to stand to be meant as an answer."""
 
-from functools import lru_cache
-
 import numpy as np
 
-from riskgrader.authoring import Column, Context, Run
+from riskgrader.authoring import Column, Context, Run, remembered_with_first
 from riskgrader.authoring.extending import Fitted, Leaf, Sighting, column
 
 
-@lru_cache(maxsize=16)
+@remembered_with_first
 def fits_made(run: Run) -> list[tuple[Sighting, frozenset[str], Column, Column]]:
     """Each fit by `arch`, with the names of its parameters, the returns that it was given and its volatility."""
     made = []

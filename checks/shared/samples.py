@@ -38,7 +38,7 @@ def _returns(sample: Sample) -> Column:
     return column.holding(sample.unit * (values - values.mean() * sample.demeaned))
 
 
-@lru_cache(maxsize=1200)
+@lru_cache(maxsize=700)
 def cached_fit(
     returns: Column,
     start: int = 0,

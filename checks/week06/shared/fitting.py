@@ -6,7 +6,18 @@ from functools import lru_cache
 
 import numpy as np
 
-from riskgrader.authoring import Column, Field, Market, Recipe, Run, Tolerance, Values, labelled, series
+from riskgrader.authoring import (
+    Column,
+    Field,
+    Market,
+    Recipe,
+    Run,
+    Tolerance,
+    Values,
+    labelled,
+    remembered_with_first,
+    series,
+)
 from riskgrader.checks.judging.fits import fits_made, is_multiple
 from riskgrader.checks.shared.fit_mistakes import FROM_OWN_SIGMA
 from riskgrader.checks.shared.samples import Sample, cached_fit
@@ -158,12 +169,12 @@ class Fitting(Sample):
         }
 
 
-@lru_cache(maxsize=2048)
+@remembered_with_first
 def _was_fitted(run: Run, names: frozenset[str], returns: Column) -> bool:
     return any(names == fitted and is_multiple(given, returns) for _, fitted, given, _ in fits_made(run))
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=160)
 def _values(fitting: Fitting) -> Values:
     return fitting.computed()
 

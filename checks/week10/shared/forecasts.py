@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import ndtri, stdtrit
 
-from riskgrader.authoring import Column, Comparison, Context, Market, Recipe, Run, Values
+from riskgrader.authoring import Column, Comparison, Context, Market, Recipe, Run, Values, remembered_with_first
 from riskgrader.checks.judging.comparisons import InBlocks, once_settled
 from riskgrader.checks.judging.fits import fits_made
 from riskgrader.checks.shared.samples import Sample, cached_fit
@@ -247,7 +247,7 @@ class Garch(FromVariance):
         return values
 
 
-@lru_cache(maxsize=512)
+@remembered_with_first
 def _was_fitted(run: Run, returns: Column, has_mean: bool, has_nu: bool) -> bool:
     made = fits_made(run)
     starts = [

@@ -20,6 +20,7 @@ from riskgrader.marking.tolerance import Tolerance
 from riskgrader.marking.verdicts import Fault, Given, Own
 from riskgrader.runner.plain import Column
 from riskgrader.runner.record import Run
+from riskgrader.runner.remembering import remembered_with_first
 from riskgrader.tasks import Written
 
 __all__ = [
@@ -64,5 +65,6 @@ __all__ = [
     "no_look_ahead",
     "random_returns",
     "random_var",
+    "remembered_with_first",
     "series",
 ]

@@ -62,6 +62,7 @@ class Job:
 
             self._grader = Grader(setup.assignment, setup.data, setup.seed)
             require_confinement(self._worker)
+            gc.freeze()  # So that collecting after each submission does not walk the libraries too.
         except BaseException:
             self.close()
             raise
@@ -72,6 +73,7 @@ class Job:
     def grade(self, handin: Handin, fingerprint: str) -> Result:
         from riskgrader.cohort.choosing import open_handin
 
+        gc.collect()  # The last run's values are large, and refer to each other.
         notes: list[str] = []
         found: dict[str, object] = {}
         try:

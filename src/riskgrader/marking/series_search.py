@@ -56,7 +56,7 @@ class SeriesSearch:
         return [leaf for recipe in self.references for leaf in self._giving(recipe)]
 
     def likeness(self, series: Column) -> float:
-        return max((_likeness(series, sketch) for sketch in self._sketches), default=0.0)
+        return max((likeness(series, sketch) for sketch in self._sketches), default=0.0)
 
     def verdict(self) -> Verdict | None:
         found = self._accepted()
@@ -266,11 +266,6 @@ def _series_of(recipe: Recipe, key: str) -> Column:
     series = recipe.values()[key]
     assert isinstance(series, Column)
     return series
-
-
-@lru_cache(maxsize=4096)
-def _likeness(series: Column, expected: Column) -> float:
-    return likeness(series, expected)
 
 
 def _ratio(series: Column, expected: Column) -> float:

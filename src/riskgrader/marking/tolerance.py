@@ -1,7 +1,6 @@
 """When two numbers or series are the same answer, and how to show where they are not."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import TypeAlias
 
 import numpy as np
@@ -9,6 +8,7 @@ from numpy.typing import NDArray
 
 from riskgrader.results import Plot
 from riskgrader.runner.plain import Column, Floats
+from riskgrader.runner.remembering import remembered_with_first
 
 Value: TypeAlias = float | Column
 
@@ -93,12 +93,13 @@ def is_close(got: Value, want: Value) -> bool:
     return bool(len(apart) and np.median(apart) <= 0.05 and np.quantile(apart, 0.9) <= 0.25)
 
 
-@lru_cache(maxsize=256)
+@remembered_with_first
 def _logarithms(series: Column) -> tuple[Column, bool]:
     """Of its sizes, and whether it is always positive."""
     return series.holding(np.log(np.abs(series.values))), bool((series.values[np.isfinite(series.values)] > 0).all())
 
 
+@remembered_with_first
 def likeness(got: Column, want: Column) -> float:
     """From 0 to 1. It is blind to sign, scale, squaring and a shift of one day, which are mistakes in one series."""
     logarithms, is_positive = _logarithms(want)
