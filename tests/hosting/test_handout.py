@@ -53,7 +53,7 @@ def test_it_withholds_the_solutions_and_checks_by_every_route(python, tmp_path):
     assignment = assignment_from("week10", OWN, course_in(EXAMPLE))
     wheel = hand_out(python, tmp_path, assignment, SIMULATED, ["10.2", "10.4", "10.es", "10.basel"])
     archive, command = zipfile.ZipFile(wheel), [python.with_name("riskgrader")]
-    everything = b"".join([*map(archive.read, archive.namelist()), *(p.read_bytes() for p in tmp_path.glob("*.*"))])
+    everything = b"".join([*map(archive.read, archive.namelist()), *(p.read_bytes() for p in tmp_path.glob("[!.]*"))])
     written = [task.written for task in assignment.tasks if task.written]
     secrets = [text for part in written for text in (part.rubric, part.model_answer, *(item for _, item in part.items))]
     for folder in ("reference", "checks/week10", "checks/shared", "examples/course"):

@@ -66,9 +66,7 @@ def test_modes_cannot_be_changed_and_no_secret_is_in_the_environment(grade, tmp_
 
 def test_folders_that_are_hard_to_remove_are_removed(grade, worker):
     grade("import os\nos.mkdir('locked', 0)\nfor _ in range(1500):\n    os.mkdir('d')\n    os.chdir('d')")
-    assert [path.name for path in worker._scratch.iterdir() if path.is_dir()] == (
-        [worker._spare.folder.name] if worker._spare else []
-    )
+    assert {path for path in worker._scratch.iterdir() if path.is_dir()} == {spare.folder for spare in worker._spares}
 
 
 def test_the_spawned_worker_gives_the_same_result(grade, grader, monkeypatch):

@@ -39,7 +39,8 @@ class Tolerance:
     def recognises(self, got: Value, want: Value) -> bool:
         """As `accepts`, for a mistake. A shifted series lacks a day at one end, so gaps there are overlooked."""
         if not (isinstance(got, Column) or isinstance(want, Column)):
-            return self._is_within(got, want, self.naming)
+            is_only_tiny = self.naming < 1 and abs(got - want) > 0.05 * abs(want)  # Any two tiny numbers are near.
+            return not is_only_tiny and self._is_within(got, want, self.naming)
         if not self._may_fit(got, want):
             return False
         misses = self.misses(got, want, self.naming)
