@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from riskgrader.authoring import Check, Context, Field, Given, Known, Matches, Mistake, Own, Search, Uses, always
+from riskgrader.authoring import Check, Context, Field, Given, Known, Matches, Mistake, Own, Search, Trait, Uses, always
 from riskgrader.checks.judging.choices import either_distribution, same_as, second
 from riskgrader.checks.shared.fit_mistakes import WEIGHTS_RESCALED
 from riskgrader.checks.week06.shared.fitting import SUM_OF_WEIGHTS, WEIGHT
@@ -25,7 +25,16 @@ def with_own_beta(context: Context, alpha: Own) -> Iterator[Given]:
         yield Given(beta if alpha.is_right else alpha, Known({"persistence": total}))
 
 
-MISTAKES = [SWAPPED, WEIGHTS_RESCALED, *FITTING]
+MOVED_BY_THE_MEAN = Mistake(
+    "parameter-moved-by-the-mean",
+    "method",
+    "is the parameter before the one that is meant, since a constant mean comes first in the list",
+    "Read each parameter by its name, and fit a mean of zero.",
+    [{"mean": "constant", "swapped": "by the mean", "omega_unit": unit} for unit in (1e4, 1)],
+    excused_by="constant-mean",
+    traits=Trait.WORKING,
+)
+MISTAKES = [SWAPPED, MOVED_BY_THE_MEAN, WEIGHTS_RESCALED, *FITTING]
 ALPHA = figure("alpha", Field("alpha[1]", WEIGHT, words="alpha"), either_distribution, MISTAKES, is_shared=always)
 same_model = partial(same_as, ALPHA, "dist", either_distribution)
 BETA = figure("beta", Field("beta[1]", WEIGHT, words="beta"), same_model, MISTAKES, is_shared=always)

@@ -7,7 +7,7 @@ from tests.support import ROOT, kinds
 FOLLOWS = {"follow-through"}
 # The kinds of finding on each attempted task that has any. The other examples are right.
 LABELS = {
-    "week06/constant-mean.qmd": {"6.4": {"method"}, **dict.fromkeys(["6.5", "6.6", "6.7", "6.ex2"], FOLLOWS)},
+    "week06/constant-mean.qmd": {"6.4": {"method"}, **dict.fromkeys(["6.5", "6.6", "6.7", "6.ex1", "6.ex2"], FOLLOWS)},
     "week06/sigma-in-percent.py": {"6.4": {"units"}, "6.5": FOLLOWS, "6.6": FOLLOWS},
     "week06/wrong-choice.ipynb": {"6.ex1": {"method"}},
     "week10/look-ahead.ipynb": {"10.4": {"look-ahead"}, **dict.fromkeys(["10.8", "10.9", "10.ex4"], FOLLOWS)},
@@ -24,4 +24,5 @@ def test_labels_hold(file, grade):
     found = {task.id: kinds(task) for task in tasks.values() if task.findings and task.status != "missing"}
     assert found == LABELS.get(f"{file.parent.name}/{file.name}", {})
     assert all(tasks[task].status == "passed" for task, seen in found.items() if seen == {"follow-through"})
-    assert result.automatic_score > 0 and not result.held
+    assert result.automatic_score > 0
+    assert not [task for task in tasks.values() if task.review and task.status != "missing"]

@@ -109,6 +109,8 @@ class Fitting(Sample):
             beta = replace(self, ticker=self.beta_of[0], dist=self.beta_of[1]).fit().parameters["beta[1]"]
         if self.swapped == "alpha and beta":
             alpha, beta = beta, alpha
+        if self.swapped == "by the mean":
+            alpha, beta = parameters["omega"], alpha
         persistences = {
             "alpha + beta": alpha + beta,
             "beta alone": beta,

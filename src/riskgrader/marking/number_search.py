@@ -206,16 +206,17 @@ class NumberSearch:
         is_right = {leaf for reading in readings for leaf in reading.leaves()}
         sites = {(leaf.sighting.spot.site, leaf.path) for leaf in right}
 
-        def is_suspect(leaf: Leaf) -> bool:
-            rank = scene.rank(leaf.sighting, self.task)
+        lowest = version.rank if version and is_enough else Rank.BEFORE_THE_EXERCISES
+
+        def is_suspect(leaf: Leaf, rank: Rank) -> bool:
             is_own_exercise = rank == Rank.OWN and self.task in scene.exercises
             if leaf in is_right or (scene.is_anothers(leaf, self.owner) and not (is_own_exercise and leaf.is_used)):
                 return False
             if not (version and is_enough):
-                return rank > Rank.ANOTHER_TASKS
+                return True
             if rank > version.rank:
                 return leaf.is_used
-            if rank < version.rank or not (leaf.is_used or leaf.sighting.site.name):
+            if not (leaf.is_used or leaf.sighting.site.name):
                 return False
             if right:  # Beside a right value, it takes a later one that goes by the same name.
                 return leaf.order > version.last and (
@@ -226,8 +227,8 @@ class NumberSearch:
             return any(scene.are_together(leaf.sighting, other.sighting) for other in version.leaves[:20])
 
         is_series = field_.read is not number
-        leaves = (leaf for same in scene.leaves.short for leaf in same) if is_series else scene.leaves.numbers
-        return set(filter(is_suspect, leaves))
+        ranked = scene.ranked(self.task, is_series)
+        return {leaf for rank, leaves in ranked.items() if rank >= lowest for leaf in leaves if is_suspect(leaf, rank)}
 
     def _as_meant(
         self, reading: _Reading, right: Sequence[_Reading]

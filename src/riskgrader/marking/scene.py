@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import chain
 from typing import Literal
 
 from riskgrader.marking.leaves import Leaf, Leaves
@@ -31,6 +32,7 @@ class Scene:
         self._claims: dict[object, set[object]] = {}
         self._positions: dict[Sighting, Position] = {}
         self._ranks: dict[tuple[Sighting, str], Rank] = {}
+        self._ranked: dict[tuple[str, bool], dict[Rank, list[Leaf]]] = {}
 
     def position(self, sighting: Sighting) -> Position:
         if sighting not in self._positions:
@@ -41,11 +43,20 @@ class Scene:
         self.outline.infer_sections(computes)
         self._positions.clear()
         self._ranks.clear()
+        self._ranked.clear()
 
     def rank(self, sighting: Sighting, task: str) -> Rank:
         if (rank := self._ranks.get((sighting, task))) is None:
             rank = self._ranks[sighting, task] = self._rank_at(self.position(sighting), task)
         return rank
+
+    def ranked(self, task: str, are_series: bool) -> dict[Rank, list[Leaf]]:
+        """The numbers, or the short series, by how well their places suit the task."""
+        if (task, are_series) not in self._ranked:
+            ranked = self._ranked[task, are_series] = {}
+            for leaf in chain(*self.leaves.short) if are_series else self.leaves.numbers:
+                ranked.setdefault(self.rank(leaf.sighting, task), []).append(leaf)
+        return self._ranked[task, are_series]
 
     def _rank_at(self, position: Position, task: str) -> Rank:
         here = self.outline.tasks_at(position)
