@@ -36,7 +36,8 @@ def is_in_a_function(leaf: Leaf, context: Context) -> bool:
 def is_taken_up(leaf: Leaf, context: Context) -> bool:
     """The notes' function returns residuals with every fit, so they count only where the student picks them out."""
     fitting = {sighting.lines[:-1] for sighting, *_ in fits_made(context.run) if len(sighting.lines) > 1}
-    is_with_its_fit = isinstance(held := leaf.sighting.value, dict) and any(isinstance(v, dict) for v in held.values())
+    parts = held.values() if isinstance(held := leaf.sighting.value, dict) else ()
+    is_with_its_fit = any(isinstance(part, dict | float) for part in parts)
     is_returns = is_multiple(column(leaf), context.market.returns(context.settings.security))
     return (
         leaf.how != "fitted"

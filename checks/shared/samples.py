@@ -85,7 +85,7 @@ OTHER_SAMPLE = Mistake(
     "is computed from a different stretch of days",
     "Print the length and the first and last date of your sample, and compare them with the task.",
     _other_rows,
-    traits=Trait.OTHER_WORK | Trait.ALONE,
+    traits=Trait.OTHER_WORK | Trait.HABIT | Trait.ALONE,
 )
 SIMPLE_RETURNS = Mistake(
     "simple-returns",

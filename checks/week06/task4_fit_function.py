@@ -7,12 +7,26 @@ A slip in the units keeps a quarter or half, and a constant mean half (`WHOLE_FI
 
 from dataclasses import replace
 
-from riskgrader.authoring import Case, Check, Drawn, Field, Function, Matches, Search, Tolerance, random_returns, series
+from riskgrader.authoring import (
+    Case,
+    Check,
+    Context,
+    Drawn,
+    Evidence,
+    Field,
+    Function,
+    Matches,
+    Recipe,
+    Search,
+    Tolerance,
+    random_returns,
+    series,
+)
 from riskgrader.checks.judging.fits import is_in_a_function
 from riskgrader.checks.judging.properties import ignores_sign
 from riskgrader.checks.shared.samples import SEEDS
-from riskgrader.checks.week06.shared.fitting import BOTH, FIT_FIELDS, SIGMA, accepted, as_variances
-from riskgrader.checks.week06.shared.mistakes import FITTING, WHOLE_FIT
+from riskgrader.checks.week06.shared.fitting import BOTH, FIT_FIELDS, SIGMA, Fitting, accepted, as_variances
+from riskgrader.checks.week06.shared.mistakes import FITTING, WHOLE_FIT, stretches_fitted
 
 # A thousand days pin the optimum down less tightly than the course's six thousand. Mistakes still show in sigma and z.
 _LOOSER = {"omega": Tolerance(rel=1e-2), "nu": Tolerance(rel=1e-2)}
@@ -34,6 +48,17 @@ FIT_GARCH = Function(
     properties=[ignores_sign([case(1100, 2, "normal")])],
     count=4,
 )
+
+
+def other_right_fits(context: Context) -> list[Recipe]:
+    """A function is not to blame for the days that it is given."""
+    market = context.market
+    whole = [Fitting(market, context.settings.security, dist=dist) for dist in BOTH]
+    stretches = stretches_fitted(whole[0], Evidence({}, [], context.run))
+    on_stretches = (replace(fit, **rows) for fit in whole for rows in stretches)
+    return [*as_variances(accepted(market, market.tickers, BOTH)), *on_stretches]
+
+
 # Under another name, a function is judged by the fits that it made.
 FITS_MADE = Matches(
     "",
@@ -44,7 +69,7 @@ FITS_MADE = Matches(
         "fitting function",
         is_daily=True,
         units=(1, 100, 1e4),
-        also=lambda c: as_variances(accepted(c.market, c.market.tickers, BOTH)),
+        also=other_right_fits,
         where=is_in_a_function,
         is_exclusive=False,
     ),

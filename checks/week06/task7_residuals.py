@@ -48,4 +48,11 @@ DIAGNOSTICS = Matches(
     proves=[Z],
     weight=0,
 )
-CHECK = Check("6.7", [Z], extras=[DIAGNOSTICS], workings=workings, signs="std_resid")
+
+
+def doubt(context: Context) -> str:
+    is_contradicted = context.verdicts[Z].is_other_work and context.verdicts[DIAGNOSTICS].state == "right"
+    return "the right residuals are tested elsewhere in the work" if is_contradicted else ""
+
+
+CHECK = Check("6.7", [Z], extras=[DIAGNOSTICS], workings=workings, doubt=doubt, signs="std_resid")

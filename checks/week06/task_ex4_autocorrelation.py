@@ -13,10 +13,10 @@ from typing import Any
 from riskgrader.authoring import Check, Context, Field, Matches, Mistake, Own, Search, Tolerance, Trait, Uses, always
 from riskgrader.checks.judging.choices import either, either_distribution, first, others, same_as
 from riskgrader.checks.judging.reading import first_lags
-from riskgrader.checks.shared.samples import SAMPLE_MISTAKES
+from riskgrader.checks.shared.samples import OTHER_SECURITY, SIMPLE_RETURNS
 from riskgrader.checks.week06.shared.correlations import ANY_MEASURE, Autocorrelation
 from riskgrader.checks.week06.shared.fitting import BOTH
-from riskgrader.checks.week06.shared.mistakes import FITTING
+from riskgrader.checks.week06.shared.mistakes import FITTING, OTHER_STRETCH
 from riskgrader.checks.week06.shared.own_fits import own_fits, own_sample
 from riskgrader.checks.week06.task7_residuals import Z
 
@@ -94,7 +94,7 @@ OF_RETURNS = Matches(
     "acf_squared_returns",
     [Field("acf", Tolerance(abs=3e-3, same_length=True, naming=0.1), read=first_lags)],
     of_returns,
-    [*MISTAKES, *SAMPLE_MISTAKES],
+    [*MISTAKES, OTHER_SECURITY, OTHER_STRETCH, SIMPLE_RETURNS],
     [Uses(own_sample, partial(of_own, "returns"))],
     only={"ticker": either},
     search=search("returns", also=of_returns),

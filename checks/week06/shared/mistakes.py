@@ -27,7 +27,7 @@ def _other_models(fitting: Fitting) -> list[Changes]:
     return [{"model": model} for model in confused[fitting.model]]
 
 
-def _stretches_fitted(fitting: Fitting, evidence: Evidence) -> list[Changes]:
+def stretches_fitted(fitting: Fitting, evidence: Evidence) -> list[Changes]:
     """Each run of this security's days that the student made a fit to."""
     whole, rows = replace(fitting, rows=(None, None)).returns(), set()
     for _, _, fitted, _ in fits_made(evidence.run)[:20] if evidence.run and fitting.ticker else ():
@@ -76,13 +76,14 @@ SCALED_TWICE = Mistake(
     credit=0.25,
     traits=Trait.OTHER_WORK | Trait.ALONE,
 )
+OTHER_STRETCH = replace(OTHER_SAMPLE, fitted=stretches_fitted)
 FITTING = (
     CONSTANT_MEAN,
     OTHER_DISTRIBUTION,
     FIT_ON_DECIMALS.also(Trait.OTHER_WORK),
     DEMEANED,
     OTHER_SECURITY,
-    replace(OTHER_SAMPLE, fitted=_stretches_fitted),
+    OTHER_STRETCH,
     SIMPLE_RETURNS,
     OTHER_MODEL,
     SCALED_TWICE,

@@ -186,6 +186,7 @@ RATE_UNITS = Mistake(
     "The rate is the share of evaluated days with a violation, on the same scale as p.",
     [{"rate": "percent"}, {"rate": "count"}],
     credit=0.5,
+    traits=Trait.WORKING,
 )
 INVERTED_RATIO = Mistake(
     "ratio-inverted",

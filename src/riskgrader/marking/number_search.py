@@ -126,18 +126,17 @@ class NumberSearch:
             return reading
         values, replay, naming = reading.recipe.values(), self.context.replayed, among is not None
         for field_ in (field_ for field_ in self.fields if field_.key in values):
-            if (naming or reading.source) and not _stands_out(field_, values[field_.key], naming):
-                continue
-            for leaf, unit in self._holding(field_, values[field_.key], naming):
-                if (
-                    leaf not in among[field_.key]
-                    if among
-                    else reading.source and self.scene.is_anothers(leaf, self.owner)
-                ):
+            stands_out = _stands_out(field_, values[field_.key], naming)
+            for leaf, unit in self._holding(field_, values[field_.key], naming) if stands_out or not naming else ():
+                is_presented = bool(reading.source) and self._is_presented_as(leaf, field_.key)
+                is_doubtful = reading.source and (not stands_out or self.scene.is_anothers(leaf, self.owner))
+                if leaf not in among[field_.key] if among else is_doubtful and not is_presented:
                     continue
                 if not replay:
                     is_confirmed = _is_telling(leaf.value) or not naming
-                elif (again := leaf.again(replay.run)) is None or (again == leaf.value and self._is_constant(leaf)):
+                elif (again := leaf.again(replay.run)) is None or (
+                    again == leaf.value and self._is_constant(leaf) and not is_presented
+                ):
                     is_confirmed = False
                 else:
                     is_confirmed = any(_agrees(field_, again, unit, want.get(field_.key), naming) for want in there())
@@ -286,6 +285,10 @@ class NumberSearch:
         )
         text = name or (leaf.sighting.site.caption or leaf.sighting.site.label) * (not leaf.path)
         return bool(words and re.search(words, text, re.IGNORECASE))
+
+    def _is_presented_as(self, leaf: Leaf, key: str) -> bool:
+        """Shown by that name in the task's own section. Then even a count of 0 is plainly meant."""
+        return leaf.is_used and self.scene.rank(leaf.sighting, self.task) == Rank.OWN and self._is_called(leaf, key)
 
     def _is_cued(self, leaf: Leaf) -> bool:
         cue, texts = (

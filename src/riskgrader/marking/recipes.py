@@ -99,6 +99,7 @@ class Trait(Flag):
     COMMON = auto()  # It is worth trying in threes.
     HIDES_MORE = auto()  # It is recognised from part of the answer, so a look-ahead may lie behind it.
     OTHER_WORK = auto()  # A later exercise asks for just this, so the value may not be meant as this answer.
+    HABIT = auto()  # Once it has been made, a value that shows it again is not other work.
     WORKING = auto()  # Right work has this value too, on its way to the answer.
     PRESENTATION = auto()  # If it is made after the right answer was kept, it only shows that in other units.
     ONLY_REPEATED = auto()  # It could match by luck, so it is named only if an earlier task showed it.
@@ -135,6 +136,11 @@ class Slip:
     @property
     def diagnosis(self) -> str:
         return self.mistake.diagnosis.format(**self.changes, asked=self.asked)
+
+    def repeated(self) -> "Slip":
+        if Trait.HABIT not in (traits := self.mistake.traits):
+            return self
+        return dataclasses.replace(self, mistake=dataclasses.replace(self.mistake, traits=traits & ~Trait.OTHER_WORK))
 
 
 @dataclass(frozen=True)
@@ -211,7 +217,7 @@ def simplest_first(
     slips: list[Slip], made_before: set[str], depth: int, is_quick: bool = False
 ) -> Iterator[list[tuple[Slip, ...]]]:
     """Mistakes that the student has made already come first, and do not count towards the depth."""
-    old = [slip for slip in slips if slip.diagnosis in made_before]
+    old = [slip.repeated() for slip in slips if slip.diagnosis in made_before]
     new = [
         slip for slip in slips if slip.diagnosis not in made_before and Trait.ONLY_REPEATED not in slip.mistake.traits
     ]
@@ -227,7 +233,7 @@ def simplest_first(
 
 
 def _reproducing(slips: tuple[Slip, ...], evidence: Evidence, fields: Sequence[Field]) -> Recipe | None:
-    if len({slip.mistake for slip in slips}) < len(slips):
+    if len({slip.mistake.name for slip in slips}) < len(slips):
         return None
     for base in evidence.bases:
         if (recipe := apply(slips, base)) and (not evidence.run or recipe.may_be_in(evidence.run)):

@@ -248,7 +248,7 @@ class SeriesSearch:
                 and candidate.likeness >= _RELATED
                 and (is_own or (version.is_used and candidate.likeness >= _ALIKE))
             ):
-                return replace(verdict, doubt="it is the nearest series, but may not be meant as the answer")
+                return replace(verdict, doubt="it is only the nearest series, and may not be meant as the answer")
         return None
 
     def _stale(self) -> Verdict | None:

@@ -38,7 +38,8 @@ def mark(
         finder.judge(check, check.task_id in words.sections and not scene.outline.is_skipped(check.task_id))
         for criterion in check.parts:
             context.verdicts[criterion] = sources.with_errors(criterion, context.verdicts[criterion], context)
-    if scene.outline.is_inferred:  # Mistaken answers now show where their exercises are, too.
+    if scene.program and (scene.outline.is_inferred or not scene.outline.labelled):
+        # Mistaken answers now show where their exercises are, too.
         finder.infer_sections()
         words = placed(scene.outline, marked, tasks)
     confirm_answers(context)

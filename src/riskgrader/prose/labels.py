@@ -23,7 +23,8 @@ _BARE = re.compile(
     r"[\s#*_>=(\[-]*(?:part )?(?:(?P<group>[1-9])\.)?(?P<number>[1-9])(?:[.):\]]+[*_]*(?:\s|$)|[*_]*\s*$)", re.I
 )
 _NUMERALS = ["i", "ii", "iii", "iv", "v", "vi", "vii"]
-_ROMAN = re.compile(rf"[\s#*_>=(\[-]*({'|'.join(_NUMERALS)})[.)\]]+[*_]*(?:\s|$)", re.IGNORECASE)
+_LETTERS = list("abcdefg")
+_SYMBOL = re.compile(r"[\s#*_>=(\[-]*([a-g](?=\))|[iv]{1,3})[.)\]]+[*_]*(?:\s|$)", re.IGNORECASE)
 _BARE_IN_A_HEADING = re.compile(r"[\s#*_=-]*(?:(?P<group>[1-9])\.)?(?P<number>[1-9])\s")
 
 
@@ -46,6 +47,7 @@ class Labels:
         self._forms = [re.compile(form.replace("TITLES", titles), re.IGNORECASE) for form in _FORMS]
         self._tasks = {task.id.lower(): task for task in tasks}
         self._group = 0  # From the last heading that named one, counted from 1.
+        self._has_numbers = False
 
     def read(self, line: str, is_heading: bool, takes_bare: bool) -> Label | None:
         line = line[:200]
@@ -55,15 +57,12 @@ class Labels:
         for match in filter(None, matches):
             if label := self._label(match):
                 return label
-        if self._group and takes_bare and (letter := re.match(r"[\s*_(]*([a-g])\)", line)):
-            place = self._place(ord(letter[1]) - ord("a") + 1, 0)
-            return Label((self._exercises[place - 1].id,), letter.end()) if place <= len(self._exercises) else None
-        if (
-            takes_bare
-            and (roman := _ROMAN.match(line))
-            and (place := self._place(_NUMERALS.index(roman[1].lower()) + 1, 0)) <= len(self._exercises)
-        ):
-            return Label((self._exercises[place - 1].id,), roman.end(), is_bare=True)
+        # Under a number, letters are parts of that exercise.
+        for symbols in ([_NUMERALS, _LETTERS][: 1 + bool(self._group or not self._has_numbers)]) * takes_bare:
+            if (match := _SYMBOL.match(line)) and match[1].lower() in symbols:
+                if (place := self._place(symbols.index(match[1].lower()) + 1, 0)) > len(self._exercises):
+                    return None
+                return Label((self._exercises[place - 1].id,), match.end(), symbols is _NUMERALS or not self._group)
         if group := self._group_named(line):
             self._group = group
         elif takes_bare and (match := _BARE.match(line) or (_BARE_IN_A_HEADING.match(line) if is_heading else None)):
@@ -88,7 +87,7 @@ class Labels:
         places = [self._place(number, group) for number in numbers]
         if not places or not all(0 < place <= len(self._exercises) for place in places):
             return None
-        self._group = group or self._group
+        self._group, self._has_numbers = group or self._group, True
         return Label(tuple(self._exercises[place - 1].id for place in places), match.end())
 
     def _place(self, number: int, group: int) -> int:
