@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from riskgrader.authoring import Column, Context, Run, remembered_with_first
+from riskgrader.authoring import Column, Context, Matches, Run, remembered_with_first
 from riskgrader.authoring.extending import Fitted, Leaf, Sighting, column
 
 
@@ -28,7 +28,8 @@ def is_multiple(series: Column, of: Column) -> bool:
 
 def is_in_a_function(leaf: Leaf, context: Context) -> bool:
     program, lines = context.scene.program if context.scene else None, leaf.sighting.lines
-    is_fit = leaf.how == "fitted" or not fits_made(context.run)  # A likelihood may be written by hand.
+    # A likelihood may be written by hand.
+    is_fit = leaf.how == "fitted" or isinstance(leaf.value, float) or not fits_made(context.run)
     inside = (f for f in program.functions if f.name != "main") if program and lines and is_fit else ()
     return any(function.cell == lines[-1][0] and lines[-1][1] in function.lines for function in inside)
 
@@ -44,6 +45,11 @@ def is_taken_up(leaf: Leaf, context: Context) -> bool:
         and not is_returns
         and (leaf.is_used or not (is_with_its_fit or leaf.sighting.lines[:-1] in fitting))
     )
+
+
+def doubt_of_residuals(residuals: Matches, diagnostics: Matches, context: Context) -> str:
+    is_contradicted = context.verdicts[residuals].is_other_work and context.verdicts[diagnostics].state == "right"
+    return "the right residuals are tested elsewhere in the work" if is_contradicted else ""
 
 
 def is_drawn(leaf: Leaf, context: Context) -> bool:

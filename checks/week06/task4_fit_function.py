@@ -24,8 +24,9 @@ from riskgrader.authoring import (
 )
 from riskgrader.checks.judging.fits import is_in_a_function
 from riskgrader.checks.judging.properties import ignores_sign
+from riskgrader.checks.shared.fit_mistakes import OMEGA_OVER_100
 from riskgrader.checks.shared.samples import SEEDS
-from riskgrader.checks.week06.shared.fitting import BOTH, FIT_FIELDS, SIGMA, Fitting, accepted, as_variances
+from riskgrader.checks.week06.shared.fitting import BOTH, FIT_FIELDS, OMEGA, SIGMA, Fitting, accepted, as_variances
 from riskgrader.checks.week06.shared.mistakes import FITTING, WHOLE_FIT, stretches_fitted
 
 # A thousand days pin the optimum down less tightly than the course's six thousand. Mistakes still show in sigma and z.
@@ -74,4 +75,18 @@ FITS_MADE = Matches(
         is_exclusive=False,
     ),
 )
-CHECK = Check("6.4", function=FIT_GARCH, extras=[FITS_MADE])
+OMEGA_MADE = Matches(
+    "",
+    [Field("omega", OMEGA)],
+    lambda context: accepted(context.market, [context.settings.security], BOTH),
+    [OMEGA_OVER_100],
+    search=Search(
+        "fitting function's result",
+        where=is_in_a_function,
+        is_optional=True,
+        counts_only_if_wrong=True,
+        is_exclusive=False,
+    ),
+    weight=3,
+)
+CHECK = Check("6.4", function=FIT_GARCH, extras=[FITS_MADE, OMEGA_MADE])

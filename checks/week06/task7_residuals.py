@@ -5,11 +5,12 @@ Mixed units or a wrong sign keep half, and other residuals keep nothing (`RESIDU
 """
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from riskgrader.authoring import Check, Context, Field, Matches, Search, Trait, series
 from riskgrader.checks.judging.choices import first
-from riskgrader.checks.judging.fits import is_taken_up
+from riskgrader.checks.judging.fits import doubt_of_residuals, is_taken_up
 from riskgrader.checks.shared.fit_mistakes import COPIED_PARAMETERS
 from riskgrader.checks.week06.shared.correlations import ANY_MEASURE, Autocorrelation
 from riskgrader.checks.week06.shared.fitting import RESIDUAL, Fitting
@@ -50,9 +51,11 @@ DIAGNOSTICS = Matches(
 )
 
 
-def doubt(context: Context) -> str:
-    is_contradicted = context.verdicts[Z].is_other_work and context.verdicts[DIAGNOSTICS].state == "right"
-    return "the right residuals are tested elsewhere in the work" if is_contradicted else ""
-
-
-CHECK = Check("6.7", [Z], extras=[DIAGNOSTICS], workings=workings, doubt=doubt, signs="std_resid")
+CHECK = Check(
+    "6.7",
+    [Z],
+    extras=[DIAGNOSTICS],
+    workings=workings,
+    doubt=partial(doubt_of_residuals, Z, DIAGNOSTICS),
+    signs="std_resid",
+)

@@ -107,6 +107,15 @@ ROUNDED_PARAMETERS = replace(
     ways=[{"decimals": (omega, others)} for omega in (6, 7, 8) for others in (6, 4, 3, 2)],
     traits=Trait.ALONE,
 )
+FED_OTHER_RETURNS = Mistake(
+    "recursion-on-other-returns",
+    "data",
+    "has {fit_of}'s parameters, but is updated with {ticker}'s returns",
+    "Check that the returns in the recursion were brought up to date along with the fit.",
+    lambda recipe: [{**way, "fit_of": recipe.ticker} for way in other_tickers(recipe)],
+    credit=0.25,
+    traits=Trait.ALONE,
+)
 OTHER_FIT = Mistake(
     "other-securitys-fit",
     "data",
@@ -122,6 +131,7 @@ OTHER_FIT = Mistake(
 )
 GARCH_MISTAKES = (
     OTHER_FIT,
+    FED_OTHER_RETURNS,
     WEIGHTS_RESCALED,
     *(*ANY_RECURSION, WHOLE_SAMPLE_FIT, CONSTANT_MEAN, FIT_ON_DECIMALS, OMEGA_OVER_100),
     *(OMEGA_IN_PERCENT, NOT_UPDATED, T_FIT, RAW_T_QUANTILE, FIT_SEES_AHEAD, FIT_OFF_BY_ONE, ROUNDED_PARAMETERS),

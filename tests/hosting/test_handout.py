@@ -75,7 +75,7 @@ def test_it_withholds_the_solutions_and_checks_by_every_route(python, tmp_path):
     done = run("check", "week10", "week10.py", command=command, cwd=tmp_path)
     assert done.returncode == 0 and "This task is checked at grading" in done.stdout and "28 of 117" in done.stdout
     done = run("-m", "pytest", "--riskgrader", "week10", "week10.py", command=[python], cwd=tmp_path)
-    assert "4 passed, 10 skipped" in done.stdout
+    assert "4 passed, 11 skipped" in done.stdout
     live = RIGHT.replace("[:10].mean()", "[9]") + 'from riskgrader import check; check("10.es")'
     assert "`es` is VaR" in run("-c", live, command=[python], cwd=tmp_path).stdout
     assert f"./{wheel.name}" in (tmp_path / ".github" / "workflows" / "check.yml").read_text()

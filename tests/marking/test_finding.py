@@ -90,7 +90,9 @@ def test_choices_go_to_the_marker(grade):
     assert "I prefer it" in task.written.text and result.max_score == 100
 
 
-@pytest.mark.parametrize("label", ["## Exercise 3", "Q3:", "**10.12.1 (3)**", "## Exercises\n\n3.", "Question three."])
+@pytest.mark.parametrize(
+    "label", ["## Exercise 3", "Q3:", "**10.12.1 (3)**", "## Exercises\n\n3.", "Question three.", "## Exercises\n\nc)"]
+)
 def test_words_are_found_under_any_usual_label(label, grade):
     tasks = grade(f"{label}\nIt is one in a hundred, or else it is not.", "work.qmd")[1]
     assert tasks["10.ex3"].written.text == "It is one in a hundred, or else it is not."
@@ -142,3 +144,53 @@ print("Violations", breaches, "rate", breaches / 4000)
 """
     task = grade(RIGHT.text() + code)[1][f"10.ex{exercise}"]
     assert mistake in mistakes(task), said(task)
+
+
+FITTING = """import pandas as pd
+from arch import arch_model
+from statsmodels.stats.diagnostic import acorr_ljungbox
+data = pd.read_csv("Returns.csv", index_col="date", parse_dates=True)
+def estimate(r, dist):
+    fit = arch_model(100 * r.dropna(), mean="Zero", dist=dist).fit(disp="off")
+    omega = fit.params["omega"] / 1e4
+    print(fit.params["alpha[1]"] + fit.params["beta[1]"])
+    return {"omega": omega, "aic": fit.aic, "sd": fit.conditional_volatility / 100, "residual": fit.std_resid}
+thin, fat = estimate(data["JPM"], "normal"), estimate(data["JPM"], "t")
+thin["sd"].plot()
+print(thin["aic"], fat["aic"])
+"""
+
+
+def test_a_wrong_sample_is_followed_through_work_with_no_labels(grade):
+    code = FITTING.replace("def estimate", 'data = data.loc["2010":]\ndef estimate')
+    code += 'for dist in ("normal", "t"):\n    print(estimate(data["AAPL"], dist)["aic"])\n'
+    tasks = grade(code, week="week06")[1]
+    assert "other-sample" in mistakes(tasks["6.5"])
+    assert tasks["6.4"].status == tasks["6.ex1"].status == "passed", said(tasks["6.ex1"])
+
+
+def test_residuals_count_only_where_they_are_picked_out(grade):
+    code = FITTING + 'u = FIT["residual"]\nprint(acorr_ljungbox(u**2, lags=[10]))\n'
+    assert [grade(code.replace("FIT", fit), week="week06")[1]["6.7"].status for fit in ("fat", "thin")] == [
+        "passed",
+        "failed",
+    ]
+
+
+def test_omega_is_charged_to_the_function_that_converts_it(grade):
+    tasks = grade(FITTING.replace("/ 1e4", "/ 100") + 'print(thin["omega"])', week="week06")[1]
+    assert kinds(tasks["6.4"]) == {"units"} and "units" not in kinds(tasks["6.5"])
+
+
+def test_a_count_of_nothing_follows_from_a_far_too_high_var(grade):
+    code = """from arch import arch_model
+fit = arch_model(100 * mcd.iloc[:1000], mean="Zero").fit(disp="off")
+omega, alpha, beta = fit.params
+variance, limits = (fit.conditional_volatility.iloc[-1] / 100) ** 2, []
+for r in mcd.iloc[999:-1]:
+    variance = omega + alpha * r**2 + beta * variance
+    limits.append(2.326348 * variance**0.5)
+print({"violations": (mcd.iloc[1000:] < -np.array(limits)).sum()})"""
+    tasks = grade(*notebook(code))[1]
+    assert kinds(tasks["10.6"]) == {"units"}
+    assert any("count of GARCH" in line for line in tasks["10.8"].found), said(tasks["10.8"])
