@@ -105,6 +105,7 @@ def likeness(got: Column, want: Column) -> float:
     """From 0 to 1. It is blind to sign, scale, squaring and a shift of one day, which are mistakes in one series."""
     logarithms, is_positive = _logarithms(want)
     mine, theirs = aligned(_logarithms(got)[0], logarithms) if is_positive else aligned(got, want)
+    mine, theirs = mine[len(mine) // 20 :], theirs[len(mine) // 20 :]  # A recursion's start can swamp all the rest.
     best, are_finite = 0.0, bool(np.isfinite(mine @ theirs))
     for first, second in ((mine, theirs), (mine[1:], theirs[:-1]), (mine[:-1], theirs[1:])):
         fewest = max(2, len(first) // 4)
