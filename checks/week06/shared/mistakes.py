@@ -103,7 +103,7 @@ SIGMA_RESCALED = Mistake(
     "units",
     "has {sigma_unit:.4g} times the daily, decimal volatility",
     "Volatility scales with the returns, and only variance with their square. Nothing is annualised.",
-    _with_or_without_z(*({"sigma_unit": unit} for unit in (0.01, 10, 1e4, 252**0.5, 250**0.5))),
+    _with_or_without_z(*({"sigma_unit": unit} for unit in (0.01, 10, 1e4, 252**0.5, 250**0.5, 252))),
     credit=0.5,
 )
 VARIANCE = Mistake(

@@ -246,6 +246,7 @@ class SeriesSearch:
                 depth == 2
                 and is_likely
                 and candidate.likeness >= _RELATED
+                and any(leaf.how != "fitted" for leaf in version.leaves)
                 and (is_own or (version.is_used and candidate.likeness >= _ALIKE))
             ):
                 return replace(verdict, doubt="it is only the nearest series, and may not be meant as the answer")
