@@ -169,7 +169,7 @@ class Grader:
         score = ledger.score(check, places, is_charged=task.points > 0)
         for_marker = total(score.in_prose * task.points)
         written = written_answer(task, words, for_marker, is_computed=score.status not in ("missing", "manual"))
-        points, program = task.points - for_marker, context.scene and context.scene.program
+        points, program = task.points - for_marker, context.program
         lines = excerpt(program, sources.origins(verdicts)) if program else {}
         beside = [*check.criteria, *check.extras, *check.beside, *check.discusses]
         is_marked_here = self.assignment.course.sealed_settings is None  # A marker's figures include expected ones.

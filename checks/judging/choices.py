@@ -36,9 +36,8 @@ def same_as(
     """A later answer must make the same choice as an earlier one that is right."""
     verdict = context.verdicts.get(earlier)
     recipes = (*verdict.recipes, verdict.recipe) if verdict and verdict.is_plainly_right else ()
-    return list(dict.fromkeys(recipe.step(step) for recipe in recipes if recipe and recipe.step(step))) or otherwise(
-        context
-    )
+    chosen = (recipe.step(step) for recipe in recipes if recipe and recipe.step(step))
+    return list(dict.fromkeys(chosen)) or otherwise(context)
 
 
 def either_distribution(context: Context) -> list[str]:
@@ -59,7 +58,7 @@ def is_of_the_second_security(verdict: Verdict, context: Context) -> bool:
 
 def doubt_of_security(persistence: Matches, fits: Sequence[Matches], context: Context) -> str:
     """A stale variable gives the second security's persistence again, under another's name."""
-    code = context.scene.program.document.code if context.scene and context.scene.program else ""
+    code = context.program.document.code if context.program else ""
     if code and not any(context.verdicts[fit].is_answered for fit in fits if fit in context.verdicts):
         return f"no fit to {context.settings.security} was found to compare it with"
     named = [ticker for ticker in others(context)[:-1] if re.search(rf"[\"'.]{ticker}\b", code)]

@@ -21,6 +21,10 @@ NEVER_ON_DECIMALS = Mistake(
 )
 
 
+def _is_decimal(sigma: Column) -> bool:
+    return bool(np.nanmedian(sigma.values) < 0.1)
+
+
 @dataclass(frozen=True, eq=False)
 class FitOnDecimals(Criterion):
     def title(self, settings: Any) -> str:
@@ -32,9 +36,7 @@ class FitOnDecimals(Criterion):
     def judge(self, context: Context) -> Verdict:
         scene = context.scene
         assert scene
-        ranks = [
-            (scene.rank(s, context.task), np.nanmedian(sigma.values) < 0.1) for s, _, _, sigma in fits_made(context.run)
-        ]
+        ranks = [(scene.rank(fit, context.task), _is_decimal(sigma)) for fit, _, _, sigma in fits_made(context.run)]
         # A fit that was left on decimals by mistake, in another task, is not this experiment.
         is_a_slip = "fit-on-decimals" in context.mistakes_made
         if any(is_decimal and (rank == Rank.OWN or not is_a_slip) for rank, is_decimal in ranks):
@@ -57,10 +59,10 @@ class OfADecimalFit(Matches):
 
     def judge(self, context: Context) -> Verdict:
         verdict, made = super().judge(context), self._made(context)
-        if verdict.state != "right" or not (verdict.attempt and context.scene and context.scene.program):
+        if verdict.state != "right" or not (verdict.attempt and context.program):
             return verdict
         if any(parameters.gives(self.fields, verdict.values) for *_, parameters in made):
-            is_typed = verdict.values["beta[1]"] in context.scene.program.numbers
+            is_typed = verdict.values["beta[1]"] in context.program.numbers
             return replace(verdict, attempt=replace(verdict.attempt, is_confirmed=not is_typed))
         if made or context.run.may_fit_unseen:
             return verdict
@@ -70,7 +72,7 @@ class OfADecimalFit(Matches):
         return [
             (names, returns, Known(read_fields(self.fields, entry(sighting.value, "params"))[0]))
             for sighting, names, returns, sigma in fits_made(context.run)
-            if np.nanmedian(sigma.values) < 0.1
+            if _is_decimal(sigma)
         ]
 
 
@@ -86,8 +88,7 @@ class Duration(Criterion):
     def judge(self, context: Context) -> Verdict:
         held = [value for value in context.run.held.get(self.name, {}).values() if value is not None]
         if not held:
-            program = context.scene.program if context.scene else None
-            is_timed = not program or _CLOCK.search(program.document.code)
+            is_timed = not context.program or _CLOCK.search(context.program.document.code)
             is_attempted = any(context.verdicts[criterion].is_answered for criterion in self.of)
             return Verdict("right", is_inferred=True) if is_timed and is_attempted else missing()
         if any(isinstance(seconds := number(value), float) and 0 < seconds < float("inf") for value in held):

@@ -143,8 +143,8 @@ class TurbulentPeriod(Criterion):
             mean, bar = np.nanmean(inside), np.nanpercentile(sigma.values, TURBULENT_PERCENTILE)
             if mean > bar:
                 return Verdict("right", follows=source)
-            compared = (
-                f"its mean volatility is {mean:.4f}, and the sample's {TURBULENT_PERCENTILE}th percentile is {bar:.4f}"
+            usual = f"the sample's {TURBULENT_PERCENTILE}th percentile is {bar:.4f}"
+            details.append(
+                f"its mean volatility is {mean:.4f}, and {usual}" if len(inside) else "the data has no days in it"
             )
-            details.append(compared if len(inside) else "the data has no days in it")
         return Verdict("wrong", [Fault.of(self.calm, details[0])])

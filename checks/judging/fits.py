@@ -27,7 +27,7 @@ def is_multiple(series: Column, of: Column) -> bool:
 
 
 def is_in_a_function(leaf: Leaf, context: Context) -> bool:
-    program, lines = context.scene.program if context.scene else None, leaf.sighting.lines
+    program, lines = context.program, leaf.sighting.lines
     # A likelihood may be written by hand.
     is_fit = leaf.how == "fitted" or isinstance(leaf.value, float) or not fits_made(context.run)
     inside = (f for f in program.functions if f.name != "main") if program and lines and is_fit else ()

@@ -14,8 +14,7 @@ _MOST_VIOLATIONS = 0.2  # No VaR in the right units is broken more often.
 
 def units(context: Context) -> list[float]:
     """Any round number in the code may be what the portfolio is worth."""
-    program = context.scene.program if context.scene else None
-    written = program.numbers if program else {10.0**power for power in range(3, 10)}
+    written = context.program.numbers if context.program else {10.0**power for power in range(3, 10)}
     worth = [value for value in written if 1000 <= value < math.inf and value % 500 == 0]
     return [sign * unit for unit in (1, 100, *worth) for sign in (1, -1)]
 

@@ -64,10 +64,9 @@ class Independence(LikelihoodRatio):
         days = self.flags().values
         pooled = self.p if self.null == "p" else float(days.mean()) if self.pooled_over_all_days else None
         counts = self._transitions()
-        is_usual = self.pairs == "consecutive"
-        statistic = (
-            independence_test(days, pooled)["Test statistic"] if is_usual else independence_statistic(counts, pooled)
-        )
+        statistic = independence_statistic(counts, pooled)
+        if self.pairs == "consecutive":
+            statistic = independence_test(days, pooled)["Test statistic"]
         if self.is_corrected:
             statistic = float(stats.chi2_contingency(np.reshape(counts, (2, 2)), lambda_=0)[0])
         if self.null == "all days":

@@ -91,9 +91,8 @@ class Fitting(Sample):
         """Whether such a model was fitted to these returns. With no fit by arch, it may have been written by hand."""
         if not fits_made(run):
             return self.model == "GARCH" and run.may_fit_unseen
-        if self.beta_of and not replace(self, ticker=self.beta_of[0], dist=self.beta_of[1], beta_of=None).may_be_in(
-            run
-        ):
+        other = self.beta_of and replace(self, ticker=self.beta_of[0], dist=self.beta_of[1], beta_of=None)
+        if other and not other.may_be_in(run):
             return False
         names = {"omega", "alpha[1]", *_PARAMETERS[self.model], *_PARAMETERS[self.dist], *_PARAMETERS[self.mean]}
         return _was_fitted(run, frozenset(names), self.returns())
@@ -122,12 +121,8 @@ class Fitting(Sample):
             "omega + beta": 1e4 * fit.parameters["omega"] + beta,
             "omega + alpha + beta": 1e4 * fit.parameters["omega"] + alpha + beta,
         }
-        figures: dict[str, float | Column] = {
-            "alpha[1]": alpha,
-            "beta[1]": beta,
-            "persistence": persistences[self.persistence],
-        }
-        return parameters | figures | self._criteria(fit) | self._series(fit)
+        figures = {"alpha[1]": alpha, "beta[1]": beta, "persistence": persistences[self.persistence]}
+        return {**parameters, **figures, **self._criteria(fit), **self._series(fit)}
 
     def _criteria(self, fit: Fit) -> dict[str, float | Column]:
         days = len(fit.z)
@@ -165,10 +160,7 @@ class Fitting(Sample):
             "squared": z**2,
             "negated": -z,
         }
-        return {
-            "sigma": returns.holding(reported),
-            "z": returns.holding(residuals[self.residuals]),
-        }
+        return {"sigma": returns.holding(reported), "z": returns.holding(residuals[self.residuals])}
 
 
 @remembered_with_first

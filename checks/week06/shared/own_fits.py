@@ -81,9 +81,8 @@ def earlier_fits(tickers: Allowed, dists: Allowed, model: Model, answer: Matches
     """An answer about a fit uses the student's own fit of that model, and their own sample."""
     for ticker in tickers(context):
         if model == "GARCH":
-            yield from Uses(partial(own_fits, partial(_just, [ticker]), dists), partial(read_off, ticker))(
-                answer, context
-            )
+            earlier = Uses(partial(own_fits, partial(_just, [ticker]), dists), partial(read_off, ticker))
+            yield from earlier(answer, context)
         for own in own_sample(context) if ticker == context.settings.security else ():
             yield from (Given(own, Fitting(own.series("returns"), model=model, dist=dist)) for dist in dists(context))
 

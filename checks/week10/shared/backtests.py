@@ -59,12 +59,9 @@ class Violations(Recipe):
         return Column(np.concatenate([np.zeros(self.estimation_days), flags.values]))
 
     def _counted(self) -> Column:
-        var = self.forecast.series() if self.forecast else self.var
-        returns = (
-            replace(self.forecast, ticker=self.returns_of or self.forecast.ticker).returns()
-            if self.forecast
-            else self.returns
-        )
+        var, returns = self.var, self.returns
+        if forecast := self.forecast:
+            var, returns = forecast.series(), replace(forecast, ticker=self.returns_of or forecast.ticker).returns()
         assert var is not None and returns is not None
         days = var if self.forecast else returns[self.estimation_days :]
         r, limit = returns.on_days_of(days), shifted(var.on_days_of(days), self.lag)

@@ -55,7 +55,7 @@ _RECURSION = re.compile(r"(\w+)(?:\.i?loc)?\[\w+(?: *\+ *1)?\] *=.*\b\1(?:\.i?lo
 
 def with_slip_named(criterion: Criterion, verdict: Verdict, cause: Failure | None, context: Context) -> Verdict:
     """`cause` is the error, if any, that stopped the answer."""
-    program = context.scene.program if context.scene else None
+    program = context.program
     is_explained = any(fault.mistake not in (None, INCOMPLETE) for fault in verdict.faults)
     if not program or is_explained or not (verdict.state in ("wrong", "error") or verdict.is_blank):
         return verdict

@@ -8,6 +8,7 @@ from riskgrader.market import Market
 from riskgrader.marking.scene import Scene
 from riskgrader.marking.verdicts import Own, Verdict
 from riskgrader.runner.execution import Outcome
+from riskgrader.runner.program import Program
 from riskgrader.runner.record import Run
 
 
@@ -43,6 +44,11 @@ class Context:
     @property
     def run(self) -> Run:
         return self.work.run
+
+    @property
+    def program(self) -> Program | None:
+        """None for live variables."""
+        return self.scene.program if self.scene else None
 
     @property
     def made_before(self) -> set[str]:

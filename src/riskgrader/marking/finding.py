@@ -1,6 +1,5 @@
 """Finds and judges each answer: under the task's name if that holds an attempt, and otherwise by its values."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -60,10 +59,8 @@ class Finder:
                 continue
             used = [leaf for leaf in leaves if leaf.is_used] or leaves
             if search.search.is_shared is not always:  # It is shared only where another task has the same value.
-                used, is_shared = (
-                    [leaf for leaf in used if not (is_shared and scene.is_anothers(leaf, criterion))],
-                    False,
-                )
+                used = [leaf for leaf in used if not (is_shared and scene.is_anothers(leaf, criterion))]
+                is_shared = False
             for leaf in used if is_shared else sorted(used, key=lambda leaf: leaf.order)[:1]:
                 here, task = computes.setdefault(scene.position(leaf.sighting), {}), search.task * is_exercise
                 here[task] = max(here.get(task, 0), 1 if is_shared else 3)
@@ -87,16 +84,13 @@ class Finder:
             if isinstance(c, Matches) and not c.may_be_typed
         )
         # A series comes before the numbers that are counted from it.
-        for criterion in sorted(
-            [*check.criteria, *check.extras], key=lambda c: c not in check.extras or bool(c.proves)
-        ):
-            is_needed = criterion in check.criteria or not (
-                is_by_name and all(v.is_by_name for v in self._computed(check))
-            )
-            verdicts[criterion] = self._found(criterion) if is_needed else missing()
+        variables = [*check.criteria, *check.extras]
+        for criterion in sorted(variables, key=lambda c: c not in check.extras or bool(c.proves)):
+            is_all_named = is_by_name and all(verdict.is_by_name for verdict in self._computed(check))
+            verdicts[criterion] = missing() if is_all_named and criterion in check.extras else self._found(criterion)
         _drop_uncorroborated([c for c in check.criteria if verdicts[c].is_by_name], context)
         if isinstance(check.function, Function):
-            self._settle_forms(check.function, [*check.criteria, *check.extras])
+            self._settle_forms(check.function, variables)
         found, outline = [c for c in check.parts if verdicts[c].is_by_value], self._scene.outline
         may_be_a_by_product = not (is_mentioned or self._is_in_own_section(check)) and any(
             isinstance(c, Matches) and c.search and c.search.is_shared for c in check.criteria
@@ -160,11 +154,8 @@ class Finder:
             is_elsewhere = False
         if seen and not (criterion.search.is_daily or criterion.row is None or named.is_other_work or is_elsewhere):
             return named  # A table with the task's own name, rows and columns is meant as the answer.
-        others = [
-            other
-            for other in self._searches.values()
-            if isinstance(other, SeriesSearch) and other.owner is not criterion
-        ]
+        series = (search for search in self._searches.values() if isinstance(search, SeriesSearch))
+        others = [other for other in series if other.owner is not criterion]
         answered = [other for other in others if self._right[other.owner]]
         unanswered = [
             o for o in others if o not in answered and o.owner not in context.verdicts and not o.search.is_optional
@@ -265,9 +256,3 @@ def defer_to_prose(check: Check, context: Context, has_prose: bool) -> None:
 def knows_the_names(checks: Sequence[Check], context: Context, has_markers: bool) -> bool:
     """Whether the student had the kit's prompts, which give names that the notes do not."""
     return has_markers or any(c.may_be_in_prose and c.held(context) is not None for k in checks for c in k.criteria)
-
-
-def code_suggests(check: Check, context: Context) -> bool:
-    program = context.scene.program if context.scene else None
-    code = re.sub(r"(?m)#.*|^\s*(from|import) .*", "", program.document.code) if program else ""
-    return bool(check.signs and re.search(check.signs.format(**dict(context.settings)), code, re.IGNORECASE))

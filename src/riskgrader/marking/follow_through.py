@@ -43,9 +43,8 @@ class Repeated:
         """The cheapest come first."""
         if self.like:
             own = context.own(self.answer)
-            slips = (
-                [slip for slip in context.verdicts[self.answer].slips if "ticker" not in slip.changes] if own else []
-            )
+            made = context.verdicts[self.answer].slips if own else ()
+            slips = [slip for slip in made if "ticker" not in slip.changes]
             for recipe in filter(None, (apply(slips, base) for base in self.like.recipes(context))):
                 yield Own(own.label if own else "", recipe.values(), not slips, recipe)
         # A right function adds nothing, unless something is counted from it: a count can turn on its last digits.

@@ -121,10 +121,8 @@ class _Reading:
         self.real, self.replay, self.typed, self.verdict = real, replay, typed, real.verdicts[criterion]
         self.distrusted = frozenset({*typed, criterion})  # No answer vouches for itself.
         assert self.verdict.attempt
-        self.attempt, self.criterion = (
-            self.verdict.attempt,
-            criterion.as_searched if self.verdict.is_by_value else criterion,
-        )
+        self.attempt = self.verdict.attempt
+        self.criterion = criterion.as_searched if self.verdict.is_by_value else criterion
         self.fields = [field for field in self.criterion.fields if field.judged and field.key in self.verdict.values]
 
     def sign(self) -> tuple[Sign, str]:
@@ -147,7 +145,7 @@ class _Reading:
 
     def _could_only_be_typed(self, field: Field) -> bool:
         """Wrong work stands still for honest reasons too: a column left empty, a cap, a count of nothing."""
-        value, program = self.verdict.values[field.key], self.real.scene and self.real.scene.program
+        value, program = self.verdict.values[field.key], self.real.program
         written = program.numbers if program else set()
         if self.verdict.is_plainly_right:
             return True

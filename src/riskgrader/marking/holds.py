@@ -1,12 +1,12 @@
 """Where the kit cannot tell, it says in one sentence what a person should look at."""
 
+import re
 from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from riskgrader.marking.context import Context
 from riskgrader.marking.criteria import Check, Criterion
-from riskgrader.marking.finding import code_suggests
 from riskgrader.marking.leaves import column
 from riskgrader.marking.scene import Rank
 from riskgrader.marking.verdicts import Verdict
@@ -17,11 +17,10 @@ _LITTLE = 0.25  # Of the tasks.
 
 
 def reviews(checks: Sequence[Check], context: Context, mentioned: Collection[str]) -> dict[str, str]:
-    found = {
-        check.task_id: reason for check in checks if (reason := _review(check, context, check.task_id in mentioned))
-    }
+    reasons = ((check.task_id, _review(check, context, check.task_id in mentioned)) for check in checks)
+    found = {task: reason for task, reason in reasons if reason}
     absent = [check.task_id for check in checks if not any(context.verdicts[c].state != "missing" for c in check.parts)]
-    if context.scene and context.scene.program and len(absent) >= (1 - _LITTLE) * len(checks):
+    if context.scene and context.program and len(absent) >= (1 - _LITTLE) * len(checks):
         scene, days = context.scene, context.market.frame.tail(1).to_numpy()
         strange = [
             s for s in scene.leaves.daily if not scene.is_anothers(s[0], None) and not _is_data(column(s[0]), days)
@@ -55,12 +54,9 @@ def _review(check: Check, context: Context, is_mentioned: bool) -> str:
     has_gap = len(absent) < len(sought) and any(context.verdicts[c].is_by_value for c in sought if c in scored)
     for criterion in (c for c in absent if has_gap and c.proves):
         if all(earlier in context.verdicts and context.verdicts[earlier].is_answered for earlier in criterion.proves):
-            return (
-                f"Part of the answer was found, but not {criterion.title(context.settings)}: see whether it is there."
-            )
-    if absent and (
-        evidence := _attempted(check, context, is_partly_found=len(absent) < len(sought), is_mentioned=is_mentioned)
-    ):
+            title = criterion.title(context.settings)
+            return f"Part of the answer was found, but not {title}: see whether it is there."
+    if absent and (evidence := _attempted(check, context, len(absent) < len(sought), is_mentioned)):
         title = absent[0].title(context.settings)
         return f"{evidence}, but the kit did not recognise {title}: see whether it is there, and right."
     return ""
@@ -84,8 +80,7 @@ def _attempted(check: Check, context: Context, is_partly_found: bool, is_mention
         is_headed = not scene.outline.is_inferred or is_mentioned
         if is_headed and not is_partly_found and any(scene.rank(leaf.sighting, task) == Rank.OWN for leaf in leaves):
             return "There is code under this exercise's heading"
-    if not (is_partly_found or scene.outline.is_omitted(task) or context.knows_the_names) and code_suggests(
-        check, context
-    ):
-        return "The code seems to attempt this task"
-    return ""
+    is_accounted_for = is_partly_found or scene.outline.is_omitted(task) or context.knows_the_names
+    code = re.sub(r"(?m)#.*|^\s*(from|import) .*", "", scene.program.document.code)
+    has_signs = check.signs and re.search(check.signs.format(**dict(context.settings)), code, re.IGNORECASE)
+    return "The code seems to attempt this task" if has_signs and not is_accounted_for else ""

@@ -64,10 +64,8 @@ def _parts(held: Plain) -> Iterator[tuple[str | int, Plain]]:
     elif isinstance(held, list):
         yield from enumerate(held)
     elif isinstance(held, Column) and len(held) <= _MOST_AS_NUMBERS:
-        is_labelled = held.labels and len(set(held.labels)) == len(held)
-        yield from zip(
-            held.labels if is_labelled and held.labels else range(len(held)), held.values.tolist(), strict=True
-        )
+        keys = held.labels if held.labels and len(set(held.labels)) == len(held) else range(len(held))
+        yield from zip(keys, held.values.tolist(), strict=True)
 
 
 def _leaves(sighting: Sighting, held: Plain, path: Path, is_in_fit: bool) -> Iterator[Leaf]:

@@ -137,12 +137,8 @@ class Matches(Criterion):
         return (given for earlier in self.uses for given in earlier(self, context))
 
     def catalogue(self) -> Iterable[Mistake]:
-        return [
-            *self.mistakes,
-            *(self.search.mistakes if self.search else ()),
-            *filter(None, [self.copied]),
-            INCOMPLETE,
-        ]
+        by_value = self.search.mistakes if self.search else ()
+        return [*self.mistakes, *by_value, *filter(None, [self.copied]), INCOMPLETE]
 
     def read(self, held: Plain, settings: Any) -> Values | None:
         values, absent = read_fields(self.fields, held, self.row_label(settings))
@@ -196,7 +192,10 @@ class Matches(Criterion):
     def accepted(self, context: Context) -> Iterator[tuple[str, Recipe]]:
         """Each recipe that earns full marks, after the wrong answer (if any) that it follows from."""
         yield from (("", recipe) for recipe in self.recipes(context))
-        yield from (("" if g.source.is_right else g.source.label, g.recipe) for g in self.follows(context))
+        yield from self.following(context)
+
+    def following(self, context: Context) -> Iterator[tuple[str, Recipe]]:
+        return (("" if g.source.is_right else g.source.label, g.recipe) for g in self.follows(context))
 
     def _attempts(self, context: Context) -> list[Attempt]:
         """Every value that the name held, in order."""

@@ -47,11 +47,10 @@ class NumberSearch:
         self._enough = set(self.search.enough or (field.key for field in self.fields))
 
     def right(self) -> list[Leaf]:
-        readings = self._readings(lambda context: (("", recipe) for recipe in self.criterion.recipes(context)))
-        return [leaf for reading in readings for leaf in reading.leaves()]
+        return [leaf for reading in self._readings(self._references) for leaf in reading.leaves()]
 
     def verdict(self) -> Verdict | None:
-        readings = self._readings(lambda context: (("", recipe) for recipe in self.criterion.recipes(context)))
+        readings = self._readings(self._references)
         if not any(self._enough & reading.found.keys() for reading in readings) or self._follows_a_mistake():
             readings = self._readings(self.criterion.accepted)
         ranks = {id(reading): self._version(reading.leaves()).rank for reading in readings}
@@ -99,12 +98,8 @@ class NumberSearch:
     def _holding(self, field: Field, want: Value, naming: bool = False) -> Iterator[tuple[Leaf, float]]:
         """The leaves that have this value on the course's data."""
         if isinstance(want, Column):
-            places = [
-                (leaf, 1.0)
-                for leaves in self.scene.leaves.short
-                if _agrees(field, leaves[0].value, 1, want, naming)
-                for leaf in leaves
-            ]
+            agreeing = (same for same in self.scene.leaves.short if _agrees(field, same[0].value, 1, want, naming))
+            places = [(leaf, 1.0) for same in agreeing for leaf in same]
         else:
             reach = field.tolerance.reach(want)
             near = (
@@ -172,7 +167,7 @@ class NumberSearch:
         del bases[_MOST_BASES:]
         evidence = Evidence({}, bases, self.context.run)
         slips = {(s.mistake, str(s.changes)): s for b in bases for s in slips_of(self.criterion.mistakes, b, evidence)}
-        on_replay = cache(self._accepted_on_replay)
+        on_replay = cache(lambda: [recipe for _, recipe in self._accepted(self.context.replayed or self.context)])
         for combinations in simplest_first(list(slips.values()), self.context.made_before, depth=1, is_quick=True):
             options: list[tuple[tuple[object, ...], _Reading, bool]] = []
             for made in combinations:
@@ -188,21 +183,17 @@ class NumberSearch:
                 return verdict.beside(self._attempt(readings[0])) if is_unclear else verdict
         return None
 
-    def _accepted(self, context: Context) -> list[tuple[str, Recipe]]:
-        if self._follows_a_mistake():
-            return list(self.criterion.accepted(context))
+    def _references(self, context: Context) -> list[tuple[str, Recipe]]:
         return [("", recipe) for recipe in self.criterion.recipes(context)]
 
-    def _accepted_on_replay(self) -> list[Recipe]:
-        return [recipe for _, recipe in self._accepted(self.context.replayed or self.context)]
+    def _accepted(self, context: Context) -> list[tuple[str, Recipe]]:
+        return list(self.criterion.accepted(context)) if self._follows_a_mistake() else self._references(context)
 
     def _suspects(self, field_: Field, readings: Sequence[_Reading], is_enough: bool) -> set[Leaf]:
         """The leaves that could be a mistaken value of this field."""
         scene, right = self.scene, [leaf for reading in readings for leaf in reading.leaves([field_.key])]
-        version = (
-            self._version(right or [leaf for reading in readings for leaf in reading.leaves()]) if readings else None
-        )
-        is_right = {leaf for reading in readings for leaf in reading.leaves()}
+        is_right = dict.fromkeys(leaf for reading in readings for leaf in reading.leaves())
+        version = self._version(right or list(is_right)) if readings else None
         sites = {(leaf.sighting.spot.site, leaf.path) for leaf in right}
 
         lowest = version.rank if version and is_enough else Rank.BEFORE_THE_EXERCISES
@@ -244,9 +235,7 @@ class NumberSearch:
                 for leaf in units
                 if is_other_work or not self.scene.is_anothers(leaf, self.owner) or self._is_called(leaf, key)
             ]
-            if any(
-                Trait.WORKING in mistake.traits for mistake in mistakes
-            ):  # Right work has such a number too, by another name.
+            if any(Trait.WORKING in m.traits for m in mistakes):  # Right work has such a number too, by another name.
                 leaves = [leaf for leaf in leaves if self._is_called(leaf, key)]
             del reading.found[key]
             if not leaves:
@@ -280,29 +269,22 @@ class NumberSearch:
 
     def _is_called(self, leaf: Leaf, key: str) -> bool:
         words = next(field.words for field in self.fields if field.key == key)
-        name = (
-            str(next((part for part in reversed(leaf.path) if re.search(words, str(part), re.I)), "")) if words else ""
-        )
-        text = name or (leaf.sighting.site.caption or leaf.sighting.site.label) * (not leaf.path)
-        return bool(words and re.search(words, text, re.IGNORECASE))
+        names = leaf.path or [leaf.sighting.site.caption or leaf.sighting.site.label]
+        return bool(words) and any(re.search(words, str(name), re.IGNORECASE) for name in names)
 
     def _is_presented_as(self, leaf: Leaf, key: str) -> bool:
         """Shown by that name in the task's own section. Then even a count of 0 is plainly meant."""
         return leaf.is_used and self.scene.rank(leaf.sighting, self.task) == Rank.OWN and self._is_called(leaf, key)
 
     def _is_cued(self, leaf: Leaf) -> bool:
-        cue, texts = (
-            self.search.cue.format(**dict(self.context.settings)),
-            (*map(str, leaf.path), leaf.sighting.site.caption),
-        )
+        cue = self.search.cue.format(**dict(self.context.settings))
+        texts = (*map(str, leaf.path), leaf.sighting.site.caption)
         return bool(cue) and any(re.search(cue, text) for text in texts)
 
     def _stray(self, readings: Sequence[_Reading], best: _Reading) -> str:
         """A number that the student shows beside the right ones, and calls by the name of one that is not there."""
-        replay, beside = (
-            self.context.replayed,
-            [leaf.sighting for leaf in self._version(best.leaves()).leaves if leaf.is_used],
-        )
+        replay = self.context.replayed
+        beside = [leaf.sighting for leaf in self._version(best.leaves()).leaves if leaf.is_used]
         absent = [f.key for f in self.fields if f.words and not any(f.key in reading.found for reading in readings)]
         for leaf in (leaf for leaf in self.scene.leaves.numbers if leaf.is_used) if absent and replay else ():
             is_candidate = not self.scene.is_anothers(leaf, None) and any(self._is_called(leaf, key) for key in absent)
@@ -337,12 +319,8 @@ class NumberSearch:
         for field_ in (field_ for field_ in self.fields if isinstance(values.get(field_.key), float)):
             for leaf, unit in self._holding(field_, values[field_.key]):
                 is_in_place = self.scene.rank(leaf.sighting, self.task) >= Rank.UNLABELLED
-                if (
-                    is_in_place
-                    and leaf.value
-                    and leaf.again(replay) == leaf.value
-                    and not self.scene.is_anothers(leaf, self.owner)
-                ):
+                is_unmoved = leaf.value and leaf.again(replay) == leaf.value
+                if is_in_place and is_unmoved and not self.scene.is_anothers(leaf, self.owner):
                     reading.found.setdefault(field_.key, {})[leaf] = unit
         return reading
 
@@ -359,9 +337,8 @@ class NumberSearch:
         return None
 
     def _is_reported(self, leaf: Leaf) -> bool:
-        return (
-            leaf.is_used and self.task in self.scene.exercises and self.scene.rank(leaf.sighting, self.task) == Rank.OWN
-        )
+        is_own = self.scene.rank(leaf.sighting, self.task) == Rank.OWN
+        return leaf.is_used and is_own and self.task in self.scene.exercises
 
 
 def _agrees(field: Field, got: Value, unit: float, want: Value | None, naming: bool) -> bool:

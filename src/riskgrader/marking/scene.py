@@ -72,9 +72,8 @@ class Scene:
         if first.step == second.step and first.lines[:-1] == second.lines[:-1]:
             return True
         (cell, line), (other_cell, other_line) = self.position(first), self.position(second)
-        has_cells = bool(
-            self.program and (self.program.document.cells[cell].breaks or len(self.program.document.cells) > 1)
-        )
+        cells = self.program.document.cells if self.program else ()
+        has_cells = cells and (len(cells) > 1 or cells[cell].breaks)
         return first.step == second.step if has_cells else cell == other_cell and abs(line - other_line) <= _NEAR_LINES
 
     def claim(self, leaves: Iterable[Leaf], owner: object) -> None:
@@ -110,11 +109,8 @@ class Version:
     def of(cls, leaves: Sequence[Leaf], scene: Scene, task: str) -> "Version":
         ranks = [scene.rank(leaf.sighting, task) for leaf in leaves]
         best = max(ranks)
-        return cls(
-            [leaf for leaf, rank in zip(leaves, ranks, strict=True) if rank == best],
-            best,
-            not scene.outline.is_inferred,
-        )
+        nearest = [leaf for leaf, rank in zip(leaves, ranks, strict=True) if rank == best]
+        return cls(nearest, best, not scene.outline.is_inferred)
 
     @property
     def is_used(self) -> bool:

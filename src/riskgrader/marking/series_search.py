@@ -102,9 +102,8 @@ class SeriesSearch:
                 series, _series_of(recipe.sketch(), self.field.key) if preview is not recipe else expected
             )
             values = {self.field.key: series.holding(series.values / unit)}
-            if (preview is recipe or preview.gives([self.field], values, naming=True)) and recipe.gives(
-                [self.field], values
-            ):
+            may_fit = preview is recipe or preview.gives([self.field], values, naming=True)
+            if may_fit and recipe.gives([self.field], values):
                 found |= dict.fromkeys(leaves, unit)
         return found
 
@@ -112,9 +111,7 @@ class SeriesSearch:
         """Follow-through may take a replay, so it is worked out only if some series could be the answer."""
         yield from (("", recipe) for recipe in self.references)
         if any(self._likely(_RELATED)):
-            yield from (
-                ("" if g.source.is_right else g.source.label, g.recipe) for g in self.criterion.follows(self.context)
-            )
+            yield from self.criterion.following(self.context)
 
     def _accepted(self) -> tuple[Version, Verdict] | None:
         found: list[tuple[Version, str, Recipe, dict[Leaf, float]]] = []
@@ -185,12 +182,8 @@ class SeriesSearch:
 
         def promise(candidate: _Candidate) -> tuple[object, ...]:
             version = Version.of(candidate.leaves, self.scene, self.task)
-            return (
-                version.rank,
-                version.is_used and candidate.likeness >= _RELATED,
-                round(candidate.likeness, 2),
-                version.last,
-            )
+            is_shown = version.is_used and candidate.likeness >= _RELATED
+            return version.rank, is_shown, round(candidate.likeness, 2), version.last
 
         yield from sorted(groups, key=promise, reverse=True)[:_MOST_DIAGNOSED]
 
@@ -222,11 +215,7 @@ class SeriesSearch:
     def _mistaken(self) -> Verdict | None:
         candidates = list(self._candidates(_RELATED))
         nearest = [candidate for candidate in candidates if self._is_nearest(candidate)]
-        trials = [
-            (candidate, 1)
-            for candidate in candidates
-            if candidate in nearest or not _RELATED <= candidate.likeness < _ALIKE
-        ]
+        trials = [(each, 1) for each in candidates if each in nearest or not _RELATED <= each.likeness < _ALIKE]
         for candidate, depth in [*trials, *((candidate, 2) for candidate in nearest[:1])]:
             version = Version.of(candidate.leaves, self.scene, self.task)
             is_own = self._is_in_own_exercise(version)

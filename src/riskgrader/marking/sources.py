@@ -52,9 +52,9 @@ class Sources:
             return verdict
         targets = criterion.targets(self._settings)
         cause = self._blame.cause(targets, direct=verdict.state == "wrong" and not is_flat(verdict.values))
-        if not (
-            cause := cause or (self._error_in(task) if verdict.state == "missing" and criterion.is_sought else None)
-        ):
+        if not cause and verdict.state == "missing" and criterion.is_sought:
+            cause = self._error_in(task)
+        if not cause:
             return verdict
         self._causes[criterion] = cause
         hint = "Mend this first: later errors follow from it. Then restart and run everything from the top."
@@ -74,10 +74,8 @@ class Sources:
         """What was taken as each answer that was not under the task's own name, and where."""
         lines = []
         for criterion, verdict in verdicts.items():
-            attempt, title = (
-                verdict.attempt or verdict.proof,
-                criterion.title(self._settings).replace("the ", "Your ", 1),
-            )
+            attempt = verdict.attempt or verdict.proof
+            title = criterion.title(self._settings).replace("the ", "Your ", 1)
             if attempt and verdict.is_by_value and verdict.is_scored:
                 what = f"on {attempt.label}" if attempt.label == "the figure" else f"`{attempt.label}`"
                 what = "from a fit" if attempt.label == "the fit" else what
@@ -120,24 +118,17 @@ class Sources:
     def numbers(self, criteria: Iterable[Criterion], context: Context) -> str:
         lines = []
         for criterion in criteria:
-            if (verdict := context.verdicts.get(criterion)) and verdict.state == "in prose":
-                lines += [
-                    f"Expected for {name}: {_words(value)}" for name, value in criterion.expected(context).items()
-                ]
+            verdict, words = context.verdicts.get(criterion), criterion.held(context)
+            if verdict and verdict.state == "in prose":
+                expected = criterion.expected(context)
+                lines += [f"Expected for {name}: {_words(value)}" for name, value in expected.items()]
             elif verdict and verdict.attempt:
                 fields = [field for field in verdict.attempt.fields if field.judged and field.key in verdict.values]
                 shown = ", ".join(f"{field.title} {_summary(verdict.values[field.key])}".strip() for field in fields)
                 called = criterion.title if verdict.is_by_value else criterion.label
                 lines.append(f"{called(self._settings).removeprefix('the ')}: {shown}")
-            elif isinstance(words := criterion.held(context), str | float):
-                lines.append(
-                    f"{criterion.called(self._settings)}: {figure(words) if isinstance(words, float) else words}"
-                )
-            elif isinstance(words, dict) and all(isinstance(word, str) for word in words.values()):
-                lines.append(
-                    f"{criterion.called(self._settings)}: "
-                    + ", ".join(f"{key} {word}" for key, word in words.items())[:300]
-                )
+            elif isinstance(words, str | float) or (isinstance(words, dict) and {*map(type, words.values())} <= {str}):
+                lines.append(f"{criterion.called(self._settings)}: {_words(words)[:300]}")
         return "\n".join(dict.fromkeys(lines))
 
     def _seen_at(self, sighting: Sighting) -> Place:
@@ -169,12 +160,8 @@ class Sources:
         seen = [*attempt.sightings, *(leaf.sighting for leaf in attempt.leaves)]
         for series in (value for value in attempt.values.values() if isinstance(value, Column)):
             ending = series.values[-DAILY:] * attempt.unit
-            same = (
-                s
-                for s in self._scene.leaves.daily
-                if np.allclose(column(s[0]).values[-len(ending) :], ending, 1e-12, 0)
-            )
-            seen += [leaves[0].sighting for leaves in same] if len(ending) == DAILY else []
+            firsts = [leaves[0] for leaves in self._scene.leaves.daily] if len(ending) == DAILY else []
+            seen += [leaf.sighting for leaf in firsts if np.allclose(column(leaf).values[-DAILY:], ending, 1e-12, 0)]
         return min(seen, key=lambda sighting: sighting.order)
 
 
