@@ -132,7 +132,9 @@ def test_repricing_comments_and_undo(visit, out):
     page.keyboard.press("c")
     page.keyboard.type("Say 2 more.")
     press(page, "Enter", "Enter")
-    assert "1.5 of 3" in page.inner_text("#guide") or "first" not in page.inner_text("#words")
+    other = visit("/mark/10.ex3")  # This page may have skipped the like answer already.
+    go_to(other, "The first")
+    assert "1.5 of 3" in other.inner_text("#guide")
     assert page.locator("#comments option").get_attribute("value") == "Say 2 more."
     page.keyboard.press("r")
     page.locator("#rubric [name=points]").first.fill("2")
@@ -198,7 +200,8 @@ def test_hostile_text_stays_text_and_the_whole_work_is_one_key_away(visit):
     go_to(page, "No words were found")
     for key, words in (("a", ["In the attachment.", "kept"]), ("n", ["cell"])):
         page.keyboard.press(key)
-        assert all(each in page.inner_text("dialog") for each in words)
+        for each in words:
+            expect(page.locator("dialog[open]")).to_contain_text(each)
         assert not page.locator("dialog :is(script, [onerror])").count()
         page.keyboard.press("Escape")
 
