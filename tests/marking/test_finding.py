@@ -5,7 +5,7 @@ import pytest
 from benchmarks.work import as_file
 from riskgrader.errors import UngradableError
 from riskgrader.notebook import live_result
-from tests.support import PLAIN, RIGHT, SIMULATED, kinds, mistakes, said
+from tests.support import PANDAS, PLAIN, RIGHT, SIMULATED, kinds, mistakes, said
 
 START = """import numpy as np, pandas as pd
 data = pd.read_csv("Returns.csv", index_col="date", parse_dates=True).tail(5000)
@@ -194,3 +194,8 @@ print({"violations": (mcd.iloc[1000:] < -np.array(limits)).sum()})"""
     tasks = grade(*notebook(code))[1]
     assert kinds(tasks["10.6"]) == {"units"}
     assert any("count of GARCH" in line for line in tasks["10.8"].found), said(tasks["10.8"])
+
+
+def test_part_of_an_answer_does_not_pass_when_the_line_for_the_whole_fails(grade):
+    work = PANDAS.only("10.9").edited(("10.9", "chi2.cdf(ratio, df=1)", "chi2.cdf(ratio)"))
+    assert grade(work)[1]["10.9"].status == "error"

@@ -44,7 +44,9 @@ class Sources:
             return Verdict(
                 "unseen", [Fault(("other",), "can be seen only by the full check, once its figure is closed")]
             )
-        if verdict.is_by_value and verdict.is_other_work and self._blame.cause(criterion.targets(self._settings)):
+        fields = verdict.attempt.fields if verdict.attempt else ()
+        is_less = verdict.is_other_work or any(f.judged and f.key not in verdict.values for f in fields)
+        if verdict.is_by_value and is_less and self._blame.cause(criterion.targets(self._settings)):
             verdict = missing()  # What was found is only what the failed line would have started from.
         if verdict.state == "right" or verdict.slips or verdict.is_by_value:
             return verdict
