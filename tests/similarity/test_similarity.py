@@ -1,12 +1,13 @@
 import csv
 import re
+import unicodedata
 
 import pytest
 
 from riskgrader.exercises.week10 import Week10
 from riskgrader.runner.documents import read_document
 from riskgrader.similarity.pairs import compare
-from riskgrader.similarity.traces import Work
+from riskgrader.similarity.traces import Work, word_traces
 from tests.support import ROOT, grade_class, results_in, write_files
 
 FILES = sorted((ROOT / "tests" / "submissions" / "unseen" / "week10").iterdir())
@@ -69,3 +70,8 @@ def test_grade_compares_with_classmates_earlier_years_and_the_kit_and_changes_no
     assert 'class="shared"' in page and "<mark>" in page and "&lt;b&gt;So" in page
     assert not any(re.search("resembl|similar|alike", p.read_text("utf-8")) for p in (out / "feedback").glob("[!a]*"))
     assert not any(result["review"] or result["attention"] for result in results_in(out).values() if result["score"])
+
+
+def test_accents_are_the_same_however_they_are_encoded():
+    words = "la volatilité est très élevée après un choc"
+    assert word_traces(unicodedata.normalize("NFD", words)).keys() == word_traces(words).keys()

@@ -8,6 +8,7 @@ lines between them, or on the kind of file.
 import ast
 import builtins
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from zlib import crc32
@@ -90,9 +91,10 @@ def _flatten(node: ast.AST, tokens: list[str], read: list[str], stored: list[str
 
 def word_traces(text: str) -> dict[int, list[tuple[int, int]]]:
     """Runs of words, each with where it starts and ends. Numbers are left out, since right ones are the same."""
-    words = list(re.finditer(r"[^\W\d_]+", text))
+    words = list(re.finditer(r"(?:[^\W\d_]|[\u0300-\u036f])+", text))  # An accent may be a character of its own.
+    spellings = [unicodedata.normalize("NFKC", word[0]).casefold() for word in words]
     traces: dict[int, list[tuple[int, int]]] = {}
     for at in range(len(words) - _RUN_OF_WORDS + 1):
         run = words[at : at + _RUN_OF_WORDS]
-        traces.setdefault(_hashed(*(word[0].casefold() for word in run)), []).append((run[0].start(), run[-1].end()))
+        traces.setdefault(_hashed(*spellings[at : at + _RUN_OF_WORDS]), []).append((run[0].start(), run[-1].end()))
     return traces
