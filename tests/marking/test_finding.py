@@ -199,3 +199,9 @@ print({"violations": (mcd.iloc[1000:] < -np.array(limits)).sum()})"""
 def test_part_of_an_answer_does_not_pass_when_the_line_for_the_whole_fails(grade):
     work = PANDAS.only("10.9").edited(("10.9", "chi2.cdf(ratio, df=1)", "chi2.cdf(ratio)"))
     assert grade(work)[1]["10.9"].status == "error"
+
+
+def test_a_count_that_matches_by_chance_earns_nothing_for_a_series_that_failed(grade):
+    edits = ("10.4", ".shift(1)", ""), ("10.5", " ** 0.5", ""), ("10.ex4", "hs_500 =", "1 / 0\nhs_500 =")
+    work = PANDAS.only("10.7", "10.9", "10.ex4").edited(*edits)
+    assert grade(work, seed=5)[1]["10.ex4"].status == "error"  # With this seed, another count is the same twice.

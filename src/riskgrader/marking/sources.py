@@ -46,8 +46,10 @@ class Sources:
             )
         fields = verdict.attempt.fields if verdict.attempt else ()
         is_less = verdict.is_other_work or any(f.judged and f.key not in verdict.values for f in fields)
-        if verdict.is_by_value and is_less and self._blame.cause(criterion.targets(self._settings)):
+        if verdict.is_by_value and is_less and self._was_not_set(criterion):
             verdict = missing()  # What was found is only what the failed line would have started from.
+        if verdict.is_by_value and criterion.is_optional and any(map(self._was_not_set, criterion.proves)):
+            return missing()  # Its series was never computed, so this count matches only by chance.
         if verdict.state == "right" or verdict.slips or verdict.is_by_value:
             return verdict
         if verdict.form is not None and verdict.state != "error":
@@ -62,6 +64,9 @@ class Sources:
         hint = "Mend this first: later errors follow from it. Then restart and run everything from the top."
         fault = Fault(("other",), f"was not computed, because of {cause}", hint, place=cause.place)
         return Verdict("error", [fault], attempt=verdict.attempt, form=verdict.form, is_junk=verdict.is_junk)
+
+    def _was_not_set(self, criterion: Criterion) -> bool:
+        return bool(self._blame.cause(criterion.targets(self._settings)))
 
     def _error_in(self, task: str) -> Failure | None:
         """The first real error behind any in the task's own section."""
