@@ -67,18 +67,14 @@ class Grader:
         course, settings = assignment.course, assignment.settings
         if assignment.credit and course.sealed_settings is None:
             refuse_unknown(assignment.credit, sorted(catalogue(course)), "the name of a mistake (in [credit])")
-        self.assignment, self.seed, self.suite, self._data = (
-            assignment,
-            seed,
-            course.suite(assignment.name),
-            course.data(),
-        )
+        self.assignment, self.seed = assignment, seed
+        self.suite, self._data = course.suite(assignment.name), course.data()
         self.market = self._data.load(data, settings.days_needed())
         self.is_simulated = self._data.is_sample(self.market.frame)
         self.other_market = partial(replay_market, self.market, settings, self.suite, self._data, seed)
         self._replay_ahead = partial(self.other_market, 0) if has_spare_core else None
         self._checks = {check.task_id: check for check in self.suite.checks}
-        self.names = tuple(dict.fromkeys([*(n for task in settings.tasks() for n in task.names), *settings.renamed()]))
+        self.names = settings.watched_names()
         with quietly():
             if not self.suite.is_usable(self.market, settings):
                 raise UsageError("The data cannot support these settings: the reference's own fits do not converge.")

@@ -64,9 +64,10 @@ class Independence(LikelihoodRatio):
         days = self.flags().values
         pooled = self.p if self.null == "p" else float(days.mean()) if self.pooled_over_all_days else None
         counts = self._transitions()
-        statistic = independence_statistic(counts, pooled)
         if self.pairs == "consecutive":
             statistic = independence_test(days, pooled)["Test statistic"]
+        else:
+            statistic = independence_statistic(counts, pooled)
         if self.is_corrected:
             statistic = float(stats.chi2_contingency(np.reshape(counts, (2, 2)), lambda_=0)[0])
         if self.null == "all days":

@@ -8,6 +8,7 @@ import numpy as np
 
 from riskgrader.marking.criteria import Criterion
 from riskgrader.marking.functions import Function
+from riskgrader.marking.scoring import quoted
 from riskgrader.marking.verdicts import Verdict
 from riskgrader.runner.plain import Column
 from riskgrader.runner.program import Place, Program, Statement
@@ -54,8 +55,7 @@ def what_was_checked(verdicts: Mapping[Criterion, Verdict], settings: Any) -> st
     for criterion, verdict in verdicts.items():
         if not (verdict.is_answered and verdict.is_scored):
             continue
-        called = criterion.title(settings) if verdict.is_by_value else criterion.label(settings)
-        called = called if called.startswith("the ") else f"`{called}`"
+        called = quoted(criterion.title(settings) if verdict.is_by_value else criterion.label(settings))
         if isinstance(criterion, Function):
             looks = any("look-ahead" in rule.mistake.kinds for rule in criterion.properties)
             called += " on generated input" + ", and for look-ahead" * looks

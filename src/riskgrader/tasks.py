@@ -63,6 +63,10 @@ class Settings(BaseModel):
         """For each answer name that quotes a setting, the name that fits these settings: `hs_240` for `hs_500`."""
         return {}
 
+    def watched_names(self) -> tuple[str, ...]:
+        """Every name that may hold an answer: those that the tasks ask for, and the usual ones."""
+        return tuple(dict.fromkeys([*(name for task in self.tasks() for name in task.names), *self.renamed()]))
+
     def called(self, name: str) -> str:
         return self.renamed().get(name, name)
 

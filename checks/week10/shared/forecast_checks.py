@@ -18,6 +18,7 @@ from riskgrader.authoring import (
     Search,
     Tolerance,
     Uses,
+    days_to_shock,
     series,
 )
 from riskgrader.checks.judging.units import is_consistent, units
@@ -58,12 +59,10 @@ def forecast_series(
         return conventions(replace(reference(context), source=y.series("returns"), rows=(None, None)))
 
     def forecast_days(context: Context) -> list[np.datetime64]:
-        # Refit days, since a fit that sees only its own day is missed on any other. A late one comes first:
-        # it leaves the most earlier forecasts to move.
+        # Refit days, since a fit that sees only its own day is missed on any other.
         dates = reference(context).series().dates
         assert dates is not None
-        refit_days = dates[:: context.settings.refit_every]
-        return [refit_days[int(share * (len(refit_days) - 1))] for share in (0.8, 0, 0.3, 0.55)]
+        return days_to_shock(dates[:: context.settings.refit_every])
 
     field = QUANTILE if method == "HS" else RECURSION
     options |= {"forecast_days": forecast_days, "is_reused": name == "VaR"}

@@ -13,6 +13,7 @@ from riskgrader.marking.criteria import Check, Suite
 from riskgrader.marking.fields import Field, Values, labelled, series
 from riskgrader.marking.follow_through import Earlier, Repeated, Uses
 from riskgrader.marking.functions import Function
+from riskgrader.marking.look_ahead import days_to_shock
 from riskgrader.marking.matches import Matches, Search, always
 from riskgrader.marking.recipes import Changes, Comparison, Evidence, Known, Mistake, Recipe, Trait
 from riskgrader.marking.search import Drawn
@@ -59,6 +60,7 @@ __all__ = [
     "WordAnswer",
     "Written",
     "always",
+    "days_to_shock",
     "generated",
     "halfway",
     "labelled",

@@ -13,12 +13,13 @@ import pandas as pd
 from riskgrader.authoring.exercises import Answer, NumberAnswer, SeriesAnswer, WordAnswer
 from riskgrader.authoring.returns import halfway, no_look_ahead
 from riskgrader.market import Market
-from riskgrader.marking.cases import Case, Generated, as_column
+from riskgrader.marking.cases import Case, Generated, as_column, as_series
 from riskgrader.marking.choices import Choice, option_meant
 from riskgrader.marking.context import Context
 from riskgrader.marking.fields import Field, Values, labelled, lone_number, series
 from riskgrader.marking.follow_through import Earlier
 from riskgrader.marking.functions import Function
+from riskgrader.marking.look_ahead import days_to_shock
 from riskgrader.marking.matches import Matches, Search
 from riskgrader.marking.recipes import Changes, Mistake, Recipe
 from riskgrader.marking.verdicts import Given, Own
@@ -79,8 +80,7 @@ def _frozen(arguments: Mapping[str, Any]) -> Case:
 
 def _thawed(given: Any) -> Any:
     if isinstance(given, Column):
-        dates = None if given.dates is None else pd.DatetimeIndex(given.dates.astype("datetime64[ns]"))
-        return pd.Series(given.values.copy(), dates)
+        return as_series(given)
     return given.value if isinstance(given, _Unhashable) else given
 
 
@@ -135,8 +135,7 @@ def criterion(answer: Answer, used: Used, title: str) -> Matches | Choice:
         return (Given(own, recipe) for own, recipe in _given_own(answer, used, context) if recipe.is_computable())
 
     def forecast_days(context: Context) -> Sequence[np.datetime64]:
-        dates = right(answer, used, context)[0].result().dates
-        return [dates[int(share * (len(dates) - 1))] for share in (0.8, 0, 0.3, 0.55)]
+        return days_to_shock(right(answer, used, context)[0].result().dates)
 
     return Matches(
         answer.name,

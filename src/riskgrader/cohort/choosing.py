@@ -44,7 +44,7 @@ class Opened:
     doubt: str  # Why a person should make that choice.
     files: list[str]
     attachments: dict[str, bytes]
-    content: bytes  # Of the chosen file, with any outputs that were saved in it.
+    read: Callable[[], bytes]  # The chosen file, with any outputs that were saved in it.
 
 
 def open_handin(handin: Handin, answer_names: Collection[str]) -> Opened:
@@ -106,7 +106,7 @@ def open_handin(handin: Handin, answer_names: Collection[str]) -> Opened:
     doubt = f"{chosen.path} was graded, but {rivals[0].path} may be the one that is meant." if rivals else ""
     attachments = {name: content for name, content in attachments.items() if name not in documents[chosen].code}
     candidates = sorted({str(file.path) for file in documents})
-    return Opened(Submission(documents[chosen], beside), notes, doubt, candidates, attachments, chosen.read())
+    return Opened(Submission(documents[chosen], beside), notes, doubt, candidates, attachments, chosen.read)
 
 
 def _bare(document: Document) -> str:

@@ -10,8 +10,8 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from riskgrader.cohort.attempts import current, kept_handin, owner_of, take_in
-from riskgrader.cohort.decisions import ADJUSTMENT, EXTENSION, PINNED_FILE, REMOVED, SUBMITTED, WAIVER, digest
+from riskgrader.cohort.attempts import current, owner_of, take_in
+from riskgrader.cohort.decisions import ADJUSTMENT, EXTENSION, REMOVED, SUBMITTED, WAIVER, digest
 from riskgrader.cohort.handins import Handin, Known, find_handins
 from riskgrader.cohort.platforms import Owner
 from riskgrader.cohort.pool import Setup, graded
@@ -87,11 +87,7 @@ def regrade(
 ) -> int:
     """Grade each current attempt whose result is missing or out of date."""
     due = {student: attempt for student in store.attempts if _is_due(store, attempt := store.current(student))}
-    handins = filter(None, (kept_handin(attempt, store.folder) for attempt in due.values()))
-    pinned = (
-        replace(handin, pinned_file=store.decisions.value(handin.student, "", PINNED_FILE) or "") for handin in handins
-    )
-    work = [(handin, store.fingerprint(due[handin.student])) for handin in pinned]
+    work = [(handin, store.fingerprint(due[handin.student])) for handin in filter(None, map(store.handin, due))]
     setup = setup_of(store, sandbox, hidden)
     on_progress(0, len(work))
     with closing(graded(setup, work, jobs)) as results:

@@ -2,12 +2,10 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
-from riskgrader.cohort.attempts import kept_handin
 from riskgrader.cohort.choosing import open_handin
-from riskgrader.cohort.decisions import PINNED_FILE, digest
+from riskgrader.cohort.decisions import digest
 from riskgrader.cohort.handins import Handin, find_handins
 from riskgrader.cohort.store import Store
 from riskgrader.config import Assignment
@@ -49,7 +47,7 @@ def write_similarity(store: Store) -> list[str]:
     from riskgrader.similarity.pairs import compare
 
     assignment = store.assignment
-    names = {name for task in assignment.settings.tasks() for name in task.names}
+    names = assignment.settings.watched_names()
     students, own = list(_students(store, names)), list(_kits_own(assignment))
     earlier = [work for path in named["against"] if path.exists() for work in _earlier(path, store, names)]
     works = [*students, *earlier, *own]
@@ -79,12 +77,11 @@ def _read(path: Path) -> Document | None:
 
 def _students(store: Store, names: Collection[str]) -> Iterator[Work]:
     for student in store.attempts:
-        handin, result = kept_handin(store.current(student), store.folder), store.found(store.current(student))
-        handin = handin and replace(handin, pinned_file=store.decisions.value(student, "", PINNED_FILE) or "")
+        result = store.found(store.current(student))
         tasks = result.tasks if result else []
         yield Work(
             student,
-            _document(handin, names),
+            _document(store.handin(student), names),
             {task.id: task.written.text for task in tasks if task.written and task.written.text},
             {value: task.id for task in tasks for value in task.wrong_values},
             frozenset(value for task in tasks for value in task.unnamed_values.split()),

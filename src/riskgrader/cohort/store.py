@@ -12,9 +12,9 @@ from typing import Any, Literal
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
-from riskgrader.cohort.attempts import current, owner_of, seems_older
+from riskgrader.cohort.attempts import current, kept_handin, owner_of, seems_older
 from riskgrader.cohort.decisions import PINNED_ATTEMPT, PINNED_FILE, REMOVED, SETTLED, Decisions, digest
-from riskgrader.cohort.handins import label_of, tagged
+from riskgrader.cohort.handins import Handin, label_of, tagged
 from riskgrader.cohort.lateness import lateness
 from riskgrader.cohort.migration import migrate
 from riskgrader.cohort.platforms import Owner
@@ -54,6 +54,11 @@ class Store:
         """After the attempts or the settings have changed."""
         for name in ("assignment", "roster", "attempts", "members", "absent"):
             vars(self).pop(name, None)
+
+    def handin(self, student: str) -> Handin | None:
+        """The current attempt's files, with any pin. None if the class does not have them."""
+        kept = kept_handin(self.current(student), self.folder) if student in self.attempts else None
+        return kept and replace(kept, pinned_file=self.decisions.value(student, "", PINNED_FILE) or "")
 
     @property
     def course_folder(self) -> Path | None:

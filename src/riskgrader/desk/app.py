@@ -12,8 +12,7 @@ from flask import Flask, Response, abort, g, redirect, request, send_file, url_f
 from jinja2 import FileSystemLoader
 
 from riskgrader.cohort import appeals
-from riskgrader.cohort.attempts import kept_handin
-from riskgrader.cohort.decisions import PINNED_FILE
+from riskgrader.cohort.choosing import Opened
 from riskgrader.cohort.grading import regrade, setup_of
 from riskgrader.cohort.records import user
 from riskgrader.desk import holds, rendering
@@ -243,18 +242,14 @@ def _add_work(desk: Desk, app: Flask) -> None:
                 room.store.folder.resolve() / "attachments" / student / n for n in room.results[student].attachments
             ]
 
-    def opened(code: str) -> Any:
+    def opened(code: str) -> Opened:
         with desk.lock:
-            student = room.student(code)
-            handin = (
-                kept_handin(room.store.current(student), room.store.folder) if student in room.store.attempts else None
-            )
-            return opened_work(handin, room.store.decisions.value(student, "", PINNED_FILE), room.store.assignment)
+            return opened_work(room.store, room.student(code))
 
     @app.get("/work/<code>")
     def work(code: str) -> str:
         found = opened(code)
-        blocks = list(rendering.whole_work(found.submission.document, found.content))
+        blocks = list(rendering.whole_work(found.submission.document, found.read()))
         return desk.page("work.html", code=code, blocks=blocks, has_figures=any("<img" in block for block in blocks))
 
     @app.get("/figures/<code>")

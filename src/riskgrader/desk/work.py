@@ -1,20 +1,16 @@
 """A student's own files, for a marker to look at."""
 
-from dataclasses import replace
-
 from riskgrader.cohort.choosing import Opened, open_handin
-from riskgrader.cohort.handins import Handin
 from riskgrader.cohort.pool import Setup, require_confinement
-from riskgrader.config import Assignment
+from riskgrader.cohort.store import Store
 from riskgrader.errors import UsageError
 from riskgrader.runner.program import Program, Submission
 
 
-def opened_work(handin: Handin | None, pinned_file: str | None, assignment: Assignment) -> Opened:
-    if not handin:
+def opened_work(store: Store, student: str) -> Opened:
+    if not (handin := store.handin(student)):
         raise UsageError("The class does not have this student's files. Run `grade` on their download again.")
-    names = {name for task in assignment.settings.tasks() for name in task.names}
-    return open_handin(replace(handin, pinned_file=pinned_file or ""), names)
+    return open_handin(handin, store.assignment.settings.watched_names())
 
 
 def pictures_of(submission: Submission, setup: Setup) -> list[bytes]:

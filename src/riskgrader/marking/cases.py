@@ -42,6 +42,11 @@ def as_column(given: pd.Series) -> Column:
     return Column(given.to_numpy(float), given.index.to_numpy().astype("datetime64[D]") if is_dated else None)
 
 
+def as_series(column: Column) -> pd.Series:
+    index = None if column.dates is None else pd.DatetimeIndex(column.dates.astype("datetime64[ns]"))
+    return pd.Series(column.values.copy(), index)
+
+
 @lru_cache(maxsize=256)
 def _built(source: Generated) -> Column:
     namespace: dict[str, Any] = {"np": np, "pd": pd}
@@ -79,8 +84,7 @@ def in_form(case: Case, form: int) -> tuple[Any, ...]:
         whole = bool if form in (BOOLEAN_SERIES, BOOLEAN_ARRAY) else int
         values = column.values.astype(whole if is_binary(column) else float)
         if form in (SERIES, BOOLEAN_SERIES):
-            index = None if column.dates is None else pd.DatetimeIndex(column.dates.astype("datetime64[ns]"))
-            return pd.Series(values, index)
+            return as_series(column.holding(values))
         return values.tolist() if form == LIST else values
 
     return tuple(

@@ -12,7 +12,7 @@ from riskgrader.marking.recipes import Mistake, Trait
 from riskgrader.marking.search import Drawn, counterexample
 from riskgrader.marking.tolerance import Tolerance, day_name
 from riskgrader.marking.verdicts import Fault, Verdict
-from riskgrader.runner.plain import Column
+from riskgrader.runner.plain import Column, Dates
 
 LOOKS_AHEAD = Mistake(
     "look-ahead",
@@ -25,6 +25,11 @@ LOOKS_AHEAD = Mistake(
 # A causal forecast repeats to the last bit or so, whatever happens later.
 CAUSAL = Tolerance(rel=1e-9, abs=1e-13)
 _REPLAYS = 3
+
+
+def days_to_shock(dates: Dates) -> list[np.datetime64]:
+    """A late one comes first: it leaves the most earlier forecasts to move."""
+    return [dates[int(share * (len(dates) - 1))] for share in (0.8, 0, 0.3, 0.55)]
 
 
 def moved_forecast(before: Column, after: Column, days: Column) -> tuple[str, str, str] | None:

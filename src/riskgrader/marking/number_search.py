@@ -274,7 +274,7 @@ class NumberSearch:
 
     def _is_presented_as(self, leaf: Leaf, key: str) -> bool:
         """Shown by that name in the task's own section. Then even a count of 0 is plainly meant."""
-        return leaf.is_used and self.scene.rank(leaf.sighting, self.task) == Rank.OWN and self._is_called(leaf, key)
+        return self._is_shown_here(leaf) and self._is_called(leaf, key)
 
     def _is_cued(self, leaf: Leaf) -> bool:
         cue = self.search.cue.format(**dict(self.context.settings))
@@ -337,8 +337,10 @@ class NumberSearch:
         return None
 
     def _is_reported(self, leaf: Leaf) -> bool:
-        is_own = self.scene.rank(leaf.sighting, self.task) == Rank.OWN
-        return leaf.is_used and is_own and self.task in self.scene.exercises
+        return self._is_shown_here(leaf) and self.task in self.scene.exercises
+
+    def _is_shown_here(self, leaf: Leaf) -> bool:
+        return leaf.is_used and self.scene.rank(leaf.sighting, self.task) == Rank.OWN
 
 
 def _agrees(field: Field, got: Value, unit: float, want: Value | None, naming: bool) -> bool:

@@ -102,7 +102,7 @@ class Ledger:
 
     def _called(self, criterion: Criterion) -> str:
         if not self._verdicts[criterion].is_by_value:
-            return _quoted(criterion.label(self._settings))
+            return quoted(criterion.label(self._settings))
         return criterion.title(self._settings).replace("the ", "your ", 1)
 
     def _finding(
@@ -136,7 +136,7 @@ class Ledger:
         ]
 
 
-def _quoted(label: str) -> str:
+def quoted(label: str) -> str:
     return label if label.startswith("the ") else f"`{label}`"
 
 

@@ -18,9 +18,8 @@ from riskgrader.similarity.traces import Work, code_traces, word_traces
 Traces = NDArray[np.int64]
 
 _FEWEST_SHARERS, _MOST_SHARERS, _SHARE_OF_THE_CLASS = 4, 30, 0.1  # How many can have a trace that still counts.
-_KITS_OWN_IF_UNDER = (
-    0.4  # Many may copy the kit's own code, so its traces count until this share of the class has them.
-)
+# Many may copy the kit's own code, so its traces count until this share of the class has them.
+_KITS_OWN_IF_UNDER = 0.4
 _CODE_SHARE, _FEWEST_CODE_TRACES = 0.25, 30
 _CODE_SHARE_BESIDE_A_MISTAKE = 0.18
 _FEWEST_WORD_RUNS = 20
@@ -85,8 +84,9 @@ def _overlaps(
     has = sparse.csr_matrix((np.ones(len(rows)), (rows, columns)), (len(traces), len(distinct)))
     sharers = np.asarray(has[:people].sum(axis=0)).ravel()
     most = np.clip(_SHARE_OF_THE_CLASS * people, _FEWEST_SHARERS, _MOST_SHARERS)
-    common.update(distinct[sharers > max(most, _KITS_OWN_IF_UNDER * people)].tolist())
-    for others, limit in ((slice(0, people), most), (slice(people, None), max(most, _KITS_OWN_IF_UNDER * people))):
+    most_of_the_kits = max(most, _KITS_OWN_IF_UNDER * people)
+    common.update(distinct[sharers > most_of_the_kits].tolist())
+    for others, limit in ((slice(0, people), most), (slice(people, None), most_of_the_kits)):
         # A trace that only two have is the strongest evidence.
         weights = (sharers <= limit) * np.minimum(1, 2 / np.maximum(sharers, 1)) ** 0.5
         rare = has[:, np.flatnonzero(weights)]
