@@ -69,6 +69,7 @@ def is_sample(returns: pd.DataFrame) -> bool:
 def shocked(returns: pd.DataFrame, day: np.datetime64, is_crash: bool) -> pd.DataFrame:
     """One extreme day, and then a wilder or a calmer market: still data on which fits converge."""
     frame, later, today = returns.copy(), returns.index >= day, returns.index == day
-    frame.loc[later] = frame.loc[later] * 1.5 - 0.002 if is_crash else frame.loc[later] * 0.5 + 0.002
+    changed = frame.loc[later] * 1.5 - 0.002 if is_crash else frame.loc[later] * 0.5 + 0.002
+    frame.loc[later] = changed.round(10)  # Earlier days keep every digit, or every forecast would seem to move.
     frame.loc[today] = frame.loc[today] * 0 + (-0.25 if is_crash else 0.15)
-    return frame.round(10)
+    return frame

@@ -50,7 +50,7 @@ class Threshold(Drawing):
         return [self.on_the_wrong_side, self.in_other_units, self.without_returns]
 
     def judge(self, context: Context) -> Verdict:
-        figures, own = context.run.figures, next(iter(self.var(context)), None)
+        figures, own = context.run.figures.values(), next(iter(self.var(context)), None)
         samples = own_samples(context, self.sample, own)
         forecasts = [expected_series(self.var.answer, context), *([own.series()] if own else [])]
         if np.nanmedian(forecasts[-1].values) < 0:
@@ -92,7 +92,8 @@ class VolatilityFigure(Drawing):
         if context.verdicts[self.sigma].is_by_value:  # It was found on a figure, and is judged there.
             return Verdict("right", is_scored=False)
         every = _volatilities(self.sigma, context)
-        if any(draws(lines, sigma, VOLATILITY_UNITS) for _, sigma in every for lines in context.run.figures):
+        figures = context.run.figures.values()
+        if any(draws(lines, sigma, VOLATILITY_UNITS) for _, sigma in every for lines in figures):
             return Verdict("right")
         hint = f"Plot `{self.sigma.called(context.settings)}` against its dates."
         return missing("is not there: no figure draws that series", hint)

@@ -151,10 +151,11 @@ class _LiveWork(NoWork):
             seen = decode(self._encoder.encode(fit, whole_fit=True))
             self.run.see(seen, Site("fitted", "the fit"), Spot(0, FIT_SITE, number), step=0)
         for number, figure in enumerate(_open_figures()):
-            from riskgrader.runner.child.figures import series_on
+            from riskgrader.runner.child.figures import traces_on
 
-            seen = decode(self._encoder.encode(series_on(figure)))
-            self.run.see(seen, Site("drawn", "the figure"), Spot(0, FIGURE_SITE, number), step=0)
+            for trace in traces_on(figure):
+                seen = decode(self._encoder.encode([number, trace.legend, trace.title, trace.heights]))
+                self.run.see(seen, Site("drawn", "the figure"), Spot(0, FIGURE_SITE, number), step=0)
         self.run.steps_done = 1
 
     def call(self, function: str, arguments: tuple[Any, ...], as_defined: bool) -> Outcome:

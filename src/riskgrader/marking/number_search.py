@@ -269,7 +269,7 @@ class NumberSearch:
 
     def _is_called(self, leaf: Leaf, key: str) -> bool:
         words = next(field.words for field in self.fields if field.key == key)
-        names = leaf.path or [leaf.sighting.site.caption or leaf.sighting.site.label]
+        names = leaf.path or [leaf.sighting.captions[0] or leaf.sighting.site.label]
         return bool(words) and any(re.search(words, str(name), re.IGNORECASE) for name in names)
 
     def _is_presented_as(self, leaf: Leaf, key: str) -> bool:
@@ -278,7 +278,7 @@ class NumberSearch:
 
     def _is_cued(self, leaf: Leaf) -> bool:
         cue = self.search.cue.format(**dict(self.context.settings))
-        texts = (*map(str, leaf.path), leaf.sighting.site.caption)
+        texts = (*map(str, leaf.path), leaf.sighting.captions[0])
         return bool(cue) and any(re.search(cue, text) for text in texts)
 
     def _stray(self, readings: Sequence[_Reading], best: _Reading) -> str:

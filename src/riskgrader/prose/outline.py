@@ -23,7 +23,7 @@ SKIPPED = re.compile(
     r"(get|do|have|finish|manage|work|attempt)|no time|out of time)\b"
 )
 _FROM_THE_STARTER = re.compile(
-    r"riskgrader|^(Keep|Compute) each answer|^The tasks follow|^With Returns.csv|^(Names for|Draw) \d"
+    r"^To check one task|^(Keep|Compute) each answer|^The tasks follow|^With Returns.csv|^(Names for|Draw) \d"
 )
 _BANNER = re.compile(r"\s*[#=*-]{2,}|.*[#=*-]{3,}\s*$")
 _LIST_OF_ALL = 5  # So many labels with no code between them are a list of questions or answers, not headings.

@@ -159,7 +159,7 @@ class Execution:
 
     def _start(self) -> None:
         document = self._submission.document
-        child = self._worker.child(self._submission.code)
+        child = self._worker.child()
         (child.folder / DATA_NAME).write_bytes(self._data.content)
         for name, content in {**self._submission.beside, DATA_NAME: self._data.content}.items():
             path = child.folder / "work" / name

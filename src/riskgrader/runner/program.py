@@ -15,7 +15,7 @@ from typing import Literal
 from riskgrader.runner.documents import SUFFIXES, Cell, Document
 from riskgrader.runner.requests import cell_file
 from riskgrader.runner.syntax import Unparsed, parse_cell
-from riskgrader.runner.watching import Site, Watcher
+from riskgrader.runner.watching import Site, Watcher, called
 
 Target = tuple[str, str | None]  # A variable, and the literal key if only `name["key"]` is meant.
 FIGURE: Target = ("<figure>", None)  # What a statement that draws is said to set.
@@ -93,6 +93,7 @@ class Program:
         self.statements: list[Statement] = []
         self.sites = [Site("fitted", "the fit"), Site("drawn", "the figure")]
         self.numbers: set[float] = set()  # Those written in the code.
+        self.called: set[str] = set()  # The names of the functions and methods that it calls.
         self.functions: list[Definition] = []
         self.may_catch_asserts = False
         self.steps = [step for index in range(len(document.cells)) for step in self._steps(index)]
@@ -148,6 +149,8 @@ class Program:
             has_asserts |= isinstance(part, ast.Assert)
             if isinstance(part, ast.ExceptHandler):
                 self.may_catch_asserts |= not part.type or bool(re.search("Assert|Exception", ast.unparse(part.type)))
+            if isinstance(part, ast.Call):
+                self.called.add(called(part))
             if isinstance(part, ast.FunctionDef):
                 self.functions.append(
                     Definition(part.name, index, range(part.lineno, (part.end_lineno or 0) + 1), _returns(part))

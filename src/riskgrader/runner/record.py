@@ -36,6 +36,7 @@ class Sighting:
     step: int
     order: int
     lines: tuple[tuple[int, int], ...] = ()  # The cell and line of each call that led to it, outermost first.
+    captions: tuple[str, ...] = ("",)  # The text that touches it as it is printed or drawn, and then any further off.
 
 
 @dataclass(eq=False)
@@ -52,10 +53,23 @@ class Run:
     is_cut_short: bool = False  # There were more values than could be gathered.
     may_fit_unseen: bool = True  # The code may fit a model without `arch`.
     may_have_garch: bool = True  # The code has some word for it, and so may have typed its parameters.
+    figures: dict[float, list[Floats]] = field(default_factory=dict)  # The series on each figure, by its number.
     _by_spot: dict[Spot, Plain] = field(default_factory=dict)
+    _latest: dict[int, str | float] = field(default_factory=dict)  # What each site held last, for captions.
 
     def see(self, value: Plain, site: Site, spot: Spot, step: int, lines: tuple[tuple[int, int], ...] = ()) -> None:
-        self.sightings.append(Sighting(value, site, spot, step, len(self.sightings), lines))
+        captions = site.caption.texts(self._latest)
+        if spot.site is not None:
+            self._latest.pop(spot.site, None)
+            if isinstance(value, str | float):
+                self._latest[spot.site] = value
+        match site.how, value:
+            case "looped", _:
+                return
+            case "drawn", [float(figure), str(legend), str(title), Column() as series]:
+                self.figures.setdefault(figure, []).append(series.values)
+                value, captions = series, (legend, title)
+        self.sightings.append(Sighting(value, site, spot, step, len(self.sightings), lines, captions))
         self._by_spot[spot] = value
 
     def hold(self, name: str, value: Plain, step: int, statement: int = 0) -> None:
@@ -68,12 +82,6 @@ class Run:
         if sighting.spot.site is None:
             return self.value_at(sighting.site.name, sighting.step)
         return self._by_spot.get(sighting.spot)
-
-    @property
-    def figures(self) -> list[list[Floats]]:
-        """The series on each figure."""
-        drawn = (s.value for s in self.sightings if s.site.how == "drawn" and isinstance(s.value, list))
-        return [[line.values for line in figure if isinstance(line, Column)] for figure in drawn]
 
     def value_at(self, name: str, step: int) -> Plain:
         history = self.held.get(name, {})

@@ -6,6 +6,7 @@ import warnings
 from dataclasses import dataclass
 
 CELL_MARKER = re.compile(r"#\s*(%%|In ?\[[ \d*]*\]:)")
+_CELL_START = re.compile(r"(?m)^((?:#\s*%%|#\s*In ?\[[ \d*]*\]:).*\n)")  # In a script, each cell may have its magic.
 _MOST_SYNTAX_ERRORS = 20
 _WRAPPERS = re.compile(r"^[ \t]*%%(time|capture|prun)\b.*|(?<![^ \t\n])%time[ \t]+", re.MULTILINE)
 _NAMED_CAPTURE = re.compile(r"^[ \t]*%%capture(?: +--[\w-]+)* +(\w+).*", re.MULTILINE)
@@ -35,7 +36,7 @@ def parse_cell(source: str) -> list[ast.stmt | Unparsed]:
             try:
                 return list(_top_level(ast.parse(source)))
             except SyntaxError:
-                return _parse_around_errors(_without_notebook_syntax(source))
+                return _parse_around_errors("".join(map(_without_notebook_syntax, _CELL_START.split(source))))
         except (ValueError, RecursionError, MemoryError):
             return [Unparsed(source, 1, 1, "the code is nested too deeply, or is not text")]
 
@@ -48,9 +49,11 @@ def _without_notebook_syntax(source: str) -> str:
     source = _BARE_MAGICS.sub(r"\1%\2", _WRAPPERS.sub("", source))
     body = re.sub(r"\A(?:[ \t]*\n)+", "", source)
     try:
-        return "\n" * (source.count("\n") - body.count("\n")) + str(TransformerManager().transform_cell(body))
+        python = "\n" * (source.count("\n") - body.count("\n")) + str(TransformerManager().transform_cell(body))
     except (SyntaxError, RuntimeError, IndexError):
         return source
+    python = python.rstrip("\n")
+    return python + "\n" * (source.count("\n") - python.count("\n"))
 
 
 def _parse_around_errors(source: str) -> list[ast.stmt | Unparsed]:

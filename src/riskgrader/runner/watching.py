@@ -2,20 +2,24 @@
 
 import ast
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-SEE = "__see__"
-How = Literal["kept", "shown", "compared", "drawn", "fitted"]
+from riskgrader.runner.captions import Caption, caption_at, is_text, pieces_of
 
-_SHOWING_CALLS = {"print", "display", "pprint", "round", "around", "format", "tabulate", "info", "str", "repr"}
+SEE = "__see__"
+How = Literal["kept", "shown", "compared", "drawn", "fitted", "looped"]
+
+_PRINTING_CALLS = {"print", "display", "pprint", "info"}
+_FORMATTING_CALLS = {"round", "around", "format", "tabulate", "str", "repr"}
 _SHOWING_ATTRIBUTES = re.compile(r"round|summary|style|to_(string|markdown|csv|html|latex|excel)")
 _CHANGING_METHODS = {"append", "extend", "insert", "update", "setdefault"}
 _COMPARING_METHODS = {"lt", "gt", "le", "ge"}
 _ORDERINGS = (ast.Lt, ast.Gt, ast.LtE, ast.GtE)
 _COMPILERS = re.compile(r"jit|vectorize")  # These decorators accept only plain numerical code.
 _MOST_CHARACTERS = 60
+_NO_CAPTION = Caption()
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,13 @@ class Site:
     cell: int = 0  # Its position among the document's code cells.
     line: int = 0  # Within that cell. 0 if it has no line.
     name: str = ""  # The global variable, if the value is the whole of one.
-    caption: str = ""  # The text that is printed just before it.
+    caption: Caption = _NO_CAPTION
+
+
+@dataclass(frozen=True)
+class _Loop:
+    sites: dict[str, int]  # Of each of its variables.
+    is_announced: bool  # One of them is printed, and so heads all that the round shows.
 
 
 class Watcher(ast.NodeTransformer):
@@ -37,6 +47,8 @@ class Watcher(ast.NodeTransformer):
         self._cell, self._new_site = cell, new_site
         self._locals: set[str] | None = None  # Inside a function or class, the names that it declares global.
         self._in_loop = False
+        self._loops: list[_Loop] = []  # Those around the code in hand, outermost first.
+        self._caption = _NO_CAPTION  # Of the printed piece that the code in hand is part of.
 
     def watched(self, statement: ast.stmt) -> list[ast.stmt]:
         visited = self.visit(statement)
@@ -63,19 +75,33 @@ class Watcher(ast.NodeTransformer):
 
     def visit_For(self, node: ast.For | ast.While) -> list[ast.stmt]:
         """What a loop fills is looked at once, when it ends."""
-        filled = {ast.unparse(found): found for part in ast.walk(node) for found in _changed_in_place(part)}
+        filled = {ast.unparse(found): found for part in ast.walk(node) for found in changed_in_place(part)}
         was_in_loop, self._in_loop = self._in_loop, True
+        loop, reports = self._watched_loop(node)
+        self._loops.append(loop)
         self.generic_visit(node)
+        node.body[:0] = reports
+        self._loops.pop()
         self._in_loop = was_in_loop
         return [node, *(self._report_if_bound(found, node) for found in filled.values())]
 
     visit_While = visit_For
 
+    def _watched_loop(self, node: ast.For | ast.While) -> tuple[_Loop, list[ast.stmt]]:
+        """With the statements that report its variables. Those of a loop over positions say nothing."""
+        if not isinstance(node, ast.For) or ast.unparse(node.iter).startswith("range("):
+            return _Loop({}, False), []
+        sites = {name: self._new_site(Site("looped", name)) for name in _names_bound(node.target)}
+        reports = [ast.Expr(_seeing(site, ast.Name(name, ast.Load()))) for name, site in sites.items()]
+        prints = (part for part in ast.walk(node) if isinstance(part, ast.Call) and called(part) in _PRINTING_CALLS)
+        printed = {getattr(piece, "id", "") for call in prints for piece in pieces_of(call.args)}
+        return _Loop(sites, bool(printed & sites.keys())), [ast.copy_location(report, node) for report in reports]
+
     def visit_Assign(self, node: ast.Assign | ast.AugAssign | ast.AnnAssign) -> list[ast.stmt]:
         targets = node.targets if isinstance(node, ast.Assign) else [node.target]
         if node.value is None:
             return [node]
-        changed = list(_changed_in_place(node))
+        changed = list(changed_in_place(node))
         node.value = self.visit(node.value)
         if isinstance(targets[0], ast.Subscript | ast.Attribute) and not isinstance(node, ast.AugAssign):
             node.value = self._wrapped(node.value, "kept", label=ast.unparse(targets[0]))
@@ -88,7 +114,7 @@ class Watcher(ast.NodeTransformer):
     def visit_Expr(self, node: ast.Expr) -> list[ast.stmt]:
         if isinstance(node.value, ast.Constant):
             return [node]
-        changed, label = list(_changed_in_place(node)), ast.unparse(node.value)
+        changed, label = list(changed_in_place(node)), ast.unparse(node.value)
         node.value = self.visit(node.value)
         if self._locals is None and not self._in_loop:  # A notebook shows it.
             node.value = self._wrapped(node.value, "shown", label=label)
@@ -99,14 +125,16 @@ class Watcher(ast.NodeTransformer):
         return node
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
-        called = getattr(node.func, "id", None) or getattr(node.func, "attr", "")
-        label = ast.unparse(node)
-        if called in _SHOWING_CALLS:
-            node.args = self._shown(node.args)
+        function, label = called(node), ast.unparse(node)
+        if is_text(node):
+            return self._shown([node])[0]
+        if function in _PRINTING_CALLS | _FORMATTING_CALLS:
+            is_line = function in _PRINTING_CALLS
+            node.args = self._shown(node.args) if is_line else [self._seen(part, "shown") for part in node.args]
             node.func, node.keywords = self.visit(node.func), [self.visit(keyword) for keyword in node.keywords]
             return node
         self.generic_visit(node)
-        if called in _COMPARING_METHODS and isinstance(node.func, ast.Attribute) and len(node.args) == 1:
+        if function in _COMPARING_METHODS and isinstance(node.func, ast.Attribute) and len(node.args) == 1:
             node.func.value = self._wrapped(node.func.value, "compared", label=label)
             node.args = [self._wrapped(node.args[0], "compared", label=label)]
             return self._wrapped(node, "compared", label=label)
@@ -117,17 +145,10 @@ class Watcher(ast.NodeTransformer):
         node.value = self._seen(node.value, "shown") if is_shown else self.visit(node.value)
         return node
 
-    def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.AST:
-        for before, part in zip([None, *node.values], node.values, strict=False):
-            if isinstance(part, ast.FormattedValue):
-                part.value = self._seen(part.value, "shown", _text(before))
-        return node
+    def visit_JoinedStr(self, node: ast.JoinedStr | ast.BinOp) -> ast.AST:
+        return self._shown([node])[0] if is_text(node) else self.generic_visit(node)
 
-    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
-        if not (isinstance(node.op, ast.Mod) and _text(node.left)):
-            return self.generic_visit(node)
-        node.right = self._seen(node.right, "shown")
-        return node
+    visit_BinOp = visit_JoinedStr
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         if len(node.ops) > 1 or not isinstance(node.ops[0], _ORDERINGS):
@@ -148,22 +169,36 @@ class Watcher(ast.NodeTransformer):
         node.body = [watched for statement in node.body for watched in self.watched(statement)]
         self._locals, self._in_loop = outside
 
-    def _shown(self, arguments: list[ast.expr]) -> list[ast.expr]:
-        captions = [_text(before) for before in [None, *arguments]]
-        return [self._seen(argument, "shown", caption) for argument, caption in zip(arguments, captions, strict=False)]
+    def _shown(self, arguments: Sequence[ast.expr]) -> list[ast.expr]:
+        """Each piece of a printed line is seen with the text around it."""
+        pieces, outside = pieces_of(arguments), self._caption
+        sites: dict[ast.expr, int] = {}
+        watched: dict[ast.AST, ast.expr] = {}
+        for at, piece in enumerate(pieces):
+            if isinstance(piece, ast.expr):
+                self._caption = caption_at(pieces, at, sites)
+                watched[piece] = seen = self._seen(piece, "shown")
+                # A name may hold a label or a setting. Anything else is a result, which labels nothing.
+                if isinstance(piece, ast.Name | ast.Attribute | ast.Subscript):
+                    sites[piece] = _site_of(seen)
+        self._caption = outside
+        return [_Replacer(watched).visit(argument) for argument in arguments]
 
-    def _seen(self, node: ast.expr, how: How, caption: str = "") -> ast.expr:
+    def _seen(self, node: ast.expr, how: How) -> ast.expr:
         label = ast.unparse(node)
-        return self._wrapped(self.visit(node), how, label=label, caption=caption)
+        return self._wrapped(self.visit(node), how, label=label)
 
     def _wrapped(self, node: ast.expr, how: How, label: str, **known: Any) -> ast.expr:
         if isinstance(node, ast.Starred):
             node.value = self._wrapped(node.value, how, label, **known)
-        if isinstance(node, ast.Starred | ast.JoinedStr) or _text(node):
+        if isinstance(node, ast.Starred) or is_text(node):
             return node
+        read = set(re.findall(r"\w+", label))
+        loops = [loop for loop in reversed(self._loops) if loop.is_announced or read & loop.sites.keys()]
+        caption = replace(self._caption, loops=tuple(site for loop in loops for site in loop.sites.values()))
         short = label if len(label) <= _MOST_CHARACTERS else label[: _MOST_CHARACTERS - 3] + "..."
-        site = self._new_site(Site(how, short, self._cell, node.lineno, **known))
-        return ast.copy_location(ast.Call(ast.Name(SEE, ast.Load()), [ast.Constant(site), node], []), node)
+        site = self._new_site(Site(how, short, self._cell, node.lineno, caption=caption, **known))
+        return ast.copy_location(_seeing(site, node), node)
 
     def _report(self, value: ast.expr, at: ast.stmt, name: str | None = None) -> ast.stmt:
         if name is None:
@@ -178,9 +213,27 @@ class Watcher(ast.NodeTransformer):
         return ast.copy_location(ast.Try([self._report(ast.Name(name.id, ast.Load()), at)], [handler], [], []), at)
 
 
-def _text(node: ast.expr | None) -> str:
-    is_text = isinstance(node, ast.Constant) and isinstance(node.value, str)
-    return str(getattr(node, "value", ""))[-_MOST_CHARACTERS:] or " " if is_text else ""
+class _Replacer(ast.NodeTransformer):
+    def __init__(self, replacements: dict[ast.AST, ast.expr]) -> None:
+        self._replacements = replacements
+
+    def visit(self, node: ast.AST) -> Any:
+        return self._replacements.get(node) or self.generic_visit(node)
+
+
+def _seeing(site: int, node: ast.expr) -> ast.Call:
+    return ast.Call(ast.Name(SEE, ast.Load()), [ast.Constant(site), node], [])
+
+
+def _site_of(seen: ast.expr) -> int:
+    match seen:
+        case ast.Call(args=[ast.Constant(int(site)), _]):
+            return site
+    return -1
+
+
+def called(call: ast.Call) -> str:
+    return getattr(call.func, "id", None) or getattr(call.func, "attr", "")
 
 
 def _names_bound(target: ast.expr) -> Iterator[str]:
@@ -190,7 +243,7 @@ def _names_bound(target: ast.expr) -> Iterator[str]:
         yield from _names_bound(part)
 
 
-def _changed_in_place(node: ast.AST) -> Iterator[ast.Name]:
+def changed_in_place(node: ast.AST) -> Iterator[ast.Name]:
     """The variables whose contents this statement changes, as in `table[key] = ...` or `rows.append(...)`."""
     parts: list[ast.expr] = []
     if isinstance(node, ast.Assign | ast.AugAssign):

@@ -95,15 +95,14 @@ class Worker:
             end(self._spares.pop())
         remove_tree(self._scratch)
 
-    def child(self, code: str) -> Child:
-        """`code` tells the warm process which optional libraries are worth importing before it forks."""
+    def child(self) -> Child:
         if not self._warm:
             with self._lock:
                 ready = self._spares.pop(0) if self._spares else self._spawn()
                 if self._wanted == 1:  # One after another, so the next loads while this one runs.
                     self.restock()
             return ready
-        return self._fork([name for name in ("seaborn", "statsmodels", "plotly", "joblib") if name in code])
+        return self._fork()
 
     def restock(self) -> None:
         """Start the spare children for what comes next."""
@@ -114,10 +113,10 @@ class Worker:
         lines = (self._scratch / "errors.log").read_text(errors="replace").strip().splitlines()
         return lines[-1] if lines else "it stopped without a message"
 
-    def _fork(self, libraries: list[str]) -> Child:
+    def _fork(self) -> Child:
         (request_out, request_in), (reply_out, reply_in) = os.pipe(), os.pipe()
         try:
-            pid = self._ask(["fork", *libraries], [request_out, reply_in])
+            pid = self._ask(["fork"], [request_out, reply_in])
         finally:
             os.close(request_out)
             os.close(reply_in)

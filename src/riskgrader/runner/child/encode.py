@@ -61,8 +61,10 @@ class Encoder:
     def _fit(self, result: Any, whole: bool) -> Any:
         entries = {"AIC": result.aic, "BIC": result.bic, "params": result.params}
         if whole:
-            sigma, returns = result.conditional_volatility, result.model.y
-            entries |= {"sigma": sigma, "z": result.resid / sigma, "returns": returns}
+            model, sigma = result.model, result.conditional_volatility
+            entries |= {"sigma": sigma, "z": result.resid / sigma, "returns": model.y, "scale": model.scale}
+            entries |= {"mean": model.name, "process": str(model.volatility), "errors": model.distribution.name}
+            entries["loglikelihood"] = result.loglikelihood
         return {"fit": self._map(entries.items(), 2)["map"]}
 
     def _encode(self, value: Any, depth: int) -> Any:

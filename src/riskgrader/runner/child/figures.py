@@ -1,58 +1,108 @@
-"""Collects the data drawn on matplotlib figures. Only a figure that is saved is rendered."""
+"""Collects the series that are drawn with matplotlib or plotly. Only a figure that is saved is rendered."""
 
 import io
+import itertools
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib
 import matplotlib.pyplot as plt
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
 
 from riskgrader.runner.child.encode import MOST_ROWS
+from riskgrader.runner.child.sightings import Lines, calling_lines
 
 _FEWEST_POINTS = 4
-_MOST_POINTS = 1_000_000
+_MOST_POINTS = 1_000_000  # In one step.
 _MOST_PICTURES = 200
+_LINES, _IS_COLLECTED, _NUMBER = "_drawn_at", "_is_collected", "_figure_number"  # Attributes that we add.
 
 
-def series_on(figure: Figure) -> list[Any]:
-    found: list[Any] = []
-    for heights in _heights(figure):
+class Trace(NamedTuple):
+    """One series on a figure."""
+
+    heights: Any
+    legend: str
+    title: str
+    lines: Lines  # The student's code that drew it.
+
+
+def traces_on(figure: Figure, only_new: bool = False) -> Iterator[Trace]:
+    for axes in figure.axes:
+        title = f"{axes.get_title()} {axes.get_ylabel()}".strip()
+        for artist in (*axes.lines, *axes.containers, *axes.collections):
+            if only_new:
+                if getattr(artist, _IS_COLLECTED, False):
+                    continue
+                setattr(artist, _IS_COLLECTED, True)
+            legend = str(artist.get_label() or "")
+            legend = "" if legend.startswith("_") else legend  # As matplotlib names what has no label.
+            for heights in _series(_heights(artist)):
+                yield Trace(heights, legend, title, getattr(artist, _LINES, []))
+
+
+def _heights(artist: Any) -> Iterator[Any]:
+    if hasattr(artist, "get_ydata"):
+        yield artist.get_ydata(orig=False)
+    elif isinstance(artist, LineCollection):
+        yield from np.array([part[[0, -1], 1] for part in artist.get_segments() if len(part)]).T
+    elif isinstance(artist, PolyCollection):
+        for path in artist.get_paths()[:10]:  # `fill_between` goes out along one edge and back.
+            outline = np.asarray(path.vertices)[:-1, 1]
+            yield outline[1 : len(outline) // 2]
+            yield outline[: len(outline) // 2 : -1]
+    elif hasattr(artist, "get_offsets"):
+        yield np.asarray(artist.get_offsets())[:, 1]
+    else:
+        yield getattr(artist, "datavalues", ())
+
+
+def _series(drawn: Iterator[Any]) -> list[Any]:
+    found = []
+    for heights in drawn:
         with suppress(TypeError, ValueError):
             if _FEWEST_POINTS <= len(heights) <= MOST_ROWS:
                 found.append(np.ma.filled(np.ma.array(heights, dtype=float, copy=True), np.nan).ravel())
     return found
 
 
-def _heights(figure: Figure) -> Iterator[Any]:
-    for axes in figure.axes:
-        yield from (line.get_ydata(orig=False) for line in axes.lines)
-        yield from (getattr(bars, "datavalues", ()) for bars in axes.containers)
-        for collection in axes.collections:
-            if isinstance(collection, LineCollection):
-                ends = np.array([part[[0, -1], 1] for part in collection.get_segments() if len(part)])
-                yield from ends.T
-            elif isinstance(collection, PolyCollection):
-                for path in collection.get_paths()[:10]:  # `fill_between` goes out along one edge and back.
-                    outline = np.asarray(path.vertices)[:-1, 1]
-                    yield outline[1 : len(outline) // 2]
-                    yield outline[: len(outline) // 2 : -1]
-            else:
-                yield np.asarray(collection.get_offsets())[:, 1]
-
-
 class Canvas:
-    """Follows every figure, whether it is shown, saved or closed."""
+    """Follows every figure, whether it is shown, saved or closed. `on_trace` also gets the figure's number."""
 
-    def __init__(self, on_figure: Callable[[list[Any]], object], wants_pictures: bool) -> None:
-        self._on_figure, self._pictures_left = on_figure, _MOST_PICTURES * wants_pictures
+    def __init__(self, on_trace: Callable[[int, Trace], object], wants_pictures: bool, uses_plotly: bool) -> None:
+        self._on_trace, self._pictures_left = on_trace, _MOST_PICTURES * wants_pictures
         self._to_picture: dict[Figure, None] = {}
         self._save = Figure.savefig
         self._figures: list[Figure] = []
-        self._collected: list[list[Any]] = []
+        self._plotly_figures: list[tuple[Any, int, list[Lines], list[Any]]] = []
+        self._numbers, self._points = itertools.count(), 0
+        self._follow_matplotlib()
+        if uses_plotly:
+            with suppress(ImportError):
+                self._follow_plotly()
+
+    def finish_step(self, close: bool) -> None:
+        self._collect()
+        self._collect_plotly()
+        if close and self._figures:
+            plt.close("all")
+        self._points = 0
+
+    def take_pictures(self) -> list[tuple[int, bytes]]:
+        """Of the figures that have changed since this was last asked, each after its number."""
+        figures, self._to_picture, pictures = list(self._to_picture), {}, []
+        for figure in [figure for figure in figures if figure.axes][: self._pictures_left]:
+            with suppress(Exception):
+                self._save(figure, file := io.BytesIO(), format="png", dpi=80, bbox_inches="tight")
+                pictures.append((self._figures.index(figure), file.getvalue()))
+                figure.stale, self._pictures_left = False, self._pictures_left - 1
+        return pictures
+
+    def _follow_matplotlib(self) -> None:
         original_init, original_clear, original_save = Figure.__init__, Figure.clear, Figure.savefig
 
         def track(figure: Figure, *args: Any, **kwargs: Any) -> None:
@@ -62,6 +112,7 @@ class Canvas:
         def clear(figure: Figure, *args: Any, **kwargs: Any) -> None:
             self._collect()
             original_clear(figure, *args, **kwargs)
+            setattr(figure, _NUMBER, next(self._numbers))
 
         def show(*_: Any, **__: Any) -> None:
             self._collect()
@@ -78,33 +129,59 @@ class Canvas:
             *((Figure, "__init__", track), (Figure, "clear", clear), (plt, "show", show), (plt, "pause", keep)),
             *((Figure, name, _nothing) for name in ("show", "tight_layout")),
             *((matplotlib, "use", _nothing), (plt, "draw", keep), (Figure, "savefig", save)),
+            *((Axes, name, _noting_lines(name)) for name in ("add_line", "add_collection", "add_container")),
         ]
         for owner, name, replacement in replacements:
             setattr(owner, name, replacement)
 
-    def finish_step(self, close: bool) -> None:
-        self._collect()
-        if close and self._figures:
-            plt.close("all")
-        self._collected = []
+    def _follow_plotly(self) -> None:
+        from plotly.basedatatypes import BaseFigure
 
-    def take_pictures(self) -> list[tuple[int, bytes]]:
-        """Of the figures that have changed since this was last asked, each after its number."""
-        figures, self._to_picture, pictures = list(self._to_picture), {}, []
-        for figure in [figure for figure in figures if figure.axes][: self._pictures_left]:
-            with suppress(Exception):
-                self._save(figure, file := io.BytesIO(), format="png", dpi=80, bbox_inches="tight")
-                pictures.append((self._figures.index(figure), file.getvalue()))
-                figure.stale, self._pictures_left = False, self._pictures_left - 1
-        return pictures
+        original_init, original_add = BaseFigure.__init__, BaseFigure.add_traces
+
+        def track(figure: Any, *args: Any, **kwargs: Any) -> None:
+            original_init(figure, *args, **kwargs)
+            self._plotly_figures.append((figure, next(self._numbers), [calling_lines()] * len(figure.data), []))
+
+        def add(figure: Any, *args: Any, **kwargs: Any) -> Any:
+            added = original_add(figure, *args, **kwargs)
+            for other, _, drawn_at, _ in self._plotly_figures:
+                if other is figure:
+                    drawn_at += [calling_lines()] * (len(figure.data) - len(drawn_at))
+            return added
+
+        BaseFigure.__init__, BaseFigure.add_traces = track, add
+        BaseFigure.show = BaseFigure.write_image = _nothing  # An image would need a browser.
 
     def _collect(self) -> None:
         for figure in (figure for figure in self._figures if figure.stale):
             figure.stale, self._to_picture[figure] = False, None
-            if sum(len(line) for lines in self._collected for line in lines) < _MOST_POINTS:
-                with suppress(Exception):  # An odd artist must not break the student's own `show`.
-                    self._collected.append(series_on(figure))
-                    self._on_figure(self._collected[-1])
+            with suppress(Exception):  # An odd artist must not break the student's own `show`.
+                for trace in traces_on(figure, only_new=True):
+                    self._report(getattr(figure, _NUMBER), trace)
+
+    def _collect_plotly(self) -> None:
+        for figure, number, drawn_at, collected in self._plotly_figures:
+            with suppress(Exception):
+                for drawn, lines in list(zip(figure.data, drawn_at, strict=False))[len(collected) :]:
+                    collected.append(drawn)
+                    for heights in _series(iter([getattr(drawn, "y", None)])):
+                        self._report(number, Trace(heights, drawn.name or "", figure.layout.title.text or "", lines))
+
+    def _report(self, figure: int, trace: Trace) -> None:
+        self._points += len(trace.heights)
+        if self._points <= _MOST_POINTS:
+            self._on_trace(figure, trace)
+
+
+def _noting_lines(method: str) -> Callable[..., Any]:
+    original = getattr(Axes, method)
+
+    def add(axes: Axes, artist: Any, *args: Any, **kwargs: Any) -> Any:
+        setattr(artist, _LINES, calling_lines())
+        return original(axes, artist, *args, **kwargs)
+
+    return add
 
 
 def _nothing(*_: Any, **__: Any) -> None:

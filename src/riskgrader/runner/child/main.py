@@ -17,12 +17,11 @@ from riskgrader.runner.child.confine import Confinement
 from riskgrader.runner.child.server import serve, warm_up
 from riskgrader.runner.child.shell import Shell
 
-_ON_DEMAND = {
-    "seaborn": ["seaborn"],
-    "statsmodels": ["statsmodels.api", "statsmodels.graphics.tsaplots", "statsmodels.stats.diagnostic"],
-    "plotly": ["plotly.express", "plotly.graph_objects"],
-    "joblib": ["joblib"],
-}
+# Importing a library can change others, as seaborn adds colour maps. So every child starts with the same ones.
+_PRELOADED = (
+    *("statsmodels.api", "statsmodels.graphics.tsaplots", "statsmodels.stats.diagnostic"),
+    *("seaborn", "plotly.express", "plotly.graph_objects", "joblib"),
+)
 
 
 def main() -> None:
@@ -49,6 +48,9 @@ def _exit_with_parent() -> None:
 def _fork_server(confinement: Confinement, shell: Shell) -> None:
     assert sys.platform == "linux"
     control = socket.socket(fileno=os.dup(0))
+    for module in _PRELOADED:
+        with suppress(Exception):  # The student's own import will report it.
+            import_module(module)
     warm_up()
     children: set[int] = set()
     with suppress(OSError):
@@ -58,7 +60,7 @@ def _fork_server(confinement: Confinement, shell: Shell) -> None:
                 children.discard(int(words[0]))
                 answer = os.waitstatus_to_exitcode(os.waitpid(int(words[0]), 0)[1])
             else:
-                answer = _fork(words, received[1], confinement, shell)
+                answer = _fork(received[1], confinement, shell)
                 children.add(answer)
             control.send(str(answer).encode())
     # The grader is gone without having stopped us, so nobody else will clean up.
@@ -70,11 +72,8 @@ def _fork_server(confinement: Confinement, shell: Shell) -> None:
     remove_tree(Path.cwd())
 
 
-def _fork(libraries: list[str], pipes: list[int], confinement: Confinement, shell: Shell) -> int:
+def _fork(pipes: list[int], confinement: Confinement, shell: Shell) -> int:
     assert sys.platform == "linux"
-    for module in (module for library in libraries for module in _ON_DEMAND[library]):
-        with suppress(Exception):  # The student's own import will report it.
-            import_module(module)
     gc.freeze()  # Otherwise each child's collector would touch, and so copy, every page.
     if pid := os.fork():
         for pipe in pipes:

@@ -34,7 +34,7 @@ from riskgrader.runner.child.sightings import Sightings
 from riskgrader.runner.child.versions import may_be_the_version, watch_warnings
 from riskgrader.runner.optima import Optimum, Problem, fit_by
 from riskgrader.runner.plain import Sender
-from riskgrader.runner.requests import FIGURE_SITE, FIT_SITE, Call, RunStep, Start, cell_of, function_key
+from riskgrader.runner.requests import Call, RunStep, Start, cell_of, function_key
 from riskgrader.runner.watching import SEE
 
 _MOST_WARNINGS = 5
@@ -103,9 +103,9 @@ class _Notebook:
         watch_warnings(self._note_warning)
         tolerate_habits(start)
         self._encoder = Encoder()
-        self._sightings = Sightings(self._encoder, FIT_SITE)
+        self._sightings = Sightings(self._encoder)
         see = self._sightings.see
-        self._canvas = Canvas(lambda lines: see(FIGURE_SITE, lines), start.wants_pictures)
+        self._canvas = Canvas(self._sightings.see_trace, start.wants_pictures, "plotly" in start.code)
         ARCHModel.fit = lambda *args, **options: self._sightings.see_fit(fit_by(solve, *args, **options))  # type: ignore[method-assign]
         vars(builtins).update({SEE: see, "get_ipython": shell.get_ipython})
         self._builtins, self._restore_builtins = dict(vars(builtins)), vars(builtins).update
