@@ -31,15 +31,21 @@ from typing import Any
 from riskgrader.config import Assignment, refuse_unknown
 from riskgrader.course import Course
 from riskgrader.errors import UsageError
-from riskgrader.evidence import excerpt, what_was_checked, wrong_values
+from riskgrader.evidence import what_was_checked, wrong_values
+from riskgrader.marking import accounts
 from riskgrader.marking.beginners import SLIPS
 from riskgrader.marking.context import Context, Work
+from riskgrader.marking.criteria import Criterion
+from riskgrader.marking.errors import RAISES
+from riskgrader.marking.excerpts import Excerpts, listing
+from riskgrader.marking.general_slips import GENERAL_SLIPS
 from riskgrader.marking.hard_coding import HARD_CODED, replay_market
 from riskgrader.marking.look_ahead import LOOKS_AHEAD
 from riskgrader.marking.recipes import Mistake
 from riskgrader.marking.scene import Scene
 from riskgrader.marking.scoring import Ledger
 from riskgrader.marking.stages import Marking, mark
+from riskgrader.marking.verdicts import Fault
 from riskgrader.marking.work import NoWork, RunningWork
 from riskgrader.other_weeks import refuse_other_weeks
 from riskgrader.prose.outline import Outline
@@ -47,7 +53,7 @@ from riskgrader.prose.written import written_answer
 from riskgrader.results import Finding, Part, Result, TaskResult, total
 from riskgrader.runner.execution import Budget
 from riskgrader.runner.optima import fits_remembered
-from riskgrader.runner.program import Program, Submission
+from riskgrader.runner.program import Place, Program, Submission
 from riskgrader.runner.record import Run
 from riskgrader.runner.worker import Worker
 from riskgrader.second_stack import Terms, may_do_better, reconsidered
@@ -57,7 +63,8 @@ from riskgrader.tasks import Task
 def catalogue(course: Course) -> dict[str, Mistake]:
     """Every mistake that can be named, by the name that results and settings use."""
     parts = (part for week in course.weeks for check in course.suite(week).checks for part in check.parts)
-    return {m.name: m for m in (*(m for part in parts for m in part.catalogue()), HARD_CODED, LOOKS_AHEAD, *SLIPS)}
+    own = (mistake for part in parts for mistake in part.catalogue())
+    return {mistake.name: mistake for mistake in (*own, HARD_CODED, LOOKS_AHEAD, RAISES, *SLIPS, *GENERAL_SLIPS)}
 
 
 class Grader:
@@ -112,31 +119,32 @@ class Grader:
     def judge(self, work: Work, tasks: Sequence[Task], student: str = "", program: Program | None = None) -> Result:
         """Mark work that has been run. Without a program there are no replays, and no lines to point at."""
         every = self.assignment.with_left_out()
-        checks = [self._checks[task.id] for task in every if task.id in self._checks]
         # A failure may be the follow-through of an earlier task that was not asked for, or that the settings leave out.
         judged = every[: [task.id for task in every].index(tasks[-1].id) + 1]
         boilerplate = [text for task in every for text in (task.prompt, task.written.question if task.written else "")]
-        scene = Scene(work.run, program, Outline(program, every, boilerplate), every)
         context = Context(
-            self.market, self.assignment.settings, work, {}, scene, self.other_market if program else None
+            self.market, self.assignment.settings, work, other_market=self.other_market if program else None
         )
+        context.scene = Scene(work.run, program, every, Outline(program, every, boilerplate), context.replayed_run)
         with quietly(), closing(context):
             wanted = [self._checks[task.id] for task in judged if task.id in self._checks]
-            marking = mark(context, checks, every, wanted, self._data)
+            marking = mark(context, self.suite, every, wanted, self._data)
             if program and len(marking.recognised) < 2:
                 refuse_other_weeks(self.assignment, self.market, work, program)
-            ledger = Ledger(context.verdicts, context.settings, self.assignment.credit)
-            results = {task.id: self._task_result(task, context, ledger, marking) for task in judged}
+            ledger = Ledger(marking.verdicts, context.settings, self.assignment.credit, context.knows_the_names)
+            excerpts = Excerpts(program, context, marking.errors.causes) if program else None
+            results = {task.id: self._task_result(task, context, ledger, marking, excerpts) for task in judged}
         if self.assignment.course.sealed_settings is not None:
             _note_what_may_follow(list(results.values()))
         return self._result(
             student,
             tasks,
             tasks=[results[task.id] for task in tasks],
-            notes=marking.sources.notes(),
-            attention=marking.sources.missing_libraries(),
+            notes=marking.errors.notes(),
+            attention=marking.errors.missing_libraries(),
             unplaced=marking.words.unplaced,
-            missing_modules=marking.sources.missing_modules(),
+            missing_modules=marking.errors.missing_modules(),
+            listing=listing(program) if program else [],
         )
 
     def answers(self) -> Iterator[tuple[Task, dict[str, Any]]]:
@@ -151,8 +159,10 @@ class Grader:
                         expected[name] = expected.get(name, {}) | value if isinstance(value, dict) else value
             yield task, expected
 
-    def _task_result(self, task: Task, context: Context, ledger: Ledger, marking: Marking) -> TaskResult:
-        words, sources = marking.words, marking.sources
+    def _task_result(
+        self, task: Task, context: Context, ledger: Ledger, marking: Marking, excerpts: Excerpts | None
+    ) -> TaskResult:
+        words, context.task = marking.words, task.id
         shared: dict[str, Any] = {"id": task.id, "title": task.title, "prompt": task.prompt}
         if not (check := self._checks.get(task.id)):
             written = written_answer(task, words, 0, is_computed=False)
@@ -160,13 +170,16 @@ class Grader:
             return TaskResult(
                 status="manual", automatic_score=0, automatic_max=0, written=written, findings=later, **shared
             )
-        verdicts = {criterion: context.verdicts[criterion] for criterion in check.parts}
-        places = {criterion: sources.place(criterion, verdict) for criterion, verdict in verdicts.items()}
-        score = ledger.score(check, places, is_charged=task.points > 0)
+        verdicts = {criterion: marking.verdicts[criterion] for criterion in check.parts}
+
+        def place(fault: Fault, criterion: Criterion) -> Place | None:
+            return excerpts.place(fault, criterion, verdicts[criterion]) if excerpts else fault.place
+
+        score = ledger.score(check, place, is_charged=task.points > 0)
         for_marker = total(score.in_prose * task.points)
         written = written_answer(task, words, for_marker, is_computed=score.status not in ("missing", "manual"))
-        points, program = task.points - for_marker, context.program
-        lines = excerpt(program, sources.origins(verdicts)) if program else {}
+        points, hold = task.points - for_marker, marking.holds.get(task.id, "")
+        lines = excerpts.lines(check, verdicts, is_held=bool(hold)) if excerpts else {}
         beside = [*check.criteria, *check.extras, *check.beside, *check.discusses]
         is_marked_here = self.assignment.course.sealed_settings is None  # A marker's figures include expected ones.
         return TaskResult(
@@ -174,7 +187,9 @@ class Grader:
             automatic_score=total(score.share * points),
             automatic_max=total(points),
             written=written,
-            found=sources.found(verdicts),
+            found=accounts.found(verdicts, context),
+            rivals=accounts.rivals(verdicts, context) if hold else [],
+            considered=accounts.considered(verdicts, context),
             is_blank=any(verdict.is_blank for verdict in verdicts.values()),
             findings=score.findings,
             unconfirmed=score.share > 0 and any(verdict.unconfirmed for verdict in verdicts.values()),
@@ -188,8 +203,8 @@ class Grader:
             wrong_values=wrong_values(verdicts.values()),
             unnamed_values=" ".join(wrong_values(v for v in verdicts.values() if not v.is_named)),
             unnamed_points=total(score.unnamed * points),
-            numbers=sources.numbers(beside, context) if written and is_marked_here else "",
-            review=marking.holds.get(task.id, ""),
+            numbers=accounts.numbers(beside, marking.verdicts, context) if written and is_marked_here else "",
+            review=hold,
             **shared,
         )
 
@@ -210,8 +225,12 @@ def _note_what_may_follow(tasks: Sequence[TaskResult]) -> None:
     for task in wrong[1:]:
         message = f"This may only follow from your mistake in {wrong[0].id}. If so, it costs no more marks at grading."
         is_named = any(finding.mistake for finding in task.findings)
-        task.findings.insert(len(task.findings) * is_named, Finding(kind="other", message=message))
-        task.review *= is_named  # Whether a person must look is decided at grading.
+        note = Finding(kind="other", message=message)
+        if is_named:
+            task.findings.append(note)
+        else:
+            task.findings.insert(0, note)
+            task.review = ""  # Whether a person must look is decided at grading.
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """Where a task leaves the student a choice: which securities and models are allowed, and which option is right."""
 
-import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -9,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from riskgrader.authoring import Choice, Context, Matches, Own, Values
-from riskgrader.authoring.extending import Verdict, aligned
+from riskgrader.authoring.extending import aligned
 
 
 def first(context: Context) -> list[str]:
@@ -50,20 +49,6 @@ def chosen_security(choice: Choice, context: Context) -> list[str]:
         return others(context)
     ticker = choice.chosen(context) if context.verdicts else context.settings.second_security
     return [ticker] if ticker and ticker in others(context) else []
-
-
-def is_of_the_second_security(verdict: Verdict, context: Context) -> bool:
-    return bool(verdict.recipe and verdict.recipe.step("ticker") == context.settings.second_security)
-
-
-def doubt_of_security(persistence: Matches, fits: Sequence[Matches], context: Context) -> str:
-    """A stale variable gives the second security's persistence again, under another's name."""
-    code = context.program.document.code if context.program else ""
-    if code and not any(context.verdicts[fit].is_answered for fit in fits if fit in context.verdicts):
-        return f"no fit to {context.settings.security} was found to compare it with"
-    named = [ticker for ticker in others(context)[:-1] if re.search(rf"[\"'.]{ticker}\b", code)]
-    is_stale = named and is_of_the_second_security(context.verdicts[persistence], context)
-    return f"it is {context.settings.second_security}'s, although the code names {named[0]}" if is_stale else ""
 
 
 @dataclass(frozen=True)

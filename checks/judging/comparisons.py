@@ -13,8 +13,14 @@ SETTLING_DAYS = 250  # After which a recursion has forgotten how it started.
 def once_settled(field: Field, got: Value, want: Value, naming: bool) -> bool:
     """A mistake can be made with any start, so it is recognised once the start is forgotten."""
     if naming and isinstance(want, Column) and len(want) > 2 * SETTLING_DAYS:
-        want = want[SETTLING_DAYS:]
+        return within_tolerance(field, got, want[SETTLING_DAYS:], naming) and _settles(got, want)
     return within_tolerance(field, got, want, naming)
+
+
+def _settles(got: Value, want: Column) -> bool:
+    """A start fades away. It does not end all at once."""
+    mine, theirs = (values[SETTLING_DAYS - 20 : SETTLING_DAYS] for values in aligned(got, want))
+    return not (np.abs(mine / theirs - 1) > 0.1).any()
 
 
 @dataclass(frozen=True)

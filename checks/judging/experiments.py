@@ -5,13 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
 from riskgrader.authoring import Column, Context, Fault, Known, Matches, Mistake, Recipe
-from riskgrader.authoring.extending import Criterion, Rank, Verdict, entry, missing, number, read_fields
-from riskgrader.checks.judging.fits import fits_made, is_multiple
+from riskgrader.authoring.extending import Criterion, Verdict, missing, number
+from riskgrader.checks.judging.fits import MadeFit, fits_made, is_multiple
 
-_CLOCK = re.compile(r"(import|from) .*\btime|\.now\(|perf_counter|%time|tqdm")
+_CLOCKS = {"time", "time_ns", "perf_counter", "process_time", "monotonic", "now", "default_timer", "timeit", "tqdm"}
+_TIMING_MAGIC = re.compile(r"(?m)^[^#\n]*%time")
 NEVER_ON_DECIMALS = Mistake(
     "no-fit-on-decimals",
     ("method", "units"),
@@ -19,10 +18,6 @@ NEVER_ON_DECIMALS = Mistake(
     "A fitting function that multiplies by 100, or `rescale=True`, undoes the experiment. "
     "Give arch the returns as they are.",
 )
-
-
-def _is_decimal(sigma: Column) -> bool:
-    return bool(np.nanmedian(sigma.values) < 0.1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,31 +29,40 @@ class FitOnDecimals(Criterion):
         return [NEVER_ON_DECIMALS]
 
     def judge(self, context: Context) -> Verdict:
-        scene = context.scene
+        """The experiment is one model, fitted to the same returns as decimals and as percentages."""
+        scene, made = context.scene, fits_made(context.run)
         assert scene
-        ranks = [(scene.rank(fit, context.task), _is_decimal(sigma)) for fit, _, _, sigma in fits_made(context.run)]
+        here = [fit for fit in made if scene.is_under(fit.sighting, context.task)]
         # A fit that was left on decimals by mistake, in another task, is not this experiment.
         is_a_slip = "fit-on-decimals" in context.mistakes_made
-        if any(is_decimal and (rank == Rank.OWN or not is_a_slip) for rank, is_decimal in ranks):
-            return Verdict("right", is_inferred=True)
-        if any(rank == Rank.OWN for rank, _ in ranks):
-            return Verdict("wrong", [Fault.of(NEVER_ON_DECIMALS)], is_inferred=True)
+        for fit in (fit for fit in (here if is_a_slip else made) if fit.is_on_decimals):
+            if fit in here or any(_is_the_same_but_for_scale(fit, other) for other in made):
+                return Verdict("right", is_inferred=True, evidence=[fit.sighting])
+        if here:
+            return Verdict(
+                "wrong", [Fault.of(NEVER_ON_DECIMALS)], is_inferred=True, evidence=[fit.sighting for fit in here]
+            )
         return missing()
+
+
+def _is_the_same_but_for_scale(fit: MadeFit, other: MadeFit) -> bool:
+    is_one_model = (fit.model, fit.dist) == (other.model, other.dist)
+    return is_one_model and not other.is_on_decimals and is_multiple(fit.returns, other.returns)
 
 
 @dataclass(frozen=True, eq=False)
 class OfADecimalFit(Matches):
     """The optimiser may stall at the same starting values on any data, so it is the fit that shows the work."""
 
-    def accepted(self, context: Context) -> Iterator[tuple[str, Recipe]]:
-        yield from super().accepted(context)
+    def following(self, context: Context) -> Iterator[tuple[str, Recipe]]:
+        yield from super().following(context)
         wanted = context.market.returns(context.settings.security)
         for names, returns, parameters in self._made(context):
             if names == {field.key for field in self.fields} and is_multiple(returns, wanted):
                 yield "", parameters
 
-    def judge(self, context: Context) -> Verdict:
-        verdict, made = super().judge(context), self._made(context)
+    def concluded(self, verdict: Verdict, context: Context) -> Verdict:
+        made = self._made(context)
         if verdict.state != "right" or not (verdict.attempt and context.program):
             return verdict
         if any(parameters.gives(self.fields, verdict.values) for *_, parameters in made):
@@ -69,11 +73,8 @@ class OfADecimalFit(Matches):
         return replace(verdict, state="wrong", follows="", faults=[Fault.of(NEVER_ON_DECIMALS)])
 
     def _made(self, context: Context) -> list[tuple[frozenset[str], Column, Known]]:
-        return [
-            (names, returns, Known(read_fields(self.fields, entry(sighting.value, "params"))[0]))
-            for sighting, names, returns, sigma in fits_made(context.run)
-            if _is_decimal(sigma)
-        ]
+        made = (fit for fit in fits_made(context.run) if fit.is_on_decimals)
+        return [(frozenset(fit.parameters), fit.returns, Known(fit.parameters)) for fit in made]
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +89,8 @@ class Duration(Criterion):
     def judge(self, context: Context) -> Verdict:
         held = [value for value in context.run.held.get(self.name, {}).values() if value is not None]
         if not held:
-            is_timed = not context.program or _CLOCK.search(context.program.document.code)
+            program = context.program
+            is_timed = not program or program.called & _CLOCKS or _TIMING_MAGIC.search(program.document.code)
             is_attempted = any(context.verdicts[criterion].is_answered for criterion in self.of)
             return Verdict("right", is_inferred=True) if is_timed and is_attempted else missing()
         if any(isinstance(seconds := number(value), float) and 0 < seconds < float("inf") for value in held):

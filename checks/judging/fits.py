@@ -1,20 +1,66 @@
 """The fits that a student's run made, and where a value has to stand to be meant as an answer."""
 
+import re
+from dataclasses import dataclass
+
 import numpy as np
 
-from riskgrader.authoring import Column, Context, Matches, Run, remembered_with_first
+from riskgrader.authoring import Column, Context, Run, remembered_with_first
 from riskgrader.authoring.extending import Fitted, Leaf, Sighting, column
+
+_MODELS = {
+    "GARCH(p: 1, q: 1)": "GARCH",
+    "ARCH(p: 1)": "ARCH",
+    "GJR-GARCH(p: 1, o: 1, q: 1)": "GJR-GARCH",
+    "APARCH(p: 1, o: 1, q: 1, Common Asym: False)": "APARCH",
+    "Power ARCH(p: 1, q: 1)": "symmetric APARCH",
+}
+_DISTRIBUTIONS = {"Normal": "normal", "Standardized Student's t": "t", "Standardized Skew Student's t": "skewt"}
+_MEANS = {"Zero Mean": "zero", "Constant Mean": "constant"}
+
+
+@dataclass(frozen=True, eq=False)
+class MadeFit:
+    """A fit by `arch`, in the units that it was made in."""
+
+    sighting: Sighting
+    parameters: dict[str, float]
+    returns: Column  # As they were handed to it.
+    sigma: Column
+    z: Column
+    rescaled_by: float  # By arch itself.
+    loglikelihood: float
+    model: str
+    dist: str
+    mean: str
+
+    @property
+    def is_on_decimals(self) -> bool:
+        return bool(np.nanmedian(self.sigma.values) < 0.1)
 
 
 @remembered_with_first
-def fits_made(run: Run) -> list[tuple[Sighting, frozenset[str], Column, Column]]:
-    """Each fit by `arch`, with the names of its parameters, the returns that it was given and its volatility."""
+def fits_made(run: Run) -> list[MadeFit]:
     made = []
     for sighting in (sighting for sighting in run.sightings if sighting.site.how == "fitted"):
-        fit = sighting.value if isinstance(sighting.value, Fitted) else {}
-        parameters, returns, sigma = (fit.get(key) for key in ("params", "returns", "sigma"))
-        if isinstance(parameters, Column) and isinstance(returns, Column) and isinstance(sigma, Column):
-            made.append((sighting, frozenset(parameters.labels or ()), returns, sigma))
+        match sighting.value if isinstance(sighting.value, Fitted) else None:
+            case {
+                "params": Column(labels=tuple(names)) as estimates,
+                "returns": Column() as returns,
+                "sigma": Column() as sigma,
+                "z": Column() as z,
+                "scale": float(scale),
+                "loglikelihood": float(loglikelihood),
+                "process": str(process),
+                "errors": str(errors),
+                "mean": str(mean),
+            } if len(returns) == len(sigma) == len(z) > 2:
+                parameters = dict(zip(names, estimates.values.tolist(), strict=True))
+                model = _MODELS.get(process, re.sub(r"\w+: |, Common Asym: \w+", "", process))
+                if model == "APARCH" and "delta" not in parameters:
+                    model = "APARCH with a fixed power"
+                choices = (model, _DISTRIBUTIONS.get(errors, errors), _MEANS.get(mean, mean))
+                made.append(MadeFit(sighting, parameters, returns, sigma, z, scale, loglikelihood, *choices))
     return made
 
 
@@ -36,20 +82,15 @@ def is_in_a_function(leaf: Leaf, context: Context) -> bool:
 
 def is_taken_up(leaf: Leaf, context: Context) -> bool:
     """The notes' function returns residuals with every fit, so they count only where the student picks them out."""
-    fitting = {sighting.lines[:-1] for sighting, *_ in fits_made(context.run) if len(sighting.lines) > 1}
+    fitting = {fit.sighting.lines[:-1] for fit in fits_made(context.run) if len(fit.sighting.lines) > 1}
     parts = held.values() if isinstance(held := leaf.sighting.value, dict) else ()
     is_with_its_fit = any(isinstance(part, dict | float) for part in parts)
     is_returns = is_multiple(column(leaf), context.market.returns(context.settings.security))
     return (
         leaf.how != "fitted"
         and not is_returns
-        and (leaf.is_used or not (is_with_its_fit or leaf.sighting.lines[:-1] in fitting))
+        and (leaf.is_reported or not (is_with_its_fit or leaf.sighting.lines[:-1] in fitting))
     )
-
-
-def doubt_of_residuals(residuals: Matches, diagnostics: Matches, context: Context) -> str:
-    is_contradicted = context.verdicts[residuals].is_other_work and context.verdicts[diagnostics].state == "right"
-    return "the right residuals are tested elsewhere in the work" if is_contradicted else ""
 
 
 def is_drawn(leaf: Leaf, context: Context) -> bool:
@@ -57,4 +98,4 @@ def is_drawn(leaf: Leaf, context: Context) -> bool:
 
 
 def is_reported(leaf: Leaf, context: Context) -> bool:
-    return leaf.is_used
+    return leaf.is_reported

@@ -7,6 +7,8 @@ import numpy as np
 from riskgrader.authoring import Column, Context, series
 from riskgrader.authoring.extending import Plain, Value, number, only_cell, plain_label
 
+_NEGATION = r"\b(no|not|non|cannot|never|unable|insufficient|without|little|weak)\b|n.t\b|fail\w* to|lack"
+
 
 def first_lags(found: Plain) -> Value | None:
     """Lag 0, and lags past the twentieth, are dropped."""
@@ -23,7 +25,7 @@ def decision(found: Plain) -> Value | None:
     """1 for a rejection and 0 for none. Words that say neither are not judged."""
     words = found.lower().replace("_", " ") if isinstance(found, str) else ""
     if "reject" in words:
-        return float(not re.search(r"\b(no|not|non|cannot)\b|n.t\b|fail\w* to", words.partition("reject")[0]))
+        return float(not re.search(_NEGATION, words.partition("reject")[0]))
     return 0.0 if re.search(r"accept|retain|keep", words) else None
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from riskgrader.authoring import Column, Context
-from riskgrader.authoring.extending import DAILY, Attempt, is_flags
+from riskgrader.authoring.extending import DAILY, is_flags
 
 VOLATILITY_UNITS = [unit * days**0.5 for unit in (1, 100) for days in (1, 252, 250)]  # It may well be annualised.
 _MOST_VIOLATIONS = 0.2  # No VaR in the right units is broken more often.
@@ -19,10 +19,19 @@ def units(context: Context) -> list[float]:
     return [sign * unit for unit in (1, 100, *worth) for sign in (1, -1)]
 
 
-def is_consistent(context: Context, var: Attempt) -> bool:
+def per_day(context: Context) -> list[float]:
+    """Some packages divide AIC and BIC by the number of days."""
+    return [1, *{1 / len(context.market.returns(ticker)) for ticker in context.market.tickers}]
+
+
+def notes_value(context: Context) -> float:
+    """A student without the starter may set the notes' `value`, and keep the notes' `VaR`."""
+    value = context.run.last("value")
+    return value if isinstance(value, float) and value > 1 and not context.knows_the_names else 1.0
+
+
+def is_consistent(context: Context, series: Column) -> bool:
     """False if it is compared with returns, and never in such a way that violations are rare but do happen."""
-    series = var.values["var"]
-    assert isinstance(series, Column)
     rates = [float(np.nanmean(flags.values[-len(series) // 2 :])) for flags in _comparisons(context, series)]
     return not rates or any(0 < min(rate, 1 - rate) < _MOST_VIOLATIONS for rate in rates)
 

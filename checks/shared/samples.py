@@ -18,7 +18,7 @@ class Sample(Recipe):
     source: Market | Column
     ticker: str = ""
     rows: tuple[int | None, int | None] = (None, None)  # As in a slice.
-    simple: bool = False
+    simple: int = 0  # 1 converts log returns to simple ones. -1 takes them for simple ones, and converts them.
     demeaned: bool = False
     unit: float = 1.0
 
@@ -34,7 +34,7 @@ def _returns(sample: Sample) -> Column:
     source = sample.source
     column = source.returns(sample.ticker) if isinstance(source, Market) else source[np.isfinite(source.values)]
     column = column[slice(*sample.rows)]
-    values = np.expm1(column.values) if sample.simple else column.values
+    values = {0: np.asarray, 1: np.expm1, -1: np.log1p}[sample.simple](column.values)
     return column.holding(sample.unit * (values - values.mean() * sample.demeaned))
 
 
@@ -92,7 +92,16 @@ SIMPLE_RETURNS = Mistake(
     ("data", "method"),
     "is computed from simple returns",
     "Returns.csv already holds the log returns that the course uses. They need no conversion.",
-    [{"simple": True}],
+    [{"simple": 1}],
     credit=0.5,
 )
-SAMPLE_MISTAKES = (OTHER_SECURITY, OTHER_SAMPLE, SIMPLE_RETURNS)
+ALTERED_RETURNS = Mistake(
+    "returns-altered",
+    ("data", "method"),
+    "is computed from returns that were changed first",
+    "Use the returns just as they are in Returns.csv. They are log returns already, and the extreme days are real.",
+    [{"simple": -1}],
+    credit=0.5,
+    traits=Trait.ALONE,
+)
+SAMPLE_MISTAKES = (OTHER_SECURITY, OTHER_SAMPLE, SIMPLE_RETURNS, ALTERED_RETURNS)

@@ -27,6 +27,7 @@ from riskgrader.checks.judging.properties import ignores_sign
 from riskgrader.checks.shared.fit_mistakes import OMEGA_OVER_100
 from riskgrader.checks.shared.samples import SEEDS
 from riskgrader.checks.week06.shared.fitting import BOTH, FIT_FIELDS, OMEGA, SIGMA, Fitting, accepted, as_variances
+from riskgrader.checks.week06.shared.inputs import read_fits
 from riskgrader.checks.week06.shared.mistakes import FITTING, WHOLE_FIT, stretches_fitted
 
 # A thousand days pin the optimum down less tightly than the course's six thousand. Mistakes still show in sigma and z.
@@ -74,6 +75,7 @@ FITS_MADE = Matches(
         where=is_in_a_function,
         is_exclusive=False,
     ),
+    read_inputs=read_fits,
 )
 OMEGA_MADE = Matches(
     "",

@@ -34,4 +34,6 @@ SHOWN_OMEGA = from_fit(
     [OMEGA_OVER_100],
     search=Search("table of parameters for {security}", where=is_reported, is_optional=True, counts_only_if_wrong=True),
 )
-CHECK = Check("6.5", [GARCH_NORMAL, NORMAL_PERSISTENCE], extras=[SHOWN_OMEGA], workings=workings)
+CHECK = Check(
+    "6.5", [GARCH_NORMAL, NORMAL_PERSISTENCE], extras=[SHOWN_OMEGA], workings=workings, signs="arch_model|ZeroMean"
+)

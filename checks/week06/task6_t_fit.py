@@ -6,8 +6,9 @@ Mistakes cost as in 6.5 and 6.ex1, and nothing where they only repeat one from 6
 
 from typing import Any
 
-from riskgrader.authoring import Check, Context, Field, Matches, Search, always
+from riskgrader.authoring import Check, Context, Field, Matches, Search
 from riskgrader.checks.judging.choices import first
+from riskgrader.checks.judging.units import per_day
 from riskgrader.checks.week06.shared.fitting import BOTH, CRITERIA_FIELDS, NU, Fitting
 from riskgrader.checks.week06.shared.mistakes import CRITERIA, FITTING
 from riskgrader.checks.week06.shared.own_fits import GARCH_T, Allowed, from_fit
@@ -17,7 +18,7 @@ from riskgrader.reference.garch import Distribution
 def comparison(name: str, tickers: Allowed, dist: Distribution, whose: str, **options: Any) -> Matches:
     """One row of the table. The first security's figures are shown by later exercises too."""
     row = {"normal": "Normal GARCH", "t": "Student-t GARCH"}[dist]
-    search = Search(f"AIC and BIC of the {row} for {whose}", is_shared=always if tickers is first else None)
+    search = Search(f"AIC and BIC of the {row} for {whose}", units=per_day, is_shared=tickers is first)
     return from_fit(name, CRITERIA_FIELDS, tickers, [dist], CRITERIA, row=row, search=search, **options)
 
 
@@ -26,5 +27,13 @@ def workings(context: Context) -> dict[str, Any]:
 
 
 COMPARISON = {dist: comparison("comparison", first, dist, "{security}", is_reused=True) for dist in BOTH}
-FREEDOM = from_fit("nu", [Field("nu", NU)], first, ["t"], FITTING, search=Search("degrees of freedom"), is_reused=True)
+FREEDOM = from_fit(
+    "nu",
+    [Field("nu", NU, words=r"\bnu\b|\u03bd|freedom")],
+    first,
+    ["t"],
+    FITTING,
+    search=Search("degrees of freedom"),
+    is_reused=True,
+)
 CHECK = Check("6.6", [GARCH_T, FREEDOM, *COMPARISON.values()], workings=workings)

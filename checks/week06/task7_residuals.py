@@ -5,15 +5,15 @@ Mixed units or a wrong sign keep half, and other residuals keep nothing (`RESIDU
 """
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
-from riskgrader.authoring import Check, Context, Field, Matches, Search, Trait, series
+from riskgrader.authoring import Check, Context, Field, Matches, Search, series
 from riskgrader.checks.judging.choices import first
-from riskgrader.checks.judging.fits import doubt_of_residuals, is_taken_up
+from riskgrader.checks.judging.fits import is_taken_up
 from riskgrader.checks.shared.fit_mistakes import COPIED_PARAMETERS
 from riskgrader.checks.week06.shared.correlations import ANY_MEASURE, Autocorrelation
 from riskgrader.checks.week06.shared.fitting import RESIDUAL, Fitting
+from riskgrader.checks.week06.shared.inputs import read_fits
 from riskgrader.checks.week06.shared.mistakes import FITTING, RESIDUALS, SIGMA_EARLY, SIGMA_LATE
 from riskgrader.checks.week06.shared.own_fits import from_fit
 from riskgrader.reference.diagnostics import ljung_box
@@ -32,7 +32,7 @@ def correlations(context: Context) -> list[Autocorrelation]:
 MISTAKES = [*RESIDUALS, SIGMA_EARLY, SIGMA_LATE, *FITTING]
 Z = from_fit(
     "z",
-    [Field("z", RESIDUAL, read=series)],
+    [Field("z", RESIDUAL, read=series, words=r"resid|\bz\b|standardi", kin=".")],
     first,
     ["t"],
     MISTAKES,
@@ -44,10 +44,11 @@ DIAGNOSTICS = Matches(
     "",
     ANY_MEASURE,
     correlations,
-    [mistake.also(Trait.ONLY_REPEATED) for mistake in FITTING],
+    MISTAKES,
     search=Search("diagnostic of the residuals", is_optional=True),
     proves=[Z],
     weight=0,
+    read_inputs=read_fits,
 )
 
 
@@ -56,6 +57,5 @@ CHECK = Check(
     [Z],
     extras=[DIAGNOSTICS],
     workings=workings,
-    doubt=partial(doubt_of_residuals, Z, DIAGNOSTICS),
     signs="std_resid",
 )

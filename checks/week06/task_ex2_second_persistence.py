@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from riskgrader.authoring import Check, Context, Field, Given, Known, Matches, Mistake, Own, Search, Trait, Uses, always
+from riskgrader.authoring import Check, Context, Field, Given, Known, Matches, Mistake, Own, Search, Trait, Uses
 from riskgrader.checks.judging.choices import either_distribution, same_as, second
 from riskgrader.checks.shared.fit_mistakes import WEIGHTS_RESCALED
 from riskgrader.checks.week06.shared.fitting import SUM_OF_WEIGHTS, WEIGHT
@@ -34,9 +34,17 @@ MOVED_BY_THE_MEAN = Mistake(
     excused_by="constant-mean",
     traits=Trait.WORKING,
 )
-MISTAKES = [SWAPPED, MOVED_BY_THE_MEAN, WEIGHTS_RESCALED, *FITTING]
-ALPHA = figure("alpha", Field("alpha[1]", WEIGHT, words="alpha"), either_distribution, MISTAKES, is_shared=always)
+ONE_PLACE_EARLY = Mistake(
+    "parameter-one-place-early",
+    "method",
+    "is the parameter before the one that is meant",
+    "Omega comes first in the list, and Python counts from 0. Read each parameter by its name.",
+    [{"swapped": "by one place", "omega_unit": unit} for unit in (1e4, 1)],
+    traits=Trait.WORKING,
+)
+MISTAKES = [SWAPPED, ONE_PLACE_EARLY, MOVED_BY_THE_MEAN, WEIGHTS_RESCALED, *FITTING]
+ALPHA = figure("alpha", Field("alpha[1]", WEIGHT, words="alpha|\u03b1"), either_distribution, MISTAKES, is_shared=True)
 same_model = partial(same_as, ALPHA, "dist", either_distribution)
-BETA = figure("beta", Field("beta[1]", WEIGHT, words="beta"), same_model, MISTAKES, is_shared=always)
+BETA = figure("beta", Field("beta[1]", WEIGHT, words="beta|\u03b2"), same_model, MISTAKES, is_shared=True)
 SUM = figure("persistence", SUM_OF_WEIGHTS, same_model, PERSISTENCE)
 CHECK = Check("6.ex2", [ALPHA, BETA, replace(SUM, uses=[Uses(ALPHA, with_own_beta), *SUM.uses])])

@@ -9,13 +9,14 @@ from riskgrader.checks.judging.choices import second
 from riskgrader.checks.judging.figures import TurbulentPeriod, VolatilityFigure
 from riskgrader.checks.judging.fits import is_drawn
 from riskgrader.checks.shared.fit_mistakes import COPIED_PARAMETERS
+from riskgrader.checks.shared.recursions import RECURSION_SYMPTOMS
 from riskgrader.checks.week06.shared.fitting import BOTH, SIGMA
-from riskgrader.checks.week06.shared.mistakes import FITTING, VOLATILITY
+from riskgrader.checks.week06.shared.mistakes import FITTING, MOVING_WINDOW, VOLATILITY
 from riskgrader.checks.week06.shared.own_fits import from_fit, volatility_search
 
 CALM = Mistake(
     "period-not-turbulent",
-    "method",
+    ("method", "window"),
     "is not a clearly turbulent period",
     "Pick a stretch where your volatility line stays well above its usual level.",
 )
@@ -24,7 +25,7 @@ AAPL_SIGMA = from_fit(
     [Field("sigma", SIGMA, read=series)],
     second,
     BOTH,
-    [*VOLATILITY, *FITTING],
+    [*VOLATILITY, MOVING_WINDOW, *FITTING, *RECURSION_SYMPTOMS],
     weight=2,
     copied=COPIED_PARAMETERS,
     search=volatility_search("volatility of {second_security}", where=is_drawn),

@@ -10,15 +10,17 @@ from functools import partial
 from itertools import product
 from typing import Any
 
-from riskgrader.authoring import Check, Context, Field, Matches, Mistake, Own, Search, Tolerance, Trait, Uses, always
+from riskgrader.authoring import Check, Context, Field, Matches, Mistake, Own, Search, Tolerance, Trait, Uses
 from riskgrader.checks.judging.choices import either, either_distribution, first, others, same_as
 from riskgrader.checks.judging.reading import first_lags
 from riskgrader.checks.shared.samples import OTHER_SECURITY, SIMPLE_RETURNS
 from riskgrader.checks.week06.shared.correlations import ANY_MEASURE, Autocorrelation
 from riskgrader.checks.week06.shared.fitting import BOTH
+from riskgrader.checks.week06.shared.inputs import read_fits
 from riskgrader.checks.week06.shared.mistakes import FITTING, OTHER_STRETCH
 from riskgrader.checks.week06.shared.own_fits import own_fits, own_sample
 from riskgrader.checks.week06.task7_residuals import Z
+from riskgrader.checks.week06.task_ex3_second_volatility import AAPL_SIGMA
 
 
 def either_estimator(recipe: Autocorrelation) -> list[Autocorrelation]:
@@ -38,6 +40,14 @@ def of_residuals(context: Context) -> Iterator[Autocorrelation]:
 
 def of_own(key: str, context: Context, own: Own) -> list[Autocorrelation]:
     return [] if own.is_right else either_estimator(Autocorrelation(own.series(key)))
+
+
+def own_residuals(context: Context) -> Iterator[Own]:
+    """The second security's returns over the volatility that the student drew."""
+    if (own := context.own(AAPL_SIGMA)) and not own.is_right:
+        returns = context.market.returns(context.settings.second_security)
+        z = returns.holding(returns.values / own.series("sigma").on_days_of(returns))
+        yield replace(own, values={"z": z})
 
 
 NOT_SQUARED = Mistake(
@@ -79,14 +89,21 @@ OVER_THE_VARIANCE = Mistake(
     [{"residuals": "over the variance"}],
     credit=0.25,
 )
-MISTAKES = [NOT_SQUARED, SQUARED_AFTERWARDS, TOO_FEW_LAGS, OTHER_SERIES]
+PARTIAL = Mistake(
+    "partial-autocorrelation",
+    "method",
+    "is the partial autocorrelation",
+    "`pacf` takes out the effect of the lags in between. The task asks for the plain `acf`.",
+    [{"partial": method} for method in ("ywadjusted", "ywm")],
+    credit=0.5,
+    traits=Trait.ALONE,
+)
+MISTAKES = [NOT_SQUARED, PARTIAL, SQUARED_AFTERWARDS, TOO_FEW_LAGS, OTHER_SERIES]
 
 
 def search(title: str, **options: Any) -> Search:
     mistakes = [replace(TOO_FEW_LAGS, ways=())]
-    return Search(
-        f"autocorrelation of the squared {title}", ANY_MEASURE, mistakes=mistakes, is_shared=always, **options
-    )
+    return Search(f"autocorrelation of the squared {title}", ANY_MEASURE, mistakes=mistakes, is_shared=True, **options)
 
 
 # Estimators differ by 1.5e-3, and the nearest mistake is 2e-2 away.
@@ -106,9 +123,13 @@ OF_RESIDUALS = Matches(
     [Field("acf", Tolerance(abs=5e-4, same_length=True, naming=0.3), read=first_lags)],
     of_residuals,
     [*MISTAKES, *FITTING, OVER_THE_VARIANCE],
-    [Uses(earlier, partial(of_own, "z")) for earlier in (Z, partial(own_fits, same_security, either_distribution))],
+    [
+        Uses(earlier, partial(of_own, "z"))
+        for earlier in (Z, own_residuals, partial(own_fits, same_security, either_distribution))
+    ],
     only={"ticker": same_security},
     depth=1,
+    read_inputs=read_fits,
     search=search("residuals"),
 )
 CHECK = Check("6.ex4", [OF_RETURNS, OF_RESIDUALS])

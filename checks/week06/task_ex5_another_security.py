@@ -7,21 +7,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from riskgrader.authoring import Check, Choice, Context, Earlier, Mistake, Own, Search, Trait
+from riskgrader.authoring import Check, Choice, Context, Earlier, Mistake, Own, Search
 from riskgrader.checks.judging.choices import (
     MorePersistent,
     chosen_security,
-    doubt_of_security,
     either_distribution,
     first,
-    is_of_the_second_security,
     others,
 )
 from riskgrader.checks.judging.reading import ticker_meant
 from riskgrader.checks.shared.samples import OTHER_SECURITY
 from riskgrader.checks.week06.shared.fitting import BOTH, SUM_OF_WEIGHTS, Fitting
 from riskgrader.checks.week06.shared.mistakes import PERSISTENCE
-from riskgrader.checks.week06.shared.own_fits import WALK_THROUGH, earlier_fits, from_fit
+from riskgrader.checks.week06.shared.own_fits import earlier_fits, from_fit
 from riskgrader.checks.week06.task5_normal_fit import NORMAL_PERSISTENCE
 
 SAME_SECURITY = Mistake("same-security", "method", "is the walk-through's own security", "Pick another column.")
@@ -54,13 +52,11 @@ OTHER_PERSISTENCE = from_fit(
     [SUM_OF_WEIGHTS],
     partial(chosen_security, OTHER_TICKER),
     BOTH,
-    # With any security allowed, some stretch of days or mix of fits gives almost any persistence.
-    [m.also(Trait.ONLY_REPEATED) if m.name in ("other-sample", "two-fits-mixed") else m for m in PERSISTENCE],
+    PERSISTENCE,
     weight=3,
     search=Search(
         "persistence of another security",
         mistakes=[replace(OTHER_SECURITY, ways=())],
-        is_shared=is_of_the_second_security,
     ),
 )
 RIGHT = MorePersistent(OTHER_PERSISTENCE)
@@ -73,5 +69,4 @@ CHECK = Check(
     ],
     workings=workings,
     beside=[NORMAL_PERSISTENCE],
-    doubt=partial(doubt_of_security, OTHER_PERSISTENCE, [*WALK_THROUGH.values(), NORMAL_PERSISTENCE]),
 )

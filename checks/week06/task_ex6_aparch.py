@@ -9,9 +9,10 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from riskgrader.authoring import Check, Matches, Search, always
+from riskgrader.authoring import Check, Matches, Search
 from riskgrader.checks.judging.choices import either, same_as
 from riskgrader.checks.judging.reading import model_meant
+from riskgrader.checks.judging.units import per_day
 from riskgrader.checks.week06.shared.fitting import BOTH, CRITERIA_FIELDS, accepted
 from riskgrader.checks.week06.shared.mistakes import CRITERIA
 from riskgrader.checks.week06.shared.own_fits import Allowed, from_fit, preference
@@ -19,7 +20,7 @@ from riskgrader.reference.garch import Distribution, Model
 
 
 def row(label: str, model: Model, tickers: Allowed, dists: Sequence[Distribution], **options: Any) -> Matches:
-    search = Search(f"AIC and BIC of the {label}", is_shared=always, **options)
+    search = Search(f"AIC and BIC of the {label}", units=per_day, is_shared=True, **options)
     return from_fit("aparch_comparison", CRITERIA_FIELDS, tickers, dists, CRITERIA, model, row=label, search=search)
 
 

@@ -49,6 +49,7 @@ class DecimalFit(Fitting):
 @dataclass(frozen=True)
 class Conversion(Sample):
     factor: float = omega_factor()
+    is_measured: bool = False
     shift: str = "n ln 100"
 
     def values(self) -> Values:
@@ -59,7 +60,11 @@ class Conversion(Sample):
         if self.shift == "the gap between the two fits":
             scaled, unscaled = (Fitting(self.source, self.ticker, scale=scale).fit() for scale in (100, 1))
             shifts[self.shift] = unscaled.loglikelihood - scaled.loglikelihood
-        return {"factor": float(self.factor), "shift": shifts[self.shift]}
+        factor = self.factor
+        if self.is_measured:
+            scaled, unscaled = (Fitting(self.source, self.ticker, scale=scale).fit() for scale in (100, 1))
+            factor *= scaled.parameters["omega"] / unscaled.parameters["omega"]
+        return {"factor": float(factor), "shift": shifts[self.shift]}
 
 
 def conversion(context: Context) -> list[Conversion]:
@@ -103,7 +108,14 @@ OMEGA_FACTOR = Matches(
             "is {factor:g}",
             "Omega is part of a variance. What happens to a variance when the returns grow 100 times?",
             [{"factor": factor} for factor in (100, 1e-4, 0.01, 1, 10)],
-        )
+        ),
+        Mistake(
+            "omega-factor-measured",
+            "method",
+            "is the ratio of your two fitted omegas",
+            "The fit to decimals stops early, so the ratio is not the constant that theory gives.",
+            [{"is_measured": True}],
+        ),
     ],
     may_be_typed=True,
 )
@@ -136,4 +148,5 @@ CHECK = Check(
     "6.ex7",
     [DECIMAL_PARAMETERS, OMEGA_FACTOR, LOGLIK_SHIFT],
     extras=[FitOnDecimals("", weight=2, proves=[DECIMAL_PARAMETERS])],
+    signs="decimal|unscaled",
 )

@@ -1,6 +1,7 @@
 """Week 10: backtesting Value-at-Risk."""
 
 from riskgrader.authoring import Market, Suite
+from riskgrader.checks.judging import terms
 from riskgrader.checks.week10 import task2_sample as task2
 from riskgrader.checks.week10 import task4_historical as task4
 from riskgrader.checks.week10 import task5_ewma as task5
@@ -28,4 +29,4 @@ def is_well_behaved(market: Market, settings: Week10) -> bool:
 
 
 _TASKS = (task2, task4, task5, task6, task7, task8, task9, ex1, ex2, ex4, ex5, ex6, ex7)
-SUITE = Suite([task.CHECK for task in _TASKS], is_usable, is_well_behaved)
+SUITE = Suite([task.CHECK for task in _TASKS], is_usable, is_well_behaved, terms=terms.week10)

@@ -4,11 +4,17 @@ Right: minus the "lower" quantile of the window before each day, as a series or 
 Besides the slips below, a wrong sign or unit keeps half, and a late day, another p or another window a quarter.
 """
 
+import math
+from dataclasses import replace
+
+import numpy as np
+
 from riskgrader.authoring import (
     Case,
     Check,
     Column,
     Drawn,
+    Evidence,
     Function,
     Mistake,
     Trait,
@@ -28,6 +34,29 @@ from riskgrader.checks.week10.shared.forecast_mistakes import (
 )
 from riskgrader.checks.week10.shared.forecasts import Historical
 from riskgrader.checks.week10.task2_sample import Y
+
+
+def _windows_used(recipe: Historical, evidence: Evidence) -> list[tuple[int, int]]:
+    """The lags and lengths that would account for how old the returns are that the student's forecasts pick out."""
+    series, returns = evidence.got.get("var"), recipe.returns()
+    if not isinstance(series, Column):
+        return []
+    days_of = {size: day for day, size in enumerate(np.abs(returns.values).round(9).tolist())}
+    forecasts = np.abs(series.on_days_of(returns)).round(9).tolist()
+    ages = [day - days_of[size] for day, size in enumerate(forecasts) if size and size in days_of]
+    if len(ages) < len(series) / 2:
+        return []
+    youngest, oldest = min(ages), max(ages)
+    # A return is seldom the quantile on both its first and its last day in the window, so round lengths are tried too.
+    lengths = {
+        oldest - youngest + 1,
+        recipe.window,
+        *(math.ceil((oldest - youngest) / step) * step for step in (10, 50)),
+    }
+    return [
+        (lag, days) for days in sorted(lengths) for lag in {youngest - 1, oldest - days} if 10 <= days < len(returns)
+    ]
+
 
 WINDOW_HOLDS_TODAY = Mistake(
     "window-includes-today",
@@ -93,9 +122,31 @@ NOT_A_QUANTILE = Mistake(
     "Historical simulation reads one return off the sorted window.",
     [{"statistic": "tail mean"}, {"statistic": "normal"}, {"tail": "size"}],
 )
+WINDOW_ENDS_EARLY = Mistake(
+    "window-ends-early",
+    "window",
+    "uses a window that ends {lag} days too soon",
+    "The window for day t runs up to day t - 1. Check that each forecast is stored on the day that it is for.",
+    credit=0.25,
+    fitted=lambda recipe, evidence: [{"lag": lag} for lag, _ in _windows_used(recipe, evidence) if lag > 1],
+)
+WINDOW_RUNS_AHEAD = Mistake(
+    "window-runs-ahead",
+    "look-ahead",
+    "uses a window that runs on past the day being forecast",
+    "The window for day t must stop at day t - 1. Check that each forecast is stored on the day that it is for.",
+    fitted=lambda recipe, evidence: [{"lag": lag} for lag, _ in _windows_used(recipe, evidence) if lag < -1],
+)
+ANY_OTHER_WINDOW = replace(
+    OTHER_WINDOW,
+    fitted=lambda recipe, evidence: [
+        {"window": days} for _, days in _windows_used(recipe, evidence) if abs(days - recipe.window) > 1
+    ],
+)
 HISTORICAL_MISTAKES = (
-    *(WINDOW_HOLDS_TODAY, INTERPOLATED, OTHER_RANK, UPPER_TAIL, *ANY_FORECAST, OTHER_WINDOW, WINDOW_OFF_BY_ONE),
+    *(WINDOW_HOLDS_TODAY, INTERPOLATED, OTHER_RANK, UPPER_TAIL, *ANY_FORECAST, ANY_OTHER_WINDOW, WINDOW_OFF_BY_ONE),
     *(EXPANDING, NEVER_MOVES, WHOLE_SAMPLE_QUANTILE, NOT_A_QUANTILE, FIXED_RANK, CONSTANT_FACTOR),
+    *(WINDOW_ENDS_EARLY, WINDOW_RUNS_AHEAD),
 )
 # Window times p is whole, which is where all the right quantile rules agree.
 WINDOWS_AND_PROBABILITIES = ((20, 0.05), (40, 0.05), (50, 0.1), (80, 0.025), (100, 0.02), (200, 0.01), (250, 0.02))

@@ -7,8 +7,21 @@ Besides the slips below, a wrong sign or unit keeps half, a variance or a late d
 
 import math
 
-from riskgrader.authoring import Case, Check, Column, Drawn, Function, Mistake, Trait, no_look_ahead, random_returns
+from riskgrader.authoring import (
+    Case,
+    Changes,
+    Check,
+    Column,
+    Drawn,
+    Evidence,
+    Function,
+    Mistake,
+    Trait,
+    no_look_ahead,
+    random_returns,
+)
 from riskgrader.checks.judging.properties import ignores_sign, nothing_filled_from_later, var_properties
+from riskgrader.checks.shared.recursions import read_recursion
 from riskgrader.checks.shared.samples import SEEDS
 from riskgrader.checks.week10.shared.forecast_checks import (
     PROBABILITIES,
@@ -23,6 +36,14 @@ from riskgrader.checks.week10.shared.variance_mistakes import ANY_RECURSION, LES
 from riskgrader.checks.week10.task2_sample import Y
 from riskgrader.exercises.week10 import BURNT_IN
 
+
+def _lambda_used(recipe: Ewma, evidence: Evidence) -> list[Changes]:
+    series = evidence.got.get("var")
+    found = read_recursion(series, recipe.returns()) if isinstance(series, Column) else None
+    is_another = found and 0 < found.memory < 1 and abs(found.memory - recipe.lambda_) > 1e-4
+    return [{"lambda_": round(found.memory, 7)}] if found and is_another else []
+
+
 OTHER_LAMBDA = Mistake(
     "other-lambda",
     "method",
@@ -30,7 +51,8 @@ OTHER_LAMBDA = Mistake(
     "Check lambda against the task, and that the recursion uses the one you have just set.",
     other_values("lambda_", (0.94, 0.9, 0.97, 0.95, 0.96, 0.99, 0.98, 0.93)),
     credit=0.25,
-    traits=Trait.OTHER_WORK,
+    traits=Trait.OTHER_WORK | Trait.HABIT,
+    fitted=_lambda_used,
 )
 WEIGHTS_DO_NOT_SUM = Mistake(
     "weights-do-not-sum",

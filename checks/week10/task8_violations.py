@@ -5,7 +5,6 @@ Or else a function. The mistakes, which later counts share, are in shared/backte
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,9 +14,9 @@ from riskgrader.checks.shared.samples import OTHER_SECURITY
 from riskgrader.checks.week10.shared.backtests import (
     ALL_DAYS,
     COUNTING_MISTAKES,
-    REPEATED_TIMING,
     RULE_MISTAKES,
     TABLE_MISTAKES,
+    TIMING_MISTAKES,
     Summary,
     Violations,
     for_forecast,
@@ -26,10 +25,15 @@ from riskgrader.checks.week10.shared.backtests import (
 from riskgrader.checks.week10.shared.counting import FIND_VIOLATIONS, FLAGS, FORECASTS, counted, own_estimation_days
 from riskgrader.exercises.week10 import METHODS
 
+_COUNTED = "viol|count|breach|exce[ep]|hits|rate|ratio"
 SUMMARY_FIELDS = (
-    labelled("Violations", Tolerance(), words="viol|count|breach|exceed|hits"),
-    labelled("Rate", Tolerance(rel=1e-6, decimals=4), units=(1, 100), words="rate"),  # Exact but for rounding.
-    labelled("Rate / expected rate", Tolerance(rel=1e-6, decimals=2), words="ratio"),  # The rate may be rounded.
+    labelled("Violations", Tolerance(), words="viol|count|breach|exce[ep]|hits", kin="rate|ratio"),
+    labelled(
+        "Rate", Tolerance(rel=1e-6, decimals=4), units=(1, 100), words="rate", kin=_COUNTED
+    ),  # Exact but for rounding.
+    labelled(
+        "Rate / expected rate", Tolerance(rel=1e-6, decimals=2), words=r"\bratio|\bvr\b", kin=_COUNTED
+    ),  # The rate may be rounded.
 )
 
 
@@ -54,7 +58,7 @@ def violations_of(method: str) -> Matches:
         "violations",
         [FLAGS],
         lambda context: on_reference(Violations, context, method),
-        [*COUNTING_MISTAKES, replace(for_forecast(OTHER_SECURITY), traits=OTHER_SECURITY.traits)],
+        [*COUNTING_MISTAKES, for_forecast(OTHER_SECURITY)],
         [Uses(FORECASTS[method], counted(Violations))],
         row=method,
         depth=1,
@@ -66,7 +70,7 @@ def count_search(title: str, method: str, **options: Any) -> Search:
     """The count, the rate or the ratio will do. Where the series is never kept, its mistakes show only here."""
     likely = (m for m in FORECASTS[method].answer.mistakes if m.traits & (Trait.COMMON | Trait.OTHER_WORK))
     in_series = [mistake for mistake in likely if Trait.WORKING not in mistake.traits]
-    mistakes = [*map(for_forecast, in_series), *REPEATED_TIMING, ALL_DAYS]
+    mistakes = [*map(for_forecast, in_series), *TIMING_MISTAKES, ALL_DAYS]
     return Search(title, SUMMARY_FIELDS, mistakes=[*mistakes, *options.pop("mistakes", ())], **options)
 
 

@@ -139,9 +139,7 @@ def results_of(method: str) -> Matches:
         [*MISTAKES, for_forecast(OTHER_SECURITY), ALL_DAYS, WRONG_DECISION],
         [*own_violations(Coverage, method), Uses(SUMMARY[method], on_own_count)],
         row=method,
-        search=Search(
-            f"coverage test of {method}", FIELDS[1:], mistakes=[m.also(Trait.ONLY_REPEATED) for m in RULE_MISTAKES]
-        ),
+        search=Search(f"coverage test of {method}", FIELDS[1:], mistakes=RULE_MISTAKES),
         is_reused=True,
         proves=[FORECASTS[method].answer],
     )

@@ -6,9 +6,9 @@ Right: each method's count, rate and ratio. The student's earlier methods count,
 from riskgrader.authoring import Check, Matches, Mistake, Repeated, Trait, Uses
 from riskgrader.checks.shared.samples import OTHER_SAMPLE, OTHER_SECURITY, Sample, other_tickers
 from riskgrader.checks.week10.shared.backtests import (
-    REPEATED_TIMING,
     RULE_MISTAKES,
     TABLE_MISTAKES,
+    TIMING_MISTAKES,
     Summary,
     for_forecast,
     on_reference,
@@ -43,7 +43,7 @@ def summary_of(method: str) -> Matches:
         [
             *TABLE_MISTAKES,
             *RULE_MISTAKES,
-            *REPEATED_TIMING,
+            *TIMING_MISTAKES,
             *map(for_forecast, (OTHER_SECURITY, OTHER_SAMPLE)),
         ],
         uses(method),

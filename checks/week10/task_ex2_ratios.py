@@ -14,7 +14,7 @@ from riskgrader.exercises.week10 import METHODS
 
 MISREAD = Mistake(
     "ratio-misread",
-    "method",
+    ("method", "sign"),
     "does not match the violation ratio",
     "If losses pass VaR more often than they should, was VaR too large or too small?",
 )

@@ -64,14 +64,13 @@ OTHER_DAYS = Mistake(
     lambda summary: [{"divided_by": summary.other_stretch}] if isinstance(summary, ShortSummary) else [],
     credit=0.5,
 )
-CUE = r"^(?!.*{estimation_days}).*(?<![\d,]){short_window}(?!\d)"  # A label with this window, and not the usual one.
 COUNT = Matches(
     "",
     SUMMARY_FIELDS,
     on_either_stretch,
     [*TABLE_MISTAKES, *RULE_MISTAKES, OTHER_DAYS],
     [Uses(HS_500, on_own_series)],
-    search=count_search("count of violations on {short_window} days", "HS", is_optional=True, cue=CUE),
+    search=count_search("count of violations on {short_window} days", "HS", is_optional=True),
     proves=[HS_500],
 )
 CHECK = Check("10.ex4", [HS_500], discusses=[HS], extras=[COUNT], signs=r"\b{short_window}\b")

@@ -8,8 +8,8 @@ from riskgrader.checks.judging.reading import rate
 from riskgrader.checks.week10.shared.backtests import (
     ALL_DAYS,
     RATE_UNITS,
-    REPEATED_TIMING,
     RULE_MISTAKES,
+    TIMING_MISTAKES,
     Summary,
     on_course_forecast,
 )
@@ -41,7 +41,7 @@ def rate_for(forecast: Matches, which: int) -> Matches:
         "ewma_rates",
         [Field("Rate", Tolerance(rel=1e-6, decimals=4), read=rate)],  # Exact but for rounding.
         right,
-        [ALL_DAYS, RATE_UNITS, *RULE_MISTAKES, *REPEATED_TIMING],
+        [ALL_DAYS, RATE_UNITS, *RULE_MISTAKES, *TIMING_MISTAKES],
         [Uses(forecast, counted(Summary))],
         row=f"{{other_lambdas[{which}]}}",
         depth=1,

@@ -24,7 +24,7 @@ from riskgrader.authoring import (
 from riskgrader.checks.judging.experiments import Duration
 from riskgrader.checks.judging.properties import ignores_sign, nothing_filled_from_later, var_properties
 from riskgrader.checks.shared.samples import SEEDS
-from riskgrader.checks.week10.shared.backtests import ALL_DAYS, REPEATED_TIMING, RULE_MISTAKES, Summary, on_reference
+from riskgrader.checks.week10.shared.backtests import ALL_DAYS, RULE_MISTAKES, TIMING_MISTAKES, Summary, on_reference
 from riskgrader.checks.week10.shared.counting import counted
 from riskgrader.checks.week10.shared.forecast_checks import (
     PROBABILITIES,
@@ -88,7 +88,7 @@ COUNT = Matches(
     "garch_rolling_violations",
     [Field("Violations", Tolerance())],  # Exact, given the student's own series.
     lambda context: on_reference(Summary, context, "rolling GARCH"),
-    [*RULE_MISTAKES, *REPEATED_TIMING],
+    [*RULE_MISTAKES, *TIMING_MISTAKES],
     [Uses(Earlier(ROLLING, ROLLING_GARCH_VAR), counted(Summary))],
     depth=1,
     weight=2,

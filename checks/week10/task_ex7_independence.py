@@ -59,6 +59,7 @@ class Independence(LikelihoodRatio):
     pairs: str = "consecutive"
     null: str = "pooled"
     is_corrected: bool = False
+    is_pearsons: bool = False
 
     def values(self) -> Values:
         days = self.flags().values
@@ -68,8 +69,9 @@ class Independence(LikelihoodRatio):
             statistic = independence_test(days, pooled)["Test statistic"]
         else:
             statistic = independence_statistic(counts, pooled)
-        if self.is_corrected:
-            statistic = float(stats.chi2_contingency(np.reshape(counts, (2, 2)), lambda_=0)[0])
+        if self.is_corrected or self.is_pearsons:
+            table = np.reshape(counts, (2, 2))
+            statistic = float(stats.chi2_contingency(table, self.is_corrected, int(self.is_pearsons))[0])
         if self.null == "all days":
             over_pairs = bernoulli_loglikelihood(counts.n00 + counts.n10, counts.n01 + counts.n11, pooled)
             statistic += 2 * (over_pairs - bernoulli_loglikelihood((1 - days).sum(), days.sum()))
@@ -171,6 +173,15 @@ MISTAKES = (
         traits=Trait.OTHER_WORK,  # It is the test of conditional coverage.
     ),
     Mistake(
+        "pearsons-statistic",
+        "method",
+        "is Pearson's chi-squared test, and not the likelihood ratio",
+        "Compare two log-likelihoods, as the coverage test does.",
+        [{"is_pearsons": True, "is_corrected": is_corrected} for is_corrected in (True, False)],
+        credit=0.5,
+        traits=Trait.OTHER_WORK,
+    ),
+    Mistake(
         "continuity-correction",
         "method",
         "has Yates's correction in its statistic",
@@ -192,7 +203,7 @@ def results_of(method: str) -> Matches:
         search=Search(
             f"independence test of {method}",
             enough=EITHER,
-            mistakes=[mistake.also(Trait.ONLY_REPEATED) for mistake in RULE_MISTAKES],
+            mistakes=RULE_MISTAKES,
         ),
     )
 

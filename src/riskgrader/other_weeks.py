@@ -3,10 +3,11 @@
 from riskgrader.config import Assignment, assignment_from
 from riskgrader.errors import UngradableError
 from riskgrader.market import Market
+from riskgrader.marking.chance import is_unmistakable
 from riskgrader.marking.context import Context, Work
-from riskgrader.marking.finding import Finder
+from riskgrader.marking.leaves import Leaf
 from riskgrader.marking.scene import Scene
-from riskgrader.prose.outline import Outline
+from riskgrader.marking.survey import survey
 from riskgrader.runner.program import Program
 
 
@@ -18,12 +19,22 @@ def refuse_other_weeks(assignment: Assignment, market: Market, work: Work, progr
         needed = other.settings.days_needed().items()
         if any(ticker not in market.tickers or len(market.returns(ticker)) < days for ticker, days in needed):
             continue
-        scene = Scene(work.run, None, Outline(None, other.tasks), other.tasks)
-        finder = Finder(assignment.course.suite(name).checks, Context(market, other.settings, work, scene=scene))
+        context = Context(market, other.settings, work, scene=Scene(work.run, None, other.tasks))
+        suite = assignment.course.suite(name)
+        seen = survey(suite, context)
+        recognised = [
+            check
+            for check in suite.checks
+            if any(map(_is_telling, (leaf for part in check.parts for leaf in seen.get(part, ()))))
+        ]
         names = {name for task in other.tasks for name in task.names if len(name) > 2} - own_names
         is_named = len(names & program.stored_names) >= 2
-        if len(finder.tasks_recognised) >= 2 - is_named:
+        if len(recognised) >= (1 if is_named else 2):
             raise UngradableError(
                 f"{program.document.name} looks like work for {name}, not {assignment.name}: "
                 f"it computes {name}'s answers, and next to none of these."
             )
+
+
+def _is_telling(leaf: Leaf) -> bool:
+    return is_unmistakable(leaf.value)

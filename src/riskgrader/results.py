@@ -106,6 +106,8 @@ class TaskResult(Stored):
     kit_review: str = Field(default="", exclude=True)  # The part of that which the kit itself raised.
     is_blank: bool = Field(default=False, exclude=True)  # An answer's column is there, with nothing in it.
     found: list[str] = []  # What was taken as each answer that is not under the task's own name, and where.
+    rivals: list[str] = []  # If it is held between versions of an answer, each of them.
+    considered: list[str] = []  # Every version of each answer, and why one was chosen.
     prompt: str = ""
     code: str = ""  # The lines that bear on it.
     code_places: list[tuple[int | None, int]] = []  # The cell and line of each.
@@ -164,6 +166,7 @@ class Result(Stored):
     attempt: int = 0  # Counted from 1. 0 if nothing was handed in, or there is no class.
     files: list[str] = []  # Those that could have been graded.
     attachments: list[str] = []  # Other files, which may hold written answers.
+    listing: list[tuple[int | None, int, str]] = []  # All the code, by cell and line.
     missing_modules: list[str] = []  # Marks were lost for want of these.
     members: list[Person] = []  # Whose work it is, if there is a roster.
     late: Lateness | None = None

@@ -1,7 +1,7 @@
 """`riskgrader verify`: tries an assignment before students do."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +9,8 @@ import pandas as pd
 
 from riskgrader.grader import Grader, quietly
 from riskgrader.hosting.starters import starter
+from riskgrader.market import Market
+from riskgrader.marking import stages
 from riskgrader.marking.cases import as_column
 from riskgrader.marking.choices import Choice
 from riskgrader.marking.context import Context
@@ -20,7 +22,6 @@ from riskgrader.marking.recipes import Slip, apply, slips_of
 from riskgrader.marking.scene import Scene
 from riskgrader.marking.verdicts import Verdict
 from riskgrader.marking.work import NoWork
-from riskgrader.prose.outline import Outline
 from riskgrader.results import shown
 from riskgrader.runner.documents import read_document
 from riskgrader.runner.execution import Outcome
@@ -41,7 +42,7 @@ class _Staged(NoWork):
 
     def __init__(self, criterion: Criterion, slips: Sequence[Slip], context: Context) -> None:
         super().__init__()
-        self._criterion, self._slips = criterion, slips
+        self._criterion, self._slips, self._settings = criterion, slips, context.settings
         name = criterion.called(context.settings)
         if isinstance(criterion, Function):
             self.run.hold(function_key(name), Signature(criterion.parameters, len(criterion.parameters), False, ()), 0)
@@ -51,6 +52,9 @@ class _Staged(NoWork):
         elif isinstance(criterion, Matches) and (recipe := apply(slips, criterion.recipes(context)[0])):
             outer = (name, *filter(None, [criterion.row_label(context.settings)]))
             self.run.hold(name, laid_out(criterion.fields, recipe.values(), outer).get(name), 0)
+
+    def replay(self, market: Market, steps: int | None, numbers: Mapping[float, float]) -> "_Staged":
+        return _Staged(self._criterion, self._slips, Context(market, self._settings, NoWork()))
 
     def call(self, function: str, arguments: tuple[Any, ...], as_defined: bool) -> Outcome:
         assert isinstance(self._criterion, Function)
@@ -69,8 +73,8 @@ def verdict_on(grader: Grader, criterion: Criterion, *slips: Slip) -> Verdict:
     settings, tasks = grader.assignment.settings, grader.assignment.tasks
     with quietly():
         work = _Staged(criterion, slips, Context(grader.market, settings, NoWork()))
-        scene = Scene(work.run, None, Outline(None, tasks), tasks)
-        return criterion.judge(Context(grader.market, settings, work, scene=scene))
+        context = Context(grader.market, settings, work, {}, Scene(work.run, None, tasks), grader.other_market)
+        return stages.verdict_on(criterion, context)
 
 
 def slips_in(grader: Grader, criterion: Matches) -> list[Slip]:

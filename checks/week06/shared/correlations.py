@@ -1,8 +1,10 @@
 """The recipe for autocorrelations, of returns or of residuals."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from statsmodels.tsa.stattools import pacf
 
 from riskgrader.authoring import Column, Field, Run, Tolerance, Values
 from riskgrader.checks.judging.reading import first_lags
@@ -20,14 +22,20 @@ class Autocorrelation(Fitting):
     pairwise: bool = False  # As pandas' `autocorr`.
     lags: int = LAGS
     power: int = 1
+    partial: str = ""  # How statsmodels estimates partial autocorrelations, if those are taken.
 
     def computed(self) -> Values:
         base = self.returns().values if self.of == "returns" else self._series(self.fit())["z"].values
         transformed = {"squares": base**2, "absolute values": np.abs(base)}.get(self.transform, base)
         correlations = (lagged_correlations if self.pairwise else autocorrelations)(transformed, self.lags)
+        if self.partial:
+            correlations = pacf(transformed, self.lags, method=self.partial)[1:]
         statistics = {f"Ljung-Box {lags}": ljung_box(transformed, lags)[0] for lags in TESTED_LAGS if not self.pairwise}
         at_lags = {f"lag {lag}": float(correlations[lag - 1] ** self.power) for lag in range(1, self.lags + 1)}
         return {"acf": Column(correlations**self.power), **statistics, **at_lags}
+
+    def step(self, name: str) -> Any:
+        return None if self.of == "returns" and name in ("model", "dist") else super().step(name)
 
     def may_be_in(self, run: Run) -> bool:
         return self.of == "returns" or super().may_be_in(run)
@@ -35,7 +43,7 @@ class Autocorrelation(Fitting):
 
 # The notes ask for no particular lags, and measure autocorrelation by the Ljung-Box statistic too.
 ANY_MEASURE = [
-    Field("acf", Tolerance(abs=1e-4, decimals=3), read=first_lags),
+    Field("acf", Tolerance(abs=1e-4, decimals=3, any_length=True), read=first_lags),
     *(Field(f"Ljung-Box {lags}", Tolerance(rel=5e-4, decimals=2)) for lags in TESTED_LAGS),
     *(Field(f"lag {lag}", Tolerance(abs=2e-5)) for lag in range(1, LAGS + 1)),
 ]

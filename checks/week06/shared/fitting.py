@@ -3,10 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from riskgrader.authoring import (
+    Changes,
     Column,
     Field,
     Market,
@@ -21,7 +24,7 @@ from riskgrader.authoring import (
 from riskgrader.checks.judging.fits import fits_made, is_multiple
 from riskgrader.checks.shared.fit_mistakes import FROM_OWN_SIGMA
 from riskgrader.checks.shared.samples import Sample, cached_fit
-from riskgrader.reference.garch import Distribution, Fit, Mean, Model, loglikelihood_shift, variance_path
+from riskgrader.reference.garch import PERCENT, Distribution, Fit, Mean, Model, loglikelihood_shift, variance_path
 
 BOTH: tuple[Distribution, ...] = ("normal", "t")
 
@@ -35,7 +38,7 @@ RESIDUAL = Tolerance(rel=1e-3, abs=1e-6, decimals=4, same_length=True)  # A retu
 CRITERION = Tolerance(abs=0.05, decimals=2)  # Right fits differ by 0.02, and mistakes by 1.6.
 
 CRITERIA_FIELDS = (labelled("AIC", CRITERION, words="aic"), labelled("BIC", CRITERION, words="bic"))
-SUM_OF_WEIGHTS = Field("persistence", WEIGHT, words=r"persist|\+\W*beta|\bsum\b|total")
+SUM_OF_WEIGHTS = Field("persistence", WEIGHT, words=r"persist|\+\W*(beta|b\b|\u03b2)|\bsum\b|total")
 ALPHA, BETA = ("alpha[1]", "alpha", 1), ("beta[1]", "beta", 2)
 _RESULT = ("result", "fit", "res", "model")
 FIT_FIELDS = (
@@ -47,18 +50,7 @@ FIT_FIELDS = (
     Field("z", RESIDUAL, ("z",), series),
     *(Field(name, CRITERION, (_RESULT, name), judged=False) for name in ("AIC", "BIC")),
 )
-_PARAMETERS: dict[str, tuple[str, ...]] = {
-    "ARCH": (),
-    "GARCH": ("beta[1]",),
-    "GJR-GARCH": ("beta[1]", "gamma[1]"),
-    "symmetric APARCH": ("beta[1]", "delta"),
-    "APARCH": ("beta[1]", "gamma[1]", "delta"),
-    "normal": (),
-    "t": ("nu",),
-    "skewt": ("eta", "lambda"),
-    "zero": (),
-    "constant": ("mu",),
-}
+_STEPS_OF_THE_FIT = {"ticker", "rows", "simple", "demeaned", "unit", "model", "dist", "mean", "scale", "fitted_to"}
 
 
 @dataclass(frozen=True)
@@ -75,6 +67,7 @@ class Fitting(Sample):
     sigma_unit: float = 1.0
     sigma_power: float = 1
     sigma_lag: int = 0
+    moving_window: int = 0  # A standard deviation over so many days, in place of the model's.
     residuals: str = "standardised"
     swapped: str = ""
     persistence: str = "alpha + beta"
@@ -82,20 +75,31 @@ class Fitting(Sample):
     beta_of: tuple[str, Distribution] | None = None  # Another fit.
     copied: tuple[str, ...] = ()
     fitted_to: Market | None = None
+    made: tuple[Fit, Column] | None = None  # The student's own fit and its returns, which the steps then describe.
+
+    def changed(self, changes: Changes) -> Self | None:
+        return None if self.made and changes.keys() & _STEPS_OF_THE_FIT else super().changed(changes)
+
+    def returns(self) -> Column:
+        return self.made[1] if self.made else super().returns()
 
     def fit(self) -> Fit:
         options = (self.model, self.dist, self.mean, self.scale, self.from_sample_variance)
-        return cached_fit(self.returns(), 0, None, *options)
+        return self.made[0] if self.made else cached_fit(self.returns(), 0, None, *options)
 
     def may_be_in(self, run: Run) -> bool:
         """Whether such a model was fitted to these returns. With no fit by arch, it may have been written by hand."""
+        if self.from_sample_variance and not run.may_fit_unseen:
+            return False
         if not fits_made(run):
             return self.model == "GARCH" and run.may_fit_unseen
-        other = self.beta_of and replace(self, ticker=self.beta_of[0], dist=self.beta_of[1], beta_of=None)
+        other = self.beta_of and replace(self, ticker=self.beta_of[0], dist=self.beta_of[1], beta_of=None, made=None)
         if other and not other.may_be_in(run):
             return False
-        names = {"omega", "alpha[1]", *_PARAMETERS[self.model], *_PARAMETERS[self.dist], *_PARAMETERS[self.mean]}
-        return _was_fitted(run, frozenset(names), self.returns())
+        unit = self.unit * self.scale
+        return bool(self.made) or _was_fitted(
+            run, (self.model, self.dist, self.mean), self.returns(), unit / self.unit, unit
+        )
 
     def values(self) -> Values:
         return _values(self)
@@ -105,10 +109,14 @@ class Fitting(Sample):
         parameters = {**fit.parameters, "omega": fit.parameters["omega"] * self.omega_unit}
         alpha, beta = (self.weight_unit * parameters.get(name, 0.0) for name in ("alpha[1]", "beta[1]"))
         if self.beta_of:
-            beta = replace(self, ticker=self.beta_of[0], dist=self.beta_of[1]).fit().parameters["beta[1]"]
+            beta = (
+                replace(self, ticker=self.beta_of[0], dist=self.beta_of[1], made=None)
+                .fit()
+                .parameters.get("beta[1]", 0)
+            )
         if self.swapped == "alpha and beta":
             alpha, beta = beta, alpha
-        if self.swapped == "by the mean":
+        if self.swapped in ("by the mean", "by one place"):
             alpha, beta = parameters["omega"], alpha
         persistences = {
             "alpha + beta": alpha + beta,
@@ -120,6 +128,9 @@ class Fitting(Sample):
             "omega + alpha": 1e4 * fit.parameters["omega"] + alpha,
             "omega + beta": 1e4 * fit.parameters["omega"] + beta,
             "omega + alpha + beta": 1e4 * fit.parameters["omega"] + alpha + beta,
+            "decimal omega + beta": fit.parameters["omega"] + beta,
+            "alpha + beta + nu": alpha + beta + parameters.get("nu", 0.0),
+            "omega + alpha + beta + nu": sum(parameters.values()),
         }
         figures = {"alpha[1]": alpha, "beta[1]": beta, "persistence": persistences[self.persistence]}
         return {**parameters, **figures, **self._criteria(fit), **self._series(fit)}
@@ -133,7 +144,9 @@ class Fitting(Sample):
             "one parameter fewer": (fit.aic - 2, fit.bic - float(np.log(days))),
         }
         aic, bic = pairs[self.criteria]
-        return {"AIC": bic, "BIC": aic} if self.swapped == "AIC and BIC" else {"AIC": aic, "BIC": bic}
+        if self.swapped == "AIC and BIC":
+            aic, bic = bic, aic
+        return {"AIC": aic, "BIC": bic}
 
     def _series(self, fit: Fit) -> dict[str, Column]:
         returns, sigma = self.returns(), fit.sigma
@@ -143,6 +156,8 @@ class Fitting(Sample):
             used = [typed[n] if n in self.copied else fit.parameters[n] for n in ("omega", "alpha[1]", "beta[1]")]
             sigma = np.sqrt(variance_path(returns.values, used[0], used[1], used[2], sigma[0] ** 2))
             sigma[:250] = np.nan  # Their start is their own.
+        if self.moving_window:
+            sigma = np.array(pd.Series(returns.values).rolling(self.moving_window).std())
         if self.sigma_lag:
             sigma = np.roll(sigma, self.sigma_lag)
             sigma[-1 if self.sigma_lag < 0 else 0] = np.nan
@@ -155,6 +170,7 @@ class Fitting(Sample):
             "over the variance": shocks / sigma**2,
             "over the percent variance": z / (100 * sigma),
             "over one standard deviation": shocks / shocks.std(ddof=1),
+            "z-scores of the returns": (shocks - shocks.mean()) / shocks.std(ddof=1),
             "100 times too large": 100 * z,
             "100 times too small": z / 100,
             "squared": z**2,
@@ -164,8 +180,14 @@ class Fitting(Sample):
 
 
 @remembered_with_first
-def _was_fitted(run: Run, names: frozenset[str], returns: Column) -> bool:
-    return any(names == fitted and is_multiple(given, returns) for _, fitted, given, _ in fits_made(run))
+def _was_fitted(run: Run, choices: tuple[str, ...], returns: Column, scale: float, unit: float) -> bool:
+    """A right fit may have been made on any scale. A slip in the scale must be the one that was made."""
+    for made in (made for made in fits_made(run) if (made.model, made.dist, made.mean) == choices):
+        made_on = made.rescaled_by * made.returns.values.std() / returns.values.std()
+        is_on_that_scale = unit == PERCENT or abs(made_on / scale - 1) < 0.01
+        if is_on_that_scale and is_multiple(made.returns, returns):
+            return True
+    return False
 
 
 @lru_cache(maxsize=160)

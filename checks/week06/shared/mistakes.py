@@ -14,7 +14,13 @@ from riskgrader.checks.shared.fit_mistakes import (
     OMEGA_OVER_100,
     WEIGHTS_RESCALED,
 )
-from riskgrader.checks.shared.samples import OTHER_SAMPLE, OTHER_SECURITY, SIMPLE_RETURNS, other_tickers
+from riskgrader.checks.shared.samples import (
+    ALTERED_RETURNS,
+    OTHER_SAMPLE,
+    OTHER_SECURITY,
+    SIMPLE_RETURNS,
+    other_tickers,
+)
 from riskgrader.checks.week06.shared.fitting import BOTH, Fitting
 
 
@@ -24,13 +30,13 @@ def _other_distributions(fitting: Fitting) -> list[Changes]:
 
 def _other_models(fitting: Fitting) -> list[Changes]:
     confused = {"GARCH": ["GJR-GARCH", "ARCH"], "ARCH": ["GARCH"], "APARCH": ["symmetric APARCH", "GJR-GARCH", "GARCH"]}
-    return [{"model": model} for model in confused[fitting.model]]
+    return [{"model": model} for model in confused.get(fitting.model, ())]
 
 
 def stretches_fitted(fitting: Fitting, evidence: Evidence) -> list[Changes]:
     """Each run of this security's days that the student made a fit to."""
     whole, rows = replace(fitting, rows=(None, None)).returns(), set()
-    for _, _, fitted, _ in fits_made(evidence.run)[:20] if evidence.run and fitting.ticker else ():
+    for fitted in (made.returns for made in fits_made(evidence.run)[:20]) if evidence.run and fitting.ticker else ():
         if not 2 < len(fitted) < len(whole):
             continue
         ratios = (whole.values[1:] / whole.values[:-1])[: len(whole) - len(fitted) + 1]
@@ -54,7 +60,7 @@ OTHER_DISTRIBUTION = Mistake(
 OTHER_MODEL = Mistake(
     "other-model",
     "method",
-    "comes from a {model} model",
+    "comes from another model: {model}",
     "Check `vol` and the orders. In arch, `o` is the asymmetric term, and it is 0 unless you set it.",
     _other_models,
     traits=Trait.OTHER_WORK | Trait.ALONE,
@@ -74,19 +80,38 @@ SCALED_TWICE = Mistake(
     "The fitting function does the scaling, so it should be given decimals.",
     [{"unit": 100}],
     credit=0.25,
-    traits=Trait.OTHER_WORK | Trait.ALONE,
+    traits=Trait.ALONE,
 )
+OTHER_MEAN = Mistake(
+    "other-mean",
+    "method",
+    "comes from a fit with a model for the mean: {mean}",
+    "The course's models have a mean of zero.",
+    credit=0.5,
+)
+OTHER_SCALE = Mistake(
+    "criteria-on-other-scale",
+    "units",
+    "is not on the percentage scale",
+    "AIC and BIC shift with the scale of the returns. The course reports those of the fit to 100 times them.",
+    [{"criteria": "decimal"}, {"scale": 1000}, {"scale": 10}],
+    credit=0.5,
+    traits=Trait.OTHER_WORK,
+)
+DECIMAL_FIT = FIT_ON_DECIMALS.also(Trait.OTHER_WORK)  # 6.ex7 asks for one.
 OTHER_STRETCH = replace(OTHER_SAMPLE, fitted=stretches_fitted)
 FITTING = (
     CONSTANT_MEAN,
     OTHER_DISTRIBUTION,
-    FIT_ON_DECIMALS.also(Trait.OTHER_WORK),
+    DECIMAL_FIT,
     DEMEANED,
     OTHER_SECURITY,
     OTHER_STRETCH,
     SIMPLE_RETURNS,
     OTHER_MODEL,
     SCALED_TWICE,
+    OTHER_MEAN,
+    ALTERED_RETURNS,
 )
 
 SIGMA_IN_PERCENT = Mistake(
@@ -137,6 +162,14 @@ SIGMA_LATE = Mistake(
     [{"sigma_lag": 1}],
     credit=0.25,
 )
+MOVING_WINDOW = Mistake(
+    "moving-window-volatility",
+    "method",
+    "is the standard deviation of the last {moving_window} returns, and not the model's volatility",
+    "A fitted model has its own `conditional_volatility`.",
+    [{"moving_window": days} for days in (5, 10, 20, 21, 22, 25, 30, 50, 60, 63, 90, 100, 250, 252)],
+    traits=Trait.ALONE | Trait.OTHER_WORK,
+)
 VOLATILITY = (SIGMA_IN_PERCENT, SIGMA_RESCALED, VARIANCE, ROOTED_TWICE, SIGMA_EARLY, SIGMA_LATE)
 
 RESIDUALS = (
@@ -145,7 +178,10 @@ RESIDUALS = (
         "method",
         "has residuals that are {residuals}",
         "Divide each day's return by that same day's conditional volatility.",
-        [{"residuals": how} for how in ("raw", "raw, in percent", "over one standard deviation", "squared")],
+        [
+            {"residuals": how}
+            for how in ("raw", "raw, in percent", "over one standard deviation", "z-scores of the returns", "squared")
+        ],
     ),
     Mistake(
         "residuals-in-mixed-units",
@@ -197,6 +233,7 @@ PERSISTENCE = (
             for formula in (
                 *("beta alone", "alpha alone", "alpha times beta"),
                 *("beta - alpha", "1 - alpha - beta", "omega + alpha + beta", "omega + beta", "omega + alpha"),
+                *("decimal omega + beta", "alpha + beta + nu", "omega + alpha + beta + nu"),
             )
         ],
         traits=Trait.WORKING,
@@ -212,15 +249,7 @@ PERSISTENCE = (
     *FITTING,
 )
 CRITERIA = (
-    Mistake(
-        "criteria-on-other-scale",
-        "units",
-        "is not on the percentage scale",
-        "AIC and BIC shift with the scale of the returns. The course reports those of the fit to 100 times them.",
-        [{"criteria": "decimal"}, {"scale": 1000}, {"scale": 10}],
-        credit=0.5,
-        traits=Trait.OTHER_WORK,
-    ),
+    OTHER_SCALE,
     Mistake(
         "criteria-formula",
         "method",

@@ -23,13 +23,13 @@ from riskgrader.authoring import (
     Repeated,
     Search,
     Uses,
-    always,
     series,
 )
 from riskgrader.checks.judging.choices import favoured, favoured_by_own_table, first, others, second
 from riskgrader.checks.judging.units import VOLATILITY_UNITS
 from riskgrader.checks.shared.fit_mistakes import COPIED_PARAMETERS
 from riskgrader.checks.week06.shared.fitting import BOTH, FIT_FIELDS, SIGMA, Fitting, accepted, as_variances
+from riskgrader.checks.week06.shared.inputs import read_fits
 from riskgrader.checks.week06.shared.mistakes import HIGHER_PREFERRED, WHOLE_FIT
 from riskgrader.checks.week06.task4_fit_function import FIT_GARCH
 from riskgrader.reference.garch import Distribution, Model
@@ -117,6 +117,7 @@ def from_fit(
         [partial(earlier_fits, tickers, dists if callable(dists) else partial(_just, dists), model), *uses],
         only={"ticker": tickers} | ({"dist": dists} if callable(dists) else {}),
         depth=1 if is_one_number or model == "APARCH" else 2,
+        read_inputs=read_fits,
         **options,
     )
 
@@ -133,7 +134,7 @@ def volatility_search(title: str, **options: Any) -> Search:
 def walk_through_fit(name: str, dist: Distribution, title: str) -> Matches:
     search = volatility_search(
         f"{title} fit to {{security}}",
-        is_shared=always,
+        is_shared=True,
         also=lambda c: as_variances(accepted(c.market, first(c), [dist])),
     )
     options: dict[str, Any] = {"weight": 2, "copied": COPIED_PARAMETERS, "search": search, "is_reused": True}

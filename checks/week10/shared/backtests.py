@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields, replace
 from functools import lru_cache
 from operator import attrgetter
-from typing import Any, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 
@@ -26,6 +26,8 @@ class Violations(Recipe):
     lag: int = 0
     all_days: bool = False
     returns_of: str = ""  # Another security than the one forecast.
+
+    is_from_counts: ClassVar[bool] = True
 
     def changed(self, changes: Changes) -> Self | None:
         if self.given and changes.keys() & {"violated_by", "lag"}:
@@ -174,7 +176,8 @@ ALL_DAYS = Mistake(
     credit=0.5,
 )
 RULE_MISTAKES = (COUNTS_GAINS, NOT_NEGATED, INVERTED, PERCENT_RETURNS)
-COUNTING_MISTAKES = (*RULE_MISTAKES, TIES, NEXT_DAYS_VAR, PREVIOUS_DAYS_VAR)
+TIMING_MISTAKES = (NEXT_DAYS_VAR, PREVIOUS_DAYS_VAR)
+COUNTING_MISTAKES = (*RULE_MISTAKES, TIES, *TIMING_MISTAKES)
 
 RATE_UNITS = Mistake(
     "rate-not-a-share",
@@ -211,8 +214,6 @@ OTHER_EXPECTED_RATE = Mistake(
     excused_by="other-probability",
 )
 TABLE_MISTAKES = (ALL_DAYS, RATE_UNITS, INVERTED_RATIO, OTHER_RATIO, OTHER_EXPECTED_RATE)
-# A count that is a few away from the right one proves nothing by itself.
-REPEATED_TIMING = tuple(mistake.also(Trait.ONLY_REPEATED) for mistake in (NEXT_DAYS_VAR, PREVIOUS_DAYS_VAR))
 
 
 def for_forecast(mistake: Mistake) -> Mistake:
@@ -220,6 +221,4 @@ def for_forecast(mistake: Mistake) -> Mistake:
     ways = mistake.ways
     if not callable(ways):
         return mistake
-    return replace(
-        mistake.also(Trait.IN_TWO_ROWS), fitted=None, ways=lambda count: ways(count.forecast) if count.forecast else ()
-    )
+    return replace(mistake, fitted=None, ways=lambda count: ways(count.forecast) if count.forecast else ())

@@ -21,7 +21,7 @@ from riskgrader.authoring import (
     days_to_shock,
     series,
 )
-from riskgrader.checks.judging.units import is_consistent, units
+from riskgrader.checks.judging.units import is_consistent, notes_value, units
 from riskgrader.checks.shared.samples import Sample
 from riskgrader.checks.week10.shared.forecasts import Forecast, conventions, course_forecast, course_sample
 from riskgrader.checks.week10.task2_sample import Y
@@ -66,7 +66,14 @@ def forecast_series(
 
     field = QUANTILE if method == "HS" else RECURSION
     options |= {"forecast_days": forecast_days, "is_reused": name == "VaR"}
-    search = Search(title, is_daily=True, units=units, is_consistent=is_consistent, is_optional=not name)
+    search = Search(
+        title,
+        is_daily=True,
+        units=units,
+        is_consistent=is_consistent,
+        is_optional=not name,
+        named_unit=notes_value if name == "VaR" else None,
+    )
     uses = [Uses(Y, on_own_sample), *([Uses(repeats)] if repeats else [])]
     return Matches(name, [field], lambda c: conventions(reference(c)), mistakes, uses, search=search, **options)
 

@@ -87,7 +87,7 @@ OTHER_P = Mistake(
     "Check the probability, and whether your function wants it as a share or as a percentage.",
     other_values("p", (0.05, 0.01, 0.025, 0.1, 0.005, 0.001, 0.0001)),
     credit=0.25,
-    traits=Trait.OTHER_WORK,
+    traits=Trait.OTHER_WORK | Trait.HABIT,
 )
 DEMEANED = Mistake(
     "demeaned-on-whole-sample",
@@ -105,7 +105,7 @@ OTHER_WINDOW = Mistake(
     "Check the window's length against the task.",
     other_values("window", (250, 252, 500, 750, 1000, 100, 1500, 2000, 2500)),
     credit=0.25,
-    traits=Trait.OTHER_WORK,
+    traits=Trait.OTHER_WORK | Trait.HABIT,
 )
 EXPANDING = Mistake(
     "expanding-window",

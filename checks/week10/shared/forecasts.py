@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -60,6 +60,7 @@ def _path(forecast: Forecast) -> Floats:
 
 @dataclass(frozen=True, kw_only=True)
 class Historical(Forecast):
+    method: ClassVar[str] = "HS"
     window: int
     extra_days: int = 0
     span: str = "rolling"
@@ -132,6 +133,7 @@ class FromVariance(Forecast):
 
 @dataclass(frozen=True, kw_only=True)
 class Ewma(FromVariance):
+    method: ClassVar[str] = "EWMA"
     lambda_: float
     swapped_weights: bool = False
     about_own_mean: bool = False
@@ -147,6 +149,8 @@ class Ewma(FromVariance):
 
 @dataclass(frozen=True, kw_only=True)
 class Garch(FromVariance):
+    method: ClassVar[str] = "GARCH"
+    refits: ClassVar[str] = "fixed"
     refit_every: int | None = None
     carry: bool = False
     span: str = "rolling"
@@ -250,11 +254,8 @@ class Garch(FromVariance):
 @remembered_with_first
 def _was_fitted(run: Run, returns: Column, has_mean: bool, has_nu: bool) -> bool:
     made = fits_made(run)
-    starts = [
-        np.abs(fitted.values[:3])
-        for _, names, fitted, _ in made
-        if ("mu" in names, "nu" in names) == (has_mean, has_nu)
-    ]
+    alike = (fit for fit in made if ("mu" in fit.parameters, "nu" in fit.parameters) == (has_mean, has_nu))
+    starts = [np.abs(fit.returns.values[:3]) for fit in alike]
     runs = sliding_window_view(np.abs(returns.values), 3)
     return not made or any(
         (np.abs(runs - start / unit) < 1e-6).all(1).any() for start in starts for unit in (1, 100, 1000)
@@ -263,12 +264,15 @@ def _was_fitted(run: Run, returns: Column, has_mean: bool, has_nu: bool) -> bool
 
 @dataclass(frozen=True, kw_only=True)
 class RollingGarch(Garch):
+    method: ClassVar[str] = "rolling GARCH"
+    refits: ClassVar[str] = "rolling"
+
     def sketch(self) -> Recipe:
         return Garch(self.source, self.ticker, self.rows, p=self.p, first_day=self.first_day)
 
     def may_be_in(self, run: Run) -> bool:
         """One line made several fits, or none did and the likelihood may be written by hand."""
-        made = Counter(sighting.lines for sighting, *_ in fits_made(run))
+        made = Counter(fit.sighting.lines for fit in fits_made(run))
         has_refits = max(made.values()) > 2 if made else run.may_fit_unseen or run.is_cut_short
         return super().may_be_in(run) and (has_refits or not self.refit_every or self.span == "first")
 

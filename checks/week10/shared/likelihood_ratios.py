@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
-from riskgrader.authoring import Mistake, Tolerance, generated, labelled
+from riskgrader.authoring import Changes, Mistake, Recipe, Tolerance, Values, generated, labelled
 from riskgrader.checks.judging.properties import ZERO_LOG_ZERO
 from riskgrader.checks.week10.shared.backtests import Violations
 from riskgrader.reference.backtest import chi_squared_p_value
 
 # Relative, since the wrong degrees of freedom vanish under an absolute tolerance; `1 - cdf` gives 0 below 1e-16.
-P_VALUE = labelled("p-value", Tolerance(rel=1e-3, abs=1e-12, decimals=4), words=r"p.?val")
+P_VALUE = labelled("p-value", Tolerance(rel=1e-3, abs=1e-12, decimals=4), words=r"p.?val", kin=r"\bp\b|\bpv")
 OTHER_CURVES: dict[str, Callable[[float], float]] = {
     "the chi-squared density": lambda statistic: stats.chi2.pdf(statistic, 1),
     "one tail of the normal": stats.norm.sf,
@@ -99,7 +99,39 @@ OTHER_CURVE = Mistake(
     [{"curve": curve} for curve in OTHER_CURVES],
     credit=0.5,
 )
-STATISTIC = r"stat|\blr\b"
+
+
+def departs_at(key: str, after: Sequence[str]) -> Callable[[Recipe, Values], Changes | None]:
+    """For an answer whose `after` values are there and right, and whose next one is not."""
+
+    def shows_in(recipe: Recipe, got: Values) -> Changes | None:
+        right = recipe.values()
+        agree = {name: _NEAR.accepts(got[name], right[name]) for name in got.keys() & right.keys()}
+        earlier = [agree[name] for name in after if name in agree]
+        return {} if earlier and all(earlier) and not agree.get(key, True) else None
+
+    return shows_in
+
+
+_NEAR = Tolerance(rel=1e-3, decimals=3)
+NOT_ITS_P_VALUE = Mistake(
+    "p-value-not-of-statistic",
+    "method",
+    "has the right statistic, but a p-value that is not the chi-squared tail beyond it",
+    "Use the survival function of the chi-squared with one degree of freedom.",
+    credit=0.5,
+    shows_in=departs_at("p-value", ["Test statistic"]),
+)
+NOT_THE_RATIO = Mistake(
+    "statistic-not-the-likelihood-ratio",
+    "method",
+    "starts from the right counts, but its statistic is not their likelihood ratio",
+    "Write out both log-likelihoods term by term, each count beside the log of its own probability. "
+    "The statistic is twice their difference.",
+    credit=0.25,
+    shows_in=departs_at("Test statistic", ["Observed rate", "n00", "n01", "n10", "n11"]),
+)
+STATISTIC = r"\bstat(s|istic)?\b|\blr|likelihood.ratio"
 EITHER = ("Test statistic", "p-value")
 TEST_MISTAKES = (
     NO_FACTOR_TWO,
@@ -109,4 +141,6 @@ TEST_MISTAKES = (
     SCALED_P_VALUE,
     OTHER_CURVE,
     ZERO_LOG_ZERO,
+    NOT_ITS_P_VALUE,
+    NOT_THE_RATIO,
 )

@@ -1,6 +1,7 @@
 """The ways in which any recursion for the variance goes wrong."""
 
 from riskgrader.authoring import Mistake, Trait
+from riskgrader.checks.shared.recursions import RECURSION_SYMPTOMS
 from riskgrader.checks.week10.shared.forecast_mistakes import ANY_FORECAST, moved_by
 
 LATE_START = Mistake(
@@ -55,4 +56,4 @@ LESS_MEAN = Mistake(
     credit=0.5,
     traits=Trait.ALONE,
 )
-ANY_RECURSION = (LATE_START, SAME_DAY, VARIANCE, OTHER_MULTIPLIER, SWAPPED_WEIGHTS, *ANY_FORECAST)
+ANY_RECURSION = (LATE_START, SAME_DAY, VARIANCE, OTHER_MULTIPLIER, SWAPPED_WEIGHTS, *ANY_FORECAST, *RECURSION_SYMPTOMS)

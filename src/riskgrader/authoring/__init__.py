@@ -9,14 +9,15 @@ from riskgrader.market import Market
 from riskgrader.marking.cases import Case, generated
 from riskgrader.marking.choices import Choice
 from riskgrader.marking.context import Context
+from riskgrader.marking.counterexamples import Drawn
 from riskgrader.marking.criteria import Check, Suite
 from riskgrader.marking.fields import Field, Values, labelled, series
 from riskgrader.marking.follow_through import Earlier, Repeated, Uses
 from riskgrader.marking.functions import Function
+from riskgrader.marking.labels import Term
 from riskgrader.marking.look_ahead import days_to_shock
-from riskgrader.marking.matches import Matches, Search, always
-from riskgrader.marking.recipes import Changes, Comparison, Evidence, Known, Mistake, Recipe, Trait
-from riskgrader.marking.search import Drawn
+from riskgrader.marking.matches import Matches, Search
+from riskgrader.marking.recipes import Changes, Comparison, Evidence, Known, Mistake, Recipe, Slip, Trait
 from riskgrader.marking.tolerance import Tolerance
 from riskgrader.marking.verdicts import Fault, Given, Own
 from riskgrader.runner.plain import Column
@@ -51,7 +52,9 @@ __all__ = [
     "Run",
     "Search",
     "SeriesAnswer",
+    "Slip",
     "Suite",
+    "Term",
     "Tolerance",
     "Trait",
     "Uses",
@@ -59,7 +62,6 @@ __all__ = [
     "Week",
     "WordAnswer",
     "Written",
-    "always",
     "days_to_shock",
     "generated",
     "halfway",

@@ -204,7 +204,10 @@ def _with_checks(suite: Suite, exercises: Sequence[Exercise], settings: Settings
             raise error
         return is_usable
 
-    return Suite(checks, is_usable, lambda *given: suite.is_well_behaved(*given) and not fault(*given))
+    def is_well_behaved(market: Market, settings: Any) -> bool:
+        return suite.is_well_behaved(market, settings) and not fault(market, settings)
+
+    return Suite(checks, is_usable, is_well_behaved, terms=suite.terms)
 
 
 def _earlier_answers(checks: Sequence[Check], settings: Settings) -> dict[str, tuple[Earlier, str]]:

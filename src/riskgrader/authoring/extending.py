@@ -7,16 +7,16 @@ from riskgrader.marking.fields import describe, entry, number, only_cell, plain_
 from riskgrader.marking.functions import Breach, Probe, Property
 from riskgrader.marking.leaves import DAILY, Leaf, column, is_flags
 from riskgrader.marking.recipes import within_tolerance
-from riskgrader.marking.scene import Rank
+from riskgrader.marking.scene import Section
 from riskgrader.marking.tolerance import Value, aligned, day_name, figure
-from riskgrader.marking.verdicts import Attempt, Verdict, missing
+from riskgrader.marking.verdicts import Candidate, Verdict, missing
 from riskgrader.runner.plain import Fitted, Plain
 from riskgrader.runner.record import Sighting
 
 __all__ = [
     "DAILY",
-    "Attempt",
     "Breach",
+    "Candidate",
     "Criterion",
     "Drawing",
     "Fitted",
@@ -24,7 +24,7 @@ __all__ = [
     "Plain",
     "Probe",
     "Property",
-    "Rank",
+    "Section",
     "Sighting",
     "Value",
     "Verdict",

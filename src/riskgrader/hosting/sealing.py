@@ -18,18 +18,19 @@ from riskgrader.market import Market
 from riskgrader.marking.cases import Case
 from riskgrader.marking.choices import Choice
 from riskgrader.marking.context import Context
+from riskgrader.marking.counterexamples import Drawn
 from riskgrader.marking.criteria import Check, Criterion, Suite
 from riskgrader.marking.fields import Field
 from riskgrader.marking.functions import Function
 from riskgrader.marking.matches import Matches
 from riskgrader.marking.recipes import Mistake, Recipe, Trait, slips_of
-from riskgrader.marking.search import Drawn
 from riskgrader.marking.work import NoWork
 from riskgrader.runner.plain import Column
 from riskgrader.sealed import stored
 from riskgrader.sealed.stored import Always, ByArguments, ByMarket, Stored, WaysOf
 
-_CHOICES = ("ticker", "dist", "from_sample_variance")  # The steps that tell accepted recipes apart.
+# The steps that tell accepted recipes apart, and those that labels name.
+_CHOICES = ("ticker", "dist", "from_sample_variance", "model", "method", "refits", "window", "lambda_")
 _FIXED_CASES = 3
 _MOST_BASES = 4
 
@@ -59,7 +60,7 @@ class Sealer:
 
     def sealed(self, checks: Sequence[Check]) -> bytes:
         usable = stored.OnlyOn(self._grader.market.fingerprint)
-        return self._pickled(Suite(checks, usable, usable, self._replays))
+        return self._pickled(Suite(checks, usable, usable, self._replays, self._grader.suite.terms))
 
     def _pickled(self, content: object) -> bytes:
         class Pickler(pickle.Pickler):
@@ -154,6 +155,7 @@ class Sealer:
             "right": by_market(on),
             "mistakes": list(map(self._mistake, mistakes)),
             "uses": (),
+            "read_inputs": None,
             "forecast_days": answer.forecast_days and Always(list(answer.forecast_days(real))),
             "copied": answer.copied and self._mistake(answer.copied),
             "search": answer.search,

@@ -11,8 +11,8 @@ from riskgrader.marking.matches import INCOMPLETE, Matches
 from riskgrader.marking.recipes import Mistake, Slip, Trait
 from riskgrader.marking.verdicts import Fault, State, Verdict
 from riskgrader.runner.plain import Column, Plain
-from riskgrader.runner.program import Program, Statement
-from riskgrader.runner.record import Failure, overlaps
+from riskgrader.runner.program import Program, Statement, overlaps
+from riskgrader.runner.record import Failure
 
 
 def _slip(name: str, diagnosis: str, hint: str) -> Mistake:
@@ -56,7 +56,7 @@ _RECURSION = re.compile(r"(\w+)(?:\.i?loc)?\[\w+(?: *\+ *1)?\] *=.*\b\1(?:\.i?lo
 def with_slip_named(criterion: Criterion, verdict: Verdict, cause: Failure | None, context: Context) -> Verdict:
     """`cause` is the error, if any, that stopped the answer."""
     program = context.program
-    is_explained = any(fault.mistake not in (None, INCOMPLETE) for fault in verdict.faults)
+    is_explained = any(fault.mistake not in (None, INCOMPLETE) and not cause for fault in verdict.faults)
     if not program or is_explained or not (verdict.state in ("wrong", "error") or verdict.is_blank):
         return verdict
     targets = criterion.targets(context.settings)

@@ -1,10 +1,11 @@
 """What a check can see: the data, the settings, the student's run and the verdicts on their earlier answers."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from riskgrader.market import Market
+from riskgrader.marking.recipes import SlipKey
 from riskgrader.marking.scene import Scene
 from riskgrader.marking.verdicts import Own, Verdict
 from riskgrader.runner.execution import Outcome
@@ -51,15 +52,12 @@ class Context:
         return self.scene.program if self.scene else None
 
     @property
-    def made_before(self) -> set[str]:
-        return {slip.diagnosis for verdict in self.verdicts.values() for slip in verdict.slips}
+    def made_before(self) -> set[SlipKey]:
+        return {slip.key for verdict in self.verdicts.values() for slip in verdict.slips}
 
     @property
     def mistakes_made(self) -> set[str]:
         return {slip.mistake.name for verdict in self.verdicts.values() for slip in verdict.slips}
-
-    def revise(self, criterion: Any, **changes: Any) -> None:
-        self.verdicts[criterion] = replace(self.verdicts[criterion], **changes)
 
     def is_wrong(self, criterion: Any) -> bool:
         """Whether it was answered, and differs from the reference."""
@@ -77,12 +75,16 @@ class Context:
         if not verdict or not verdict.attempt or criterion in self.distrusted or self.refuses(criterion):
             return None
         values = verdict.attempt.values_in(self.run)
-        return Own(verdict.attempt.label, values, verdict.is_plainly_right, verdict.recipe) if values else None
+        label = criterion.title(self.settings) if verdict.is_by_value else verdict.attempt.label
+        return Own(label, values, verdict.is_plainly_right, verdict.recipe) if values else None
 
-    @property
-    def replayed(self) -> "Context | None":
-        """The first replay, which serves every task."""
-        return self.replay(self.other_market(0)) if self.other_market else None
+    def replayed(self, number: int = 0) -> "Context | None":
+        """The first replay serves every task. Later ones are run only for what it leaves in doubt."""
+        return self.replay(self.other_market(number)) if self.other_market else None
+
+    def replayed_run(self) -> Run | None:
+        replay = self.replayed()
+        return replay.run if replay else None
 
     def replay(
         self, market: Market, steps: int | None = None, numbers: Mapping[float, float] | None = None

@@ -1,11 +1,13 @@
 """What a check is made of."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from riskgrader.market import Market
 from riskgrader.marking.context import Context
+from riskgrader.marking.labels import Term
 from riskgrader.marking.recipes import Mistake
 from riskgrader.marking.verdicts import Verdict
 from riskgrader.runner.plain import Plain
@@ -74,8 +76,11 @@ class Check:
     extras: Sequence[Criterion] = ()  # Judged only under the student's own names, and only if they are there.
     beside: Sequence[Criterion] = ()  # Earlier answers that the task compares its own with.
     one_is_enough: bool = False  # Under the student's own names, any one of the criteria.
-    doubt: Callable[[Context], str] | None = None  # Why answers that were found by their values may not be meant.
     signs: str = ""  # A regular expression for code that attempts this task alone. It may name a setting in braces.
+
+    def has_signs(self, code: str, settings: Any) -> bool:
+        bare = re.sub(r"(?m)#.*|^\s*(from|import) .*", "", code)
+        return bool(self.signs and re.search(self.signs.format(**dict(settings)), bare, re.IGNORECASE))
 
     @property
     def parts(self) -> list[Criterion]:
@@ -90,3 +95,6 @@ class Suite:
     is_usable: Callable[[Market, Any], bool]  # Whether the reference has an answer on this data.
     is_well_behaved: Callable[[Market, Any], bool]  # Whether right work would run cleanly on this replay data.
     replays: Sequence[Market] = ()  # The data for replays, where that is fixed and not simulated afresh.
+    terms: Callable[[Market, Any], Sequence[Term]] | None = (
+        None  # How students' labels name its securities and methods.
+    )

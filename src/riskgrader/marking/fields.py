@@ -113,6 +113,7 @@ class Field:
     judged: bool = True  # If not, it is only kept for later answers to follow through from.
     units: tuple[float, ...] = (1,)  # What it may be multiplied by, under the student's own names.
     words: str = ""  # A regular expression for what students call it.
+    kin: str = ""  # One for other names that it may fairly go by, as a rate may be headed "violations".
 
     def find(self, held: Plain, row: Label | None) -> Value | None:
         return self.read(dig(held if row is None else row_of(held, row), self.path))

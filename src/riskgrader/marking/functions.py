@@ -1,5 +1,6 @@
 """The criterion for a function: it is called over the pipe with generated input, and held to properties."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -8,14 +9,16 @@ from typing import Any
 from riskgrader.marking import cases, tolerance
 from riskgrader.marking.cases import Case, Form
 from riskgrader.marking.context import Context
+from riskgrader.marking.counterexamples import Drawn, counterexample
 from riskgrader.marking.criteria import Criterion
+from riskgrader.marking.explanations import Explanation, mistaken, simplest
 from riskgrader.marking.fields import Field, Values, describe, is_flat, is_junk, read_fields
-from riskgrader.marking.matches import INCOMPLETE, are_close, is_incomplete
-from riskgrader.marking.recipes import Evidence, Known, Mistake, Recipe, Slip, explain
-from riskgrader.marking.search import Drawn, counterexample
+from riskgrader.marking.matches import INCOMPLETE, is_incomplete
+from riskgrader.marking.recipes import Evidence, Known, Mistake, Recipe, Slip
+from riskgrader.marking.symptoms import symptom
 from riskgrader.marking.verdicts import UNNAMED, Fault, Own, Verdict, missing
 from riskgrader.runner.execution import Outcome
-from riskgrader.runner.plain import Signature
+from riskgrader.runner.plain import Column, Signature
 from riskgrader.runner.requests import function_key
 
 IGNORES_ARGUMENT = Mistake(
@@ -150,14 +153,12 @@ class Function(Criterion):
             hint = "Run the example, and follow the error to the line that raises it."
             fault = Fault(("other",), "failed when it was called", hint, outcome.error, None, example, outcome.place)
             return Verdict("error", [fault], form=probe.form)
-        pairs = ((probe.values(each) or {}, probe.recipes(each)[0].values()) for each in self.examples[:2])
         return Verdict(
             "wrong",
             [replace(fault, example=example) for fault in faults or [UNNAMED]],
             slips=slips,
             difference=failure.detail,
             plot=probe.plot(case),
-            is_close=all(are_close(got, want, self.fields) for got, want in pairs),
             form=probe.form,
         )
 
@@ -166,22 +167,59 @@ class Function(Criterion):
         reads = f"it reads {names} from the notebook" if names else ""
         evidence = [Evidence(got, probe.recipes(c)) for c in (*self.examples[:2], case) if (got := probe.values(c))]
         ignored = self._ignored(probe, self.examples[0], self.examples[1], reads)
-        if len(evidence) == 3 and not ignored and (named := self._explained(evidence, probe))[0]:
-            return named
+        # The smallest failing case may be too short to show a mistake, such as one in a recursion's start.
+        for pieces in (evidence, evidence[:2]) if len(evidence) == 3 and not ignored else ():
+            if not probe.agrees(self.examples[0]) or len(pieces) == 3:
+                if (named := self._explained(pieces, probe))[0]:
+                    return named
         course = self.course_case(probe.context)
         if probe.agrees(course):
             varied = self.examples[0].but(**{self.parameters[0]: course[self.parameters[0]]})
-            return [ignored or self._ignored(probe, course, varied, reads) or Fault.of(ONLY_THE_COURSE_CASE, reads)], ()
+            if fault := ignored or self._ignored(probe, course, varied, reads):
+                return [fault], ()
+            # A wrong formula can be right by luck on one series, so the course's settings need more to show for them.
+            is_tied_to_the_course = reads or probe.outcome(case).error or self._has_typed_settings(probe, course)
+            if is_tied_to_the_course:
+                return [Fault.of(ONLY_THE_COURSE_CASE, reads)], ()
         if ignored and (got := probe.values(course)):
             faults, slips = self._explained([Evidence(got, probe.recipes(course))], probe)
             return [ignored, *(faults or [UNNAMED])], slips
-        return [], ()
+        found = (symptom(self.mistakes, piece.bases, piece.got) for piece in evidence)
+        return list(filter(None, found))[:1], ()
+
+    def _has_typed_settings(self, probe: "Probe", course: Case) -> bool:
+        """Whether the course's own lengths or settings are written in the code."""
+        program = probe.context.program
+        if not program:
+            return False
+        own = [each for each in program.functions if each.name == self.name][-1:]
+        text = "\n".join(program.lines[each.cell][line - 1] for each in own for line in each.lines)
+        written = set(map(float, re.findall(r"(?<![\w.])\d+\.?\d*", text))) - {0, 1, 2}
+        settings = [len(given) if isinstance(given, Column) else given for given in course.built().values()]
+        return any(
+            value in written
+            for value in (*settings, *dict(probe.context.settings).values())
+            if isinstance(value, int | float)
+        )
 
     def _explained(self, evidence: list[Evidence], probe: "Probe") -> tuple[list[Fault], tuple[Slip, ...]]:
         if all(is_incomplete(piece, self.fields) for piece in evidence):
             return [Fault.of(INCOMPLETE)], ()
-        slips, _ = explain(evidence, self.fields, self.mistakes, probe.context.made_before, depth=2) or ((), None)
-        return [Fault.of(slip) for slip in slips], slips
+        first, *others = evidence
+
+        def gives_all(explanation: Explanation) -> bool:
+            assert explanation.remake
+            made = ((piece, map(explanation.remake, piece.bases)) for piece in others)
+            return explanation.gives(self.fields, first.got) and all(
+                any(Explanation(r, slips=explanation.slips).gives(self.fields, piece.got) for r in recipes if r)
+                for piece, recipes in made
+            )
+
+        bases = [Explanation(recipe) for recipe in first.bases]
+        for tier in mistaken(bases, self.mistakes, self.fields, first, probe.context.made_before, depth=2):
+            if found := simplest(filter(gives_all, tier), first.got):
+                return [Fault.of(slip) for slip in found.slips], found.slips
+        return [], ()
 
     def _ignored(self, probe: "Probe", case: Case, other: Case, reads: str) -> Fault | None:
         """The first parameter whose change should move the answer, and does not."""

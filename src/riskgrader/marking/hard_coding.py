@@ -12,7 +12,7 @@ from riskgrader.market import Data, Market
 from riskgrader.marking.context import Context
 from riskgrader.marking.criteria import Suite
 from riskgrader.marking.fields import Field, Values, is_flat
-from riskgrader.marking.leaves import DAILY, column
+from riskgrader.marking.leaves import DAILY
 from riskgrader.marking.matches import Matches
 from riskgrader.marking.recipes import Mistake, Recipe, Trait, apply, slips_of
 from riskgrader.marking.tolerance import Tolerance, aligned
@@ -49,29 +49,28 @@ def replay_market(market: Market, settings: Any, suite: Suite, data: Data, seed:
     return other
 
 
-def confirm_answers(context: Context) -> None:
-    """Update the verdicts. Whatever the first replay leaves in doubt gets a second, on data where it should move."""
-    pending: dict[Matches, list[tuple[Sign, str]]] = {
-        criterion: []
-        for criterion, verdict in context.verdicts.items()
-        if isinstance(criterion, Matches)
-        and verdict.attempt
-        and verdict.is_scored
-        and not criterion.may_be_typed
-        and not verdict.attempt.is_confirmed
-    }
-    if not (pending and (numbered := context.other_market) and (first := context.replayed)):
-        return
-    _read_signs(pending, context, first)
-    if pending:
-        telling = (n for n in (1, 2) if not any(_repeats(criterion, context, numbered(n)) for criterion in pending))
-        if second := context.replay(numbered(next(telling, 3))):
-            _read_signs(pending, context, second)
-    for criterion, signs in pending.items():
-        if _has_its_own_data(context):
-            context.revise(criterion, doubt="the work reads its own copy of the data, which no replay can change")
-        else:
-            context.verdicts[criterion] = _concluded(criterion, context.verdicts[criterion], dict(reversed(signs)))
+def tested_for_typing(answer: Matches, verdict: Verdict, context: Context) -> Verdict:
+    """Whatever the first replay leaves in doubt gets a second, on data where it should move."""
+    if not verdict.attempt or verdict.attempt.is_confirmed or answer.may_be_typed or not context.other_market:
+        return verdict
+    signs: dict[Sign, str] = {}
+    for number in _replay_numbers(answer, context):
+        if not (replay := context.replayed(number)):
+            return verdict
+        reading = _Reading(answer, context, replay)
+        sign, detail = reading.sign()
+        if sign is Sign.COMPUTED:
+            return replace(reading.verdict, follows_the_data=True)
+        signs.setdefault(sign, detail)
+    if _has_its_own_data(context):
+        return replace(verdict, doubt="the work reads its own copy of the data, so the kit cannot try it on other data")
+    return _concluded(answer, verdict, signs)
+
+
+def _replay_numbers(answer: Matches, context: Context) -> Iterator[int]:
+    assert context.other_market
+    yield 0
+    yield next((number for number in (1, 2) if not _repeats(answer, context, context.other_market(number))), 3)
 
 
 def _has_its_own_data(context: Context) -> bool:
@@ -79,22 +78,8 @@ def _has_its_own_data(context: Context) -> bool:
     if context.run.has_read_data or not context.scene:
         return False
     endings = [context.market.returns(ticker).values[-DAILY:] for ticker in context.market.tickers]
-    seen = (column(leaves[0]).values[-DAILY:] for leaves in context.scene.leaves.daily if leaves[0].how != "fitted")
+    seen = (each.series.values[-DAILY:] for each in context.scene.leaves.daily if each.leaves[0].how != "fitted")
     return any(np.allclose(series, ending, atol=1e-6) for series in seen for ending in endings)
-
-
-def _read_signs(pending: dict[Matches, list[tuple[Sign, str]]], context: Context, replay: Context) -> None:
-    typed: set[Matches] = set()
-    for criterion in list(pending):
-        reading = _Reading(criterion, context, replay, typed)
-        sign, detail = reading.sign()
-        if sign is Sign.COMPUTED:
-            context.verdicts[criterion] = reading.confirmed()
-            del pending[criterion]
-        else:
-            pending[criterion].append((sign, detail))
-        if sign is Sign.TYPED:
-            typed.add(criterion)
 
 
 def _repeats(criterion: Matches, context: Context, market: Market) -> bool:
@@ -117,9 +102,12 @@ def _concluded(criterion: Matches, verdict: Verdict, signs: dict[Sign, str]) -> 
 class _Reading:
     """One answer, as it came out in one replay."""
 
-    def __init__(self, criterion: Matches, real: Context, replay: Context, typed: set[Matches]) -> None:
-        self.real, self.replay, self.typed, self.verdict = real, replay, typed, real.verdicts[criterion]
-        self.distrusted = frozenset({*typed, criterion})  # No answer vouches for itself.
+    def __init__(self, criterion: Matches, real: Context, replay: Context) -> None:
+        self.real, self.replay, self.verdict = real, replay, real.verdicts[criterion]
+        self.typed = [
+            each for each, verdict in real.verdicts.items() if any(f.mistake is HARD_CODED for f in verdict.faults)
+        ]
+        self.distrusted = frozenset({*self.typed, criterion})  # No answer vouches for itself.
         assert self.verdict.attempt
         self.attempt = self.verdict.attempt
         self.criterion = criterion.as_searched if self.verdict.is_by_value else criterion
@@ -134,15 +122,6 @@ class _Reading:
             return Sign.NONE, ""
         return self._typed(answer) or (Sign.COPIED_PARAMETERS if self._is_copied(answer) else Sign.NONE, "")
 
-    def confirmed(self) -> Verdict:
-        """A few numbers can fit a mistake by luck, but not on other data too."""
-        verdict, answer = replace(self.verdict, follows_the_data=True), self.attempt.values_in(self.replay.run) or {}
-        if verdict.slips and not any(isinstance(value, Column) for value in answer.values()):
-            recipes = [recipe for _, recipe in self._recipes(self.replay) if recipe.is_computable()]
-            if recipes and not any(recipe.gives(self.fields, answer) for recipe in recipes):
-                return replace(verdict, faults=[self.criterion.otherwise], slips=(), recipe=None)
-        return verdict
-
     def _could_only_be_typed(self, field: Field) -> bool:
         """Wrong work stands still for honest reasons too: a column left empty, a cap, a count of nothing."""
         value, program = self.verdict.values[field.key], self.real.program
@@ -154,7 +133,7 @@ class _Reading:
             is_known = self.verdict.state == "right" or bool(self.verdict.slips)
             return len(distinct if is_known else distinct & written) >= _PASTED_DAYS // 2
         is_setting = value in (0, 1) or value in dict(self.real.settings).values() or value % 100 == 0
-        return abs(value) in written and not is_setting
+        return (abs(value) in written or self.verdict.is_by_value) and not is_setting
 
     def _stuck(self, answer: Values) -> list[Field]:
         # A right answer that moves by less than its tolerance is a typed one with a trace of the data added.

@@ -1,14 +1,16 @@
 """The single numbers and series within everything that a run was seen to compute."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from riskgrader.marking.chance import is_unmistakable
 from riskgrader.marking.fields import number
-from riskgrader.marking.tolerance import Value
-from riskgrader.runner.plain import Column, Fitted, Plain
+from riskgrader.marking.tolerance import Value, half_unit
+from riskgrader.runner.plain import Column, Fitted, Floats, Plain
 from riskgrader.runner.record import Run, Sighting
 
 Path = tuple[str | int, ...]
@@ -21,8 +23,10 @@ _MOST_LEAVES = 200_000
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Leaf:
+    """One number or series, at one place."""
+
     sighting: Sighting
-    path: Path
+    path: Path  # The keys and positions that lead to it.
     value: Value
     is_in_fit: bool  # Part of a fit's result, and so computed but not reported, unless that is shown.
 
@@ -35,27 +39,40 @@ class Leaf:
         return self.sighting.order
 
     @property
-    def is_used(self) -> bool:
+    def is_reported(self) -> bool:
+        """Shown or drawn. A series also counts if it is compared with something, as it is to count violations."""
         return self.how in ("shown", "drawn") or (self.how == "compared" and isinstance(self.value, Column))
 
     @property
-    def label(self) -> str:
+    def code(self) -> str:
+        """As the student would write it."""
         keys = (f'["{key}"]' if isinstance(key, str) else f"[{key}]" for key in self.path)
         site = self.sighting.site
         return site.label if site.how in ("drawn", "fitted") else site.label + "".join(keys)
 
-    @property
-    def content(self) -> object:
-        """The same for leaves with equal values."""
-        return self.value.values.base if isinstance(self.value, Column) else self.value
-
     def again(self, run: Run) -> Value | None:
+        """What the same place held in another run."""
         found = run.again(self.sighting)
         for key in self.path:
-            found = dict(_parts(found)).get(key)
+            found = next((part for other, part in _parts(found) if other == key), None)
         if isinstance(self.value, Column):
             return found if isinstance(found, Column) else None
         return None if isinstance(found, Column) else number(found)
+
+
+@dataclass(frozen=True, eq=False)
+class Distinct:
+    """One value, as all the leaves that hold it. The first is the best one to look up in a replay."""
+
+    leaves: Sequence[Leaf]
+
+    @property
+    def value(self) -> Value:
+        return self.leaves[0].value
+
+    @property
+    def series(self) -> Column:
+        return column(self.leaves[0])
 
 
 def _parts(held: Plain) -> Iterator[tuple[str | int, Plain]]:
@@ -70,7 +87,7 @@ def _parts(held: Plain) -> Iterator[tuple[str | int, Plain]]:
 
 def _leaves(sighting: Sighting, held: Plain, path: Path, is_in_fit: bool) -> Iterator[Leaf]:
     if isinstance(held, float | str):
-        if (value := number(held)) is not None and value == value:
+        if isinstance(value := number(held), float) and np.isfinite(value):
             yield Leaf(sighting, path, value, is_in_fit)
         return
     if isinstance(held, Column) and len(held) >= _FEWEST_IN_A_SERIES:
@@ -80,38 +97,85 @@ def _leaves(sighting: Sighting, held: Plain, path: Path, is_in_fit: bool) -> Ite
 
 
 class Leaves:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, first_replay: Callable[[], Run | None]) -> None:
         found = (leaf for sighting in run.sightings for leaf in _leaves(sighting, sighting.value, (), False))
         self._all = [leaf for leaf, _ in zip(found, range(_MOST_LEAVES), strict=False)]
+        self._first_replay = first_replay
 
     @cached_property
-    def numbers(self) -> list[Leaf]:
-        return [leaf for leaf in self._all if isinstance(leaf.value, float) and (leaf.is_used or not leaf.is_in_fit)]
+    def numbers(self) -> list[Distinct]:
+        equal: dict[Value, list[Leaf]] = defaultdict(list)
+        for leaf in self._all:
+            if isinstance(leaf.value, float) and (leaf.is_reported or not leaf.is_in_fit):
+                equal[leaf.value].append(leaf)
+        replay = self._first_replay() if equal else None
+        return [distinct for leaves in equal.values() for distinct in _told_apart(leaves, replay)]
 
     @cached_property
-    def _values(self) -> np.ndarray:
-        return np.array([leaf.value for leaf in self.numbers], float)
+    def _sizes(self) -> tuple[Floats, Floats]:
+        values = np.array([distinct.value for distinct in self.numbers], float)
+        return values, np.array([half_unit(value) for value in values.tolist()])
 
-    def near(self, value: float, distance: float) -> list[Leaf]:
-        return [self.numbers[at] for at in np.flatnonzero(np.abs(self._values - value) <= distance)]
+    def near(self, wanted: Sequence[float], distances: Sequence[float]) -> list[Distinct]:
+        """The numbers that are within its distance of a wanted one, or that could be it rounded."""
+        values, rounding = self._sizes
+        apart = np.abs(values[:, None] - np.array(wanted)) - rounding[:, None]
+        return [self.numbers[at] for at in np.flatnonzero((apart <= np.array(distances)).any(axis=1))]
 
     @cached_property
-    def _series(self) -> list[list[Leaf]]:
-        equal: dict[object, list[Leaf]] = {}
+    def _series(self) -> list[Distinct]:
+        equal: dict[object, list[Leaf]] = defaultdict(list)
         for leaf in self._all:
             if isinstance(leaf.value, Column):
-                equal.setdefault((leaf.content, leaf.value.dates is None), []).append(leaf)
-        return list(equal.values())
+                first_day = None if leaf.value.dates is None else leaf.value.dates[0]
+                equal[leaf.value.values.base, first_day].append(leaf)  # Equal series share their bytes.
+        return list(map(Distinct, equal.values()))
 
     @cached_property
-    def daily(self) -> list[list[Leaf]]:
-        """Each distinct series of days, as all the places where it was seen. Series of 0 and 1 are left out."""
-        long = (leaves for leaves in self._series if len(column(leaves[0])) >= DAILY)
-        return [leaves for leaves in long if not is_flags(column(leaves[0])) and not _is_empty(column(leaves[0]))]
+    def daily(self) -> list[Distinct]:
+        """Series of days, other than those of 0 and 1."""
+        long = (distinct for distinct in self._series if np.isfinite(distinct.series.values).sum() >= DAILY)
+        return [distinct for distinct in long if not is_flags(distinct.series)]
 
     @cached_property
-    def short(self) -> list[list[Leaf]]:
-        return [leaves for leaves in self._series if len(column(leaves[0])) < DAILY]
+    def short(self) -> list[Distinct]:
+        return [distinct for distinct in self._series if len(distinct.series) < DAILY]
+
+    @property
+    def every(self) -> list[Distinct]:
+        return [*self.numbers, *self.daily, *self.short]
+
+    def from_the_same_place(self, leaf: Leaf) -> set[Distinct]:
+        """The values that one run of a statement showed there, with just the same words beside them."""
+        return self._by_place.get(_place(leaf), set())
+
+    @cached_property
+    def _by_place(self) -> dict[object, set[Distinct]]:
+        found = defaultdict(set)
+        for distinct in (*self.numbers, *self.short):
+            for leaf in (leaf for leaf in distinct.leaves if leaf.is_reported):
+                found[_place(leaf)].add(distinct)
+        return found
+
+
+def _place(leaf: Leaf) -> object:
+    seen = leaf.sighting
+    return seen.spot.statement, seen.spot.site, seen.lines, seen.captions, leaf.path
+
+
+def _told_apart(leaves: list[Leaf], replay: Run | None) -> list[Distinct]:
+    """Two counts of 51 are different values if they differ on the replay's data."""
+    if not replay:
+        return [Distinct(leaves)]
+    value = leaves[0].value
+    by_replay: dict[Value | None, list[Leaf]] = defaultdict(list)
+    for leaf in leaves:
+        by_replay[leaf.again(replay)].append(leaf)
+    unreached = by_replay.pop(None, [])
+    groups = [by_replay[again] for again in sorted(by_replay, key=lambda again: again == value)]
+    if not groups or is_unmistakable(value):
+        return [Distinct([leaf for group in (*groups, unreached) for leaf in group])]
+    return [Distinct([*group, *unreached]) for group in groups]
 
 
 def column(leaf: Leaf) -> Column:
@@ -122,7 +186,3 @@ def column(leaf: Leaf) -> Column:
 def is_flags(series: Column) -> bool:
     values = series.values
     return bool(((values == 0) | (values == 1) | np.isnan(values)).all())
-
-
-def _is_empty(series: Column) -> bool:
-    return int(np.isfinite(series.values).sum()) < DAILY

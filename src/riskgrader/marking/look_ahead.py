@@ -1,15 +1,14 @@
 """Proves a look-ahead in a wrong forecast series: change the returns from one day on, and see what moves."""
 
-from dataclasses import replace
 from functools import lru_cache, partial
 
 import numpy as np
 
 from riskgrader.market import Data, Market
 from riskgrader.marking.context import Context
+from riskgrader.marking.counterexamples import Drawn, counterexample
 from riskgrader.marking.matches import Matches
 from riskgrader.marking.recipes import Mistake, Trait
-from riskgrader.marking.search import Drawn, counterexample
 from riskgrader.marking.tolerance import Tolerance, day_name
 from riskgrader.marking.verdicts import Fault, Verdict
 from riskgrader.runner.plain import Column, Dates
@@ -43,14 +42,12 @@ def moved_forecast(before: Column, after: Column, days: Column) -> tuple[str, st
     return day_name(days, at), f"{first.values[at]:.{digits}g}", f"{second.values[at]:.{digits}g}"
 
 
-def prove_look_aheads(context: Context, data: Data) -> None:
-    for criterion, verdict in list(context.verdicts.items()):
-        if isinstance(criterion, Matches) and criterion.forecast_days and _is_suspect(verdict):
-            shocks = Drawn(lambda *shock: shock, criterion.forecast_days(context), [True, False])
-            if evidence := counterexample(shocks, partial(_evidence, criterion, context, data), _REPLAYS, shrink=False):
-                # A series that was only the nearest is now plainly an attempt.
-                verdict = replace(verdict, doubt=verdict.doubt * verdict.is_named)
-                context.verdicts[criterion] = verdict.with_fault(Fault.of(LOOKS_AHEAD, evidence))
+def tested_for_look_ahead(answer: Matches, verdict: Verdict, context: Context, data: Data) -> Verdict:
+    if not (answer.forecast_days and _is_suspect(verdict)):
+        return verdict
+    shocks = Drawn(lambda *shock: shock, answer.forecast_days(context), [True, False])
+    evidence = counterexample(shocks, partial(_evidence, answer, context, data), _REPLAYS, shrink=False)
+    return verdict.with_fault(Fault.of(LOOKS_AHEAD, evidence)) if evidence else verdict
 
 
 def _is_suspect(verdict: Verdict) -> bool:

@@ -1,24 +1,24 @@
 """Recipes, which compute an answer, and mistakes, which are changes to a recipe. So mistakes compose."""
 
 import dataclasses
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Flag, auto
-from itertools import chain, combinations
-from typing import Any, Self, TypeVar
+from functools import cached_property
+from typing import Any, ClassVar, Self, TypeVar
 
 from riskgrader.marking.fields import Field, Values
-from riskgrader.marking.tolerance import Tolerance, Value
+from riskgrader.marking.tolerance import Value, is_rounded_from
 from riskgrader.results import Kind
-from riskgrader.runner.plain import Column
 from riskgrader.runner.record import Run
 
 Changes = Mapping[str, Any]
+SlipKey = tuple[str, str]  # Slips with the same key are one mistake, and are charged once.
 SomeRecipe = TypeVar("SomeRecipe", bound="Recipe")
 
 # A recipe built on a student's own values, or changed by mistakes, may be one that cannot be computed.
 UNCOMPUTABLE = (ValueError, IndexError, ArithmeticError)
-_EXACT = Tolerance(rel=1e-7, decimals=4)
+_TWO_DECIMALS = 0.005
 
 
 Comparison = Callable[[Field, Value, Value, bool], bool]  # Of the student's value, the expected one and `naming`.
@@ -28,9 +28,11 @@ def within_tolerance(field: Field, got: Value, want: Value, naming: bool) -> boo
     return field.tolerance.recognises(got, want) if naming else field.tolerance.accepts(got, want)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Recipe:
     """One way of computing an answer. Its fields are the steps that a mistake can change."""
+
+    is_from_counts: ClassVar[bool] = False  # Then two computations can agree to every digit by chance.
 
     def values(self) -> Values:
         raise NotImplementedError
@@ -78,7 +80,19 @@ class Recipe:
             return False
         compared = [field for field in fields if field.judged and field.key in got]
         agrees = self.comparison()
-        return all(agrees(f, got[f.key], want[f.key], naming) if f.key in want else f.optional for f in compared)
+        rounded = 0
+        for field in compared:
+            if field.key not in want:
+                if not field.optional:
+                    return False
+            elif not agrees(field, got[field.key], want[field.key], naming):
+                mine, theirs = got[field.key], want[field.key]
+                are_numbers = isinstance(mine, float) and isinstance(theirs, float)
+                if not (are_numbers and is_rounded_from(mine, theirs, _TWO_DECIMALS)):  # type: ignore[arg-type]
+                    return False
+                rounded += 1
+        # A number may be rounded further if one beside it still tells right from wrong.
+        return not rounded or rounded < sum(not field.optional for field in compared)
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,14 +116,12 @@ class Trait(Flag):
     HABIT = auto()  # Once it has been made, a value that shows it again is not other work.
     WORKING = auto()  # Right work has this value too, on its way to the answer.
     PRESENTATION = auto()  # If it is made after the right answer was kept, it only shows that in other units.
-    ONLY_REPEATED = auto()  # It could match by luck, so it is named only if an earlier task showed it.
-    IN_TWO_ROWS = auto()  # It could match by luck, so it is named only if two rows of the table show it.
     CHARGED_EACH_TIME = auto()  # Its words can describe different slips, so a second one is not a repeat.
 
 
 @dataclass(frozen=True, eq=False)
 class Mistake:
-    """A wrong answer that can be computed. Two slips whose diagnoses read the same are charged once."""
+    """A wrong answer that can be computed. Made again with the same diagnosis, it is charged once."""
 
     name: str
     kinds: Kind | tuple[Kind, ...]
@@ -120,6 +132,15 @@ class Mistake:
     excused_by: str = ""  # It costs nothing after the earlier mistake of this name.
     traits: Trait = Trait.NONE
     fitted: Callable[[Any, "Evidence"], Iterable[Changes]] | None = None  # Ways that are read off the student's work.
+    # For one that is known by a symptom, and not reproduced: given a right recipe and the student's values, the words
+    # for its diagnosis, or None. It is tried only on an answer that nothing else explains.
+    shows_in: Callable[[Any, Values], Changes | None] | None = None
+    where: str = ""  # A regular expression for the line that makes it. It is marked if only one line fits.
+
+    @property
+    def can_be_repeated(self) -> bool:
+        """Whether a second one with the same diagnosis is the same mistake. One symptom can have two causes."""
+        return Trait.CHARGED_EACH_TIME not in self.traits and not self.shows_in
 
     def also(self, trait: Trait) -> "Mistake":
         return dataclasses.replace(self, traits=self.traits | trait)
@@ -137,10 +158,9 @@ class Slip:
     def diagnosis(self) -> str:
         return self.mistake.diagnosis.format(**self.changes, asked=self.asked)
 
-    def repeated(self) -> "Slip":
-        if Trait.HABIT not in (traits := self.mistake.traits):
-            return self
-        return dataclasses.replace(self, mistake=dataclasses.replace(self.mistake, traits=traits & ~Trait.OTHER_WORK))
+    @cached_property
+    def key(self) -> SlipKey:
+        return self.mistake.name, self.diagnosis
 
 
 @dataclass(frozen=True)
@@ -165,79 +185,3 @@ def apply(slips: Iterable[Slip], base: SomeRecipe) -> SomeRecipe | None:
     """None if two of the slips change the same step."""
     steps = [step for slip in slips for step in slip.changes.items()]
     return base.changed(dict(steps)) if len(dict(steps)) == len(steps) else None
-
-
-def explain(
-    evidence: Sequence[Evidence],
-    fields: Sequence[Field],
-    mistakes: Iterable[Mistake],
-    made_before: set[str],
-    depth: int,
-) -> tuple[tuple[Slip, ...], Recipe] | None:
-    """The fewest mistakes that reproduce all the evidence, and the recipe that then gives the first piece.
-
-    A few numbers can fit two explanations by luck. Then neither is given: a wrong diagnosis is worse than none.
-    """
-    if not (base := next((base for base in evidence[0].bases if not isinstance(base, Known)), None)):
-        return None
-    slips = slips_of(mistakes, base, evidence[0])
-    is_numbers = all(isinstance(value, float) for value in evidence[0].got.values())
-    for candidates in simplest_first(slips, made_before, depth):
-        found = (
-            (combination, recipe)
-            for combination in candidates
-            if (recipe := _reproducing(combination, evidence[0], fields))
-            and all(_reproducing(combination, piece, fields) for piece in evidence[1:])
-        )
-        if first := next(found, None):
-            is_loose = all(Trait.HIDES_MORE in slip.mistake.traits or slip.mistake.fitted for slip in first[0])
-            if is_loose and not is_numbers and first[1].preview() is first[1]:  # It gives way to an exact one.
-                return next(
-                    (each for each in chain([first], found) if _is_exact(each[1], first[1], evidence[0].got)), first
-                )
-            stories = ({slip.diagnosis for slip in combination} for combination, _ in found if is_numbers)
-            is_new = any(slip.diagnosis not in made_before for slip in first[0])
-            contested = is_numbers and is_new and any(story != {s.diagnosis for s in first[0]} for story in stories)
-            return None if contested else first
-    return None
-
-
-def _is_exact(recipe: Recipe, rival: Recipe, got: Values) -> bool:
-    """On as many days as its rival explains."""
-    want, other = recipe.values(), rival.values()
-    sizes = (
-        (len(a), len(b))
-        for a, b in zip(want.values(), other.values(), strict=False)
-        if isinstance(a, Column) and isinstance(b, Column)
-    )
-    return all(a >= b for a, b in sizes) and all(_EXACT.recognises(got[key], want[key]) for key in got.keys() & want)
-
-
-def simplest_first(
-    slips: list[Slip], made_before: set[str], depth: int, is_quick: bool = False
-) -> Iterator[list[tuple[Slip, ...]]]:
-    """Mistakes that the student has made already come first, and do not count towards the depth."""
-    old = [slip.repeated() for slip in slips if slip.diagnosis in made_before]
-    new = [
-        slip for slip in slips if slip.diagnosis not in made_before and Trait.ONLY_REPEATED not in slip.mistake.traits
-    ]
-    repeats = [combination for size in (1, 2, 3) for combination in combinations(old[:8], size)]
-    yield repeats
-    yield [(slip,) for slip in new]
-    yield [
-        (*repeat, slip) for repeat in repeats[:6] for slip in new if is_quick or Trait.ALONE not in slip.mistake.traits
-    ]
-    if depth > 1:
-        yield list(combinations([slip for slip in new if Trait.ALONE not in slip.mistake.traits], 2))
-        yield list(combinations([slip for slip in slips if Trait.COMMON in slip.mistake.traits], 3))
-
-
-def _reproducing(slips: tuple[Slip, ...], evidence: Evidence, fields: Sequence[Field]) -> Recipe | None:
-    if len({slip.mistake.name for slip in slips}) < len(slips):
-        return None
-    for base in evidence.bases:
-        if (recipe := apply(slips, base)) and (not evidence.run or recipe.may_be_in(evidence.run)):
-            stages = {id(stage): stage for stage in (recipe.glimpse(), recipe.preview(), recipe)}.values()
-            if all(stage.gives(fields, evidence.got, naming=True) for stage in stages):
-                return recipe
-    return None

@@ -4,11 +4,15 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from riskgrader.marking.choices import Choice
 from riskgrader.marking.criteria import Check, Criterion
-from riskgrader.marking.recipes import Trait
+from riskgrader.marking.findings import own
+from riskgrader.marking.recipes import SlipKey
 from riskgrader.marking.verdicts import NOT_DEFINED, Fault, Verdict
 from riskgrader.results import Finding, Status
 from riskgrader.runner.program import Place
+
+Places = Callable[[Fault, Criterion], Place | None]  # The line that a fault in an answer is known to be on.
 
 
 @dataclass(frozen=True)
@@ -24,11 +28,14 @@ class Score:
 class Ledger:
     """Scores tasks in order, and remembers what has been charged so that nothing is charged twice."""
 
-    def __init__(self, verdicts: Mapping[Criterion, Verdict], settings: Any, credit: Mapping[str, float]) -> None:
+    def __init__(
+        self, verdicts: Mapping[Criterion, Verdict], settings: Any, credit: Mapping[str, float], knows_the_names: bool
+    ) -> None:
         self._verdicts, self._settings, self._credit = verdicts, settings, credit
-        self._charged: dict[str, str] = {}  # The task that paid for each diagnosis, and for each mistake's name.
+        self._knows_the_names = knows_the_names
+        self._charged: dict[SlipKey | str, str] = {}  # The task that paid for each slip, and for each mistake's name.
 
-    def score(self, check: Check, places: Mapping[Criterion, Place | None], is_charged: bool) -> Score:
+    def score(self, check: Check, places: Places, is_charged: bool) -> Score:
         considered = self._counted(check)
         counted = [c for c in considered if self._verdicts[c].state not in ("unseen", "in prose")]
         deferred = sum(criterion.weight for criterion in considered if self._verdicts[criterion].state == "in prose")
@@ -45,9 +52,9 @@ class Ledger:
         ]
         findings = self._findings(considered, places)
         for fault in (fault for criterion in counted for fault in self._verdicts[criterion].faults):
-            if fault.mistake and Trait.CHARGED_EACH_TIME not in fault.mistake.traits:
+            if fault.mistake and fault.mistake.can_be_repeated:
                 if is_charged:  # A task with no points pays for nothing.
-                    self._charged.setdefault(fault.diagnosis, check.task_id)
+                    self._charged.setdefault(fault.key, check.task_id)
                 self._charged.setdefault(fault.mistake.name, check.task_id)
         status = _status(share, {self._verdicts[criterion].state for criterion in counted})
         return Score(share, status, findings, in_prose, parts, unnamed)
@@ -74,55 +81,63 @@ class Ledger:
         )
 
     def _paid_in(self, fault: Fault) -> str | None:
-        if not fault.mistake or Trait.CHARGED_EACH_TIME in fault.mistake.traits:
+        if not fault.mistake or not fault.mistake.can_be_repeated:
             return None
-        return self._charged.get(fault.diagnosis) or self._charged.get(fault.mistake.excused_by)
+        return self._charged.get(fault.key) or self._charged.get(fault.mistake.excused_by)
 
     def _left_after(self, fault: Fault) -> float:
         if self._paid_in(fault):
             return 1.0
         return self._credit.get(fault.mistake.name, fault.mistake.credit) if fault.mistake else 0.0
 
-    def _findings(self, criteria: list[Criterion], places: Mapping[Criterion, Place | None]) -> list[Finding]:
+    def _findings(self, criteria: list[Criterion], places: Places) -> list[Finding]:
         """Answers that share a fault share a finding."""
         groups: dict[tuple[Any, ...], tuple[Fault, list[Criterion]]] = {}
         for criterion in criteria:
             verdict = self._verdicts[criterion]
             follows = Fault(("follow-through",), "follows rightly from your own earlier answer, so costs no more marks")
             for fault in [*verdict.faults, *([follows] if verdict.follows else [])]:
+                # What is said of one answer's own values is not said of another's.
                 unique = criterion if verdict.difference and not fault.mistake else None
-                groups.setdefault((fault.diagnosis, fault.place, unique), (fault, []))[1].append(criterion)
+                said = fault.detail if isinstance(criterion, Choice) else ""
+                groups.setdefault((fault.key, fault.place, said, unique), (fault, []))[1].append(criterion)
         findings = []
         for fault, members in groups.values():
-            place = fault.place or places[members[0]]
+            place = places(fault, members[0])
             findings += self._finding(
                 fault, members, place, with_difference=fault in self._verdicts[members[0]].faults[:1]
             )
         return sorted(findings, key=lambda finding: finding.kind == "follow-through")
 
     def _called(self, criterion: Criterion) -> str:
-        if not self._verdicts[criterion].is_by_value:
+        verdict = self._verdicts[criterion]
+        is_unseen_name = not (self._knows_the_names or verdict.is_answered) and criterion.is_sought
+        if not (verdict.is_by_value or is_unseen_name):
             return quoted(criterion.label(self._settings))
-        return criterion.title(self._settings).replace("the ", "your ", 1)
+        return quoted(criterion.title(self._settings)).replace("the ", "your ", 1)
+
+    def _not_found(self, criteria: Sequence[Criterion]) -> str:
+        titles = [criterion.title(self._settings) for criterion in criteria if criterion.is_sought]
+        names = list(dict.fromkeys(f"`{criterion.called(self._settings)}`" for criterion in criteria if criterion.name))
+        if not (self._knows_the_names and names):
+            return f"We did not find {_listed(titles, 'or') if titles else 'an answer to this task'} in your work."
+        unnamed = f" No other value was recognised as {_listed(titles, 'or')}." if titles else ""
+        return f"Your code never sets {_listed(names, 'or')}.{unnamed}"
 
     def _finding(
         self, fault: Fault, members: list[Criterion], place: Place | None, with_difference: bool
     ) -> list[Finding]:
         if fault.diagnosis == NOT_DEFINED:
-            names = dict.fromkeys(f"`{criterion.called(self._settings)}`" for criterion in members if criterion.name)
-            titles = [criterion.title(self._settings) for criterion in members if criterion.is_sought]
-            message = f"Not defined: {', '.join(names)}." * bool(names)
-            message += f" No other value was recognised as {', or '.join(titles)}." * bool(titles)
-            return [Finding(kind="other", message=message.strip())]
+            return [Finding(kind="other", message=self._not_found(members))]
         first, *others = (self._called(criterion) for criterion in members)
         verdict = self._verdicts[members[0]]
         sentences = [f"{first} {fault.diagnosis}"]
         if paid_in := self._paid_in(fault):
             sentences.append(f"that was charged in {paid_in}, so it costs no more marks")
         else:
-            source = f"the earlier answer is `{verdict.follows}`" if fault.kinds == ("follow-through",) else ""
+            source = f"the earlier answer is your {own(verdict.follows)}" if fault.kinds == ("follow-through",) else ""
             sentences += [source, fault.detail, verdict.difference if with_difference else ""]
-        sentences.append(f"the same goes for {', '.join(others)}" if others else "")
+        sentences.append(f"the same goes for {_listed(others, 'and')}" if others else "")
         message = " ".join(text[0].upper() + text[1:].rstrip(".") + "." for text in sentences if text)
         shared: dict[str, Any] = {"cell": place.cell, "line": place.line} if place else {}
         if paid_in:
@@ -134,6 +149,10 @@ class Ledger:
             Finding(kind=kind, message=message, plot=None if at else plot, **shared)
             for at, kind in enumerate(fault.kinds)
         ]
+
+
+def _listed(items: Sequence[str], joint: str) -> str:
+    return f" {joint} ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
 
 def quoted(label: str) -> str:

@@ -1,51 +1,98 @@
-"""The stages of marking one submission, in order. Each reads the verdicts so far, and replaces some."""
+"""The way through marking one submission. Answers are judged in the order in which they depend on each other."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from riskgrader.market import Data
+from riskgrader.marking import settling
 from riskgrader.marking.context import Context
-from riskgrader.marking.criteria import Check
-from riskgrader.marking.finding import Finder, defer_to_prose, infer_proved, knows_the_names
-from riskgrader.marking.hard_coding import confirm_answers
-from riskgrader.marking.holds import reviews
-from riskgrader.marking.look_ahead import prove_look_aheads
-from riskgrader.marking.sources import Sources
+from riskgrader.marking.criteria import Check, Criterion, Suite
+from riskgrader.marking.deciding import decide
+from riskgrader.marking.errors import Errors
+from riskgrader.marking.hard_coding import tested_for_typing
+from riskgrader.marking.holds import holds
+from riskgrader.marking.look_ahead import tested_for_look_ahead
+from riskgrader.marking.matches import Matches
+from riskgrader.marking.survey import claim, infer_sections, survey
+from riskgrader.marking.verdicts import Verdict, missing
 from riskgrader.prose.written import Words, marked_answers, placed
 from riskgrader.tasks import Task
 
 
 @dataclass(frozen=True)
 class Marking:
+    verdicts: settling.Verdicts
     words: Words
-    sources: Sources
+    errors: Errors
     holds: dict[str, str]  # By task.
     recognised: set[str]  # The tasks for which a right value was seen.
 
 
-def mark(
-    context: Context, every: Sequence[Check], tasks: Sequence[Task], checks: Sequence[Check], data: Data
-) -> Marking:
-    """Fills in `context.verdicts` for `checks`. The values of `every` check of the week show what is whose."""
+def mark(context: Context, suite: Suite, tasks: Sequence[Task], checks: Sequence[Check], data: Data) -> Marking:
+    """Judges `checks`. The whole suite is surveyed, so that one task's answer is not taken for another's."""
     scene = context.scene
     assert scene
     questions = {task.id: task.written.question if task.written else "" for task in tasks}
     marked = marked_answers(scene.program.document.prose, questions) if scene.program else {}
-    context.knows_the_names = knows_the_names(every, context, bool(marked))
-    finder, sources = Finder(every, context), Sources(scene, context.run, context.settings)
+    context.knows_the_names = _knows_the_names(suite, tasks, marked, context)
+    seen, errors = survey(suite, context), Errors(context)
     words = placed(scene.outline, marked, tasks)
     for check in checks:
-        finder.judge(check, check.task_id in words.sections and not scene.outline.is_skipped(check.task_id))
-        for criterion in check.parts:
-            context.verdicts[criterion] = sources.with_errors(criterion, context.verdicts[criterion], context)
+        context.task = check.task_id
+        verdicts = _judged(check, context, errors, data)
+        verdicts = settling.in_one_form(check, verdicts, context)
+        is_mentioned = check.task_id in words.sections and not scene.outline.is_skipped(check.task_id)
+        verdicts = settling.without_by_products(check, verdicts, seen, scene, is_mentioned)
+        context.verdicts.update(errors.reported(check, verdicts))
+        for answer in (part for part in check.parts if isinstance(part, Matches)):
+            claim(check.task_id, answer, context.verdicts[answer], scene)
+
     if scene.program and (scene.outline.is_inferred or not scene.outline.labelled):
-        # Mistaken answers now show where their exercises are, too.
-        finder.infer_sections()
+        # Mistaken answers show where their exercises are, too. That places the words, and changes no verdict.
+        explained = {part: v.leaves for part, v in context.verdicts.items() if v.state == "right" or v.is_named}
+        infer_sections(suite.checks, {part: seen[part] or explained.get(part, ()) for part in seen}, scene)
         words = placed(scene.outline, marked, tasks)
-    confirm_answers(context)
-    prove_look_aheads(context, data)
-    infer_proved(checks, context)
+    verdicts = settling.with_proofs(checks, context.verdicts)
     for check in checks:
-        defer_to_prose(check, context, has_prose=bool(words.answers.get(check.task_id) or words.unplaced))
-    holds = reviews(checks, context, words.sections) | sources.wants(checks)
-    return Marking(words, sources, holds, finder.tasks_recognised)
+        has_prose = bool(words.answers.get(check.task_id) or words.unplaced)
+        verdicts = settling.with_prose(check, verdicts, context.knows_the_names, has_prose)
+    recognised = {check.task_id for check in suite.checks if any(seen.get(part) for part in check.parts)}
+    held = holds(checks, verdicts, context, words.sections) | errors.holds(checks)
+    return Marking(verdicts, words, errors, held, recognised)
+
+
+def verdict_on(criterion: Criterion, context: Context) -> Verdict:
+    return decide(criterion, context) if isinstance(criterion, Matches) else criterion.judge(context)
+
+
+def _judged(check: Check, context: Context, errors: Errors, data: Data) -> settling.Verdicts:
+    """Each verdict goes into the context at once, since the next answer may follow from it."""
+    # A series comes before the numbers that are counted from it.
+    series_first = [extra for extra in check.extras if not extra.proves]
+    ordered = dict.fromkeys([*filter(None, [check.function]), *series_first, *check.criteria, *check.extras])
+    for criterion in ordered:
+        if criterion in check.extras and _is_all_named(check, context):
+            context.verdicts[criterion] = missing()
+            continue
+        verdict = errors.unless_blank(criterion, verdict_on(criterion, context))
+        context.verdicts[criterion] = verdict
+        if isinstance(criterion, Matches):
+            verdict = tested_for_typing(criterion, verdict, context)
+            context.verdicts[criterion] = tested_for_look_ahead(criterion, verdict, context, data)
+    return {part: context.verdicts[part] for part in check.parts}
+
+
+def _is_all_named(check: Check, context: Context) -> bool:
+    """Extras are only for work under the student's own names."""
+    answers = [each for each in check.criteria if isinstance(each, Matches) and not each.may_be_typed]
+    are_there = all(context.run.last(answer.called(context.settings)) is not None for answer in answers)
+    were_taken = all(context.verdicts[answer].is_by_name for answer in answers if answer in context.verdicts)
+    return bool(check.criteria) and are_there and were_taken
+
+
+def _knows_the_names(suite: Suite, tasks: Sequence[Task], marked: Collection[str], context: Context) -> bool:
+    """Whether the student had the kit's prompts, which give names that the notes do not."""
+    if any(task.id in marked and not task.is_the_instructors for task in tasks):
+        return True
+    choices = (criterion for check in suite.checks for criterion in check.criteria if criterion.may_be_in_prose)
+    return any(choice.held(context) is not None for choice in choices)

@@ -1,6 +1,8 @@
 """When two numbers or series are the same answer, and how to show where they are not."""
 
 from dataclasses import dataclass
+from decimal import Decimal
+from functools import lru_cache
 from typing import TypeAlias
 
 import numpy as np
@@ -13,6 +15,8 @@ from riskgrader.runner.remembering import remembered_with_first
 Value: TypeAlias = float | Column
 
 _MOST_DECIMALS = 12
+_FEWEST_SHARED = 3
+_COARSEST = 0.1
 _PLOTTED_DAYS = 15  # On each side of the difference.
 
 
@@ -22,11 +26,12 @@ class Tolerance:
     abs: float = 1e-12
     decimals: int | None = None  # The answer may be rounded to this many, or more.
     same_length: bool = False  # Otherwise days before the first expected one are ignored.
+    any_length: bool = False  # Only the values that both have are compared, counted from the first.
     naming: float = 1.0  # A mistake is named only within this share of the tolerance, where luck could match it.
 
     def misses(self, got: Value, want: Value, share: float = 1.0) -> NDArray[np.bool_]:
         """For each expected value, whether the student's is too far from it."""
-        mine, theirs = aligned(got, want)
+        mine, theirs = aligned(*self.shared(got, want))
         allowed = share * (self.abs + self.rel * np.abs(theirs)) + _rounding(mine, self.decimals)
         same = (mine == theirs) | (np.isnan(mine) & np.isnan(theirs))
         return np.asarray(~(same | (np.abs(mine - theirs) <= allowed)))
@@ -34,6 +39,7 @@ class Tolerance:
     def accepts(self, got: Value, want: Value) -> bool:
         if not (isinstance(got, Column) or isinstance(want, Column)):
             return self._is_within(got, want, 1.0)
+        got, want = self.shared(got, want)
         return self._may_fit(got, want) and not self.misses(got, want).any()
 
     def recognises(self, got: Value, want: Value) -> bool:
@@ -41,13 +47,20 @@ class Tolerance:
         if not (isinstance(got, Column) or isinstance(want, Column)):
             is_only_tiny = self.naming < 1 and abs(got - want) > 0.05 * abs(want)  # Any two tiny numbers are near.
             return not is_only_tiny and self._is_within(got, want, self.naming)
-        if not self._may_fit(got, want):
+        got, want = self.shared(got, want)
+        if not self._may_fit(got, want, days_short=1):
             return False
         misses = self.misses(got, want, self.naming)
         mine, theirs = aligned(got, want)
         misses &= np.isfinite(theirs)
         misses[[0, -1]] &= np.isfinite(mine[[0, -1]])
         return bool(np.isfinite(theirs).any() and not misses.any())
+
+    def shared(self, got: Value, want: Value) -> tuple[Value, Value]:
+        if self.any_length and isinstance(got, Column) and isinstance(want, Column):
+            both = max(min(len(got), len(want)), _FEWEST_SHARED)
+            return got[:both], want[:both]
+        return got, want
 
     def reach(self, want: float) -> float:
         """The furthest that an accepted number can be."""
@@ -57,18 +70,43 @@ class Tolerance:
         apart, allowed = abs(got - want), share * (self.abs + self.rel * abs(want))
         if got == want or apart <= allowed or (got != got and want != want):
             return True
-        return apart <= self.reach(want) and apart <= allowed + _rounding(np.array([got]), self.decimals)
+        if apart <= self.reach(want) and apart <= allowed + _rounding(np.array([got]), self.decimals):
+            return True
+        # Any rounding will do that leaves enough of the number to tell it by.
+        return is_rounded_from(got, want, coarsest=_COARSEST * significance(want), allowed=allowed)
 
-    def _may_fit(self, got: Value, want: Value) -> bool:
+    def _may_fit(self, got: Value, want: Value, days_short: int = 0) -> bool:
         """Most series that are tried differ on most days, and a look at one of them rules those out."""
         if not (isinstance(got, Column) and isinstance(want, Column) and len(want)):
             return False
-        if self.same_length and len(got) != len(want):
+        if self.same_length and not 0 <= len(want) - len(got) <= days_short:
             return False
         at = -1 - min(len(got), len(want)) // 3
         if not len(got) or (got.dates is not None and want.dates is not None and got.dates[at] != want.dates[at]):
             return True
         return not abs(got.values[at] - want.values[at]) > self.reach(float(want.values[at]))
+
+
+def significance(value: float) -> float:
+    """How much of a number is its own. Unrelated numbers crowd around 0 and 1."""
+    return min(abs(value), abs(1 - abs(value)))
+
+
+@lru_cache(maxsize=50_000)
+def half_unit(value: float) -> float:
+    """Half of a number's last decimal place."""
+    exponent = Decimal(f"{value:.12g}").as_tuple().exponent
+    return 0.5 * 10.0 ** min(exponent, 0) if isinstance(exponent, int) else 0.0
+
+
+def is_rounded_from(got: float, want: float, coarsest: float, allowed: float = 0.0) -> bool:
+    """`coarsest` is the most that the rounding may move a number. 0.01 may be 0.010, whose last zero is not stored."""
+    if not abs(got - want) <= coarsest + allowed:
+        return False
+    rounding = half_unit(got)
+    while rounding > coarsest > 0:
+        rounding /= 10
+    return abs(got - want) <= allowed + 1.000001 * min(rounding, coarsest)
 
 
 def _rounding(values: Floats, fewest: int | None) -> float:
@@ -85,13 +123,6 @@ def _rounding(values: Floats, fewest: int | None) -> float:
 def aligned(got: Value, want: Value) -> tuple[Floats, Floats]:
     mine, theirs = (value if isinstance(value, Column) else Column(np.array([value], float)) for value in (got, want))
     return mine.on_days_of(theirs), theirs.values
-
-
-def is_close(got: Value, want: Value) -> bool:
-    """Within a twentieth as a rule, and within a quarter on nine days in ten."""
-    mine, theirs = aligned(got, want)
-    apart = np.nan_to_num(np.abs(mine - theirs) / (np.abs(theirs) + 1e-300), nan=1e9, posinf=1e9)
-    return bool(len(apart) and np.median(apart) <= 0.05 and np.quantile(apart, 0.9) <= 0.25)
 
 
 @remembered_with_first
@@ -118,6 +149,33 @@ def likeness(got: Column, want: Column) -> float:
     return best
 
 
+def typical_ratio(series: Column, expected: Column) -> float:
+    """From a sample of the days."""
+    step = 1 + len(expected) // 100
+    ratios = series.on_days_of(expected)[::step] / expected.values[::step]
+    ratios = np.sort(ratios[np.isfinite(ratios)])
+    return float(ratios[len(ratios) // 2]) or 1.0 if len(ratios) else 1.0
+
+
+def are_equal(first: Value, second: Value | None) -> bool:
+    if isinstance(first, Column) and isinstance(second, Column):
+        return np.array_equal(first.values, second.values, equal_nan=True)
+    return bool(first == second or (first != first and second != second))
+
+
+def are_proportional(first: Column, second: Column) -> bool:
+    """On the days that both have."""
+    if min(len(first), len(second)) < 2:
+        return False
+    if first.dates is None or second.dates is None or first.dates[-1] == second.dates[-1]:
+        last = first.values[-2:] / second.values[-2:]
+        if np.isfinite(last).all() and abs(last[0] - last[1]) > 1e-6 * abs(last[0]):
+            return False
+    ratios = first.on_days_of(second) / second.values
+    ratios = ratios[np.isfinite(ratios)]
+    return len(ratios) > len(second) / 2 and bool(ratios[0]) and bool(np.ptp(ratios) <= 1e-9 * abs(ratios[0]))
+
+
 def day_name(column: Column, position: int) -> str:
     return f"position {position + 1}" if column.dates is None else str(column.dates[position])
 
@@ -128,6 +186,7 @@ def figure(value: float) -> str:
 
 def difference(got: Value, want: Value, tolerance: Tolerance) -> str:
     """The first differing day, both numbers and how many days differ."""
+    got, want = tolerance.shared(got, want)
     mine, theirs = aligned(got, want)
     misses = tolerance.misses(got, want)
     if not isinstance(want, Column):
@@ -142,6 +201,7 @@ def difference(got: Value, want: Value, tolerance: Tolerance) -> str:
 
 
 def plot(got: Value, want: Value, tolerance: Tolerance) -> Plot | None:
+    got, want = tolerance.shared(got, want)
     misses = tolerance.misses(got, want)
     if not isinstance(want, Column) or not misses.any():
         return None

@@ -1,15 +1,14 @@
 """What judging one answer yields."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from riskgrader.marking.cases import Form
 from riskgrader.marking.fields import Field, Values
-from riskgrader.marking.leaves import Leaf
-from riskgrader.marking.recipes import Mistake, Recipe, Slip, Trait
-from riskgrader.marking.tolerance import Value
+from riskgrader.marking.leaves import DAILY, Distinct, Leaf
+from riskgrader.marking.recipes import Mistake, Recipe, Slip, SlipKey, Trait
 from riskgrader.results import Kind, Plot
 from riskgrader.runner.plain import Column
 from riskgrader.runner.program import Place
@@ -23,12 +22,16 @@ DEPENDS = "cannot be judged until the answer that it depends on is right"
 @dataclass(frozen=True)
 class Fault:
     kinds: tuple[Kind, ...]
-    diagnosis: str  # Completes a sentence about the answer. For a named mistake it also identifies a repeat.
+    diagnosis: str  # Completes a sentence about the answer.
     hint: str = ""
     detail: str = ""
     mistake: Mistake | None = None
     example: str = ""
-    place: Place | None = None
+    place: Place | None = None  # The line that it is known to be on.
+
+    @property
+    def key(self) -> SlipKey:
+        return self.mistake.name if self.mistake else "", self.diagnosis
 
     @classmethod
     def of(cls, made: Mistake | Slip, detail: str = "", example: str = "") -> "Fault":
@@ -68,37 +71,30 @@ class Given:
 
 
 @dataclass(frozen=True, eq=False)
-class Attempt:
-    """Values that are taken as an answer, and where they were seen."""
+class Candidate:
+    """Values that may be an answer, and where they were seen."""
 
     fields: Sequence[Field]
     values: Values
-    label: str
+    label: str  # The student's code for it.
     sightings: Sequence[Sighting]  # Those that it is read from.
     values_in: Callable[[Run], Values | None]  # What the same places held in another run.
-    leaves: Sequence[Leaf] = ()  # If it was found by its values, everywhere that they were seen.
+    leaves: Sequence[Leaf] = ()  # If it is not under the task's name, everywhere that it was seen.
+    distinct: Sequence[Distinct] = ()  # The values that those leaves hold.
     is_confirmed: bool = False  # A replay has shown already that it follows the data.
     unit: float = 1.0  # What the student's values were divided by.
 
-    @classmethod
-    def of_leaves(
-        cls, fields: Sequence[Field], chosen: Mapping[str, tuple[Leaf, float]], leaves: Sequence[Leaf]
-    ) -> "Attempt":
-        """`chosen` has a leaf and its unit for each field."""
+    @property
+    def is_named(self) -> bool:
+        return not self.leaves
 
-        def converted(key: str, value: Value | None) -> Value | None:
-            unit, read = chosen[key][1], next(field.read for field in fields if field.key == key)
-            if isinstance(value, Column):
-                return read(value if unit == 1 else value.holding(value.values / unit))
-            return value if unit == 1 or value is None else float(f"{value / unit:.14g}")
+    @property
+    def has_series(self) -> bool:
+        return any(isinstance(value, Column) for value in self.values.values())
 
-        def values_in(run: Run | None) -> Values:
-            found = {key: converted(key, leaf.again(run) if run else leaf.value) for key, (leaf, _) in chosen.items()}
-            return {key: value for key, value in found.items() if value is not None}
-
-        first, unit = next(iter(chosen.values()))
-        sightings = [leaf.sighting for leaf, _ in chosen.values()]
-        return cls(fields, values_in(None), first.label, sightings, values_in, leaves, unit=unit)
+    @property
+    def is_daily(self) -> bool:
+        return any(isinstance(value, Column) and len(value) >= DAILY for value in self.values.values())
 
     @property
     def step(self) -> int:
@@ -106,11 +102,21 @@ class Attempt:
 
 
 @dataclass(frozen=True)
+class Considered:
+    """One version of an answer, as a person is told of it."""
+
+    candidate: Candidate
+    judged: str  # Such as "is right".
+    reason: str = ""  # Why it was chosen, if it was.
+    is_rival: bool = False  # The task is held because of it.
+
+
+@dataclass(frozen=True)
 class Verdict:
     state: State
     faults: Sequence[Fault] = ()
     follows: str = ""  # The earlier wrong answer that it was judged by.
-    attempt: Attempt | None = None
+    attempt: Candidate | None = None
     recipe: Recipe | None = None
     slips: tuple[Slip, ...] = ()
     difference: str = ""
@@ -118,20 +124,25 @@ class Verdict:
     unconfirmed: bool = False
     is_blank: bool = False  # It has the right form, and no values.
     follows_the_data: bool = False  # A replay moved it.
-    is_close: bool = False  # It is wrong, but by little.
     is_junk: bool = False  # It is no real attempt, so later answers cannot follow through from it.
     recipes: Sequence[Recipe] = ()  # If it is right, every right computation that the student has.
     form: Form | None = None  # For a function that was called: how it has to be.
     is_readable: bool = True  # For a function: whether it returns what the task describes.
-    doubt: str = ""  # Why a person should look. It completes "... was taken as the answer, but".
+    doubt: str = ""  # Why a person should look. It completes "We took ... as the answer, but".
     is_inferred: bool = False  # It was not read from a variable of the task's name, nor seen as a value.
-    proof: Attempt | None = None  # The later answer that it was inferred from.
+    proof: Candidate | None = None  # The later answer that it was inferred from.
     is_scored: bool = True
-    is_alike: bool = True  # It resembles the right answer, or a mistake explains it.
+    is_borrowed: bool = False  # Other work computes the same values.
+    evidence: Sequence[Sighting] = ()  # What it was judged by, if that is no candidate.
+    considered: Sequence["Considered"] = ()  # Each version of the answer, with the chosen one first.
 
     @property
     def values(self) -> Values:
         return self.attempt.values if self.attempt else {}
+
+    @property
+    def leaves(self) -> Sequence[Leaf]:
+        return self.attempt.leaves if self.attempt else ()
 
     @property
     def is_by_value(self) -> bool:
@@ -146,15 +157,6 @@ class Verdict:
         return any(Trait.OTHER_WORK in slip.mistake.traits for slip in self.slips)
 
     @property
-    def is_beside_the_point(self) -> bool:
-        """Whether it is wrong in a way that suggests that it was never meant as this answer."""
-        return self.state == "wrong" and (self.is_other_work or not self.is_alike)
-
-    @property
-    def is_working(self) -> bool:
-        return bool(self.slips) and all(Trait.WORKING in slip.mistake.traits for slip in self.slips)
-
-    @property
     def is_named(self) -> bool:
         return bool(self.faults) and all(fault.mistake for fault in self.faults)
 
@@ -165,11 +167,6 @@ class Verdict:
     @property
     def is_plainly_right(self) -> bool:
         return self.state == "right" and not self.follows
-
-    def beside(self, right: Attempt) -> "Verdict":
-        """Held, because the student has a right version too."""
-        other = "another fit" if right.label == "the fit" else f"`{right.label}`"
-        return replace(self, doubt=f"{other} is right, and it is unclear which is meant")
 
     def with_fault(self, fault: Fault) -> "Verdict":
         """Evidence of a known fault is added to that fault. A fault that leaves no marks explains an unnamed one."""

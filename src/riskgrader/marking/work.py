@@ -20,7 +20,7 @@ class NoWork:
     def call(self, function: str, arguments: tuple[Any, ...], as_defined: bool) -> Outcome:
         return Outcome(error="There is no such function")
 
-    def replay(self, market: Market, steps: int | None, numbers: Mapping[float, float]) -> None:
+    def replay(self, market: Market, steps: int | None, numbers: Mapping[float, float]) -> "NoWork | None":
         return None
 
     def close(self) -> None:

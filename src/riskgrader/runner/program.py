@@ -8,7 +8,7 @@ import itertools
 import marshal
 import re
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -88,6 +88,7 @@ class Program:
     def __init__(self, document: Document, literals: Mapping[float, float] | None = None) -> None:
         """`literals` replaces numbers written in the code, to see what the same method gives with other settings."""
         self.document = document
+        self.lines = [cell.source.split("\n") for cell in document.cells]
         self._literals = literals or {}
         self._flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         self.statements: list[Statement] = []
@@ -106,6 +107,10 @@ class Program:
         cell = self.document.cells[cell_index]
         number = bisect.bisect(cell.breaks, line) or 1 if cell.breaks else cell.number
         return Place(number, cell.first_line + line - 1)
+
+    def text_of(self, statement: Statement) -> str:
+        cell, first = statement.start
+        return "\n".join(self.lines[cell][first - 1 : statement.last_line])
 
     def _steps(self, index: int) -> Iterator[Step]:
         cell = self.document.cells[index]
@@ -132,7 +137,7 @@ class Program:
                 last_line=node.first_line + node.source.rstrip().count("\n"),
             )
         else:
-            stores, reads = _targets(node)
+            stores, reads = targets(node)
             code, without_asserts, error = self._compile(node, index)
             start = (index, node.lineno)
             statement = Statement(
@@ -196,7 +201,7 @@ def _source(cell: Cell, first: ast.stmt | Unparsed, last: ast.stmt | Unparsed) -
     return "\n".join(cell.source.split("\n")[start - 1 : end])
 
 
-def _targets(statement: ast.stmt) -> tuple[frozenset[Target], frozenset[Target]]:
+def targets(statement: ast.AST) -> tuple[frozenset[Target], frozenset[Target]]:
     """What a statement sets and what it reads, as far as its text shows."""
     stores: set[Target] = set()
     reads: set[Target] = set()
@@ -220,6 +225,11 @@ def _targets(statement: ast.stmt) -> tuple[frozenset[Target], frozenset[Target]]
             children = [node.slice] if isinstance(node, ast.Subscript) else []
         pending.extend((child, is_global) for child in children)
     return frozenset(stores), frozenset(reads)
+
+
+def overlaps(target: Target, others: Iterable[Target]) -> bool:
+    name, key = target
+    return any(name == other and (key is None or other_key in (None, key)) for other, other_key in others)
 
 
 def _target(node: ast.expr) -> Target | None:

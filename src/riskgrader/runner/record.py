@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from riskgrader.runner.plain import Column, Floats, Plain
-from riskgrader.runner.program import FIGURE, Place, Statement, Target
+from riskgrader.runner.program import FIGURE, Place, Statement, Target, overlaps
 from riskgrader.runner.watching import Site
 
 
@@ -122,11 +122,6 @@ class Blame:
     def cause(self, targets: Iterable[Target], *, direct: bool = False) -> Failure | None:
         """With `direct`, only if the target's own statement failed or was skipped."""
         return _first(self._unset if direct else self._spoiled, targets)
-
-
-def overlaps(target: Target, others: Iterable[Target]) -> bool:
-    name, key = target
-    return any(name == other and (key is None or other_key in (None, key)) for other, other_key in others)
 
 
 def _first(causes: dict[Target, Failure], wanted: Iterable[Target]) -> Failure | None:

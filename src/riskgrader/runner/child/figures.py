@@ -39,7 +39,7 @@ def traces_on(figure: Figure, only_new: bool = False) -> Iterator[Trace]:
                 if getattr(artist, _IS_COLLECTED, False):
                     continue
                 setattr(artist, _IS_COLLECTED, True)
-            legend = str(artist.get_label() or "")
+            legend = str(getattr(artist, "get_label", str)() or "")
             legend = "" if legend.startswith("_") else legend  # As matplotlib names what has no label.
             for heights in _series(_heights(artist)):
                 yield Trace(heights, legend, title, getattr(artist, _LINES, []))
@@ -62,7 +62,7 @@ def _heights(artist: Any) -> Iterator[Any]:
 
 
 def _series(drawn: Iterator[Any]) -> list[Any]:
-    found = []
+    found: list[Any] = []
     for heights in drawn:
         with suppress(TypeError, ValueError):
             if _FEWEST_POINTS <= len(heights) <= MOST_ROWS:

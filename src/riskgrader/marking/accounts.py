@@ -1,0 +1,115 @@
+"""Tells a person what was taken as each answer, and why."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from riskgrader.marking.context import Context
+from riskgrader.marking.criteria import Criterion
+from riskgrader.marking.tolerance import Value, figure
+from riskgrader.marking.verdicts import Candidate, Considered, Verdict
+from riskgrader.runner.plain import Column
+from riskgrader.runner.program import Place, Program
+from riskgrader.runner.record import Sighting
+
+Verdicts = Mapping[Criterion, Verdict]
+
+_A_VARIABLE = re.compile(r"""\w+(\[("[^"(]*"|'[^']*'|\d+)\])*""")
+_MOST_CONSIDERED = 12
+
+
+def found(verdicts: Verdicts, context: Context) -> list[str]:
+    """What was taken as each answer that was not under the task's own name, and where."""
+    lines = []
+    for criterion, verdict in verdicts.items():
+        title = criterion.title(context.settings).replace("the ", "your ", 1)
+        if verdict.attempt and verdict.is_by_value and verdict.is_scored:
+            lines.append(f"We took {_described(verdict.attempt, context.program)} as {title}.")
+        elif verdict.proof and verdict.is_scored and criterion.is_sought:
+            lines.append(f"We judged {title} by {_described(verdict.proof, context.program)}.")
+    return lines
+
+
+def rivals(verdicts: Verdicts, context: Context) -> list[str]:
+    """For a task that is held: the versions that a person must choose between."""
+    lines = []
+    for verdict in (verdict for verdict in verdicts.values() if any(each.is_rival for each in verdict.considered)):
+        lines += [_account(each, context.program) for each in verdict.considered if each.reason or each.is_rival]
+    return list(dict.fromkeys(lines))
+
+
+def considered(verdicts: Verdicts, context: Context) -> list[str]:
+    lines = []
+    for criterion, verdict in verdicts.items():
+        if criterion.is_optional and not verdict.considered:
+            continue
+        lines.append(f"For {criterion.title(context.settings)}:")
+        for each in verdict.considered[:_MOST_CONSIDERED]:
+            outcome = f"Chosen, because it {each.reason}." if each.reason else "Not chosen."
+            lines.append(f"  {_account(each, context.program)} {outcome}")
+        if not verdict.considered:
+            lines.append(f"  {_without_a_choice(verdict)}")
+    return lines
+
+
+def _without_a_choice(verdict: Verdict) -> str:
+    if verdict.proof:
+        return "It was not seen, so it is judged by a later value that depends on it."
+    if verdict.state == "in prose":
+        return "It is left to the person who marks your words."
+    return "There was nothing to choose between." if verdict.is_answered else "No value could be meant as it."
+
+
+def _account(version: Considered, program: Program | None) -> str:
+    text = f"{_described(version.candidate, program)} ({_summaries(version.candidate)}) {version.judged}."
+    return text[0].upper() + text[1:]
+
+
+def _described(candidate: Candidate, program: Program | None) -> str:
+    """Code is quoted only if it is a variable, as the student wrote it."""
+    sighting = candidate.sightings[0]
+    kinds = {"drawn": "the line drawn", "fitted": "the fit", "shown": "the value shown"}
+    what = (
+        f"`{candidate.label}`" if _A_VARIABLE.fullmatch(candidate.label) else kinds.get(sighting.site.how, "the value")
+    )
+    return f"{what} at {seen_at(sighting, program)}" if program else what
+
+
+def seen_at(sighting: Sighting, program: Program) -> Place:
+    own = [program.place(cell, line) for cell, line in sighting.lines if 0 <= cell < len(program.document.cells)]
+    return own[-1] if own else program.statements[sighting.spot.statement].place
+
+
+def numbers(criteria: Iterable[Criterion], verdicts: Verdicts, context: Context) -> str:
+    """The student's own figures, for the person who marks their words."""
+    lines = []
+    for criterion in criteria:
+        verdict, words = verdicts.get(criterion), criterion.held(context)
+        if verdict and verdict.state == "in prose":
+            lines += [f"Expected for {name}: {_words(value)}" for name, value in criterion.expected(context).items()]
+        elif verdict and verdict.attempt:
+            called = criterion.title if verdict.is_by_value else criterion.label
+            lines.append(f"{called(context.settings).removeprefix('the ')}: {_summaries(verdict.attempt)}")
+        elif isinstance(words, str | float) or (isinstance(words, dict) and {*map(type, words.values())} <= {str}):
+            lines.append(f"{criterion.called(context.settings)}: {_words(words)[:300]}")
+    return "\n".join(dict.fromkeys(lines))
+
+
+def _words(expected: Any) -> str:
+    if isinstance(expected, dict):
+        return ", ".join(f"{key} {_words(value)}" for key, value in expected.items())
+    return figure(expected) if isinstance(expected, float) else str(expected)
+
+
+def _summaries(candidate: Candidate) -> str:
+    fields = (field for field in candidate.fields if field.judged and field.key in candidate.values)
+    return ", ".join(f"{field.title} {_summary(candidate.values[field.key])}".strip() for field in fields)
+
+
+def _summary(value: Value) -> str:
+    if not isinstance(value, Column):
+        return figure(value)
+    finite = value.values[np.isfinite(value.values)]
+    return f"mean {finite.mean():.4g}, from {finite.min():.4g} to {finite.max():.4g}" if len(finite) else "no values"

@@ -1,0 +1,124 @@
+"""The values that may be one answer: those that its name held, and any other of the same form."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from riskgrader.marking.context import Context
+from riskgrader.marking.fields import Field, Values
+from riskgrader.marking.leaves import Distinct, Leaf, column
+from riskgrader.marking.matches import Matches
+from riskgrader.marking.tolerance import Value, are_equal, typical_ratio
+from riskgrader.marking.verdicts import Candidate
+from riskgrader.runner.plain import Column
+from riskgrader.runner.record import Run, Sighting
+
+
+def named(answer: Matches, context: Context) -> list[Candidate]:
+    """Every value that the task's name held, in order."""
+    name = answer.called(context.settings)
+    unit = answer.search.named_unit(context) if answer.search and answer.search.named_unit else 1.0
+    held: list[tuple[Values, list[Sighting]]] = []
+    for sighting in (sighting for sighting in context.run.sightings if name and sighting.site.name == name):
+        if not (values := answer.read(sighting.value, context.settings)):
+            continue
+        sightings = [sighting]
+        # A table that goes on to gain an optional column is judged with it.
+        if held and all(are_equal(value, values.get(key)) for key, value in held[-1][0].items()):
+            before, seen = held.pop()
+            sightings = [*seen, sighting] if before.keys() == values.keys() else sightings
+        held.append((values, sightings))
+
+    def candidate(values: Values, sightings: list[Sighting]) -> Candidate:
+        def values_in(run: Run) -> Values | None:
+            again = (answer.read(run.again(sighting), context.settings) for sighting in sightings)
+            return _in_unit(next(filter(None, again), {}), unit) or None
+
+        return Candidate(answer.fields, _in_unit(values, unit), answer.label(context.settings), sightings, values_in)
+
+    return [candidate(values, sightings) for values, sightings in held]
+
+
+def unnamed(field: Field, distinct: Distinct, leaves: Sequence[Leaf], unit: float) -> Candidate | None:
+    """One field of an answer, in the student's own unit. None if the value does not have that field's form."""
+
+    def read(value: Value | None) -> Values | None:
+        found = None if value is None else field.read(_in_unit({"": value}, unit)[""])
+        return None if found is None else {field.key: found}
+
+    def values_in(run: Run) -> Values | None:
+        return next(filter(None, (read(leaf.again(run)) for leaf in leaves)), None)
+
+    if not (values := read(distinct.value)):
+        return None
+    best = max(leaves, key=lambda leaf: (bool(leaf.sighting.site.name), leaf.how == "kept", -leaf.order))
+    return Candidate([field], values, best.code, [best.sighting], values_in, leaves, (distinct,), unit=unit)
+
+
+def daily(answer: Matches, context: Context, expected: Column) -> list[Candidate]:
+    """Each series of days, in the accepted unit that brings it nearest to the expected size."""
+    search, scene = answer.search, context.scene
+    assert search and scene
+    units = search.units_in(context)
+    found = []
+    for distinct in scene.leaves.daily:
+        if leaves := [leaf for leaf in distinct.leaves if search.allows(leaf, context)]:
+            for unit in _likely_units(typical_ratio(distinct.series, expected), units):
+                if unit != 1 and search.is_consistent and not search.is_consistent(context, distinct.series):
+                    # Minus a VaR is its threshold, in any units.
+                    unit = math.copysign(1, unit) if all(leaf.is_reported for leaf in leaves) else 1
+                found.append(unnamed(answer.fields[0], distinct, leaves, unit))
+    return list(filter(None, found))
+
+
+def _likely_units(ratio: float, accepted: Sequence[float]) -> list[float]:
+    """Nearest first. There may be several, as a year has 250 days or 252."""
+    signed = [unit for unit in accepted if unit * ratio > 0]
+    near = sorted((unit for unit in signed if 0.6 < ratio / unit < 1.6), key=lambda unit: abs(math.log(ratio / unit)))
+    return near[:2] or [math.copysign(1, ratio) if signed else 1.0]
+
+
+def merged(candidates: Sequence[Candidate], preference: Callable[[Candidate], tuple[object, ...]]) -> Candidate:
+    """One value, seen in several forms. It is read from the preferred one."""
+    best = max(candidates, key=preference)
+    leaves = [leaf for candidate in candidates for leaf in candidate.leaves]
+    return replace(best, leaves=leaves, distinct=[each for candidate in candidates for each in candidate.distinct])
+
+
+def joined(parts: Sequence[Candidate], fields: Sequence[Field]) -> Candidate:
+    """Several fields of one answer. The first speaks for where it is."""
+
+    def values_in(run: Run) -> Values | None:
+        return {key: value for part in parts for key, value in (part.values_in(run) or {}).items()} or None
+
+    return replace(
+        parts[0],
+        fields=fields,
+        values={key: value for part in parts for key, value in part.values.items()},
+        sightings=[sighting for part in parts for sighting in part.sightings],
+        values_in=values_in,
+        leaves=[leaf for part in parts for leaf in part.leaves],
+        distinct=[each for part in parts for each in part.distinct],
+    )
+
+
+def is_whole_and_plain(candidate: Candidate, expected: Value | None) -> tuple[bool, ...]:
+    """A preference for the form that later answers can best be worked out from."""
+    leaf = candidate.leaves[0]
+    if not (isinstance(leaf.value, Column) and isinstance(expected, Column)):
+        return (any(each.sighting.site.name for each in candidate.leaves),)
+    series, hows = column(leaf), {each.how for each in candidate.leaves}
+    is_whole = (
+        len(series) == len(expected) if candidate.fields[0].tolerance.same_length else len(series) >= len(expected)
+    )
+    is_a_variable = any(each.sighting.site.name for each in candidate.leaves)
+    return is_whole, bool(hows & {"kept", "fitted"}), candidate.unit == 1, is_a_variable, series.dates is not None
+
+
+def _in_unit(values: Values, unit: float) -> Values:
+    if unit == 1:
+        return values
+    return {
+        key: value.holding(value.values / unit) if isinstance(value, Column) else float(f"{value / unit:.14g}")
+        for key, value in values.items()
+    }

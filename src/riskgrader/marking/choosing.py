@@ -1,0 +1,104 @@
+"""The choice: one ranking of the versions of an answer. It knows nothing of values, code or any course."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Generic, TypeVar
+
+from riskgrader.marking.scene import Section
+
+Held = TypeVar("Held")
+
+MISLABELLED = "its label says that it is something else"
+UNCLEAR = "another version is right, and it is unclear which is meant"
+
+
+@dataclass(frozen=True, order=True)
+class Standing:
+    """Versions are compared on the first of these in which they differ. True, or higher, wins."""
+
+    is_named: bool = False  # It is under the variable name that the task gives.
+    is_labelled_truly: bool = True  # No text beside it says that it is something else.
+    is_shown_here: bool = False  # It is reported in this task's own section.
+    is_current: bool = True  # No other version has since been put in its variable.
+    is_explained: bool = True  # It is right, or follows through, or a known mistake gives it. Or it is named.
+    is_computed: bool = True  # It was not typed.
+    is_for_this_task: bool = True  # It is not another answer, an extra, or a step of the working.
+    is_reported: bool = False  # It is shown, drawn or compared with something, anywhere.
+    section: Section = Section.UNLABELLED
+    label_fit: int = 0  # How many things about the answer its label names.
+
+
+REASONS = {
+    "is_named": "is under the task's own name",
+    "is_labelled_truly": "has no label that names something else",
+    "is_shown_here": "is shown in the task's own section",
+    "is_current": "was not replaced later",
+    "is_explained": "is one that the kit can explain",
+    "is_computed": "is computed, not typed",
+    "is_for_this_task": "is not other work",
+    "is_reported": "is shown or used",
+    "section": "is in a section that suits the task better",
+    "label_fit": "has a label that fits better",
+}
+
+
+@dataclass(frozen=True)
+class Version(Generic[Held]):
+    """All the candidates that were judged alike."""
+
+    held: Held
+    standing: Standing
+    passes: bool  # It would cost no marks.
+    reported_in: tuple[int, ...] = ()  # The steps that report it.
+    is_meant_beyond_doubt: bool = True  # False if only its place says that it is meant as this answer.
+    is_borrowed: bool = False  # Another task computes it too.
+
+
+@dataclass(frozen=True)
+class Chosen(Generic[Held]):
+    version: Version[Held]
+    others: Sequence[Version[Held]]  # Best first.
+    doubt: str = ""  # Why a person must look.
+    rival: Version[Held] | None = None  # The one that makes it doubtful.
+
+    @property
+    def reason(self) -> str:
+        if not self.others:
+            return "is the only candidate"
+        mine, theirs = self.version.standing, self.others[0].standing
+        names = (field.name for field in fields(Standing))
+        deciding = next((name for name in names if getattr(mine, name) != getattr(theirs, name)), None)
+        if deciding:
+            return REASONS[deciding]
+        if self.doubt or self.version.passes == self.others[0].passes:
+            return "stands level with the next"
+        return "is the one that later work goes on to use"
+
+
+def choose(versions: Sequence[Version[Held]]) -> Chosen[Held] | None:
+    """The best, with a doubt if it does not clearly win. Of equals that agree, the first is taken."""
+    if not versions:
+        return None
+    ranked = sorted(versions, key=lambda version: version.standing, reverse=True)
+    level = [version for version in ranked if version.standing == ranked[0].standing]
+    level = _carried_on(level) or level
+    best = min(level, key=lambda version: version.passes)  # So that the order of the student's loop decides nothing.
+    others = [version for version in ranked if version is not best]
+    if not best.standing.is_labelled_truly:
+        return Chosen(best, others, MISLABELLED)
+    if best.passes:
+        return Chosen(best, others)
+    rivals = level if best.is_meant_beyond_doubt else [*level, *filter(_is_reported_for_itself, others)]
+    rival = next((version for version in rivals if version.passes), None)
+    return Chosen(best, others, UNCLEAR if rival else "", rival)
+
+
+def _carried_on(level: list[Version[Held]]) -> list[Version[Held]]:
+    """Those that are used again after every one of them has been reported."""
+    all_reported = max((min(version.reported_in) for version in level if version.reported_in), default=0)
+    return [version for version in level if max(version.reported_in, default=0) > all_reported]
+
+
+def _is_reported_for_itself(version: Version[Held]) -> bool:
+    standing = version.standing
+    return standing.is_reported and standing.is_labelled_truly and standing.is_current and not version.is_borrowed

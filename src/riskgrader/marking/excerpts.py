@@ -1,0 +1,105 @@
+"""The lines of code that bear on a task, and the one that a fault is known to be on."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
+
+from riskgrader.marking.context import Context
+from riskgrader.marking.criteria import Check, Criterion
+from riskgrader.marking.verdicts import Candidate, Fault, Verdict
+from riskgrader.runner.dependencies import Dependencies, Unit
+from riskgrader.runner.program import Place, Program, overlaps
+from riskgrader.runner.record import Failure, Sighting
+
+Verdicts = Mapping[Criterion, Verdict]
+
+_MOST_LINES, _MOST_CHARACTERS = 80, 400
+_MOST_LISTED = 3000
+
+
+def listing(program: Program) -> list[tuple[int | None, int, str]]:
+    """All the code, by cell and line."""
+    lines = ((cell, line, text) for cell, texts in enumerate(program.lines) for line, text in enumerate(texts, 1))
+    places = ((program.place(cell, line), text) for cell, line, text in islice(lines, _MOST_LISTED) if text.strip())
+    return [(place.cell, place.line, text[:_MOST_CHARACTERS]) for place, text in places]
+
+
+class Excerpts:
+    def __init__(self, program: Program, context: Context, causes: Mapping[Criterion, Failure]) -> None:
+        self._program, self._context, self._causes = program, context, causes
+        self._dependencies = Dependencies(program.document)
+
+    def lines(self, check: Check, verdicts: Verdicts, is_held: bool) -> dict[tuple[int | None, int], str]:
+        """By cell and line. If some of its answers are wrong, only what lies behind those."""
+        scored = [part for part in check.parts if verdicts[part].is_scored and verdicts[part].state != "missing"]
+        wrong = [part for part in scored if verdicts[part].state != "right" or verdicts[part].doubt]
+        starts = [calls for part in wrong or scored for calls in self._starts(part, verdicts[part])]
+        has_gap = any(verdicts[part].state == "missing" and verdicts[part].is_scored for part in check.criteria)
+        if has_gap and (is_held or scored) and check.function not in scored:
+            starts += self._section(check, is_held and not scored)
+        found = self._text(self._dependencies.behind(starts))
+        return dict(sorted(list(found.items())[:_MOST_LINES], key=lambda item: (item[0][0] or 0, item[0][1])))
+
+    def place(self, fault: Fault, criterion: Criterion, verdict: Verdict) -> Place | None:
+        """A line is marked only if the mistake says what it looks like, and one line behind the answer does."""
+        if fault.place or not (fault.mistake and fault.mistake.where):
+            return fault.place
+        behind = self._text(self._dependencies.behind(self._starts(criterion, verdict)))
+        fitting = [at for at, text in behind.items() if re.search(fault.mistake.where, text.partition("#")[0])]
+        return Place(*fitting[0]) if len(fitting) == 1 else None
+
+    def _starts(self, criterion: Criterion, verdict: Verdict) -> list[Sequence[Unit]]:
+        starts: list[Sequence[Unit]] = []
+        if cause := self._causes.get(criterion):
+            raised = [unit for unit in self._dependencies.units if self._holds(unit, cause.place)]
+            starts.append([*self._dependencies.at([self._program.statements[cause.statement].start]), *raised])
+        rivals = (each.candidate for each in verdict.considered if each.is_rival)
+        for candidate in filter(None, (verdict.attempt or verdict.proof, *rivals)):
+            starts += map(self._calls, self._sightings(candidate))
+        if verdict.evidence:
+            starts += map(self._calls, verdict.evidence)
+        if not starts:  # A function or a typed word is where its name was last set.
+            wanted = criterion.targets(self._context.settings)
+            setters = [unit for unit in self._dependencies.units if any(overlaps(each, wanted) for each in unit.stores)]
+            for setter in setters[-1:]:
+                starts += [[setter], *([setter, unit] for unit in self._dependencies.units if setter in unit.around)]
+        return [calls for calls in starts if calls]
+
+    def _sightings(self, candidate: Candidate) -> list[Sighting]:
+        """Where it is read from, and where the task's section reports it."""
+        scene = self._context.scene
+        assert scene
+        reported = [leaf.sighting for leaf in candidate.leaves if leaf.is_reported]
+        best = max(reported, key=lambda seen: (scene.section(seen, self._context.task), -seen.order), default=None)
+        return [*filter(None, [best]), *candidate.sightings[:3]]
+
+    def _calls(self, sighting: Sighting) -> list[Unit]:
+        if calls := self._dependencies.at(sighting.lines):
+            return calls
+        # It was seen at the end of a step, so it was set by that step's last statement that could have.
+        statements = self._program.statements[: sighting.spot.statement + 1]
+        setters = (each for each in reversed(statements) if overlaps((sighting.site.name, None), each.stores))
+        return self._dependencies.at([next(setters, statements[-1]).start])
+
+    def _section(self, check: Check, with_signs: bool) -> list[Sequence[Unit]]:
+        """The code under the task's heading, or else whatever looks like an attempt at it."""
+        scene, units = self._context.scene, self._dependencies.units
+        assert scene
+        headed = [unit for unit in units if check.task_id in scene.outline.tasks_at((unit.cell, unit.lines.start))]
+        if not headed and with_signs:
+            texts = ((unit, "\n".join(self._text([unit]).values())) for unit in units)
+            headed = [unit for unit, text in texts if check.has_signs(text, self._context.settings)]
+        return [[unit] for unit in headed]
+
+    def _holds(self, unit: Unit, place: Place) -> bool:
+        return any(self._program.place(unit.cell, line) == place for line in unit.lines)
+
+    def _text(self, units: Iterable[Unit]) -> dict[tuple[int | None, int], str]:
+        found = {}
+        for unit in units:
+            source = self._program.lines[unit.cell]
+            for line in (line for line in unit.lines if line <= len(source)):
+                text, place = source[line - 1], self._program.place(unit.cell, line)
+                if text.strip() and not text.lstrip().startswith("#"):
+                    found[place.cell, place.line] = text[:_MOST_CHARACTERS]
+        return found

@@ -1,0 +1,157 @@
+"""The ways in which a value can have come about, from the simplest to the least likely."""
+
+import math
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import chain, combinations
+
+import numpy as np
+
+from riskgrader.marking.chance import how_many_like
+from riskgrader.marking.fields import Field, Values, is_flat
+from riskgrader.marking.general_slips import alterations
+from riskgrader.marking.recipes import UNCOMPUTABLE, Evidence, Mistake, Recipe, Slip, SlipKey, Trait, apply, slips_of
+from riskgrader.marking.tolerance import Tolerance, half_unit
+from riskgrader.marking.verdicts import Candidate
+from riskgrader.runner.plain import Column, Floats
+
+_EXACT = Tolerance(rel=1e-7, decimals=4)
+_MOST_REPEATED = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    recipe: Recipe
+    follows: str = ""  # The student's own wrong answer that it starts from.
+    slips: tuple[Slip, ...] = ()
+    base: "Explanation | None" = None  # What it is without its latest slips.
+    remake: Callable[[Recipe], Recipe | None] | None = None  # Makes those slips in another recipe.
+
+    @cached_property
+    def values(self) -> Values:
+        try:
+            return self.recipe.values()
+        except UNCOMPUTABLE:
+            return {}
+
+    @cached_property
+    def keys(self) -> frozenset[SlipKey]:
+        return frozenset(slip.key for slip in self.slips)
+
+    def changed(self, slips: Sequence[Slip], remake: Callable[[Recipe], Recipe | None]) -> "Explanation | None":
+        recipe = remake(self.recipe)
+        return Explanation(recipe, self.follows, (*self.slips, *slips), self, remake) if recipe else None
+
+    def gives(self, fields: Sequence[Field], got: Values) -> bool:
+        if not self.slips:
+            return self.recipe.gives(fields, got)
+        stages = {id(stage): stage for stage in (self.recipe.glimpse(), self.recipe.preview(), self.recipe)}
+        if not all(stage.gives(fields, got, naming=True) for stage in stages.values()):
+            return False
+        # A constant is honest work only if the mistake gives one, as a quantile of the whole sample does.
+        return not is_flat(got) or is_flat({key: self.values.get(key, 0.0) for key in got})
+
+
+Tier = Iterable[Explanation]
+
+
+class Table:
+    """A tier whose numbers can be looked up."""
+
+    def __init__(self, explanations: Sequence[Explanation]) -> None:
+        self.explanations = explanations
+        self._columns: dict[str, Floats] = {}
+
+    def numbers(self, key: str) -> list[float]:
+        return [value for value in self._column(key).tolist() if math.isfinite(value)]
+
+    def near(self, candidate: Candidate) -> tuple[Tier, int]:
+        """The explanations that may give it, and how many could as well have matched."""
+        field = next(field for field in candidate.fields if field.key in candidate.values)
+        if not isinstance(value := candidate.values[field.key], float):
+            return self.explanations, 1
+        wanted = self._column(field.key)
+        tried = how_many_like(value, wanted)
+        if len(candidate.values) > 1 or not math.isfinite(value):
+            return self.explanations, tried
+        reach = 2 * field.tolerance.reach(value) + half_unit(value)
+        return [self.explanations[at] for at in np.flatnonzero(np.abs(wanted - value) <= reach)], tried
+
+    def _column(self, key: str) -> Floats:
+        if key not in self._columns:
+            values = (explanation.values.get(key) for explanation in self.explanations)
+            self._columns[key] = np.array([value if isinstance(value, float) else np.nan for value in values])
+        return self._columns[key]
+
+
+def mistaken(
+    bases: Sequence[Explanation],
+    mistakes: Sequence[Mistake],
+    fields: Sequence[Field],
+    evidence: Evidence,
+    made_before: Collection[SlipKey],
+    depth: int,
+) -> Iterator[Tier]:
+    """Tiers of explanations with at most `depth` new mistakes. Those that were made before do not count as new."""
+    slips = {base: slips_of(mistakes, base.recipe, evidence) for base in bases if base.recipe.has_steps}
+    old = {base: [slip for slip in each if slip.key in made_before][:_MOST_REPEATED] for base, each in slips.items()}
+    new = {base: [slip for slip in each if slip.key not in made_before] for base, each in slips.items()}
+
+    def tier(made: Callable[[Explanation], Iterable[tuple[Slip, ...]]]) -> Tier:
+        for base in slips:
+            for together in made(base):
+                if len({slip.mistake.name for slip in (*base.slips, *together)}) == len(base.slips) + len(together):
+                    yield from filter(None, [base.changed(together, partial(apply, together))])
+
+    def repeats(base: Explanation) -> list[tuple[Slip, ...]]:
+        return [together for size in (1, 2, 3) for together in combinations(old[base], size)]
+
+    def pairable(base: Explanation) -> list[Slip]:
+        return [slip for slip in new[base] if Trait.ALONE not in slip.mistake.traits or not _has_series(evidence.got)]
+
+    read_off = [base for base in bases if base.slips]
+    yield chain((base for base in read_off if base.keys <= set(made_before)), tier(repeats))
+    if depth < 1:
+        return
+    yield (base for base in read_off if not base.keys <= set(made_before))
+    yield tier(lambda base: ((slip,) for slip in new[base]))
+    yield tier(lambda base: ((*repeat, slip) for repeat in repeats(base)[:6] for slip in pairable(base)))
+    yield altered(bases, fields, evidence)
+    if depth < 2:
+        return
+    yield tier(lambda base: combinations([s for s in new[base] if Trait.ALONE not in s.mistake.traits], 2))
+    yield tier(lambda base: combinations([s for s in slips[base] if Trait.COMMON in s.mistake.traits], 3))
+
+
+def altered(bases: Sequence[Explanation], fields: Sequence[Field], evidence: Evidence) -> Tier:
+    for base in (base for base in (bases if fields else ()) if not evidence.run or base.recipe.may_be_in(evidence.run)):
+        for key in (field.key for field in fields if field.judged and field.key in base.values):
+            for slip, alteration in alterations(key, base.values[key], evidence.got.get(key)):
+                yield from filter(None, [base.changed([slip], alteration)])
+
+
+def simplest(tier: Tier, got: Values) -> Explanation | None:
+    """The first of these, which all give the values. One that fits a series only loosely yields to an exact one."""
+    found = iter(tier)
+    if not (first := next(found, None)):
+        return None
+    is_loose = all(Trait.HIDES_MORE in slip.mistake.traits or slip.mistake.fitted for slip in first.slips)
+    is_quick = first.recipe.preview() is first.recipe
+    if first.slips and is_loose and is_quick and _has_series(got):
+        return next((each for each in chain([first], found) if _is_exact(each, first, got)), first)
+    return first
+
+
+def _has_series(values: Values) -> bool:
+    return any(isinstance(value, Column) for value in values.values())
+
+
+def _is_exact(explanation: Explanation, rival: Explanation, got: Values) -> bool:
+    """On as many days as its rival explains."""
+    for key in got.keys() & explanation.values.keys():
+        mine, theirs = explanation.values[key], rival.values.get(key)
+        is_shorter = isinstance(mine, Column) and isinstance(theirs, Column) and len(mine) < len(theirs)
+        if is_shorter or not _EXACT.recognises(got[key], mine):
+            return False
+    return True

@@ -1,0 +1,103 @@
+"""Slips that any answer of any course can have. They need the right value, and no solution code."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from riskgrader.marking.fields import Values
+from riskgrader.marking.recipes import Comparison, Mistake, Recipe, Slip, Trait
+from riskgrader.marking.tolerance import Value, typical_ratio
+from riskgrader.runner.plain import Column
+from riskgrader.runner.record import Run
+
+WRONG_SIGN = Mistake(
+    "wrong-sign", "sign", "has the wrong sign", "Look for a missing or extra minus.", credit=0.5, traits=Trait.WORKING
+)
+WRONG_SCALE = Mistake(
+    "wrong-scale",
+    "units",
+    "is {factor:.4g} times what it should be",
+    "Follow the units through each step: decimals or percent, daily or yearly.",
+    credit=0.5,
+    traits=Trait.WORKING,
+)
+WRONG_POWER = Mistake(
+    "wrong-power",
+    "units",
+    "is in proportion to the {power} of what it should be",
+    "A variance is the square of a volatility. Check where you square, and where you take a square root.",
+    credit=0.25,
+    traits=Trait.WORKING,
+)
+A_DAY_LATE = Mistake(
+    "a-day-late", "window", "has each value on the following day", "Check each shift and each index.", credit=0.25
+)
+A_DAY_EARLY = Mistake(
+    "a-day-early",
+    "look-ahead",
+    "has each value on the day before the one that it belongs to",
+    "Check each shift and each index. A value for day t may use only what was known by then.",
+)
+_CHECK_THE_LABELS = "Check that each label goes with its own value, and that no variable still holds an earlier result."
+ANOTHER_ANSWER = Mistake("another-answer", "method", "is really {other}", _CHECK_THE_LABELS, credit=0.25)
+OTHER_DATAS_ANSWER = Mistake("answer-for-other-data", "data", "is really {other}", _CHECK_THE_LABELS)
+GENERAL_SLIPS = (WRONG_SIGN, WRONG_SCALE, WRONG_POWER, A_DAY_LATE, A_DAY_EARLY, ANOTHER_ANSWER, OTHER_DATAS_ANSWER)
+
+_POWERS = {2.0: "square", 0.5: "square root"}
+_FACTORS = (100, 0.01, 1e4, 1e-4, 10, 0.1, 1000, 0.001)
+
+
+@dataclass(frozen=True)
+class Alteration:
+    key: str
+    factor: float = 1.0
+    power: float = 1.0
+    lag: int = 0
+
+    def __call__(self, recipe: Recipe) -> Recipe:
+        return Altered(recipe, self)
+
+    def of(self, value: Value) -> Value:
+        if not isinstance(value, Column):
+            return float(self.factor * np.float64(value) ** self.power)
+        values = np.roll(self.factor * value.values**self.power, self.lag)
+        if self.lag:
+            values[0 if self.lag > 0 else -1] = np.nan
+        return value.holding(values)
+
+
+@dataclass(frozen=True)
+class Altered(Recipe):
+    original: Recipe
+    alteration: Alteration
+
+    def values(self) -> Values:
+        values, key = self.original.values(), self.alteration.key
+        return {**values, key: self.alteration.of(values[key])} if key in values else values
+
+    def step(self, name: str) -> Any:
+        return self.original.step(name)
+
+    def may_be_in(self, run: Run) -> bool:
+        return self.original.may_be_in(run)
+
+    def comparison(self) -> Comparison:
+        return self.original.comparison()
+
+
+def alterations(key: str, right: Value, got: Value | None) -> Iterator[tuple[Slip, Alteration]]:
+    """A series shows its own factor. For a number, only powers of ten are tried."""
+    yield Slip(WRONG_SIGN, {}), Alteration(key, -1)
+    if not isinstance(right, Column):
+        yield from ((Slip(WRONG_SCALE, {"factor": factor}), Alteration(key, factor)) for factor in _FACTORS)
+        yield from ((Slip(WRONG_POWER, {"power": name}), Alteration(key, 1, power)) for power, name in _POWERS.items())
+    elif isinstance(got, Column):
+        yield Slip(A_DAY_LATE, {}), Alteration(key, lag=1)
+        yield Slip(A_DAY_EARLY, {}), Alteration(key, lag=-1)
+        factor = typical_ratio(got, right)
+        yield Slip(WRONG_SCALE, {"factor": factor}), Alteration(key, factor)
+        for power, name in _POWERS.items():
+            factor = typical_ratio(got, right.holding(right.values**power))
+            yield Slip(WRONG_POWER, {"power": name}), Alteration(key, factor, power)

@@ -1,0 +1,76 @@
+"""Where a candidate stands for one answer: its section, its labels, and whether the student reports it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from riskgrader.marking.fields import Field
+from riskgrader.marking.labels import Label
+from riskgrader.marking.leaves import Leaf
+from riskgrader.marking.recipes import Recipe
+from riskgrader.marking.scene import Scene, Section
+
+
+@dataclass(frozen=True)
+class Placing:
+    leaves: Sequence[Leaf]  # Those whose labels allow it to be this answer. If there are none, all of them.
+    is_labelled_truly: bool
+    is_shown_here: bool
+    is_reported: bool
+    section: Section
+    label_fit: int
+    is_called: bool  # It is reported under a word for this quantity.
+    is_a_variable: bool
+
+    @property
+    def height(self) -> tuple[bool, bool, bool, Section, int]:
+        """The part of its standing that is known before it is judged."""
+        return self.is_labelled_truly, self.is_shown_here, self.is_reported, self.section, self.label_fit
+
+
+class Placer:
+    """For one field of one answer, which any of these recipes would give."""
+
+    def __init__(self, scene: Scene, task: str, field: Field, recipes: Sequence[Recipe]) -> None:
+        self._scene, self._task, self._field, self._recipes = scene, task, field, recipes
+        self._fits: dict[Label, int | None] = {}
+
+    def fit(self, leaf: Leaf) -> int | None:
+        """None if its label says that it is something else."""
+        if (label := self._scene.vocabulary.label(leaf)) not in self._fits:
+            allowed = [recipe for recipe in self._recipes if not label.contradicts(recipe)]
+            fits = [] if label.names_another_quantity(self._field) else [label.fit(r, self._field) for r in allowed]
+            self._fits[label] = max(fits, default=None)
+        return self._fits[label]
+
+    def placing(self, leaves: Sequence[Leaf]) -> Placing:
+        scene, task = self._scene, self._task
+        allowed = [leaf for leaf in leaves if self.fit(leaf) is not None]
+        is_labelled_truly = bool(allowed) and not self._is_reported_as_another(leaves)
+        leaves = allowed or leaves
+        reported = [leaf for leaf in leaves if leaf.is_reported]
+        section = max(scene.section(leaf.sighting, task) for leaf in reported or leaves)
+        return Placing(
+            leaves,
+            is_labelled_truly,
+            is_shown_here=any(scene.is_under(leaf.sighting, task) for leaf in reported),
+            is_reported=bool(reported),
+            section=section,
+            label_fit=max(self.fit(leaf) or 0 for leaf in leaves),
+            is_called=any(scene.vocabulary.label(leaf).calls_it(self._field) for leaf in reported),
+            is_a_variable=any(leaf.sighting.site.name for leaf in leaves),
+        )
+
+    def _is_reported_as_another(self, leaves: Sequence[Leaf]) -> bool:
+        """Whether, in the section that suits it best, every report of it is under another's label."""
+        reported = [leaf for leaf in leaves if leaf.is_reported]
+        best = max(self._scene.section(leaf.sighting, self._task) for leaf in leaves)
+        here = [leaf for leaf in reported if self._scene.section(leaf.sighting, self._task) == best]
+        return bool(here) and all(self.fit(leaf) is None for leaf in here)
+
+    def is_misnamed(self, placing: Placing, recipe: Recipe, field: Field | None = None) -> bool:
+        """Whether its label says that it is this answer, and not the one that the recipe and the field give."""
+        labels = (self._scene.vocabulary.label(leaf) for leaf in placing.leaves if leaf.is_reported or leaf.path)
+        return placing.is_labelled_truly and any(
+            label.contradicts(recipe) or (field and label.names_another_quantity(field) and label.calls_it(self._field))
+            for label in labels
+        )

@@ -1,0 +1,173 @@
+"""Gathers the versions of one answer that are not under the task's name.
+
+Every value is tried as the right answer. Only those that could then be chosen over it are searched for mistakes.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from riskgrader.marking import candidates
+from riskgrader.marking.chance import how_many_like
+from riskgrader.marking.context import Context
+from riskgrader.marking.fields import Field, is_junk, number
+from riskgrader.marking.judging import Judge, Judgement
+from riskgrader.marking.leaves import Distinct
+from riskgrader.marking.matches import Matches
+from riskgrader.marking.placing import Placer, Placing
+from riskgrader.marking.scene import Section
+from riskgrader.marking.verdicts import Candidate
+from riskgrader.runner.plain import Column, Floats
+
+RELATED = 0.45  # The likeness of two securities' risk.
+_MOST_WITH_TWO_MISTAKES, _MOST_WITH_ONE, _MOST_SERIES = 2, 8, 24
+
+
+@dataclass(frozen=True)
+class Judged:
+    candidate: Candidate
+    judgement: Judgement
+    placing: Placing
+
+
+class Searcher:
+    def __init__(self, answer: Matches, context: Context, task: str) -> None:
+        assert answer.search and context.scene
+        self.answer, self.search, self.context, self.scene = answer, answer.search, context, context.scene
+        self.judge = Judge(answer.as_searched, context)
+        self.fields = [field for field in answer.as_searched.fields if field.judged]
+        recipes = [explanation.recipe for explanation in self.judge.right]
+        self.placers = {field: Placer(self.scene, task, field, recipes) for field in self.fields}
+
+    def right(self, field: Field, needs_evidence: bool = True) -> list[Judged]:
+        """Without `needs_evidence`, a number has only to agree with the first replay."""
+        found = []
+        for candidate in self._offered(field, only_right=True):
+            placing = self.placers[field].placing(candidate.leaves)
+            if judgement := self.judge.if_right(candidate, self._rivals(candidate, placing) if needs_evidence else 0):
+                found.append(Judged(candidate, judgement, placing))
+        return found
+
+    def judged(self, field: Field) -> list[Judged]:
+        right = self._right[field]
+        taken = {each for judged in right for each in judged.candidate.distinct}
+        # Where this field has no right value, a wrong one must stand as well as the answer's other fields do.
+        to_beat = right or [
+            each for judged in self._right.values() for each in judged if each.placing.is_labelled_truly
+        ]
+        rest = [candidate for candidate in self._offered(field, only_right=False) if candidate.distinct[0] not in taken]
+        placed = [(candidate, self.placers[field].placing(candidate.leaves)) for candidate in rest]
+        rivals = [pair for pair in placed if _could_be_chosen(pair[1], to_beat, bool(right)) and self._is_free(*pair)]
+        if not self.search.is_daily:
+            return _in_the_best_unit(
+                [*right, *(Judged(c, self.judge.judge(c, 1, self._rivals(c, p)), p) for c, p in rivals)]
+            )
+        found = [*right]
+        for at, (candidate, placing) in enumerate(self._likeliest_first(rivals)):
+            is_unexplained = not any(self._is_an_attempt(judged) for judged in found)
+            depth = 2 if at < _MOST_WITH_TWO_MISTAKES and is_unexplained else 1 if at < _MOST_WITH_ONE else 0
+            found.append(Judged(candidate, self.judge.judge(candidate, depth), placing))
+        return _in_the_best_unit(found)
+
+    def judged_as_labelled(self, candidate: Candidate, placing: Placing) -> Judgement:
+        """Where any security will do, a value must still be that of the one that its label names."""
+        labels = [self.scene.vocabulary.label(leaf) for leaf in placing.leaves if leaf.is_reported]
+        judge = Judge(self.judge.answer, self.context)
+        judge.right = [
+            each for each in self.judge.right if not all(label.contradicts(each.recipe) for label in labels[-1:])
+        ]
+        judge.following = []
+        return judge.judge(candidate, 1, 0) if judge.right else Judgement()
+
+    @property
+    def has_right(self) -> bool:
+        return any(self._right.values())
+
+    @cached_property
+    def _right(self) -> dict[Field, list[Judged]]:
+        return {field: self.right(field) for field in self.fields}
+
+    @cached_property
+    def _unowned_numbers(self) -> Floats:
+        return self.scene.unowned_numbers()
+
+    def _is_free(self, candidate: Candidate, placing: Placing) -> bool:
+        """Another answer's value is tried only if something says that it is meant as this one."""
+        is_suggested = placing.is_shown_here or placing.label_fit > 0 or bool(self.context.made_before)
+        return is_suggested or not self.is_anothers(candidate)
+
+    def is_anothers(self, candidate: Candidate) -> bool:
+        owners = [owner for distinct in candidate.distinct for owner in self.scene.owners(distinct)]
+        return bool(owners) and not any(self.judge.is_own(owner, candidate.fields[0]) for owner in owners)
+
+    def _is_an_attempt(self, judged: Judged) -> bool:
+        return bool(judged.judgement.explanation) and not self.is_anothers(judged.candidate)
+
+    def _offered(self, field: Field, only_right: bool) -> list[Candidate]:
+        if self.search.is_daily:
+            sketches = self.judge.sketches if self.scene.leaves.daily else []
+            return candidates.daily(self.answer.as_searched, self.context, sketches[0]) if sketches else []
+        offered = []
+        for distinct, unit in self._of_its_form(field, only_right):
+            if leaves := [leaf for leaf in distinct.leaves if self.search.allows(leaf, self.context)]:
+                offered.append(candidates.unnamed(field, distinct, leaves, unit))
+        return list(filter(None, offered))
+
+    def _of_its_form(self, field: Field, only_right: bool) -> Iterator[tuple[Distinct, float]]:
+        """Of the numbers, only those that some explanation could give, or that are called by its name."""
+        leaves = self.scene.leaves
+        if field.read is not number:
+            yield from ((distinct, 1.0) for distinct in leaves.short)
+            return
+        tried = self.judge.numbers_tried(field, only_right)
+        for unit in (own * shared for own in field.units for shared in self.search.units_in(self.context)):
+            near = leaves.near([unit * each for each in tried], [abs(unit) * field.tolerance.reach(x) for x in tried])
+            called = [] if only_right or unit != 1 else self.scene.called(field)
+            yield from ((distinct, unit) for distinct in dict.fromkeys([*near, *called]))
+
+    def _rivals(self, candidate: Candidate, placing: Placing) -> int:
+        """How many numbers could as well have matched. 0 if its label and its place say which answer it is."""
+        if placing.is_called and placing.is_labelled_truly and placing.section == Section.OWN:
+            return 0
+        value = candidate.distinct[0].value
+        return how_many_like(value, self._unowned_numbers) if isinstance(value, float) else 1
+
+    def _likeliest_first(self, rivals: Sequence[tuple[Candidate, Placing]]) -> list[tuple[Candidate, Placing]]:
+        def promise(rival: tuple[Candidate, Placing]) -> tuple[object, ...]:
+            candidate, placing = rival
+            likeness = self.judge.likeness(series_of(candidate))
+            is_likely = likeness >= RELATED or placing.label_fit > 0
+            is_free = not self.is_anothers(candidate)
+            return is_likely, placing.is_shown_here, is_free, placing.is_reported, placing.section, round(likeness, 2)
+
+        expected = {self.fields[0].key: self.judge.sketches[0]} if rivals else {}
+        plausible = [rival for rival in rivals if self._may_be_an_attempt(*rival, expected)]
+        return sorted(plausible, key=promise, reverse=True)[:_MOST_SERIES]
+
+    def _may_be_an_attempt(self, candidate: Candidate, placing: Placing, expected: dict[str, Column]) -> bool:
+        if not is_junk(candidate.values, expected):
+            return True
+        return (placing.label_fit > 0 or placing.is_reported) and not self.is_anothers(candidate)
+
+
+def _in_the_best_unit(found: Sequence[Judged]) -> list[Judged]:
+    """Each value once, in the unit in which it has the simplest explanation."""
+    best: dict[Distinct, Judged] = {}
+    for judged in sorted(found, key=lambda each: (not each.judgement.explanation, len(each.judgement.slips))):
+        best.setdefault(judged.candidate.distinct[0], judged)
+    return [judged for judged in found if best[judged.candidate.distinct[0]] is judged]
+
+
+def _could_be_chosen(placing: Placing, right: Sequence[Judged], is_same_field: bool) -> bool:
+    """Over the right ones: by standing as high, or by taking the place of one in its variable."""
+    if not placing.is_labelled_truly:
+        return False
+    compared = slice(None if is_same_field else -1)  # Another field's label says nothing of this one's.
+    if all(placing.height[compared] >= judged.placing.height[compared] for judged in right):
+        return True
+    variables = {leaf.code for judged in right for leaf in judged.placing.leaves if leaf.sighting.site.name}
+    return any(leaf.code in variables for leaf in placing.leaves if leaf.sighting.site.name)
+
+
+def series_of(candidate: Candidate) -> Column:
+    return max((value for value in candidate.values.values() if isinstance(value, Column)), key=len)

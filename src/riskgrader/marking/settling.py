@@ -1,0 +1,121 @@
+"""Which of a task's verdicts count, now that all of them are in. No verdict is judged again here."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from riskgrader.marking.context import Context
+from riskgrader.marking.criteria import Check, Criterion
+from riskgrader.marking.functions import Function
+from riskgrader.marking.leaves import Leaf
+from riskgrader.marking.scene import Scene, Section
+from riskgrader.marking.verdicts import Verdict, missing
+
+Verdicts = dict[Criterion, Verdict]
+
+
+def in_one_form(check: Check, verdicts: Verdicts, context: Context) -> Verdicts:
+    """Where a task takes variables or a function, one of the two may only share a name with the answer."""
+    if not isinstance(function := check.function, Function):
+        return verdicts
+    verdicts, variables = dict(verdicts), [*check.criteria, *check.extras]
+    states = {verdicts[variable].state for variable in variables if verdicts[variable].is_answered}
+    is_unusable = verdicts[function].state == "error" or not verdicts[function].is_readable
+    has_own_names = function.has_own_names(context)
+    # The notes use one of these names, so without the prompts a student may give it another kind of result.
+    has_own_result = not (context.knows_the_names or verdicts[function].is_readable)
+    is_helper = (has_own_names and states == {"right"}) or (
+        states and ((has_own_names and is_unusable) or has_own_result)
+    )
+    if verdicts[function].state != "right" and is_helper:
+        verdicts[function] = missing("is left alone as your own helper")
+    for variable in variables if verdicts[function].is_answered else ():
+        verdict = verdicts[variable]
+        is_other_work = verdict.state == "wrong" and (not verdict.values or verdict.is_other_work)
+        if verdict.is_by_value:  # The function is the answer. Later tasks may still follow from these values.
+            verdicts[variable] = replace(verdict, is_scored=False)
+        elif is_other_work and verdicts[function].state == "right":
+            verdicts[variable] = missing("holds other work")
+    return verdicts
+
+
+def without_by_products(
+    check: Check, verdicts: Verdicts, seen: Mapping[Criterion, Sequence[Leaf]], scene: Scene, is_mentioned: bool
+) -> Verdicts:
+    """Work done for one task does not answer another, unless the student goes on to make that comparison.
+
+    `is_mentioned` is whether the student's own words say that they are answering this task.
+    """
+    task, answered = check.task_id, [part for part in check.parts if verdicts[part].is_answered]
+    if not answered or not all(verdicts[part].is_borrowed for part in answered):
+        return verdicts
+    leaves = {part: verdicts[part].leaves for part in answered}
+    in_its_section = [
+        leaf for each in leaves.values() for leaf in each if scene.section(leaf.sighting, task) == Section.OWN
+    ]
+    is_headed = task in scene.outline.labelled and not scene.outline.is_inferred
+    is_walk_through = task not in scene.exercises and not scene.has_heading(task)
+    if in_its_section and (
+        is_headed
+        or is_walk_through
+        or (any(scene.is_under(x.sighting, task) for x in in_its_section) and task not in scene.exercises)
+    ):
+        return verdicts
+    if is_headed and scene.reports_unowned_values(task):
+        return _doubted(verdicts, answered[0], "it stands outside this exercise, whose own code gives other values")
+    if is_mentioned:
+        return verdicts
+    compared = [leaves.get(part) or seen.get(part, ()) for part in (*check.criteria, *check.beside) if part in seen]
+    if scene.outline.is_skipped(task) or not _are_compared(compared, scene):
+        return verdicts | dict.fromkeys(answered, missing())
+    if scene.outline.is_omitted(task):
+        return _doubted(verdicts, answered[0], "it stands under another exercise, and this one is never named")
+    return verdicts
+
+
+def _doubted(verdicts: Verdicts, criterion: Criterion, doubt: str) -> Verdicts:
+    return verdicts | {criterion: replace(verdicts[criterion], doubt=doubt)}
+
+
+def _are_compared(values: Sequence[Sequence[Leaf]], scene: Scene) -> bool:
+    """Whether some place shows them all together."""
+    return len(values) > 1 and any(
+        all(any(scene.are_together(first.sighting, leaf.sighting) for leaf in others) for others in values[1:])
+        for first in values[0]
+    )
+
+
+def with_proofs(checks: Sequence[Check], verdicts: Verdicts) -> Verdicts:
+    """A count, rate or statistic proves the series behind it, if that was not seen itself."""
+    verdicts = dict(verdicts)
+    for check in reversed(checks):
+        for later in reversed(check.parts):
+            after = verdicts[later]
+            unseen = (each for each in later.proves if each in verdicts and verdicts[each].state == "missing")
+            for earlier in unseen if after.is_answered else ():
+                verdicts[earlier] = _proved(earlier, after, is_same_task=earlier in check.parts) or verdicts[earlier]
+    return verdicts
+
+
+def _proved(earlier: Criterion, after: Verdict, is_same_task: bool) -> Verdict | None:
+    """Within one task, the unseen part shares the verdict on the part that was seen."""
+    names = {mistake.name for mistake in earlier.catalogue()}
+    is_its_mistake = bool(after.slips) and all(slip.mistake.name in names for slip in after.slips)
+    if not (after.is_plainly_right or is_its_mistake or is_same_task):
+        return None
+    proof = after.proof or after.attempt
+    return replace(
+        after, attempt=None, proof=proof, is_inferred=True, difference="", plot=None, is_scored=True, considered=()
+    )
+
+
+def with_prose(check: Check, verdicts: Verdicts, knows_the_names: bool, has_prose: bool) -> Verdicts:
+    """Under the student's own names, choices and constants are in their words, which a person reads."""
+    is_by_value = any(verdicts[part].is_by_value and verdicts[part].is_scored for part in check.parts)
+    is_answered = any(verdicts[part].is_answered for part in check.parts)
+    absent = [criterion for criterion in check.criteria if verdicts[criterion].state == "missing"]
+    verdicts = dict(verdicts)
+    if check.one_is_enough and is_answered and (is_by_value or not knows_the_names):
+        verdicts |= {criterion: replace(verdicts[criterion], is_scored=False) for criterion in absent}
+    if is_by_value or (not knows_the_names and (has_prose or is_answered)):
+        verdicts |= {criterion: Verdict("in prose") for criterion in absent if criterion.may_be_in_prose}
+    return verdicts

@@ -1,0 +1,96 @@
+"""Before any answer is chosen: which values are right for which answer, and so where each task's code is."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import TypeGuard
+
+from riskgrader.marking.context import Context
+from riskgrader.marking.criteria import Check, Criterion, Suite
+from riskgrader.marking.labels import Vocabulary
+from riskgrader.marking.leaves import Distinct, Leaf
+from riskgrader.marking.matches import Matches
+from riskgrader.marking.scene import Owner, Scene, Section
+from riskgrader.marking.searching import Searcher, series_of
+from riskgrader.marking.verdicts import Verdict
+from riskgrader.prose.outline import NOWHERE, Position
+from riskgrader.runner.plain import Column
+
+Seen = Mapping[Criterion, Sequence[Leaf]]
+
+
+def survey(suite: Suite, context: Context) -> dict[Criterion, Sequence[Leaf]]:
+    """Where each answer's right value was seen. The scene is told, so that none is taken for another's mistake."""
+    scene = context.scene
+    assert scene
+    sought = [(check.task_id, part) for check in suite.checks for part in check.parts if _is_searched_for(part)]
+    terms = suite.terms(context.market, context.settings) if suite.terms else ()
+    scene.vocabulary = Vocabulary(terms, [field for _, answer in sought for field in answer.as_searched.fields])
+    seen: dict[Criterion, Sequence[Leaf]] = {}
+    for task, answer in sought:
+        searcher, leaves = Searcher(answer, context, task), list[Leaf]()
+        for field in searcher.fields:
+            for judged in searcher.right(field, needs_evidence=False):
+                candidate, explanation = judged.candidate, judged.judgement.explanation
+                if judged.judgement.is_typed or searcher.judge.is_commonplace(candidate) or not explanation:
+                    continue
+                leaves += candidate.leaves
+                if searcher.search.is_exclusive:
+                    copies = scene.copies(series_of(candidate)) if candidate.is_daily else []
+                    scene.claim({*candidate.distinct, *copies}, Owner(task, answer, field.key, explanation.recipe))
+        seen[answer] = leaves
+        if searcher.search.is_daily and searcher.search.is_exclusive and not leaves:
+            scene.unanswered[answer] = task
+    if scene.program:
+        infer_sections(suite.checks, seen, scene)
+    return seen
+
+
+def _is_searched_for(criterion: Criterion) -> TypeGuard[Matches]:
+    return isinstance(criterion, Matches) and bool(criterion.search)
+
+
+def claim(task: str, answer: Matches, verdict: Verdict, scene: Scene) -> None:
+    """So that no later task takes this answer, or a copy of it, for its own."""
+    if not verdict.attempt or not (answer.search and answer.search.is_exclusive):
+        return
+    searched = {field.key for field in answer.as_searched.fields}
+    for key, value in verdict.values.items():
+        theirs = [each for each in verdict.attempt.distinct if isinstance(value, Column) or _holds(each, value)]
+        if key in searched and not (verdict.is_plainly_right and isinstance(value, float)):
+            is_exact_enough = isinstance(value, Column) or verdict.attempt.is_named
+            scene.claim(
+                {*theirs, *(scene.copies(value) if is_exact_enough else ())}, Owner(task, answer, key, verdict.recipe)
+            )
+
+
+def _holds(distinct: Distinct, value: float) -> bool:
+    """In decimals or in percent, and rounded or not."""
+    held = distinct.value
+    return isinstance(held, float) and any(math.isclose(held, unit * value, rel_tol=0.05) for unit in (1, 100))
+
+
+def infer_sections(checks: Sequence[Check], seen: Seen, scene: Scene) -> None:
+    """If there are exercises, and labels do not head their code: there may be none, or each may follow it."""
+    agreement = Counter[bool]()
+    computes: dict[Position, dict[str, float]] = {}
+    taken: set[Leaf] = set()
+    for task, answer in ((check.task_id, part) for check in checks for part in check.parts if seen.get(part)):
+        assert isinstance(answer, Matches) and answer.search
+        is_exercise, is_shared = task in scene.exercises, answer.search.is_shared
+        leaves = [leaf for leaf in seen[answer] if is_shared or leaf not in taken]
+        if not is_shared and answer.search.is_exclusive:
+            taken.update(leaves)
+        if not leaves or (is_shared and not is_exercise):
+            continue
+        reported = [leaf for leaf in leaves if leaf.is_reported] or leaves
+        for leaf in reported if is_shared else [min(reported, key=lambda leaf: leaf.order)]:
+            here, section = computes.setdefault(scene.position(leaf.sighting), {}), task if is_exercise else ""
+            here[section] = max(here.get(section, 0), 1 if is_shared else 3)
+        if is_exercise and not is_shared:
+            agreement[any(scene.section(leaf.sighting, task) == Section.OWN for leaf in leaves)] += 1
+    outline = scene.outline
+    has_headings = sum(paragraph.is_label and paragraph.heading < 6 for paragraph in outline.paragraphs) >= 3
+    labels_mislead = agreement[False] >= max(agreement[True], 2 if has_headings else 1)
+    if labels_mislead or (not outline.labelled and outline.exercises_begin != NOWHERE):
+        scene.infer_sections(computes)
