@@ -20,7 +20,12 @@ def lagged_correlations(series: Floats, lags: int = 20) -> Floats:
 
 def ljung_box(series: Floats, lags: int = 10) -> tuple[float, float]:
     """The statistic and p-value for the null that the first `lags` autocorrelations are all zero."""
-    days = len(series)
-    terms = autocorrelations(series, lags) ** 2 / (days - np.arange(1, lags + 1))
-    statistic = float(days * (days + 2) * terms.sum())
+    statistic = float(ljung_box_statistics(series, lags)[-1])
     return statistic, float(chdtrc(lags, statistic))
+
+
+def ljung_box_statistics(series: Floats, most_lags: int) -> Floats:
+    """For one lag, for two, and so on."""
+    days = len(series)
+    terms = autocorrelations(series, most_lags) ** 2 / (days - np.arange(1, most_lags + 1))
+    return np.asarray(days * (days + 2) * terms.cumsum())

@@ -31,9 +31,10 @@ def _securities(market: Market) -> list[Term]:
     return terms
 
 
+_NOT_A_SUBSCRIPT = r"(?<!sigma.)(?<!\u03c3.)(?<!\b[a-z].)(?<!time.)(?<!\{)"  # As the t in sigma_t is.
 _DISTRIBUTIONS = (
     Term("dist", "normal", r"normal(?!i[sz])|gauss"),
-    Term("dist", "t", rf"student|{_word('t')}"),
+    Term("dist", "t", rf"student|{_NOT_A_SUBSCRIPT}{_word('t')}"),
     Term("dist", "skewt", r"skew(?!ness)"),
 )
 

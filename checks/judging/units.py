@@ -1,14 +1,15 @@
 """Under the student's own names, VaR may be in percent, in money or negative, if it is used consistently."""
 
 import math
-from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
-from riskgrader.authoring import Column, Context
+from riskgrader.authoring import Column, Context, Run, remembered_with_first
 from riskgrader.authoring.extending import DAILY, is_flags
 
 VOLATILITY_UNITS = [unit * days**0.5 for unit in (1, 100) for days in (1, 252, 250)]  # It may well be annualised.
+_SAMPLED_EVERY = 30
 _MOST_VIOLATIONS = 0.2  # No VaR in the right units is broken more often.
 
 
@@ -32,20 +33,30 @@ def notes_value(context: Context) -> float:
 
 def is_consistent(context: Context, series: Column) -> bool:
     """False if it is compared with returns, and never in such a way that violations are rare but do happen."""
-    rates = [float(np.nanmean(flags.values[-len(series) // 2 :])) for flags in _comparisons(context, series)]
+    shape = _shape(series)
+    compared = (flags for other, flags in _comparisons(context.run) if (np.abs(other - shape) < 1e-6).all())
+    rates = [float(np.nanmean(flags.values[-len(series) // 2 :])) for flags in compared]
     return not rates or any(0 < min(rate, 1 - rate) < _MOST_VIOLATIONS for rate in rates)
 
 
-def _comparisons(context: Context, series: Column) -> Iterator[Column]:
-    """The result of each comparison that has a multiple of this series on one side."""
-    ending, is_waiting = series.values[-DAILY:], False
-    for sighting in (sighting for sighting in context.run.sightings if sighting.site.how == "compared"):
+def _shape(series: Column) -> Any:
+    """The same for a series and its multiples."""
+    return series.values[-DAILY::_SAMPLED_EVERY] / series.values[-1]
+
+
+@remembered_with_first
+def _comparisons(run: Run) -> list[tuple[Any, Column]]:
+    """The shape of each series on either side of a comparison, with the comparison's result."""
+    found: dict[object, tuple[Any, Column]] = {}
+    sides: list[Column] = []
+    for sighting in (sighting for sighting in run.sightings if sighting.site.how == "compared"):
         held = sighting.value
         for seen in held.values() if isinstance(held, dict) else [held]:
-            if not isinstance(seen, Column) or len(seen) < DAILY:
-                is_waiting &= not isinstance(seen, float)  # Against a number, it is only a check of its sign.
-            elif is_flags(seen):
-                yield from [seen] * is_waiting
-                is_waiting = False
-            elif np.allclose(seen.values[-DAILY:] / seen.values[-1], ending / ending[-1]):
-                is_waiting = True
+            if isinstance(seen, float):  # Against a number, it is only a check of its sign.
+                sides.clear()
+            elif isinstance(seen, Column) and len(seen) >= DAILY and is_flags(seen):
+                found |= {(side.values.base, seen.values.base): (_shape(side), seen) for side in sides}
+                sides.clear()
+            elif isinstance(seen, Column) and len(seen) >= DAILY:
+                sides.append(seen)
+    return list(found.values())

@@ -16,6 +16,7 @@ CONSTANT_MEAN = Mistake(
     ],
     credit=0.5,
     traits=Trait.COMMON,
+    where=r"arch_model\((?!\s*$)",
 )
 FIT_ON_DECIMALS = Mistake(
     "fit-on-decimals",

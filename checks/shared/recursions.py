@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from riskgrader.authoring import Changes, Column, Mistake, Recipe, Trait, Values
+from riskgrader.authoring import Changes, Column, Evidence, Mistake, Recipe, Trait
 
 _DAYS = 600  # The last so many.
 _EXACT = 1e-6
@@ -41,28 +41,28 @@ def read_recursion(series: Column, returns: Column) -> Recursion | None:
     return None
 
 
-def _recursion_in(recipe: Recipe, got: Values) -> Recursion | None:
-    series = got.get("var") or got.get("sigma")
+def _recursion_in(recipe: Recipe, evidence: Evidence) -> Recursion | None:
+    series = evidence.got.get("var") or evidence.got.get("sigma")
     returns = recipe.step("returns")
     return read_recursion(series, returns()) if isinstance(series, Column) and returns else None
 
 
-def _other_shock(recipe: Recipe, got: Values) -> Changes | None:
-    found = _recursion_in(recipe, got)
+def _other_shock(recipe: Recipe, evidence: Evidence) -> Changes | None:
+    found = _recursion_in(recipe, evidence)
     is_usual = not found or (found.level, found.shock) == ("variance", "squared return")
     return None if is_usual or not found else {"level": found.level, "shock": found.shock}
 
 
-def _same_day(recipe: Recipe, got: Values) -> Changes | None:
-    return {} if (found := _recursion_in(recipe, got)) and found.lag == 0 else None
+def _same_day(recipe: Recipe, evidence: Evidence) -> Changes | None:
+    return {} if (found := _recursion_in(recipe, evidence)) and found.lag == 0 else None
 
 
-def _two_days_back(recipe: Recipe, got: Values) -> Changes | None:
-    return {} if (found := _recursion_in(recipe, got)) and found.lag == 2 else None
+def _two_days_back(recipe: Recipe, evidence: Evidence) -> Changes | None:
+    return {} if (found := _recursion_in(recipe, evidence)) and found.lag == 2 else None
 
 
-def _other_weights(recipe: Recipe, got: Values) -> Changes | None:
-    found = _recursion_in(recipe, got)
+def _other_weights(recipe: Recipe, evidence: Evidence) -> Changes | None:
+    found = _recursion_in(recipe, evidence)
     return {"memory": max(found.memory, 0)} if found else None
 
 

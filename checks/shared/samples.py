@@ -34,7 +34,9 @@ def _returns(sample: Sample) -> Column:
     source = sample.source
     column = source.returns(sample.ticker) if isinstance(source, Market) else source[np.isfinite(source.values)]
     column = column[slice(*sample.rows)]
-    values = {0: np.asarray, 1: np.expm1, -1: np.log1p}[sample.simple](column.values)
+    values = column.values
+    if sample.simple:
+        values = np.expm1(values) if sample.simple > 0 else np.log1p(values)
     return column.holding(sample.unit * (values - values.mean() * sample.demeaned))
 
 

@@ -29,6 +29,11 @@ def correlations(context: Context) -> list[Autocorrelation]:
     return [replace(squared, transform=t, pairwise=p) for t in ("squares", "plain values") for p in (False, True)]
 
 
+def squares(context: Context) -> list[Fitting]:
+    """They may be seen only on their way into a test."""
+    return [Fitting(context.market, context.settings.security, dist="t", residuals="squared")]
+
+
 MISTAKES = [*RESIDUALS, SIGMA_EARLY, SIGMA_LATE, *FITTING]
 Z = from_fit(
     "z",
@@ -38,7 +43,7 @@ Z = from_fit(
     MISTAKES,
     copied=COPIED_PARAMETERS,
     is_reused=True,
-    search=Search("standardised residuals", is_daily=True, where=is_taken_up),
+    search=Search("standardised residuals", is_daily=True, where=is_taken_up, also=squares),
 )
 DIAGNOSTICS = Matches(
     "",

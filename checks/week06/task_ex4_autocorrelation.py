@@ -97,6 +97,7 @@ PARTIAL = Mistake(
     [{"partial": method} for method in ("ywadjusted", "ywm")],
     credit=0.5,
     traits=Trait.ALONE,
+    where=r"pacf\(",
 )
 MISTAKES = [NOT_SQUARED, PARTIAL, SQUARED_AFTERWARDS, TOO_FEW_LAGS, OTHER_SERIES]
 

@@ -65,6 +65,7 @@ WINDOW_HOLDS_TODAY = Mistake(
     "The window for day t must stop at day t - 1. A pandas rolling window ends on its own row.",
     [{"lag": -1}, {"lag": -1, "extra_days": 1}],
     traits=Trait.COMMON,
+    where=r"\.rolling\(",
 )
 INTERPOLATED = Mistake(
     "interpolated-quantile",
@@ -74,6 +75,7 @@ INTERPOLATED = Mistake(
     [{"rule": "linear"}, {"rule": "midpoint"}],
     credit=0.75,
     traits=Trait.COMMON,
+    where=r"(quantile|percentile)\(",
 )
 OTHER_RANK = Mistake(
     "other-order-statistic",

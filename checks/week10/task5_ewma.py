@@ -69,6 +69,7 @@ ABOUT_OWN_MEAN = Mistake(
     "The course's EWMA is a weighted average of squared returns, with the mean taken as zero.",
     [{"about_own_mean": True}],
     credit=0.5,
+    where=r"\.(std|var)\(",
 )
 EWMA_MISTAKES = (*ANY_RECURSION, OTHER_LAMBDA, WEIGHTS_DO_NOT_SUM, ABOUT_OWN_MEAN, LESS_MEAN, CONSTANT_FACTOR)
 

@@ -86,7 +86,7 @@ T_FIT = Mistake(
     "The task asks for the normal model, in both the fit and the quantile.",
     [{"dist": "t"}, {"dist": "t", "t_quantile": "standardised"}],
     credit=0.5,
-    traits=Trait.OTHER_WORK | Trait.HABIT,  # It is a natural extra.
+    traits=Trait.MAY_BE_EXTRA,
 )
 RAW_T_QUANTILE = Mistake(
     "unstandardised-t-quantile",

@@ -179,7 +179,8 @@ MISTAKES = (
         "Compare two log-likelihoods, as the coverage test does.",
         [{"is_pearsons": True, "is_corrected": is_corrected} for is_corrected in (True, False)],
         credit=0.5,
-        traits=Trait.OTHER_WORK,
+        traits=Trait.MAY_BE_EXTRA,
+        where=r"chi2_contingency\(",
     ),
     Mistake(
         "continuity-correction",

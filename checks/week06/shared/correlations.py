@@ -9,7 +9,7 @@ from statsmodels.tsa.stattools import pacf
 from riskgrader.authoring import Column, Field, Run, Tolerance, Values
 from riskgrader.checks.judging.reading import first_lags
 from riskgrader.checks.week06.shared.fitting import Fitting
-from riskgrader.reference.diagnostics import autocorrelations, lagged_correlations, ljung_box
+from riskgrader.reference.diagnostics import autocorrelations, lagged_correlations, ljung_box_statistics
 
 LAGS = 20
 TESTED_LAGS = (5, 10, 12, 15, 20, 25, 30, 40, 50)
@@ -30,7 +30,8 @@ class Autocorrelation(Fitting):
         correlations = (lagged_correlations if self.pairwise else autocorrelations)(transformed, self.lags)
         if self.partial:
             correlations = pacf(transformed, self.lags, method=self.partial)[1:]
-        statistics = {f"Ljung-Box {lags}": ljung_box(transformed, lags)[0] for lags in TESTED_LAGS if not self.pairwise}
+        tests = [] if self.pairwise or self.partial else ljung_box_statistics(transformed, TESTED_LAGS[-1]).tolist()
+        statistics = {f"Ljung-Box {lags}": tests[lags - 1] for lags in TESTED_LAGS if tests}
         at_lags = {f"lag {lag}": float(correlations[lag - 1] ** self.power) for lag in range(1, self.lags + 1)}
         return {"acf": Column(correlations**self.power), **statistics, **at_lags}
 

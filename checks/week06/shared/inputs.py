@@ -39,10 +39,14 @@ def read_fits(answer: Matches, context: Context, right: Sequence[Recipe]) -> Ite
     readings = (_read(made, context.market) for made in fits_made(context.run)[:_MOST_FITS])
     distinct = {(*reading.steps.values(), reading.fit.loglikelihood): reading for reading in readings if reading}
     for reading in distinct.values() if bases else ():
-        nearest = min(bases, key=lambda base: len(_slips(reading, base)))
-        slips = _slips(reading, nearest)
-        if slips and all(slip.mistake.name in known for slip in slips):
-            yield slips, replace(nearest, **reading.steps, made=(reading.fit, reading.returns))
+        slips = {base: _slips(reading, base) for base in bases}
+        fewest = min(map(len, slips.values()))
+        nearest = (base for base in bases if fewest and len(slips[base]) == fewest)
+        made = (reading.fit, reading.returns)
+        # Right recipes may differ in steps that come after the fit.
+        for recipe, base in {replace(base, **reading.steps, made=made): base for base in [*nearest][::-1]}.items():
+            if all(slip.mistake.name in known for slip in slips[base]):
+                yield slips[base], recipe
 
 
 def _slips(reading: Reading, asked: Fitting) -> tuple[Slip, ...]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from riskgrader.authoring import Changes, Evidence, Mistake, Trait
+from riskgrader.authoring import Changes, Evidence, Mistake, Recipe, Trait
 from riskgrader.checks.judging.fits import fits_made, is_multiple
 from riskgrader.checks.shared.fit_mistakes import (
     CONSTANT_MEAN,
@@ -52,7 +52,7 @@ def _with_or_without_z(*ways: Changes) -> list[Changes]:
 OTHER_DISTRIBUTION = Mistake(
     "other-distribution",
     "method",
-    'comes from a fit with dist="{dist}"',
+    'comes from a fit with dist="{dist}", not "{asked[dist]}"',
     "Check which distribution this fit was given, and which fit you read the answer from.",
     _other_distributions,
     traits=Trait.OTHER_WORK,
@@ -168,7 +168,8 @@ MOVING_WINDOW = Mistake(
     "is the standard deviation of the last {moving_window} returns, and not the model's volatility",
     "A fitted model has its own `conditional_volatility`.",
     [{"moving_window": days} for days in (5, 10, 20, 21, 22, 25, 30, 50, 60, 63, 90, 100, 250, 252)],
-    traits=Trait.ALONE | Trait.OTHER_WORK,
+    traits=Trait.ALONE | Trait.MAY_BE_EXTRA,
+    where=r"\.rolling\(",
 )
 VOLATILITY = (SIGMA_IN_PERCENT, SIGMA_RESCALED, VARIANCE, ROOTED_TWICE, SIGMA_EARLY, SIGMA_LATE)
 
@@ -222,7 +223,21 @@ WHOLE_FIT = (
     *FITTING,
 )
 
+
+def _after_a_right_fit(recipe: Recipe, evidence: Evidence) -> Changes | None:
+    """Every fit by arch has been tried by now, so the slip is in what was done with the right one."""
+    run = evidence.run
+    return {} if run and not run.may_fit_unseen and isinstance(recipe, Fitting) and recipe.may_be_in(run) else None
+
+
 PERSISTENCE = (
+    Mistake(
+        "persistence-not-the-sum",
+        "method",
+        "is not alpha + beta of any of your fits, although the fit that it needs is right",
+        "Take alpha and beta from that one fit, by their names, and add only those two.",
+        shows_in=_after_a_right_fit,
+    ),
     Mistake(
         "persistence-formula",
         "method",

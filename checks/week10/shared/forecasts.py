@@ -71,7 +71,7 @@ class Historical(Forecast):
     last_days: int = 0  # Forecast only so many.
 
     def glimpse(self) -> Self:
-        return (self.span == "rolling" and self.changed({"last_days": 4})) or self
+        return (self.span == "rolling" and abs(self.lag) <= 1 and self.changed({"last_days": 4})) or self
 
     def path(self) -> Floats:
         returns, window = self.returns().values, self.window + self.extra_days

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
-from riskgrader.authoring import Changes, Mistake, Recipe, Tolerance, Values, generated, labelled
+from riskgrader.authoring import Changes, Evidence, Mistake, Recipe, Tolerance, generated, labelled
 from riskgrader.checks.judging.properties import ZERO_LOG_ZERO
 from riskgrader.checks.week10.shared.backtests import Violations
 from riskgrader.reference.backtest import chi_squared_p_value
@@ -74,6 +74,7 @@ DEGREES_OF_FREEDOM = Mistake(
     "Count how many more free probabilities the alternative has than the null.",
     [{"degrees_of_freedom": 2}, {"degrees_of_freedom": 3}],
     credit=0.5,
+    where=r"chi2\.(sf|cdf|pdf)\(",
 )
 LOWER_TAIL = Mistake(
     "p-value-from-lower-tail",
@@ -82,6 +83,7 @@ LOWER_TAIL = Mistake(
     "Large statistics count against the null, so the p-value is the chance of one at least this large.",
     [{"tail": "lower"}],
     credit=0.5,
+    where=r"chi2\.(sf|cdf|pdf)\(",
 )
 SCALED_P_VALUE = Mistake(
     "p-value-rescaled",
@@ -98,14 +100,15 @@ OTHER_CURVE = Mistake(
     "The statistic is chi-squared under the null, and a p-value is the area under that curve beyond it.",
     [{"curve": curve} for curve in OTHER_CURVES],
     credit=0.5,
+    where=r"chi2\.(sf|cdf|pdf)\(",
 )
 
 
-def departs_at(key: str, after: Sequence[str]) -> Callable[[Recipe, Values], Changes | None]:
+def departs_at(key: str, after: Sequence[str]) -> Callable[[Recipe, Evidence], Changes | None]:
     """For an answer whose `after` values are there and right, and whose next one is not."""
 
-    def shows_in(recipe: Recipe, got: Values) -> Changes | None:
-        right = recipe.values()
+    def shows_in(recipe: Recipe, evidence: Evidence) -> Changes | None:
+        got, right = evidence.got, recipe.values()
         agree = {name: _NEAR.accepts(got[name], right[name]) for name in got.keys() & right.keys()}
         earlier = [agree[name] for name in after if name in agree]
         return {} if earlier and all(earlier) and not agree.get(key, True) else None

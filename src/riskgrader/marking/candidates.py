@@ -1,8 +1,10 @@
 """The values that may be one answer: those that its name held, and any other of the same form."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+
+import numpy as np
 
 from riskgrader.marking.context import Context
 from riskgrader.marking.fields import Field, Values
@@ -55,15 +57,16 @@ def unnamed(field: Field, distinct: Distinct, leaves: Sequence[Leaf], unit: floa
     return Candidate([field], values, best.code, [best.sighting], values_in, leaves, (distinct,), unit=unit)
 
 
-def daily(answer: Matches, context: Context, expected: Column) -> list[Candidate]:
+def daily(answer: Matches, context: Context, expected: Sequence[Column]) -> list[Candidate]:
     """Each series of days, in the accepted unit that brings it nearest to the expected size."""
     search, scene = answer.search, context.scene
     assert search and scene
     units = search.units_in(context)
+    sizes = {round(math.log10(np.nanmean(np.abs(each.values)))): each for each in reversed(expected)}.values()
     found = []
     for distinct in scene.leaves.daily:
         if leaves := [leaf for leaf in distinct.leaves if search.allows(leaf, context)]:
-            for unit in _likely_units(typical_ratio(distinct.series, expected), units):
+            for unit in _likely_units([typical_ratio(distinct.series, each) for each in sizes], units):
                 if unit != 1 and search.is_consistent and not search.is_consistent(context, distinct.series):
                     # Minus a VaR is its threshold, in any units.
                     unit = math.copysign(1, unit) if all(leaf.is_reported for leaf in leaves) else 1
@@ -71,16 +74,16 @@ def daily(answer: Matches, context: Context, expected: Column) -> list[Candidate
     return list(filter(None, found))
 
 
-def _likely_units(ratio: float, accepted: Sequence[float]) -> list[float]:
+def _likely_units(ratios: Sequence[float], accepted: Sequence[float]) -> list[float]:
     """Nearest first. There may be several, as a year has 250 days or 252."""
-    signed = [unit for unit in accepted if unit * ratio > 0]
-    near = sorted((unit for unit in signed if 0.6 < ratio / unit < 1.6), key=lambda unit: abs(math.log(ratio / unit)))
-    return near[:2] or [math.copysign(1, ratio) if signed else 1.0]
+    distances = {unit: abs(math.log(ratio / unit)) for ratio in ratios for unit in accepted if 0.6 < ratio / unit < 1.6}
+    is_signed = any(unit * ratios[-1] > 0 for unit in accepted)
+    return sorted(distances, key=distances.__getitem__)[:3] or [math.copysign(1, ratios[-1]) if is_signed else 1.0]
 
 
-def merged(candidates: Sequence[Candidate], preference: Callable[[Candidate], tuple[object, ...]]) -> Candidate:
-    """One value, seen in several forms. It is read from the preferred one."""
-    best = max(candidates, key=preference)
+def merged(candidates: Sequence[Candidate], expected: Column | None) -> Candidate:
+    """One value, seen in several forms. It is read from the one that later answers can best be worked out from."""
+    best = max(candidates, key=lambda candidate: _plainness(candidate, expected))
     leaves = [leaf for candidate in candidates for leaf in candidate.leaves]
     return replace(best, leaves=leaves, distinct=[each for candidate in candidates for each in candidate.distinct])
 
@@ -102,8 +105,7 @@ def joined(parts: Sequence[Candidate], fields: Sequence[Field]) -> Candidate:
     )
 
 
-def is_whole_and_plain(candidate: Candidate, expected: Value | None) -> tuple[bool, ...]:
-    """A preference for the form that later answers can best be worked out from."""
+def _plainness(candidate: Candidate, expected: Value | None) -> tuple[bool, ...]:
     leaf = candidate.leaves[0]
     if not (isinstance(leaf.value, Column) and isinstance(expected, Column)):
         return (any(each.sighting.site.name for each in candidate.leaves),)

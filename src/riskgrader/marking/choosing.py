@@ -51,6 +51,8 @@ class Version(Generic[Held]):
     passes: bool  # It would cost no marks.
     reported_in: tuple[int, ...] = ()  # The steps that report it.
     is_meant_beyond_doubt: bool = True  # False if only its place says that it is meant as this answer.
+    doubt: str = ""  # Why a person must look, should it be chosen.
+    is_under_a_heading: bool = True  # False if its section was only inferred.
     is_borrowed: bool = False  # Another task computes it too.
 
 
@@ -87,10 +89,10 @@ def choose(versions: Sequence[Version[Held]]) -> Chosen[Held] | None:
     if not best.standing.is_labelled_truly:
         return Chosen(best, others, MISLABELLED)
     if best.passes:
-        return Chosen(best, others)
-    rivals = level if best.is_meant_beyond_doubt else [*level, *filter(_is_reported_for_itself, others)]
+        return Chosen(best, others, best.doubt)
+    rivals = level if best.is_meant_beyond_doubt else [*level, *(other for other in others if _is_a_rival(other, best))]
     rival = next((version for version in rivals if version.passes), None)
-    return Chosen(best, others, UNCLEAR if rival else "", rival)
+    return Chosen(best, others, UNCLEAR if rival else best.doubt, rival)
 
 
 def _carried_on(level: list[Version[Held]]) -> list[Version[Held]]:
@@ -99,6 +101,8 @@ def _carried_on(level: list[Version[Held]]) -> list[Version[Held]]:
     return [version for version in level if max(version.reported_in, default=0) > all_reported]
 
 
-def _is_reported_for_itself(version: Version[Held]) -> bool:
+def _is_a_rival(version: Version[Held], best: Version[Held]) -> bool:
+    """A value that another task reports for itself does not contest what this task's own section shows."""
     standing = version.standing
-    return standing.is_reported and standing.is_labelled_truly and standing.is_current and not version.is_borrowed
+    is_for_another_task = version.is_borrowed and best.standing.is_shown_here and best.is_under_a_heading
+    return standing.is_reported and standing.is_labelled_truly and standing.is_current and not is_for_another_task

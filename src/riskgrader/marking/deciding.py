@@ -11,8 +11,9 @@ from riskgrader.marking.findings import verdict_on
 from riskgrader.marking.judging import Judge
 from riskgrader.marking.leaves import Leaf
 from riskgrader.marking.matches import Matches
+from riskgrader.marking.recipes import Recipe
 from riskgrader.marking.searching import Searcher
-from riskgrader.marking.verdicts import DEPENDS, Considered, Fault, Verdict, missing
+from riskgrader.marking.verdicts import DEPENDS, Candidate, Considered, Fault, Verdict, missing
 from riskgrader.marking.versions import AnswerVersion, Reading
 
 Choice = Chosen[Reading]
@@ -65,12 +66,17 @@ def _goes_with(part: Choice, main: Choice) -> bool:
     if part.version.passes:
         return True
     is_as_well_placed = mine.is_reported >= theirs.is_reported and mine.section >= theirs.section
-    if mine.is_explained and mine.is_for_this_task and mine.is_computed:
+    is_telling = part.version.held.is_called or not _is_a_count(part.version.held.candidate)
+    if mine.is_explained and mine.is_for_this_task and mine.is_computed and is_telling:
         return is_as_well_placed
     # Anything less must be presented as part of the same result.
     leaves, others = (chosen.version.held.candidate.leaves for chosen in (part, main))
     is_beside = any(_are_side_by_side(leaf, other) for leaf in leaves[:20] for other in others[:20])
     return is_as_well_placed and is_beside and part.version.held.is_called
+
+
+def _is_a_count(candidate: Candidate) -> bool:
+    return all(isinstance(value, float) and value.is_integer() for value in candidate.values.values())
 
 
 def _are_side_by_side(first: Leaf, second: Leaf) -> bool:
@@ -122,7 +128,7 @@ def _is_from_a_sweep(searcher: Searcher, version: AnswerVersion) -> bool:
     return bool(reported) and version.passes and not version.held.candidate.has_series
 
 
-def _right_recipes(chosen: Choice) -> list:  # type: ignore[type-arg]
+def _right_recipes(chosen: Choice) -> list[Recipe]:
     """Where the task leaves a choice, such as the security, every right one that stands as well as the chosen one."""
     best = chosen.version.standing
     level = (each for each in (chosen.version, *chosen.others) if each.standing.is_shown_here == best.is_shown_here)

@@ -55,7 +55,7 @@ class Excerpts:
             starts.append([*self._dependencies.at([self._program.statements[cause.statement].start]), *raised])
         rivals = (each.candidate for each in verdict.considered if each.is_rival)
         for candidate in filter(None, (verdict.attempt or verdict.proof, *rivals)):
-            starts += map(self._calls, self._sightings(candidate))
+            starts += (start for seen in self._sightings(candidate) for start in self._from(seen))
         if verdict.evidence:
             starts += map(self._calls, verdict.evidence)
         if not starts:  # A function or a typed word is where its name was last set.
@@ -72,6 +72,13 @@ class Excerpts:
         reported = [leaf.sighting for leaf in candidate.leaves if leaf.is_reported]
         best = max(reported, key=lambda seen: (scene.section(seen, self._context.task), -seen.order), default=None)
         return [*filter(None, [best]), *candidate.sightings[:3]]
+
+    def _from(self, sighting: Sighting) -> list[Sequence[Unit]]:
+        """What a loop fills is seen at the loop's head, and is set in its body."""
+        calls = self._calls(sighting)
+        filled = (sighting.site.label, None)
+        inside = (unit for unit in self._dependencies.units if calls and calls[-1] in unit.around)
+        return [calls, *([*calls, unit] for unit in inside if overlaps(filled, unit.stores))]
 
     def _calls(self, sighting: Sighting) -> list[Unit]:
         if calls := self._dependencies.at(sighting.lines):

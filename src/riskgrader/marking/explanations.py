@@ -12,7 +12,7 @@ from riskgrader.marking.chance import how_many_like
 from riskgrader.marking.fields import Field, Values, is_flat
 from riskgrader.marking.general_slips import alterations
 from riskgrader.marking.recipes import UNCOMPUTABLE, Evidence, Mistake, Recipe, Slip, SlipKey, Trait, apply, slips_of
-from riskgrader.marking.tolerance import Tolerance, half_unit
+from riskgrader.marking.tolerance import Tolerance, Value, half_unit
 from riskgrader.marking.verdicts import Candidate
 from riskgrader.runner.plain import Column, Floats
 
@@ -69,20 +69,25 @@ class Table:
     def near(self, candidate: Candidate) -> tuple[Tier, int]:
         """The explanations that may give it, and how many could as well have matched."""
         field = next(field for field in candidate.fields if field.key in candidate.values)
-        if not isinstance(value := candidate.values[field.key], float):
-            return self.explanations, 1
-        wanted = self._column(field.key)
+        value, wanted = _first(candidate.values[field.key]), self._column(field.key)
         tried = how_many_like(value, wanted)
         if len(candidate.values) > 1 or not math.isfinite(value):
             return self.explanations, tried
         reach = 2 * field.tolerance.reach(value) + half_unit(value)
-        return [self.explanations[at] for at in np.flatnonzero(np.abs(wanted - value) <= reach)], tried
+        return [self.explanations[at] for at in np.flatnonzero(np.abs(wanted - value) <= reach).tolist()], tried
 
     def _column(self, key: str) -> Floats:
         if key not in self._columns:
             values = (explanation.values.get(key) for explanation in self.explanations)
-            self._columns[key] = np.array([value if isinstance(value, float) else np.nan for value in values])
+            self._columns[key] = np.array(list(map(_first, values)))
         return self._columns[key]
+
+
+def _first(value: Value | None) -> float:
+    """A short series is looked up by its first value."""
+    if isinstance(value, Column):
+        return float(value.values[0]) if len(value) else math.nan
+    return math.nan if value is None else float(value)
 
 
 def mistaken(

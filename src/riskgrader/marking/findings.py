@@ -8,6 +8,7 @@ from riskgrader.marking import tolerance
 from riskgrader.marking.explanations import Explanation
 from riskgrader.marking.fields import Field, Values, is_junk
 from riskgrader.marking.judging import Judge, Judgement
+from riskgrader.marking.recipes import Evidence
 from riskgrader.marking.symptoms import symptom
 from riskgrader.marking.verdicts import Candidate, Fault, Verdict
 
@@ -32,7 +33,9 @@ def _unexplained(verdict: Verdict, judge: Judge) -> Verdict:
     refused = judge.context.refused
     is_no_attempt = bool(refused) or is_junk(verdict.values, judge.right[0].values)
     recipes = [each.recipe for each in (*judge.following, *judge.right) if each.values]
-    found = None if is_no_attempt else symptom(judge.answer.mistakes, recipes, verdict.values)
+    found = (
+        None if is_no_attempt else symptom(judge.answer.mistakes, Evidence(verdict.values, recipes, judge.context.run))
+    )
     fault = found or judge.answer.otherwise
     if refused:
         diagnosis = f"is not right, and cannot be judged by `{refused[0]}`, which holds no real attempt"

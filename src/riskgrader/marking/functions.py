@@ -129,7 +129,9 @@ class Function(Criterion):
             return False
         expected = probe.recipes(self.examples[0])[0].values()
         fixed = (f for f in self.fields if f.judged and f.key in first and f.key in second)
-        return is_junk(first, expected) or any(Known(first).gives([field], second) for field in fixed)
+        return is_junk(first, expected) or any(
+            tolerance.are_equal(first[field.key], second[field.key]) for field in fixed
+        )
 
     def _probe(self, context: Context) -> "Probe":
         """Calls with the form of input that the function is written for."""
@@ -184,7 +186,7 @@ class Function(Criterion):
         if ignored and (got := probe.values(course)):
             faults, slips = self._explained([Evidence(got, probe.recipes(course))], probe)
             return [ignored, *(faults or [UNNAMED])], slips
-        found = (symptom(self.mistakes, piece.bases, piece.got) for piece in evidence)
+        found = (symptom(self.mistakes, piece) for piece in evidence)
         return list(filter(None, found))[:1], ()
 
     def _has_typed_settings(self, probe: "Probe", course: Case) -> bool:

@@ -70,7 +70,7 @@ def _attempted(check: Check, verdicts: Verdicts, context: Context, is_mentioned:
         return ""
     if context.run.is_cut_short:
         return "The work computes more values than can be gathered"
-    found = [verdicts[part] for part in check.parts if verdicts[part].state != "missing"]
+    found = [verdicts[part] for part in check.parts if verdicts[part].state not in ("missing", "in prose")]
     if found:
         is_by_value = any(verdict.is_by_value for verdict in found)
         return "Part of the answer was found" if is_by_value and scene.reports_unowned_values(task) else ""

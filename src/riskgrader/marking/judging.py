@@ -11,8 +11,9 @@ from riskgrader.marking.context import Context
 from riskgrader.marking.explanations import Explanation, Table, Tier, altered, mistaken, simplest
 from riskgrader.marking.fields import Field, Values
 from riskgrader.marking.general_slips import ANOTHER_ANSWER, OTHER_DATAS_ANSWER
+from riskgrader.marking.leaves import DAILY
 from riskgrader.marking.matches import INCOMPLETE, Matches, is_incomplete
-from riskgrader.marking.recipes import Evidence, Known, Recipe, Slip
+from riskgrader.marking.recipes import Evidence, Known, Recipe, Slip, within_tolerance
 from riskgrader.marking.scene import Owner
 from riskgrader.marking.tolerance import are_equal
 from riskgrader.marking.verdicts import Candidate
@@ -20,6 +21,7 @@ from riskgrader.runner.plain import Column
 
 _MOST_REPLAYS = 3
 _ONLY_RIGHT = -1
+_CERTAIN = 1e-6
 _COMMONPLACE = 0.2
 _TOO_EXACT = 1e-3  # A count can stay the same by chance. A number that matches so exactly was typed.
 
@@ -151,10 +153,11 @@ class Judge:
         self, candidate: Candidate, tier: Tier, tried: int, rivals: int, matches: dict[Explanation, _Match]
     ) -> Tier:
         """The explanations that give the candidate's values, and not by chance. `matches` is filled in."""
+        fields = 1 if candidate.is_named or not rivals else len(self.answer.fields)
         for explanation in tier:
             if _gives(explanation, candidate.fields, candidate.values):
                 is_identified = not rivals and not explanation.slips
-                odds = 0 if is_identified else tried * max(rivals, 1) * _chance(candidate.values, explanation)
+                odds = 0 if is_identified else tried * max(rivals, 1) * fields * _chance(candidate.values, explanation)
                 matches[explanation] = self._match(candidate, explanation, odds)
                 if matches[explanation] is not _Match.CHANCE:
                     yield explanation
@@ -167,9 +170,11 @@ class Judge:
         if odds * _chance(candidate.values, explanation) ** _MOST_REPLAYS > 10 * BEYOND_CHANCE:
             return _Match.CHANCE  # No number of replays would be enough.
         value = next(iter(candidate.values.values()))
-        needs_no_replay = is_unmistakable(value) and not (explanation.slips and explanation.recipe.is_from_counts)
+        needs_no_replay = (
+            is_unmistakable(value) and odds < _CERTAIN and not (explanation.slips and explanation.recipe.is_from_counts)
+        )
         if needs_no_replay and not self.stands_still(candidate):
-            return _Match.REAL if odds < BEYOND_CHANCE else _Match.CHANCE
+            return _Match.REAL
         for number in range(_MOST_REPLAYS):
             if not (replay := self.context.replayed(number)):
                 break
@@ -226,7 +231,7 @@ class Judge:
         tickers = {each.recipe.step("ticker") for each in self.right}
         is_of_other_data = owner.recipe and owner.recipe.step("ticker") and owner.recipe.step("ticker") not in tickers
         mistake = OTHER_DATAS_ANSWER if is_of_other_data else ANOTHER_ANSWER
-        other = owner.answer.title_of(owner.key, self.context.settings)
+        other = owner.answer.title_of(owner.field.key, self.context.settings)
         return Explanation(owner.recipe or Known(candidate.values), slips=(Slip(mistake, {"other": other}),))
 
     def _wrong_fields(self, candidate: Candidate) -> list[Field]:
@@ -241,7 +246,7 @@ class Judge:
         return next((owner for each in copies for owner in scene.owners(each) if not self.is_own(owner, field)), None)
 
     def is_own(self, owner: Owner, field: Field) -> bool:
-        return owner.answer is (self.answer.searched_for or self.answer) and owner.key == field.key
+        return owner.answer is (self.answer.searched_for or self.answer) and owner.field.key == field.key
 
 
 @lru_cache(maxsize=128)  # So that it is the same object each time, and its likenesses are remembered.
@@ -255,10 +260,9 @@ def _chance(got: Values, explanation: Explanation) -> float:
 
 
 def _gives(explanation: Explanation, fields: Sequence[Field], got: Values) -> bool:
-    if len(fields) > 1 or not isinstance(mine := got.get(fields[0].key), float):
+    mine = got.get(fields[0].key)
+    if len(fields) > 1 or mine is None or (isinstance(mine, Column) and len(mine) >= DAILY):
         return explanation.gives(fields, got)
-    # The commonest case by far, so it is done without the recipe.
-    theirs, within = explanation.values.get(fields[0].key), fields[0].tolerance
-    if not isinstance(theirs, float):
-        return False
-    return within.recognises(mine, theirs) if explanation.slips else within.accepts(mine, theirs)
+    # One number or a short series is by far the commonest case, so it is compared without the recipe.
+    theirs = explanation.values.get(fields[0].key)
+    return theirs is not None and within_tolerance(fields[0], mine, theirs, bool(explanation.slips))

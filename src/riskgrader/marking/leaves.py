@@ -18,6 +18,7 @@ Path = tuple[str | int, ...]
 DAILY = 240  # A series with fewer values is not one of days.
 _FEWEST_IN_A_SERIES = 4
 _MOST_AS_NUMBERS = 64
+_MOST_BY_POSITION = 12  # A longer sequence with no labels is one series, and not so many numbers.
 _MOST_LEAVES = 200_000
 
 
@@ -92,6 +93,9 @@ def _leaves(sighting: Sighting, held: Plain, path: Path, is_in_fit: bool) -> Ite
         return
     if isinstance(held, Column) and len(held) >= _FEWEST_IN_A_SERIES:
         yield Leaf(sighting, path, held, is_in_fit)
+        is_by_position = not held.labels or all(label.isdigit() for label in held.labels)
+        if is_by_position and len(held) > _MOST_BY_POSITION:
+            return
     for key, part in _parts(held):
         yield from _leaves(sighting, part, (*path, key), is_in_fit or isinstance(held, Fitted))
 
@@ -139,7 +143,8 @@ class Leaves:
 
     @cached_property
     def short(self) -> list[Distinct]:
-        return [distinct for distinct in self._series if len(distinct.series) < DAILY]
+        short = (distinct for distinct in self._series if len(distinct.series) < DAILY)
+        return [distinct for distinct in short if len(set(distinct.series.values.tolist())) > 2]
 
     @property
     def every(self) -> list[Distinct]:

@@ -14,12 +14,17 @@ from riskgrader.marking.scene import Scene, Section
 class Placing:
     leaves: Sequence[Leaf]  # Those whose labels allow it to be this answer. If there are none, all of them.
     is_labelled_truly: bool
-    is_shown_here: bool
+    times_shown_here: int  # In the task's own section, by different lines or under different labels.
+    is_computed_here: bool
     is_reported: bool
     section: Section
     label_fit: int
     is_called: bool  # It is reported under a word for this quantity.
     is_a_variable: bool
+
+    @property
+    def is_shown_here(self) -> bool:
+        return self.times_shown_here > 0
 
     @property
     def height(self) -> tuple[bool, bool, bool, Section, int]:
@@ -48,11 +53,13 @@ class Placer:
         is_labelled_truly = bool(allowed) and not self._is_reported_as_another(leaves)
         leaves = allowed or leaves
         reported = [leaf for leaf in leaves if leaf.is_reported]
+        here = [leaf for leaf in leaves if scene.is_under(leaf.sighting, task)]
         section = max(scene.section(leaf.sighting, task) for leaf in reported or leaves)
         return Placing(
             leaves,
             is_labelled_truly,
-            is_shown_here=any(scene.is_under(leaf.sighting, task) for leaf in reported),
+            times_shown_here=len({(x.sighting.lines, x.sighting.captions, x.path) for x in here if x.is_reported}),
+            is_computed_here=bool(here),
             is_reported=bool(reported),
             section=section,
             label_fit=max(self.fit(leaf) or 0 for leaf in leaves),

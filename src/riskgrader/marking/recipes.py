@@ -113,6 +113,7 @@ class Trait(Flag):
     COMMON = auto()  # It is worth trying in threes.
     HIDES_MORE = auto()  # It is recognised from part of the answer, so a look-ahead may lie behind it.
     OTHER_WORK = auto()  # A later exercise asks for just this, so the value may not be meant as this answer.
+    MAY_BE_EXTRA = auto()  # Beside a right answer, it is an extra that the student chose to add.
     HABIT = auto()  # Once it has been made, a value that shows it again is not other work.
     WORKING = auto()  # Right work has this value too, on its way to the answer.
     PRESENTATION = auto()  # If it is made after the right answer was kept, it only shows that in other units.
@@ -132,9 +133,9 @@ class Mistake:
     excused_by: str = ""  # It costs nothing after the earlier mistake of this name.
     traits: Trait = Trait.NONE
     fitted: Callable[[Any, "Evidence"], Iterable[Changes]] | None = None  # Ways that are read off the student's work.
-    # For one that is known by a symptom, and not reproduced: given a right recipe and the student's values, the words
+    # For one that is known by a symptom, and not reproduced: given a right recipe and what the student got, the words
     # for its diagnosis, or None. It is tried only on an answer that nothing else explains.
-    shows_in: Callable[[Any, Values], Changes | None] | None = None
+    shows_in: Callable[[Any, "Evidence"], Changes | None] | None = None
     where: str = ""  # A regular expression for the line that makes it. It is marked if only one line fits.
 
     @property

@@ -37,7 +37,7 @@ class Owner:
 
     task: str
     answer: Any
-    key: str  # Of its field.
+    field: Field
     recipe: Recipe | None
 
 
@@ -53,7 +53,7 @@ class Scene:
         self.program, self.outline = program, outline or Outline(None, tasks)
         self.leaves, self.vocabulary = Leaves(run, first_replay), Vocabulary((), ())
         self.exercises = {task.id for task in tasks if task.group}
-        self.unanswered: dict[Any, str] = {}  # The series for which no right value was seen, with their tasks.
+        self.unanswered: dict[Any, str] = {}  # The answers for which no right value was seen, with their tasks.
         self._owners: dict[Distinct, list[Owner]] = defaultdict(list)
         self._called: dict[str, list[Distinct]] = {}
         self._positions: dict[Sighting, Position] = {}

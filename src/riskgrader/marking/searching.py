@@ -20,6 +20,7 @@ from riskgrader.marking.verdicts import Candidate
 from riskgrader.runner.plain import Column, Floats
 
 RELATED = 0.45  # The likeness of two securities' risk.
+ALIKE = 0.85  # Two attempts at one series are at least so alike.
 _MOST_WITH_TWO_MISTAKES, _MOST_WITH_ONE, _MOST_SERIES = 2, 8, 24
 
 
@@ -34,7 +35,7 @@ class Searcher:
     def __init__(self, answer: Matches, context: Context, task: str) -> None:
         assert answer.search and context.scene
         self.answer, self.search, self.context, self.scene = answer, answer.search, context, context.scene
-        self.judge = Judge(answer.as_searched, context)
+        self.task, self.judge = task, Judge(answer.as_searched, context)
         self.fields = [field for field in answer.as_searched.fields if field.judged]
         recipes = [explanation.recipe for explanation in self.judge.right]
         self.placers = {field: Placer(self.scene, task, field, recipes) for field in self.fields}
@@ -69,15 +70,27 @@ class Searcher:
             found.append(Judged(candidate, self.judge.judge(candidate, depth), placing))
         return _in_the_best_unit(found)
 
-    def judged_as_labelled(self, candidate: Candidate, placing: Placing) -> Judgement:
-        """Where any security will do, a value must still be that of the one that its label names."""
-        labels = [self.scene.vocabulary.label(leaf) for leaf in placing.leaves if leaf.is_reported]
+    def as_labelled(self, candidate: Candidate, judgement: Judgement, placing: Placing) -> Judgement:
+        """Where any security will do, a right value must still be that of the one that its label names."""
+        if not (judgement.is_accepted and judgement.explanation and placing.is_labelled_truly):
+            return judgement
+        reported = (leaf for leaf in placing.leaves if leaf.is_reported)
+        nearest = (leaf for leaf in reported if self.scene.section(leaf.sighting, self.task) == placing.section)
+        named = [self.scene.vocabulary.label(leaf).by_text.get("ticker") for leaf in nearest]
+        ticker = judgement.explanation.recipe.step("ticker")
+        if not (ticker and named) or any(each is None or ticker in each for each in named):
+            return judgement
         judge = Judge(self.judge.answer, self.context)
-        judge.right = [
-            each for each in self.judge.right if not all(label.contradicts(each.recipe) for label in labels[-1:])
-        ]
+        judge.right = [each for each in self.judge.right if each.recipe.step("ticker") in (named[-1] or ())]
         judge.following = []
-        return judge.judge(candidate, 1, 0) if judge.right else Judgement()
+        return judge.judge(candidate, depth=1, rivals=0) if judge.right else judgement
+
+    def waiting(self) -> Iterator["Searcher"]:
+        """For the answers of this kind that are still to be chosen, and for which no right value was seen."""
+        for answer, task in self.scene.unanswered.items():
+            is_of_this_kind = answer.search.is_daily if self.search.is_daily else task == self.task
+            if is_of_this_kind and answer is not self.answer and answer not in self.context.verdicts:
+                yield Searcher(answer, self.context, task)
 
     @property
     def has_right(self) -> bool:
@@ -106,7 +119,7 @@ class Searcher:
     def _offered(self, field: Field, only_right: bool) -> list[Candidate]:
         if self.search.is_daily:
             sketches = self.judge.sketches if self.scene.leaves.daily else []
-            return candidates.daily(self.answer.as_searched, self.context, sketches[0]) if sketches else []
+            return candidates.daily(self.answer.as_searched, self.context, sketches) if sketches else []
         offered = []
         for distinct, unit in self._of_its_form(field, only_right):
             if leaves := [leaf for leaf in distinct.leaves if self.search.allows(leaf, self.context)]:

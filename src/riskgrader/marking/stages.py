@@ -44,8 +44,6 @@ def mark(context: Context, suite: Suite, tasks: Sequence[Task], checks: Sequence
         is_mentioned = check.task_id in words.sections and not scene.outline.is_skipped(check.task_id)
         verdicts = settling.without_by_products(check, verdicts, seen, scene, is_mentioned)
         context.verdicts.update(errors.reported(check, verdicts))
-        for answer in (part for part in check.parts if isinstance(part, Matches)):
-            claim(check.task_id, answer, context.verdicts[answer], scene)
 
     if scene.program and (scene.outline.is_inferred or not scene.outline.labelled):
         # Mistaken answers show where their exercises are, too. That places the words, and changes no verdict.
@@ -79,6 +77,7 @@ def _judged(check: Check, context: Context, errors: Errors, data: Data) -> settl
         if isinstance(criterion, Matches):
             verdict = tested_for_typing(criterion, verdict, context)
             context.verdicts[criterion] = tested_for_look_ahead(criterion, verdict, context, data)
+            claim(criterion, context)
     return {part: context.verdicts[part] for part in check.parts}
 
 

@@ -1,6 +1,5 @@
 """Before any answer is chosen: which values are right for which answer, and so where each task's code is."""
 
-import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TypeGuard
@@ -37,9 +36,9 @@ def survey(suite: Suite, context: Context) -> dict[Criterion, Sequence[Leaf]]:
                 leaves += candidate.leaves
                 if searcher.search.is_exclusive:
                     copies = scene.copies(series_of(candidate)) if candidate.is_daily else []
-                    scene.claim({*candidate.distinct, *copies}, Owner(task, answer, field.key, explanation.recipe))
+                    scene.claim({*candidate.distinct, *copies}, Owner(task, answer, field, explanation.recipe))
         seen[answer] = leaves
-        if searcher.search.is_daily and searcher.search.is_exclusive and not leaves:
+        if searcher.search.is_exclusive and not leaves:
             scene.unanswered[answer] = task
     if scene.program:
         infer_sections(suite.checks, seen, scene)
@@ -50,24 +49,26 @@ def _is_searched_for(criterion: Criterion) -> TypeGuard[Matches]:
     return isinstance(criterion, Matches) and bool(criterion.search)
 
 
-def claim(task: str, answer: Matches, verdict: Verdict, scene: Scene) -> None:
-    """So that no later task takes this answer, or a copy of it, for its own."""
-    if not verdict.attempt or not (answer.search and answer.search.is_exclusive):
+def claim(answer: Matches, context: Context) -> None:
+    """So that no later answer takes this one, or a copy of it, for its own."""
+    verdict, scene = context.verdicts[answer], context.scene
+    if not (scene and verdict.attempt and answer.search and answer.search.is_exclusive):
         return
-    searched = {field.key for field in answer.as_searched.fields}
-    for key, value in verdict.values.items():
-        theirs = [each for each in verdict.attempt.distinct if isinstance(value, Column) or _holds(each, value)]
-        if key in searched and not (verdict.is_plainly_right and isinstance(value, float)):
-            is_exact_enough = isinstance(value, Column) or verdict.attempt.is_named
-            scene.claim(
-                {*theirs, *(scene.copies(value) if is_exact_enough else ())}, Owner(task, answer, key, verdict.recipe)
-            )
+    for field in (field for field in answer.as_searched.fields if field.key in verdict.values):
+        value, owner = verdict.values[field.key], Owner(context.task, answer, field, verdict.recipe)
+        if isinstance(value, Column):
+            scene.claim({*verdict.attempt.distinct, *scene.copies(value)}, owner)
+        elif not verdict.is_plainly_right:  # The survey has claimed the right ones.
+            same = scene.copies(value) if verdict.is_by_name else verdict.attempt.distinct
+            scene.claim((distinct for distinct in same if _holds(distinct, value, verdict)), owner)
 
 
-def _holds(distinct: Distinct, value: float) -> bool:
-    """In decimals or in percent, and rounded or not."""
-    held = distinct.value
-    return isinstance(held, float) and any(math.isclose(held, unit * value, rel_tol=0.05) for unit in (1, 100))
+def _holds(distinct: Distinct, value: float, verdict: Verdict) -> bool:
+    """Whether it is this field of the answer and not another, in any unit."""
+    held, others = distinct.value, [each for each in verdict.values.values() if isinstance(each, float)]
+    if not isinstance(held, float):
+        return False
+    return value == min(others, key=lambda each: min(abs(held - each), abs(held - 100 * each)))
 
 
 def infer_sections(checks: Sequence[Check], seen: Seen, scene: Scene) -> None:

@@ -45,7 +45,9 @@ class Tolerance:
     def recognises(self, got: Value, want: Value) -> bool:
         """As `accepts`, for a mistake. A shifted series lacks a day at one end, so gaps there are overlooked."""
         if not (isinstance(got, Column) or isinstance(want, Column)):
-            is_only_tiny = self.naming < 1 and abs(got - want) > 0.05 * abs(want)  # Any two tiny numbers are near.
+            is_only_tiny = abs(got - want) > 0.05 * abs(want) + (
+                half_unit(got) if self.naming == 1 else 0
+            )  # Any two tiny numbers are near.
             return not is_only_tiny and self._is_within(got, want, self.naming)
         got, want = self.shared(got, want)
         if not self._may_fit(got, want, days_short=1):

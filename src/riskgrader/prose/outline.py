@@ -185,7 +185,7 @@ class Outline:
             text = pattern.sub("", text)
         text = "\n\n".join(part for part in text.split("\n\n") if not self._is_given(part))
         # A label may start any line, so one that looks as if it has one starts a paragraph.
-        label = r"[\s#*_=(-]*(?:#|\d[.)]|[a-giv]{1,3}\)|(?i:a|q|ex|exercise|question|task)\W*\d)"
+        label = r"[\s#*_=(-]*(?:#|\d(?:[.)]|[ \t]*(?:\n|$))|[a-giv]{1,3}\)|(?i:a|q|ex|exercise|question|task)\W*\d)"
         starts = rf"\n\s*\n|\n(?={label})|(?<=[^\n])\n(?=#)"
         for part in re.split(starts, text):
             heading = re.match(r"\s*(#{1,6})\s.*", part) if block.is_markdown else None

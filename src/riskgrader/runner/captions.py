@@ -36,7 +36,10 @@ class Caption:
 
 
 def _as_text(held: str | float | None) -> str:
-    return f"{held:g}" if isinstance(held, float) else held or ""
+    """A number says something only if it is as round as a setting is."""
+    if isinstance(held, float):
+        return f"{held:g}" if float(f"{held:.3g}") == held else ""
+    return held or ""
 
 
 def text_of(node: ast.expr) -> str | None:

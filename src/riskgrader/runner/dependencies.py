@@ -13,6 +13,7 @@ from riskgrader.runner.watching import changed_in_place
 Line = tuple[int, int]  # A code cell's position, and a line in it.
 
 _BLOCKS = ("body", "handlers", "orelse", "finalbody")
+_INDEXERS = {(name, None) for name in (".loc", ".iloc", ".at", ".iat", ".index", ".columns", ".values")}
 _MAKERS = ("__init__", "__post_init__", "__call__")
 
 
@@ -123,8 +124,10 @@ def _targets_of_head(node: ast.AST, around: Sequence[Unit]) -> tuple[frozenset[T
             stored, read = targets(part)
             stores |= stored
             reads |= read
-            for attribute in (each for each in ast.walk(part) if isinstance(each, ast.Attribute)):
-                (stores if isinstance(attribute.ctx, ast.Store) else reads).add((f".{attribute.attr}", None))
+            attributes = {(f".{each.attr}", None) for each in ast.walk(part) if isinstance(each, ast.Attribute)}
+            reads |= attributes
+            if name in ("targets", "target"):
+                stores |= attributes - _INDEXERS
     if isinstance(node, ast.AugAssign):
         reads |= stores
     if isinstance(node, ast.Expr):

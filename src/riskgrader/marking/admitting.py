@@ -1,0 +1,156 @@
+"""Whether a value that is not under the task's name can be meant as the answer at all.
+
+The less its value says, the more its place and its label must.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from riskgrader.marking.fields import Field, is_junk
+from riskgrader.marking.judging import Judgement
+from riskgrader.marking.placing import Placing
+from riskgrader.marking.recipes import Trait
+from riskgrader.marking.roles import Role, role_of, slips_of_other_work
+from riskgrader.marking.scene import Owner, Section
+from riskgrader.marking.searching import ALIKE, RELATED, Searcher, series_of
+from riskgrader.marking.tolerance import likeness
+from riskgrader.marking.verdicts import Candidate
+
+_SAME_SHAPE = 0.9995  # As a variance has with its own VaR.
+
+
+@dataclass(frozen=True)
+class Applicant:
+    searcher: Searcher
+    field: Field
+    candidate: Candidate
+    judgement: Judgement
+    placing: Placing
+
+    def is_admitted(self) -> bool:
+        if self.judgement.is_typed and not self._is_in_place:
+            return False
+        if self.judgement.is_accepted:
+            return True  # Even under another's label. It then stands last, and is held if it is chosen.
+        if not self.placing.is_labelled_truly:
+            return False
+        match self.role:
+            case Role.PASSES | Role.MISTAKE | Role.EXTRA:
+                return True
+            case Role.WORKING:
+                return self._is_in_place and (self.placing.is_called or self._is_the_only_series)
+            case Role.OTHER_WORK:
+                return (self.is_misnamed and self._suits) or self._stands_in_for_it
+            case Role.ANOTHER_ANSWER:
+                return self.is_misnamed and self._is_in_place and self._is_the_same_quantity
+            case Role.UNKNOWN:
+                return self._is_a_real_attempt
+
+    @cached_property
+    def role(self) -> Role:
+        return role_of(self.judgement, self.searcher.context, self.is_anothers)
+
+    @cached_property
+    def is_anothers(self) -> bool:
+        return not self.judgement.is_accepted and self.searcher.is_anothers(self.candidate)
+
+    @cached_property
+    def is_misnamed(self) -> bool:
+        """Whether its label says that it is this answer, and not what it really is."""
+        placer, explanation = self.searcher.placers[self.field], self.judgement.explanation
+        if not (explanation and explanation.slips):
+            return False
+        really = [(owner.recipe, owner.field) for owner in self.owners if owner.recipe]
+        return any(placer.is_misnamed(self.placing, *each) for each in [(explanation.recipe, self.field), *really])
+
+    @cached_property
+    def owners(self) -> list[Owner]:
+        return [owner for distinct in self.candidate.distinct for owner in self.searcher.scene.owners(distinct)]
+
+    @property
+    def _suits(self) -> bool:
+        return self.placing.section >= Section.UNLABELLED
+
+    @property
+    def _is_in_place(self) -> bool:
+        return self.placing.is_reported and self._suits
+
+    @property
+    def _is_the_only_series(self) -> bool:
+        return self.candidate.has_series and not (self.is_anothers or self.searcher.has_right)
+
+    @property
+    def _is_the_same_quantity(self) -> bool:
+        return self.placing.is_called or any(owner.field.key == self.field.key for owner in self.owners)
+
+    @property
+    def _stands_in_for_it(self) -> bool:
+        """Whether other work is where this answer should be, as a stale variable is. It may differ in one thing."""
+        placing, telling = self.placing, slips_of_other_work(self.judgement, self.searcher.context)
+        if len(telling) > 1 or placing.section != Section.OWN:
+            return False
+        if not self.is_anothers:
+            is_a_habit = any(Trait.HABIT in slip.mistake.traits for slip in telling)
+            return placing.is_reported or placing.is_a_variable or is_a_habit
+        # This task's other answers belong in its section. One that is shown twice is also shown as this one.
+        is_for_this_task = any(owner.task == self.searcher.task for owner in self.owners)
+        return placing.times_shown_here > (1 if is_for_this_task else 0)
+
+    @property
+    def _is_a_real_attempt(self) -> bool:
+        if self.is_anothers or self.searcher.search.is_optional:
+            return False
+        if self.candidate.has_series:
+            is_attempted = self.candidate.is_daily and self._is_like_the_series
+        else:
+            is_a_constant = self.searcher.judge.stands_still(self.candidate) and not self._is_a_typed_result
+            is_attempted = self.placing.is_called and self.placing.section == Section.OWN and not is_a_constant
+        return is_attempted and not any(map(self._is_rather_for, self.searcher.waiting()))
+
+    @property
+    def _is_a_typed_result(self) -> bool:
+        """Of about the answer's size, and not as round as a setting is."""
+        value, expected = self.candidate.values[self.field.key], self.searcher.judge.right[0].values.get(self.field.key)
+        if not (isinstance(value, float) and isinstance(expected, float) and expected):
+            return False
+        return 0.3 < value / expected < 3 and float(f"{value:.2g}") != value
+
+    @property
+    def _is_like_the_series(self) -> bool:
+        searcher, placing, series = self.searcher, self.placing, series_of(self.candidate)
+        is_picked_out = placing.is_reported or placing.is_a_variable
+        has_its_form = len(series) <= len(searcher.context.market.dates)
+        has_its_form = has_its_form and not is_junk(self.candidate.values, {self.field.key: searcher.judge.sketches[0]})
+        if not (self._suits and is_picked_out and has_its_form):
+            return False
+        if placing.is_shown_here:
+            return True
+        needed = 0 if placing.label_fit else RELATED if placing.is_reported else ALIKE
+        owned = (distinct.series for distinct in searcher.scene.leaves.daily if searcher.scene.owners(distinct))
+        is_anothers_working = any(likeness(series, other) >= _SAME_SHAPE for other in owned)
+        return searcher.judge.likeness(series) >= needed and not is_anothers_working
+
+    def _is_rather_for(self, other: Searcher) -> bool:
+        """Whether an answer that is still to be chosen has a better claim: it explains it, or it suits it better."""
+        field = next((each for each in other.fields if each.key == self.field.key), None)
+        leaves = [leaf for leaf in self.candidate.leaves if other.search.allows(leaf, other.context)]
+        if not (field and leaves and (placing := other.placers[field].placing(leaves)).is_labelled_truly):
+            return False
+        if self._suitability(other, placing) > self._suitability(self.searcher, self.placing):
+            return True
+        if self.candidate.is_daily and other.judge.likeness(series_of(self.candidate)) < ALIKE:
+            return False
+        judgement = other.judge.judge(self.candidate, depth=1)
+        return (
+            bool(judgement.explanation)
+            and role_of(judgement, other.context) is not Role.ANOTHER_ANSWER
+            and not _is_for_other_data(judgement)
+        )
+
+    def _suitability(self, searcher: Searcher, placing: Placing) -> tuple[object, ...]:
+        alike = round(searcher.judge.likeness(series_of(self.candidate)), 2) if self.candidate.is_daily else 0
+        return placing.is_shown_here, placing.label_fit, placing.section, alike
+
+
+def _is_for_other_data(judgement: Judgement) -> bool:
+    return any("ticker" in slip.changes for slip in judgement.slips)
