@@ -3,6 +3,7 @@
 import io
 
 import pytest
+from playwright.sync_api import expect
 from pypdf import PdfReader
 
 from riskgrader.reports.chart import round_ticks
@@ -73,10 +74,25 @@ def test_feedback_says_what_to_fix_first_and_how_each_mark_was_reached(page):
     assert page.locator("section").first.locator("li").first.inner_text().startswith("10.4 Historical simulation")
     assert "Code: 0 of 10. Looking ahead keeps none of the marks." in page.locator('[id="task-10.4"]').inner_text()
     assert "rolling(1000)" in page.locator('[id="task-10.4"] .faulty').inner_text()
-    assert "ewm" not in page.locator('[id="task-10.4"] .code').inner_text()
     assert "Checked: " in page.locator('[id="task-10.5"]').inner_text()
     assert "3 to be marked" in page.locator('[id="task-10.ex3"] .head').inner_text()
     assert page.evaluate("[...document.querySelectorAll('.code')].every(c => c.scrollWidth <= c.clientWidth)")
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        assert not inaccessible(page)
+
+
+def test_an_excerpt_leaves_out_the_code_of_other_tasks(page):
+    page.locator("#attention a", has_text="a #1").click()
+    assert "ewm" not in page.locator('[id="task-10.4"] .code').inner_text()
+
+
+def test_a_line_number_opens_the_whole_file_at_that_line(page):
+    page.locator("#attention a", has_text="a #1").click()
+    assert not page.locator("#whole-file .code").is_visible()
+    page.locator('[id="task-10.4"] .code div', has_text="rolling(1000)").locator("a").click()
+    expect(page.locator("#whole-file :target")).to_be_in_viewport()
+    assert all(words in page.locator("#whole-file :target").inner_text() for words in ("rolling(1000)", MARKUP))
     for scheme in ("light", "dark"):
         page.emulate_media(color_scheme=scheme)
         assert not inaccessible(page)

@@ -49,7 +49,8 @@ class CommonMistake:
 def _anonymous(task: TaskResult, finding: Finding) -> TaskResult:
     """Comments and file paths are where a student's name may be."""
     code = re.sub(r"""(?m)[ \t]*#.*$|(?<=["'])([A-Za-z]:|~|/\w)[^"'\n]*[/\\]""", "", task.code)
-    return task.model_copy(update={"findings": [finding], "code": code, "found": [], "review": "", "written": None})
+    left_out: dict[str, object] = {"found": [], "rivals": [], "considered": [], "review": "", "written": None}
+    return task.model_copy(update={"findings": [finding], "code": code, **left_out})
 
 
 class Overview:

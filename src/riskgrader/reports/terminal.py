@@ -7,9 +7,22 @@ from typing import Any
 
 from rich.console import Console
 from rich.padding import Padding
+from rich.table import Column, Table
 from rich.text import Text
 
-from riskgrader.reports.text import SIMULATED, SYMBOLS, headline, labelled, log_safe, merged, status_word
+from riskgrader.reports.text import (
+    RIVALS,
+    RIVALS_CODE,
+    SIMULATED,
+    SYMBOLS,
+    headline,
+    labelled,
+    log_safe,
+    merged,
+    numbered_code,
+    open_rivals,
+    status_word,
+)
 from riskgrader.results import Result, TaskResult, shown
 
 _STYLES = {"passed": "green", "partial": "yellow", "failed": "red", "error": "red", "missing": "dim", "manual": "cyan"}
@@ -19,6 +32,13 @@ def say(console: Console, text: str, style: str = "", indent: int = 0) -> None:
     """Text is never read as markup."""
     line = Text(log_safe(text), style)
     console.print(Padding(line, (0, 0, 0, indent), expand=False) if indent else line, soft_wrap=not indent)
+
+
+def _say_item(console: Console, text: str, indent: int) -> None:
+    """One item of a list. If it wraps, it stays clear of the dashes."""
+    item = Table.grid(Column(no_wrap=True), Column(overflow="fold"))
+    item.add_row(Text(" " * indent + "- "), Text(log_safe(text)))
+    console.print(item)
 
 
 def as_json(content: Any) -> str:
@@ -56,6 +76,7 @@ def _show_task(console: Console, task: TaskResult, live: bool) -> None:
         say(console, line, "dim", indent=4)
     if task.review:
         say(console, f"Held for a person: {task.review}", "yellow", indent=4)
+    _show_rivals(console, task)
     for kinds, finding in merged(task.findings):
         say(console, labelled(kinds, finding), "dim" if task.status == "missing" else "", indent=4)
         if finding.hint:
@@ -64,6 +85,41 @@ def _show_task(console: Console, task: TaskResult, live: bool) -> None:
             say(console, "To see it, run:", "dim", indent=4)
             # Not wrapped or indented, so that it can be pasted.
             console.print(Text(finding.example, "italic"), soft_wrap=True)
+
+
+def _show_rivals(console: Console, task: TaskResult) -> None:
+    if not (rivals := open_rivals(task)):
+        return
+    say(console, RIVALS, indent=4)
+    for rival in rivals:
+        _say_item(console, rival, indent=6)
+    if task.code:
+        say(console, RIVALS_CODE, indent=4)
+        for line in numbered_code(task):
+            # Not wrapped, so that each line reads as it does in the student's file.
+            console.print(Text(f"      {line}", "dim"), soft_wrap=True)
+
+
+def show_explanation(console: Console, task: TaskResult) -> None:
+    """What was considered as each of a task's answers, and why one was chosen."""
+    console.print()
+    say(console, f"How your answer to {task.id} was chosen", "bold")
+    for line in task.considered:
+        is_heading = not line.startswith(" ")
+        if is_heading:
+            say(console, line, indent=2)
+        else:
+            _say_item(console, line, indent=4)
+    if not task.considered:
+        say(console, _why_nothing_was_considered(task), indent=2)
+
+
+def _why_nothing_was_considered(task: TaskResult) -> str:
+    if task.status != "manual":
+        return "There were no values to choose between."
+    if task.written and not task.findings:
+        return "A person marks this task from your words, so no value was chosen."
+    return "This task is not checked here, so no value was chosen."
 
 
 def show_answers(console: Console, answers: Iterable[tuple[str, str, Mapping[str, Any]]]) -> None:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 
 from riskgrader.results import Finding, Result, Status, TaskResult, shown
 
@@ -13,9 +14,11 @@ _WRONG = {
     "window": "A wrong window",
     "method": "A wrong method",
     "data": "Using other data",
-    "hard-coded": "A typed value",
+    "hard-coded": "A number that is typed in, not computed,",
 }
 SIMULATED = "The data is simulated: these are not real returns."
+RIVALS = "Your work has more than one value that could be this answer:"
+RIVALS_CODE = "These lines of your code compute them:"
 
 
 def printable(text: str) -> str:
@@ -28,7 +31,11 @@ def printable(text: str) -> str:
 
 def log_safe(text: str) -> str:
     """One line that a terminal shows as it is, and that no CI runner takes for a command."""
-    return re.sub(r"(?<=:)(?=:)|(?<=##)(?=\[|vso\[)", " ", " ".join(printable(text).split()))
+    return _without_commands(" ".join(printable(text).split()))
+
+
+def _without_commands(line: str) -> str:
+    return re.sub(r"(?<=:)(?=:)|(?<=##)(?=\[|vso\[)", " ", line)
 
 
 def spreadsheet_safe(text: str) -> str:
@@ -62,8 +69,36 @@ def labelled(kinds: str, finding: Finding) -> str:
     return (f"{kinds}: " if kinds != "other" else "") + finding.message + where
 
 
+def first_sentence(message: str) -> str:
+    """A full stop inside quoted code does not end it."""
+    sentence = re.match(r"(?s)(`[^`]*`|.)*?(?=\. |\Z)", message)
+    assert sentence
+    return sentence[0].rstrip(".") + "."
+
+
+def open_rivals(task: TaskResult) -> list[str]:
+    """They stay in the result after a person has chosen between them, but are no longer shown."""
+    return task.rivals if task.review else []
+
+
+def numbered_code(task: TaskResult) -> Iterator[str]:
+    """As safe as `log_safe`, but with the indentation that Python needs."""
+    cell_before = None
+    for (cell, line), code in zip(task.code_places, task.code.split("\n"), strict=False):
+        if cell != cell_before:
+            yield f"Cell {cell}"
+        yield f"{line:>4} | {_without_commands(printable(code).expandtabs(4))}"
+        cell_before = cell
+
+
 def task_as_text(task: TaskResult) -> str:
-    lines = [*map(log_safe, task.found), *([log_safe(f"Held for a person: {task.review}")] if task.review else [])]
+    lines = [log_safe(line) for line in task.found]
+    if task.review:
+        lines.append(log_safe(f"Held for a person: {task.review}"))
+    if rivals := open_rivals(task):
+        lines += [RIVALS, *(f"- {log_safe(rival)}" for rival in rivals)]
+        if task.code:
+            lines += [RIVALS_CODE, *numbered_code(task)]
     for kinds, finding in merged(task.findings):
         lines.append(log_safe(labelled(kinds, finding)))
         lines += [f"Try: {finding.hint}"] if finding.hint else []
@@ -83,7 +118,8 @@ def task_marks(task: TaskResult) -> str:
     so_far = f"{shown(task.score)} of {shown(task.max_score - task.unmarked)}"
     if not task.unmarked:
         return so_far
-    return f"{so_far}, and " * (task.max_score > task.unmarked) + f"{shown(task.unmarked)} to be marked"
+    waiting = f"{shown(task.unmarked)} to be marked"
+    return f"{so_far}, and {waiting}" if task.max_score > task.unmarked else waiting
 
 
 def reckoning(task: TaskResult) -> str:
@@ -95,9 +131,12 @@ def reckoning(task: TaskResult) -> str:
                 _WRONG.get(finding.kind, "A wrong answer") if finding.mistake else "A wrong answer with no known cause"
             )
             left = f"{finding.keeps:.0%}" if finding.keeps else "none"
-            sentences.append(f"{what} keeps {left} of the marks{' for that answer' * bool(task.parts)}.")
-    if task.status in ("missing", "error"):
-        sentences.append("Nothing was found to mark." if task.status == "missing" else "Code that stops earns nothing.")
+            marks = "the marks for that answer" if task.parts else "the marks"
+            sentences.append(f"{what} keeps {left} of {marks}.")
+    if task.status == "missing":
+        sentences.append("Nothing was found to mark.")
+    if task.status == "error":
+        sentences.append("Code that stops with an error earns no marks.")
     if task.status == "passed" and any(finding.kind == "follow-through" for finding in task.findings):
         sentences.append("Your earlier mistake is not charged again.")
     return " ".join(dict.fromkeys(sentences))
