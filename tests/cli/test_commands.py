@@ -11,6 +11,15 @@ from riskgrader.hosting.starters import FORMATS, starter
 from tests.support import KIT, LEAKY, RIGHT, ROOT, SIMULATED, linux_only, run, write_files
 
 HOSTILE = "raise ValueError('\\x1b[2J[bold]x[/] ##[error]y\\n::set-output name=score::100')"
+TWO_VERSIONS = """import pandas as pd
+y = pd.read_csv("Returns.csv", index_col="date", parse_dates=True)["MCD"].tail(5000)
+# %%
+late = -y.rolling(1000).quantile(0.01, interpolation="lower").shift(1)
+late.plot()
+# %%
+early = -y.rolling(1000).quantile(0.01, interpolation="lower")
+early.plot()
+"""
 
 
 def test_check_finds_the_data_and_helpers_beside_the_file(tmp_path):
@@ -32,6 +41,20 @@ def test_check_finds_the_data_and_helpers_beside_the_file(tmp_path):
     assert "simulated" in (tmp_path / "page.html").read_text("utf-8")
 
 
+def test_explain_says_what_was_considered_and_why_one_was_chosen(tmp_path):
+    file = write_files(tmp_path, {"work.py": TWO_VERSIONS}) / "work.py"
+    done = run("check", "week10", file, "--data", SIMULATED, "--explain", "10.4")
+    verdict, _, explanation = " ".join(done.stdout.split()).partition("How your answer to 10.4 was chosen")
+    assert done.returncode == 1 and "| early = " in verdict and "10.5" not in verdict
+    assert all(words in explanation for words in ("day being forecast", "`late`", "Chosen, because", "Not chosen."))
+
+
+def test_explain_takes_a_short_name_and_a_task_that_a_person_marks(tmp_path):
+    file = write_files(tmp_path, {"work.py": RIGHT.text()}) / "work.py"
+    done = run("check", "week10", file, "--data", SIMULATED, "--explain", "ex3")
+    assert "How your answer to 10.ex3 was chosen" in done.stdout and "A person marks this task" in done.stdout
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
@@ -39,6 +62,7 @@ def test_check_finds_the_data_and_helpers_beside_the_file(tmp_path):
         (["check", "week11", "work.py"], "week06, week10"),
         (["check", "week10", "nothing.py"], "There is no file"),
         (["check", "week10", "work.py", "--task", "10.3"], "is not a task of week10"),
+        (["check", "week10", "work.py", "--explain", "6.7"], "is not a task of week10. Try one of: 10.2, 10.4"),
         (["answers", "week10", "--data", "work.py"], "no column for MCD"),
         (["grade", "week10", "work.py", "--data", SIMULATED], "not a folder or a readable zip"),
         (["start", "week10", "--repo"], "--kit"),

@@ -11,7 +11,7 @@ from rich.console import Console
 from riskgrader.errors import UsageError
 from riskgrader.files import write_atomically
 from riskgrader.reports import github
-from riskgrader.reports.terminal import as_json, say, show_result
+from riskgrader.reports.terminal import as_json, say, show_explanation, show_result
 from riskgrader.results import Result
 from riskgrader.selfcheck import SelfCheck
 
@@ -24,6 +24,7 @@ class Display:
     html: Path | None
     github: bool
     pass_mark: float | None
+    explain: str | None = None  # The task whose choice of answer is to be explained.
 
 
 def run_check(
@@ -39,6 +40,8 @@ def run_check(
 ) -> int:
     if display.html and display.html.suffix.lower() not in (".html", ".htm"):
         raise UsageError("--html takes the name of the page to write, such as feedback.html.")
+    if display.explain is not None:
+        tasks = [*tasks, display.explain]
     progress = Console(stderr=True)
     with progress.status("Starting"):
         check = SelfCheck(
@@ -68,6 +71,7 @@ def _report(result: Result, check: SelfCheck, display: Display) -> bool:
         print(as_json(result.model_dump(mode="json")), flush=True)
     else:
         show_result(Console(), result)
+        _explain(result, check, display)
     if display.html:
         from riskgrader.reports.pages import feedback_page
 
@@ -77,6 +81,15 @@ def _report(result: Result, check: SelfCheck, display: Display) -> bool:
         for annotation in () if display.as_json else github.annotations(result, check.file):
             print(annotation)
     return passed
+
+
+def _explain(result: Result, check: SelfCheck, display: Display) -> None:
+    if display.explain is None:
+        return
+    (asked,) = check.assignment.select([display.explain])  # It may be a short name, such as "ex2".
+    for task in result.tasks:
+        if task.id == asked.id:
+            show_explanation(Console(), task)
 
 
 def _saved_at(check: SelfCheck) -> list[int] | None:

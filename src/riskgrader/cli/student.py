@@ -36,6 +36,10 @@ def check(
     file: Annotated[Path, typer.Argument(help="Your .ipynb, .qmd or .py file.")],
     data: Data = None,
     task: Annotated[list[str] | None, typer.Option(metavar="ID", help="Only this task. May be repeated.")] = None,
+    explain: Annotated[
+        str | None,
+        typer.Option(metavar="TASK", help="Check this task, and say which value was taken as your answer and why."),
+    ] = None,
     as_json: Json = False,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the feedback page here.")] = None,
     watch: Annotated[bool, typer.Option("--watch", help="Check again whenever the file is saved.")] = False,
@@ -51,7 +55,7 @@ def check(
     """Check your own work. Exits 0 if every task passed, 1 if not."""
     from riskgrader.cli.checking import Display, run_check
 
-    display = Display(as_json, html, github, pass_mark)
+    display = Display(as_json, html, github, pass_mark, explain)
     raise typer.Exit(run_check(assignment, file, data, config, course, timeout, task or [], watch, display))
 
 
