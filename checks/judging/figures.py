@@ -14,6 +14,13 @@ from riskgrader.checks.judging.units import VOLATILITY_UNITS, units
 
 TURBULENT_PERCENTILE = 70
 
+LEFT_OFF = Mistake(
+    "threshold-left-off",
+    "other",
+    "is not among the lines that your figure draws",
+    "Check that each line plots the series that its label names, and that all three are there.",
+)
+
 
 def expected_series(answer: Matches, context: Context) -> Column:
     series = answer.recipes(context)[0].values()[answer.fields[0].key]
@@ -47,7 +54,7 @@ class Threshold(Drawing):
         return f"the {self.name} threshold"
 
     def catalogue(self) -> Iterable[Mistake]:
-        return [self.on_the_wrong_side, self.in_other_units, self.without_returns]
+        return [self.on_the_wrong_side, self.in_other_units, self.without_returns, LEFT_OFF]
 
     def judge(self, context: Context) -> Verdict:
         figures, own = context.run.figures.values(), next(iter(self.var(context)), None)
@@ -68,8 +75,9 @@ class Threshold(Drawing):
                 return Verdict("wrong", [Fault.of(mistake)]) if mistake else Verdict("right")
         if any(draws(lines, var, (-1, 1, -100, 100)) for var in forecasts for lines in figures):
             return Verdict("wrong", [Fault.of(self.without_returns)])
-        absent = missing("is on no figure", "Draw the returns and minus each VaR series on one figure.")
-        return Verdict("wrong", absent.faults) if any(len(lines) > 1 for lines in with_returns[1]) else absent
+        if any(len(lines) > 1 for lines in with_returns[1]):
+            return Verdict("wrong", [Fault.of(LEFT_OFF)])
+        return missing("is on no figure", "Draw the returns and minus each VaR series on one figure.")
 
 
 def _volatilities(sigma: Matches, context: Context) -> Iterator[tuple[str, Column]]:

@@ -42,9 +42,13 @@ def read_recursion(series: Column, returns: Column) -> Recursion | None:
 
 
 def _recursion_in(recipe: Recipe, evidence: Evidence) -> Recursion | None:
-    series = evidence.got.get("var") or evidence.got.get("sigma")
-    returns = recipe.step("returns")
-    return read_recursion(series, returns()) if isinstance(series, Column) and returns else None
+    if not (sample := recipe.step("returns")):
+        return None
+    returns, series = sample(), evidence.got.get("var") or evidence.got.get("sigma")
+    if series is None and isinstance(residuals := evidence.got.get("z"), Column):
+        with np.errstate(all="ignore"):
+            series = returns.holding(returns.values / residuals.on_days_of(returns))
+    return read_recursion(series, returns) if isinstance(series, Column) else None
 
 
 def _other_shock(recipe: Recipe, evidence: Evidence) -> Changes | None:

@@ -18,7 +18,7 @@ from riskgrader.reference.garch import Distribution
 def comparison(name: str, tickers: Allowed, dist: Distribution, whose: str, **options: Any) -> Matches:
     """One row of the table. The first security's figures are shown by later exercises too."""
     row = {"normal": "Normal GARCH", "t": "Student-t GARCH"}[dist]
-    search = Search(f"AIC and BIC of the {row} for {whose}", units=per_day, is_shared=tickers is first)
+    search = Search(f"AIC or BIC of the {row} for {whose}", units=per_day, is_shared=tickers is first)
     return from_fit(name, CRITERIA_FIELDS, tickers, [dist], CRITERIA, row=row, search=search, **options)
 
 

@@ -11,6 +11,7 @@ from riskgrader.authoring import Check, Context, Field, Matches, Search, series
 from riskgrader.checks.judging.choices import first
 from riskgrader.checks.judging.fits import is_taken_up
 from riskgrader.checks.shared.fit_mistakes import COPIED_PARAMETERS
+from riskgrader.checks.shared.recursions import RECURSION_SYMPTOMS
 from riskgrader.checks.week06.shared.correlations import ANY_MEASURE, Autocorrelation
 from riskgrader.checks.week06.shared.fitting import RESIDUAL, Fitting
 from riskgrader.checks.week06.shared.inputs import read_fits
@@ -40,10 +41,10 @@ Z = from_fit(
     [Field("z", RESIDUAL, read=series, words=r"resid|\bz\b|standardi", kin=".")],
     first,
     ["t"],
-    MISTAKES,
+    [*MISTAKES, *RECURSION_SYMPTOMS],
     copied=COPIED_PARAMETERS,
     is_reused=True,
-    search=Search("standardised residuals", is_daily=True, where=is_taken_up, also=squares),
+    search=Search("series of standardised residuals", is_daily=True, where=is_taken_up, also=squares),
 )
 DIAGNOSTICS = Matches(
     "",

@@ -11,7 +11,7 @@ from riskgrader.reference.garch import Distribution, Model
 
 def row(label: str, model: Model, dist: Distribution) -> Matches:
     # 6.ex6 fits the APARCH-t too.
-    search = Search(f"AIC and BIC of the {label}", units=per_day, is_shared=dist == "t")
+    search = Search(f"AIC or BIC of the {label}", units=per_day, is_shared=dist == "t")
     return from_fit(
         "advanced_comparison", CRITERIA_FIELDS, first, [dist], CRITERIA, model, row=label, search=search, is_reused=True
     )

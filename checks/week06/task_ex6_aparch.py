@@ -20,7 +20,7 @@ from riskgrader.reference.garch import Distribution, Model
 
 
 def row(label: str, model: Model, tickers: Allowed, dists: Sequence[Distribution], **options: Any) -> Matches:
-    search = Search(f"AIC and BIC of the {label}", units=per_day, is_shared=True, **options)
+    search = Search(f"AIC or BIC of the {label}", units=per_day, is_shared=True, **options)
     return from_fit("aparch_comparison", CRITERIA_FIELDS, tickers, dists, CRITERIA, model, row=label, search=search)
 
 

@@ -39,6 +39,7 @@ from riskgrader.checks.week10.shared.likelihood_ratios import (
     TEST_MISTAKES,
     LikelihoodRatio,
     constant,
+    departs_at,
     flags,
 )
 from riskgrader.checks.week10.task8_violations import SUMMARY, own_violations
@@ -48,7 +49,6 @@ from riskgrader.reference.backtest import coverage_test
 
 @dataclass(frozen=True)
 class Coverage(LikelihoodRatio):
-    rejects: str = "below 5%"
     rate_unit: float = 1.0
     dropped: str = ""  # The first day or the last.
     drops_from_rate: bool = False
@@ -59,12 +59,9 @@ class Coverage(LikelihoodRatio):
         result = coverage_test(self.p, violations)
         result["Observed rate"] = float((violations if self.drops_from_rate else every).mean())
         result |= self.verdict(result["Test statistic"], [violations.sum(), (1 - violations).sum()])
-        p_value = result["p-value"]
-        rejected = {"below 5%": p_value < 0.05, "above 5%": p_value > 0.05, "below 1%": p_value < 0.01}
-        rejected["below 10%"] = p_value < 0.1
         return result | {
             "Observed rate": result["Observed rate"] * self.rate_unit,
-            REJECTED: float(rejected[self.rejects]),
+            REJECTED: float(result["p-value"] < 0.05),
         }
 
 
@@ -124,17 +121,17 @@ MISTAKES = (
 WRONG_DECISION = Mistake(
     "wrong-decision",
     "method",
-    "rejects when the p-value is {rejects}",
+    "has the right p-value, but not the decision that follows from it at 5%",
     "A small p-value is evidence against the null. Compare it with the significance level.",
-    [{"rejects": rule} for rule in ("above 5%", "below 1%", "below 10%")],
     credit=0.5,
+    shows_in=departs_at(REJECTED, ["p-value"]),
 )
 
 
 def results_of(method: str) -> Matches:
     return Matches(
         "coverage_results",
-        [*FIELDS, Field(REJECTED, Tolerance(), (REJECTED,), decision, optional=True)],
+        [*FIELDS, Field(REJECTED, Tolerance(), (REJECTED,), decision, optional=True, is_a_word=True)],
         lambda context: on_reference(Coverage, context, method),
         [*MISTAKES, for_forecast(OTHER_SECURITY), ALL_DAYS, WRONG_DECISION],
         [*own_violations(Coverage, method), Uses(SUMMARY[method], on_own_count)],

@@ -177,7 +177,7 @@ RESIDUALS = (
     Mistake(
         "residuals-not-standardised",
         "method",
-        "has residuals that are {residuals}",
+        "has values that are {residuals}",
         "Divide each day's return by that same day's conditional volatility.",
         [
             {"residuals": how}
@@ -187,7 +187,7 @@ RESIDUALS = (
     Mistake(
         "residuals-in-mixed-units",
         "units",
-        "has residuals that are {residuals}",
+        "has values that are {residuals}",
         "Divide a return by a volatility in the same units. The result should have a variance near one.",
         [
             {"residuals": how}
@@ -198,7 +198,7 @@ RESIDUALS = (
     Mistake(
         "residuals-negated",
         "sign",
-        "has residuals with the wrong sign",
+        "has the wrong sign",
         "A residual has the sign of its return.",
         [{"residuals": "negated"}],
         credit=0.5,

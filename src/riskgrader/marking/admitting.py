@@ -134,18 +134,18 @@ class Applicant:
         """Whether an answer that is still to be chosen has a better claim: it explains it, or it suits it better."""
         field = next((each for each in other.fields if each.key == self.field.key), None)
         leaves = [leaf for leaf in self.candidate.leaves if other.search.allows(leaf, other.context)]
-        if not (field and leaves and (placing := other.placers[field].placing(leaves)).is_labelled_truly):
+        if not (field and leaves):
+            return False
+        placing = other.placers[field].placing(leaves)
+        if not placing.is_labelled_truly:
             return False
         if self._suitability(other, placing) > self._suitability(self.searcher, self.placing):
             return True
         if self.candidate.is_daily and other.judge.likeness(series_of(self.candidate)) < ALIKE:
             return False
         judgement = other.judge.judge(self.candidate, depth=1)
-        return (
-            bool(judgement.explanation)
-            and role_of(judgement, other.context) is not Role.ANOTHER_ANSWER
-            and not _is_for_other_data(judgement)
-        )
+        is_explained = role_of(judgement, other.context) not in (Role.UNKNOWN, Role.ANOTHER_ANSWER)
+        return is_explained and not _is_for_other_data(judgement)
 
     def _suitability(self, searcher: Searcher, placing: Placing) -> tuple[object, ...]:
         alike = round(searcher.judge.likeness(series_of(self.candidate)), 2) if self.candidate.is_daily else 0

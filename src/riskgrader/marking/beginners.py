@@ -119,7 +119,8 @@ def _of_loop(criterion: Matches, verdict: Verdict, context: Context) -> Slip | N
     want, rest = right.values().get(field.key), got.values[len(got) // 2 : -1]
     is_alone = not np.nan_to_num(rest).any() or bool((rest == got.values[-1]).all())
     is_last = isinstance(want, Column) and field.tolerance.accepts(float(got.values[-1]), float(want.values[-1]))
-    return Slip(OUTSIDE_LOOP, {}) if is_alone and is_last else None
+    is_telling = bool(got.values[-1])  # A last day of 0 is what an empty series has too.
+    return Slip(OUTSIDE_LOOP, {}) if is_alone and is_last and is_telling else None
 
 
 def _filled(value: Plain) -> float:

@@ -25,29 +25,33 @@ _UNLABELLED = "it is one of several values from the same line, and no label says
 def decide(answer: Matches, context: Context) -> Verdict:
     context.refused.clear()
     judge = Judge(answer, context)
-    named = versions.of_the_name(judge) if judge.right else []
-    is_settled = any(version.standing.is_named for version in named) or not (answer.search and judge.right)
-    searcher = None if is_settled else Searcher(answer, context, context.task)
-    by_field = (
-        {field: choose([*named, *versions.of_the_search(searcher, field)]) for field in searcher.fields}
-        if searcher
-        else {}
-    )
-    found = {
-        field: chosen for field, chosen in by_field.items() if chosen and not chosen.version.held.candidate.is_named
-    }
-    if searcher and (parts := _parts_of_one_answer(searcher, found)):
-        verdict = _verdict_by_value(searcher, parts)
-        is_wanted = verdict.is_named or not searcher.search.counts_only_if_wrong
-        return verdict if is_wanted else missing()
-    if chosen := choose(named):
-        reading = chosen.version.held
-        verdict = verdict_on(judge, reading.candidate, [reading.judgement])
-        verdict = replace(
-            verdict, doubt=chosen.doubt, recipes=_right_recipes(chosen), considered=[*_considered(chosen)]
-        )
-        return answer.concluded(verdict, context)
-    return _unreadable(answer, context) if judge.right or answer.held(context) is None else missing(DEPENDS)
+    if not judge.right:  # The right answer rests on a choice that the student did not make.
+        return _unreadable(answer, context) if answer.held(context) is None else missing(DEPENDS)
+    named = versions.of_the_name(judge)
+    # No other value can outrank one that has the task's name, so there is then no need to search.
+    needs_search = answer.search and not any(version.standing.is_named for version in named)
+    if needs_search and (verdict := _by_value(Searcher(answer, context, context.task), named)):
+        return verdict
+    if not (chosen := choose(named)):
+        return _unreadable(answer, context)
+    reading = chosen.version.held
+    verdict = verdict_on(judge, reading.candidate, [reading.judgement])
+    verdict = replace(verdict, doubt=chosen.doubt, recipes=_right_recipes(chosen), considered=[*_considered(chosen)])
+    return answer.concluded(verdict, context)
+
+
+def _by_value(searcher: Searcher, named: Sequence[AnswerVersion]) -> Verdict | None:
+    """Each field, such as the AIC or the BIC, is chosen apart. None if no value under another name is chosen."""
+    found: dict[Field, Choice] = {}
+    for field in searcher.fields:
+        chosen = choose([*named, *versions.of_the_search(searcher, field)])
+        if chosen and not chosen.version.held.candidate.is_named:
+            found[field] = chosen
+    if not (parts := _parts_of_one_answer(searcher, found)):
+        return None
+    verdict = _verdict_by_value(searcher, parts)
+    is_wanted = verdict.is_named or not searcher.search.counts_only_if_wrong
+    return verdict if is_wanted else missing()
 
 
 def _parts_of_one_answer(searcher: Searcher, found: Mapping[Field, Choice]) -> list[Choice]:

@@ -65,10 +65,10 @@ class Errors:
             # What was found may be only what the failed line would have started from.
             fields = verdict.attempt.fields if verdict.attempt else ()
             is_less = verdict.is_other_work or any(f.judged and f.key not in verdict.values for f in fields)
-            is_doubtful = verdict.state == "wrong" and not verdict.slips
-            return (self._blame.cause(targets) if is_less else None) or (
-                self._in(check) if is_doubtful and verdict.is_junk else None
-            )
+            if is_less and (cause := self._blame.cause(targets)):
+                return cause
+            is_no_attempt = verdict.state == "wrong" and not verdict.slips and verdict.is_junk
+            return self._in(check) if is_no_attempt else None
         if verdict.state == "right" or verdict.slips or (verdict.form is not None and verdict.state != "error"):
             return None
         if cause := self._blame.cause(targets, direct=verdict.state == "wrong" and not is_flat(verdict.values)):

@@ -114,6 +114,7 @@ class Field:
     units: tuple[float, ...] = (1,)  # What it may be multiplied by, under the student's own names.
     words: str = ""  # A regular expression for what students call it.
     kin: str = ""  # One for other names that it may fairly go by, as a rate may be headed "violations".
+    is_a_word: bool = False  # Its number only stands for a word, and is never quoted.
 
     def find(self, held: Plain, row: Label | None) -> Value | None:
         return self.read(dig(held if row is None else row_of(held, row), self.path))

@@ -53,7 +53,7 @@ def _with_difference(verdict: Verdict, judge: Judge, mistaken: Explanation | Non
         return verdict
     nearest = min(comparable, key=lambda each: _misses(got, each.values, fields))
     wrong = [pair for pair in _pairs(got, nearest.values, fields) if not pair[0].tolerance.accepts(*pair[1:])]
-    if not wrong:
+    if not wrong or wrong[0][0].is_a_word:
         return verdict
     field, mine, theirs = wrong[0]
     given = f"starting from your own {own(nearest.follows)}, " if nearest.follows else ""

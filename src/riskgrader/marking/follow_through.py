@@ -10,7 +10,7 @@ from riskgrader.marking.context import Context
 from riskgrader.marking.functions import Function
 from riskgrader.marking.matches import Matches
 from riskgrader.marking.recipes import Known, Recipe, apply
-from riskgrader.marking.verdicts import Given, Own
+from riskgrader.marking.verdicts import Given, Own, Verdict
 from riskgrader.runner.plain import Column
 
 Source = Callable[[Context], Iterable[Own]]
@@ -56,8 +56,7 @@ class Repeated:
         numbers, swapped = self.numbers(context.settings), self.swapping(context.settings) if self.swapping else ()
         if not numbers and len(set(swapped)) < 2:
             return None
-        # A named mistake is recognised wherever it is repeated, with no need to run anything.
-        is_unexplained = any(verdict.state == "wrong" and not verdict.slips for verdict in context.verdicts.values())
+        is_unexplained = any(map(_needs_running_again, context.verdicts.values()))
         if not (is_unexplained and context.is_wrong(self.answer) and (original := context.own(self.answer))):
             return None
         attempt = context.verdicts[self.answer].attempt
@@ -67,6 +66,11 @@ class Repeated:
         again = replay.own(self.answer) if replay else None
         # If the change does not reach their code, it gives the old answer, and that says nothing about their method.
         return again if again and not Known(original.values).gives(attempt.fields, again.values) else None
+
+
+def _needs_running_again(verdict: Verdict) -> bool:
+    """A known mistake can be made again without the student's code, unless its size was only read off their values."""
+    return verdict.state == "wrong" and (not verdict.slips or any(slip.mistake.fitted for slip in verdict.slips))
 
 
 @dataclass(frozen=True)

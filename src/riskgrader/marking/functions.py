@@ -171,9 +171,9 @@ class Function(Criterion):
         ignored = self._ignored(probe, self.examples[0], self.examples[1], reads)
         # The smallest failing case may be too short to show a mistake, such as one in a recursion's start.
         for pieces in (evidence, evidence[:2]) if len(evidence) == 3 and not ignored else ():
-            if not probe.agrees(self.examples[0]) or len(pieces) == 3:
-                if (named := self._explained(pieces, probe))[0]:
-                    return named
+            shows_a_failure = len(pieces) == 3 or not probe.agrees(self.examples[0])
+            if shows_a_failure and (named := self._explained(pieces, probe))[0]:
+                return named
         course = self.course_case(probe.context)
         if probe.agrees(course):
             varied = self.examples[0].but(**{self.parameters[0]: course[self.parameters[0]]})

@@ -1,6 +1,6 @@
 """Where the kit cannot tell, it says in one sentence what a person should look at."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -20,11 +20,10 @@ _LITTLE = 0.25  # Of the tasks.
 def holds(checks: Sequence[Check], verdicts: Verdicts, context: Context, mentioned: Collection[str]) -> dict[str, str]:
     """By task. `mentioned` are the tasks that the student has words for."""
     found = {}
-    symptoms: set[Mistake] = set()
+    earlier: list[Verdict] = []
     for check in checks:
-        reason = _of_answers(check, verdicts, context, symptoms) or _of_absences(check, verdicts, context, mentioned)
-        made = (fault.mistake for part in check.parts for fault in verdicts[part].faults)
-        symptoms.update(mistake for mistake in made if mistake and mistake.shows_in)
+        reason = _of_answers(check, verdicts, context, earlier) or _of_absences(check, verdicts, context, mentioned)
+        earlier += [verdicts[part] for part in check.parts]
         if reason:
             found[check.task_id] = reason
     absent = [check.task_id for check in checks if all(verdicts[part].state == "missing" for part in check.parts)]
@@ -34,21 +33,39 @@ def holds(checks: Sequence[Check], verdicts: Verdicts, context: Context, mention
     return found
 
 
-def _of_answers(check: Check, verdicts: Verdicts, context: Context, earlier_symptoms: Collection[Mistake]) -> str:
+def _of_answers(check: Check, verdicts: Verdicts, context: Context, earlier: Sequence[Verdict]) -> str:
     for criterion in (part for part in check.parts if verdicts[part].is_scored):
         verdict, title = verdicts[criterion], criterion.title(context.settings)
         title = title if title.startswith("the ") else f"`{title}`"
         if verdict.doubt:
             return f"A value was taken as {title}, but {verdict.doubt}."
-        if any(fault.mistake in earlier_symptoms for fault in verdict.faults):
+        if _may_be_a_new_mistake(verdict, earlier, verdicts.values()):
             return f"An earlier task went wrong in the same way as {title}: see whether that is one mistake or two."
+        if _symptoms(verdict) and verdict.attempt and verdict.attempt.is_daily and context.run.may_fit_unseen:
+            return f"The work fits a model by hand, so see whether {title} is right for that fit."
         is_judged_by_values = isinstance(criterion, Matches) or verdict.form is not None
         is_unexplained = verdict.state == "wrong" and not any(fault.mistake for fault in verdict.faults)
         if is_unexplained and is_judged_by_values and not verdict.is_junk:
             return f"The kit cannot name what is wrong with {title}: it may deserve part marks."
         if verdict.unconfirmed:
-            return f"The kit could not run the work on other returns as far as {title}, so it is unconfirmed: see that it is computed from the data, and not typed."
+            return (
+                f"The kit could not run the work on other returns as far as {title}, so it is unconfirmed: "
+                "see that it is computed from the data, and not typed."
+            )
     return ""
+
+
+def _symptoms(verdict: Verdict) -> set[Mistake]:
+    return {fault.mistake for fault in verdict.faults if fault.mistake and fault.mistake.shows_in}
+
+
+def _may_be_a_new_mistake(verdict: Verdict, earlier: Sequence[Verdict], every: Iterable[Verdict]) -> bool:
+    """One symptom can have two causes. So can the wrong security, if the student has the right one's data too."""
+    if any(_symptoms(verdict) & _symptoms(before) for before in earlier):
+        return True
+    made_before = {slip.key for before in earlier for slip in before.slips}
+    wanted = {slip.asked.get("ticker") for slip in verdict.slips if slip.key in made_before and slip.asked} - {None}
+    return any(each.is_plainly_right and each.recipe and each.recipe.step("ticker") in wanted for each in every)
 
 
 def _of_absences(check: Check, verdicts: Verdicts, context: Context, mentioned: Collection[str]) -> str:
@@ -58,7 +75,7 @@ def _of_absences(check: Check, verdicts: Verdicts, context: Context, mentioned: 
     wanted = [part for part in check.criteria if verdicts[part].is_scored]
     absent = [part for part in wanted if verdicts[part].state == "missing" and not part.may_be_in_prose]
     if absent and (evidence := _attempted(check, verdicts, context, check.task_id in mentioned)):
-        title = next((part for part in absent if part.is_sought), absent[0]).title(context.settings)
+        title = next((part.title(context.settings) for part in absent if part.is_sought), "the answer")
         return f"{evidence}, but the kit did not find {title}: see whether it is there, and right."
     return ""
 
@@ -77,6 +94,8 @@ def _attempted(check: Check, verdicts: Verdicts, context: Context, is_mentioned:
     is_headed = not scene.outline.is_inferred or is_mentioned
     if is_headed and scene.has_code(task):
         return "There is code under this task's heading"
+    if context.run.may_fit_unseen and task not in scene.exercises:
+        return "The work fits a model by hand"
     is_accounted_for = not is_mentioned and (scene.outline.is_omitted(task) or scene.has_heading(task))
     if not is_accounted_for and check.has_signs(scene.program.document.code, context.settings):
         return "The code seems to attempt this task"

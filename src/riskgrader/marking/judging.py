@@ -9,7 +9,7 @@ from riskgrader.marking import tolerance
 from riskgrader.marking.chance import BEYOND_CHANCE, chance, is_unmistakable
 from riskgrader.marking.context import Context
 from riskgrader.marking.explanations import Explanation, Table, Tier, altered, mistaken, simplest
-from riskgrader.marking.fields import Field, Values
+from riskgrader.marking.fields import Field, Values, is_junk
 from riskgrader.marking.general_slips import ANOTHER_ANSWER, OTHER_DATAS_ANSWER
 from riskgrader.marking.leaves import DAILY
 from riskgrader.marking.matches import INCOMPLETE, Matches, is_incomplete
@@ -225,6 +225,8 @@ class Judge:
 
     def _another_answer(self, candidate: Candidate) -> Explanation | None:
         """If each of its values that is not right is what belongs somewhere else."""
+        if is_junk(candidate.values, self.right[0].values):
+            return None
         owners = [self._owner(field, candidate) for field in self._wrong_fields(candidate)]
         if not (owners and all(owners) and (owner := owners[0])):
             return None

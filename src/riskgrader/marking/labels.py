@@ -28,7 +28,7 @@ class Label:
 
     by_text: Claims
     by_name: Claims
-    quantity: str  # The nearest text that names any quantity, such as a rate or an AIC.
+    quantity: str  # The text that touches it and names any quantity, such as a rate or an AIC.
     name: str  # The variable, if the value is the whole of one.
 
     def contradicts(self, recipe: Recipe) -> bool:
@@ -59,7 +59,7 @@ class Vocabulary:
         if (key := (leaf.path, captions, site.label)) not in self._labels:
             keys = [key for key in reversed(leaf.path) if isinstance(key, str)]
             touching = keys if leaf.path else captions[:1]
-            quantity = next((text for text in touching if _has(self._quantities, text)), "")
+            quantity = " | ".join(text for text in touching if _has(self._quantities, text))
             by_text: dict[str, frozenset[Any]] = {}
             for text in reversed([*keys, *captions]):
                 by_text |= _claims(self._terms, text)

@@ -120,7 +120,7 @@ class Ledger:
         titles = [criterion.title(self._settings) for criterion in criteria if criterion.is_sought]
         names = list(dict.fromkeys(f"`{criterion.called(self._settings)}`" for criterion in criteria if criterion.name))
         if not (self._knows_the_names and names):
-            return f"We did not find {_listed(titles, 'or') if titles else 'an answer to this task'} in your work."
+            return f"We did not find {_listed(titles, 'or') or 'what this task asks for'} in your work."
         unnamed = f" No other value was recognised as {_listed(titles, 'or')}." if titles else ""
         return f"Your code never sets {_listed(names, 'or')}.{unnamed}"
 
@@ -152,7 +152,7 @@ class Ledger:
 
 
 def _listed(items: Sequence[str], joint: str) -> str:
-    return f" {joint} ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+    return f" {joint} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def quoted(label: str) -> str:

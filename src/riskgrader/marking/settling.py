@@ -49,16 +49,8 @@ def without_by_products(
     if not answered or not all(verdicts[part].is_borrowed for part in answered):
         return verdicts
     leaves = {part: verdicts[part].leaves for part in answered}
-    in_its_section = [
-        leaf for each in leaves.values() for leaf in each if scene.section(leaf.sighting, task) == Section.OWN
-    ]
     is_headed = task in scene.outline.labelled and not scene.outline.is_inferred
-    is_walk_through = task not in scene.exercises and not scene.has_heading(task)
-    if in_its_section and (
-        is_headed
-        or is_walk_through
-        or (any(scene.is_under(x.sighting, task) for x in in_its_section) and task not in scene.exercises)
-    ):
+    if any(_is_in_place(leaf, task, scene, is_headed) for each in leaves.values() for leaf in each):
         return verdicts
     if is_headed and scene.reports_unowned_values(task):
         return _doubted(verdicts, answered[0], "it stands outside this exercise, whose own code gives other values")
@@ -70,6 +62,17 @@ def without_by_products(
     if scene.outline.is_omitted(task):
         return _doubted(verdicts, answered[0], "it stands under another exercise, and this one is never named")
     return verdicts
+
+
+def _is_in_place(leaf: Leaf, task: str, scene: Scene, is_headed: bool) -> bool:
+    """Whether where it stands is enough to say that it is meant for this task."""
+    if scene.section(leaf.sighting, task) != Section.OWN:
+        return False
+    if is_headed:
+        return True
+    if task in scene.exercises:
+        return False  # Its section was inferred from this very value.
+    return scene.is_under(leaf.sighting, task) or not scene.has_heading(task)
 
 
 def _doubted(verdicts: Verdicts, criterion: Criterion, doubt: str) -> Verdicts:

@@ -82,11 +82,12 @@ def _is_elsewhere(candidate: Candidate, context: Context) -> bool:
 
 
 def _is_spoiled_copy(candidate: Candidate, right: Candidate) -> bool:
-    """Whether it is the right series on most days, and has other values on the rest."""
+    """Whether it is the right series on most days, and has other values on the rest. Shared zeros say nothing."""
     if not candidate.is_daily:
         return False
     mine, theirs = aligned(series_of(candidate), series_of(right))
-    return bool((mine == theirs).mean() > 0.5 and (abs(mine - theirs) > 0).any())
+    is_kept = (mine == theirs)[theirs != 0]
+    return bool(2 * is_kept.sum() > len(is_kept) and (abs(mine - theirs) > 0).any())
 
 
 def of_the_search(searcher: Searcher, field: Field) -> list[AnswerVersion]:

@@ -84,6 +84,11 @@ def is_text(node: ast.expr) -> bool:
 
 
 def _filled(texts: Sequence[str], values: Sequence[ast.expr]) -> list[Piece]:
+    """`*values` fills all the gaps that the others leave, so the text beside each of its values is not known."""
+    starred = [at for at, value in enumerate(values) if isinstance(value, ast.Starred)]
+    if starred:
+        before, after = starred[0], len(values) - starred[-1] - 1
+        texts = [*texts[:before], *["\n"] * (len(values) - before - after), *texts[len(texts) - after - 1 :]]
     pieces: list[Piece] = []
     for at in range(max(len(texts), len(values))):
         pieces += [*texts[at : at + 1], *values[at : at + 1]]
