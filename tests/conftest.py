@@ -5,7 +5,6 @@ if not os.environ.get("RISKGRADER_TEST_INSTALLS"):
     os.environ["UV_OFFLINE"] = "1"
 
 import shutil
-import sys
 from functools import cache
 from pathlib import Path
 
@@ -18,10 +17,9 @@ from riskgrader.course_folder import course_in
 from riskgrader.grader import Grader
 from riskgrader.runner.documents import read_document
 from riskgrader.runner.program import Submission
-from riskgrader.runner.requests import Sandbox
 from riskgrader.runner.stacks import second_python
 from riskgrader.runner.worker import Worker
-from tests.support import SIMULATED
+from tests.support import SANDBOX, SIMULATED
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
 settings.load_profile("seeded")
@@ -48,7 +46,7 @@ def second_stack():
 
 @pytest.fixture(scope="session")
 def worker():
-    with Worker(Sandbox.CONFINED if sys.platform == "linux" else Sandbox.NONE) as made:
+    with Worker(SANDBOX) as made:
         yield made
 
 

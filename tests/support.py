@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 
 from benchmarks.work import Solution
 from riskgrader.cli.app import app
+from riskgrader.runner.requests import Sandbox
 
 ROOT = Path(__file__).parents[1]
 SIMULATED = ROOT / "examples" / "simulated" / "Returns.csv"
@@ -21,6 +22,7 @@ RIGHT = PANDAS.only("10.4")
 LEAKY = RIGHT.edited(("10.4", ".shift(1)", ""))
 SAMPLED = 1 if os.environ.get("RISKGRADER_TEST_ALL") else 3  # Every third labelled file, to keep the suite short.
 KIT = [sys.executable, "-m", "riskgrader"]
+SANDBOX = Sandbox.CONFINED if sys.platform == "linux" else Sandbox.NONE
 UNLESS_LINUX = [] if sys.platform == "linux" else ["--no-sandbox"]
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="confinement is tested on Linux")
@@ -82,6 +84,13 @@ def mistakes(task):
 
 def said(task):
     return " ".join(finding.message for finding in task.findings)
+
+
+def marked_lines(task):
+    """The lines of code that its findings point at."""
+    lines = dict(zip(task.code_places, task.code.split("\n"), strict=False))
+    faults = (finding for finding in task.findings if finding.line and finding.kind != "follow-through")
+    return [lines.get((finding.cell, finding.line), "") for finding in faults]
 
 
 def inaccessible(page):
