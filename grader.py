@@ -201,7 +201,7 @@ class Grader:
             ],
             checked=what_was_checked(verdicts, context.settings),
             wrong_values=wrong_values(verdicts.values()),
-            unnamed_values=" ".join(wrong_values(v for v in verdicts.values() if not v.is_named)),
+            unnamed_values=" ".join(wrong_values(v for v in verdicts.values() if not v.is_diagnosed)),
             unnamed_points=total(score.unnamed * points),
             numbers=accounts.numbers(beside, marking.verdicts, context) if written and is_marked_here else "",
             review=hold,

@@ -17,6 +17,7 @@ NEVER_ON_DECIMALS = Mistake(
     "does not come from a fit to decimals: every fit is given rescaled returns",
     "A fitting function that multiplies by 100, or `rescale=True`, undoes the experiment. "
     "Give arch the returns as they are.",
+    where=r"rescale *= *True",
 )
 
 

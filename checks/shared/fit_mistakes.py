@@ -33,6 +33,7 @@ OMEGA_OVER_100 = Mistake(
     "Omega is part of a variance. If returns are 100 times larger, how much larger is their variance?",
     [{"omega_unit": 100}],
     credit=0.5,
+    where=r"(?i)omega.*/=? *100\b",
 )
 OMEGA_IN_PERCENT = Mistake(
     "omega-in-percent",

@@ -64,6 +64,7 @@ SQUARED_AFTERWARDS = Mistake(
     "is the square of the autocorrelations, not the autocorrelation of the squares",
     "Square the series first, and then correlate it with its own past.",
     [{"transform": "plain values", "power": 2}],
+    where=r"acf\(.*\)\S* *\*\* *2",
 )
 TOO_FEW_LAGS = Mistake(
     "acf-too-few-lags",

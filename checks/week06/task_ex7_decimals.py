@@ -138,6 +138,7 @@ LOGLIK_SHIFT = Matches(
             "is {shift}",
             "Each day's density changes by the factor that its return does. Add that up, in natural logarithms.",
             [{"shift": s} for s in ("2 n ln 100", "n ln 10", "ln 100", "n log10 100", "the gap between the two fits")],
+            where=r"\blog\d*\(",
         ),
     ],
     on_own_sample(Conversion),

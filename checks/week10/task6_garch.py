@@ -102,6 +102,7 @@ NOT_UPDATED = Mistake(
     "does not update the variance with each new return between fits",
     "Only the parameters stay fixed. The variance takes in yesterday's return every day.",
     [{"between_refits": held} for held in ("frozen", "stale", "decayed", "from the fit's last")],
+    where=r"horizon *= *(?!1\b)",
 )
 ROUNDED_PARAMETERS = replace(
     COPIED_PARAMETERS,

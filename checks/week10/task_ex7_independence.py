@@ -189,6 +189,7 @@ MISTAKES = (
         "SciPy's `chi2_contingency` corrects a two-by-two table unless it is told not to.",
         [{"is_corrected": True}],
         credit=0.75,
+        where=r"chi2_contingency\(",
     ),
 )
 

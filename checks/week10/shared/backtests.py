@@ -143,6 +143,7 @@ TIES = Mistake(
     "A violation is a loss that goes beyond VaR, so the inequality is strict.",
     [{"violated_by": "ties"}],
     credit=0.75,
+    where=r"<=|>=",
 )
 PERCENT_RETURNS = Mistake(
     "percent-returns-against-var",

@@ -92,6 +92,7 @@ SCALED_P_VALUE = Mistake(
     "The upper tail of the chi-squared already covers departures in both directions.",
     [{"tail": "doubled"}, {"tail": "halved"}],
     credit=0.5,
+    where=r"\.(sf|cdf)\(",
 )
 OTHER_CURVE = Mistake(
     "p-value-from-other-curve",

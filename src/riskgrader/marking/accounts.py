@@ -1,14 +1,16 @@
 """Tells a person what was taken as each answer, and why."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from riskgrader.marking.context import Context
 from riskgrader.marking.criteria import Criterion
-from riskgrader.marking.tolerance import Value, figure
+from riskgrader.marking.functions import Function
+from riskgrader.marking.tolerance import Value, day_name, figure
 from riskgrader.marking.verdicts import Candidate, Considered, Verdict
 from riskgrader.runner.plain import Column
 from riskgrader.runner.program import Place, Program
@@ -36,14 +38,27 @@ def rivals(verdicts: Verdicts, context: Context) -> list[str]:
     """For a task that is held: the versions that a person must choose between."""
     lines = []
     for verdict in (verdict for verdict in verdicts.values() if any(each.is_rival for each in verdict.considered)):
-        lines += [_account(each, context.program) for each in verdict.considered if each.reason or each.is_rival]
+        between = [each for each in verdict.considered if each.reason or each.is_rival]
+        day = _day_of_widest_gap([each.candidate for each in between])
+        lines += [_account(each, context.program, day) for each in between]
     return list(dict.fromkeys(lines))
+
+
+def _day_of_widest_gap(candidates: Sequence[Candidate]) -> Column | None:
+    """Two series can differ on so few days that their summaries are the same."""
+    series = [value for candidate in candidates for value in candidate.values.values() if isinstance(value, Column)]
+    if len(series) < 2 or series[0].dates is None:
+        return None
+    gaps = np.nan_to_num(np.abs(series[0].values - series[1].on_days_of(series[0])))
+    at = int(gaps.argmax())
+    return series[0][at : at + 1]
 
 
 def considered(verdicts: Verdicts, context: Context) -> list[str]:
     lines = []
     for criterion, verdict in verdicts.items():
-        if criterion.is_optional and not verdict.considered:
+        is_unused_form = isinstance(criterion, Function) and not verdict.is_answered
+        if (criterion.is_optional or is_unused_form) and not verdict.considered:
             continue
         lines.append(f"For {criterion.title(context.settings)}:")
         for each in verdict.considered[:_MOST_CONSIDERED]:
@@ -59,16 +74,28 @@ def _without_a_choice(verdict: Verdict) -> str:
         return "It was not seen, so it is judged by a later value that depends on it."
     if verdict.state == "in prose":
         return "It is left to the person who marks your words."
-    return "There was nothing to choose between." if verdict.is_answered else "No value could be meant as it."
+    return (
+        "There was nothing to choose between."
+        if verdict.is_answered
+        else "We found no value that could be this answer."
+    )
 
 
-def _account(version: Considered, program: Program | None) -> str:
-    text = f"{_described(version.candidate, program)} ({_summaries(version.candidate)}) {version.judged}."
+def _account(version: Considered, program: Program | None, day: Column | None = None) -> str:
+    series = next((value for value in version.candidate.values.values() if isinstance(value, Column)), None)
+    if day and series:
+        summary = f"{figure(float(series.on_days_of(day)[0]))} on {day_name(day, 0)}"
+    else:
+        summary = _summaries(version.candidate)
+    text = f"{_described(version.candidate, program)} ({summary}) {version.judged}."
     return text[0].upper() + text[1:]
 
 
 def _described(candidate: Candidate, program: Program | None) -> str:
     """Code is quoted only if it is a variable, as the student wrote it."""
+    if variable := next((leaf for leaf in candidate.leaves if leaf.sighting.site.name and candidate.is_daily), None):
+        is_unnamed = not _A_VARIABLE.fullmatch(candidate.label)
+        candidate = replace(candidate, label=variable.code, sightings=[variable.sighting]) if is_unnamed else candidate
     sighting = candidate.sightings[0]
     kinds = {"drawn": "the line drawn", "fitted": "the fit", "shown": "the value shown"}
     what = (

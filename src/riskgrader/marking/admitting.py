@@ -40,9 +40,9 @@ class Applicant:
             case Role.WORKING:
                 return self._is_in_place and (self.placing.is_called or self._is_the_only_series)
             case Role.OTHER_WORK:
-                return (self.is_misnamed and self._suits) or self._stands_in_for_it
+                return (self.is_presented_as_it and self._suits) or self._stands_in_for_it
             case Role.ANOTHER_ANSWER:
-                return self.is_misnamed and self._is_in_place and self._is_the_same_quantity
+                return self.is_presented_as_it and self._is_in_place and self._is_the_same_quantity
             case Role.UNKNOWN:
                 return self._is_a_real_attempt
 
@@ -55,13 +55,16 @@ class Applicant:
         return not self.judgement.is_accepted and self.searcher.is_anothers(self.candidate)
 
     @cached_property
-    def is_misnamed(self) -> bool:
+    def is_presented_as_it(self) -> bool:
         """Whether its label says that it is this answer, and not what it really is."""
         placer, explanation = self.searcher.placers[self.field], self.judgement.explanation
         if not (explanation and explanation.slips):
             return False
-        really = [(owner.recipe, owner.field) for owner in self.owners if owner.recipe]
-        return any(placer.is_misnamed(self.placing, *each) for each in [(explanation.recipe, self.field), *really])
+        really = [(explanation.recipe, self.field), *((each.recipe, each.field) for each in self.owners if each.recipe)]
+        # A label that is wrong because of an earlier mistake says nothing about this answer.
+        repeated = (slip for slip in explanation.slips if slip.key in self.searcher.context.made_before)
+        ignored = {step for slip in repeated for step in slip.changes} if self.is_anothers else set()
+        return any(placer.is_presented_as_it(self.placing, *each, ignored) for each in really)
 
     @cached_property
     def owners(self) -> list[Owner]:

@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 from riskgrader.marking.scene import Section
 
-Held = TypeVar("Held")
+Reading = TypeVar("Reading")
 
 MISLABELLED = "its label says that it is something else"
 UNCLEAR = "another version is right, and it is unclear which is meant"
@@ -18,9 +18,9 @@ class Standing:
 
     is_named: bool = False  # It is under the variable name that the task gives.
     is_labelled_truly: bool = True  # No text beside it says that it is something else.
-    is_shown_here: bool = False  # It is reported in this task's own section.
+    is_shown_here: bool = False  # It is reported under this very task's heading.
     is_current: bool = True  # No other version has since been put in its variable.
-    is_explained: bool = True  # It is right, or follows through, or a known mistake gives it. Or it is named.
+    is_explained: bool = True  # It is right, follows through, has a known mistake or is nearly right.
     is_computed: bool = True  # It was not typed.
     is_for_this_task: bool = True  # It is not another answer, an extra, or a step of the working.
     is_reported: bool = False  # It is shown, drawn or compared with something, anywhere.
@@ -29,27 +29,27 @@ class Standing:
 
 
 REASONS = {
-    "is_named": "is under the task's own name",
-    "is_labelled_truly": "has no label that names something else",
-    "is_shown_here": "is shown in the task's own section",
+    "is_named": "is in the variable that the task names",
+    "is_labelled_truly": "is not labelled as something else",
+    "is_shown_here": "is shown under this task's heading",
     "is_current": "was not replaced later",
-    "is_explained": "is one that the kit can explain",
+    "is_explained": "is one that we recognise",
     "is_computed": "is computed, not typed",
-    "is_for_this_task": "is not other work",
+    "is_for_this_task": "is not part of other work",
     "is_reported": "is shown or used",
-    "section": "is in a section that suits the task better",
-    "label_fit": "has a label that fits better",
+    "section": "is in the part of your work that suits the task best",
+    "label_fit": "has the label that fits best",
 }
 
 
 @dataclass(frozen=True)
-class Version(Generic[Held]):
+class Version(Generic[Reading]):
     """All the candidates that were judged alike."""
 
-    held: Held
+    reading: Reading  # What it is. The choice never looks at this.
     standing: Standing
     passes: bool  # It would cost no marks.
-    reported_in: tuple[int, ...] = ()  # The steps that report it.
+    reported_in: tuple[int, ...] = ()  # The steps that report it. A whole loop is within one step.
     is_meant_beyond_doubt: bool = True  # False if only its place says that it is meant as this answer.
     doubt: str = ""  # Why a person must look, should it be chosen.
     is_under_a_heading: bool = True  # False if its section was only inferred.
@@ -57,11 +57,11 @@ class Version(Generic[Held]):
 
 
 @dataclass(frozen=True)
-class Chosen(Generic[Held]):
-    version: Version[Held]
-    others: Sequence[Version[Held]]  # Best first.
+class Chosen(Generic[Reading]):
+    version: Version[Reading]
+    others: Sequence[Version[Reading]]  # Best first.
     doubt: str = ""  # Why a person must look.
-    rival: Version[Held] | None = None  # The one that makes it doubtful.
+    rival: Version[Reading] | None = None  # The one that makes it doubtful.
 
     @property
     def reason(self) -> str:
@@ -72,12 +72,14 @@ class Chosen(Generic[Held]):
         deciding = next((name for name in names if getattr(mine, name) != getattr(theirs, name)), None)
         if deciding:
             return REASONS[deciding]
-        if self.doubt or self.version.passes == self.others[0].passes:
-            return "stands level with the next"
+        if self.doubt:
+            return "stands level with another, so a person will decide between them"
+        if self.version.passes == self.others[0].passes:
+            return "stands level with another that earns the same, and comes first"
         return "is the one that later work goes on to use"
 
 
-def choose(versions: Sequence[Version[Held]]) -> Chosen[Held] | None:
+def choose(versions: Sequence[Version[Reading]]) -> Chosen[Reading] | None:
     """The best, with a doubt if it does not clearly win. Of equals that agree, the first is taken."""
     if not versions:
         return None
@@ -95,13 +97,13 @@ def choose(versions: Sequence[Version[Held]]) -> Chosen[Held] | None:
     return Chosen(best, others, UNCLEAR if rival else best.doubt, rival)
 
 
-def _carried_on(level: list[Version[Held]]) -> list[Version[Held]]:
+def _carried_on(level: list[Version[Reading]]) -> list[Version[Reading]]:
     """Those that are used again after every one of them has been reported."""
     all_reported = max((min(version.reported_in) for version in level if version.reported_in), default=0)
     return [version for version in level if max(version.reported_in, default=0) > all_reported]
 
 
-def _is_a_rival(version: Version[Held], best: Version[Held]) -> bool:
+def _is_a_rival(version: Version[Reading], best: Version[Reading]) -> bool:
     """A value that another task reports for itself does not contest what this task's own section shows."""
     standing = version.standing
     is_for_another_task = version.is_borrowed and best.standing.is_shown_here and best.is_under_a_heading

@@ -7,7 +7,7 @@ from riskgrader.marking import candidates, versions
 from riskgrader.marking.choosing import Chosen, choose
 from riskgrader.marking.context import Context
 from riskgrader.marking.fields import Field, describe, read_fields, row_of
-from riskgrader.marking.findings import verdict_on
+from riskgrader.marking.findings import verdict_from
 from riskgrader.marking.judging import Judge
 from riskgrader.marking.leaves import Leaf
 from riskgrader.marking.matches import Matches
@@ -34,8 +34,8 @@ def decide(answer: Matches, context: Context) -> Verdict:
         return verdict
     if not (chosen := choose(named)):
         return _unreadable(answer, context)
-    reading = chosen.version.held
-    verdict = verdict_on(judge, reading.candidate, [reading.judgement])
+    reading = chosen.version.reading
+    verdict = verdict_from(judge, reading.candidate, [reading.judgement])
     verdict = replace(verdict, doubt=chosen.doubt, recipes=_right_recipes(chosen), considered=[*_considered(chosen)])
     return answer.concluded(verdict, context)
 
@@ -45,12 +45,12 @@ def _by_value(searcher: Searcher, named: Sequence[AnswerVersion]) -> Verdict | N
     found: dict[Field, Choice] = {}
     for field in searcher.fields:
         chosen = choose([*named, *versions.of_the_search(searcher, field)])
-        if chosen and not chosen.version.held.candidate.is_named:
+        if chosen and not chosen.version.reading.candidate.is_named:
             found[field] = chosen
     if not (parts := _parts_of_one_answer(searcher, found)):
         return None
     verdict = _verdict_by_value(searcher, parts)
-    is_wanted = verdict.is_named or not searcher.search.counts_only_if_wrong
+    is_wanted = verdict.is_diagnosed or not searcher.search.counts_only_if_wrong
     return verdict if is_wanted else missing()
 
 
@@ -70,13 +70,13 @@ def _goes_with(part: Choice, main: Choice) -> bool:
     if part.version.passes:
         return True
     is_as_well_placed = mine.is_reported >= theirs.is_reported and mine.section >= theirs.section
-    is_telling = part.version.held.is_called or not _is_a_count(part.version.held.candidate)
+    is_telling = part.version.reading.is_called or not _is_a_count(part.version.reading.candidate)
     if mine.is_explained and mine.is_for_this_task and mine.is_computed and is_telling:
         return is_as_well_placed
     # Anything less must be presented as part of the same result.
-    leaves, others = (chosen.version.held.candidate.leaves for chosen in (part, main))
+    leaves, others = (chosen.version.reading.candidate.leaves for chosen in (part, main))
     is_beside = any(_are_side_by_side(leaf, other) for leaf in leaves[:20] for other in others[:20])
-    return is_as_well_placed and is_beside and part.version.held.is_called
+    return is_as_well_placed and is_beside and part.version.reading.is_called
 
 
 def _is_a_count(candidate: Candidate) -> bool:
@@ -96,7 +96,7 @@ def _are_side_by_side(first: Leaf, second: Leaf) -> bool:
 
 def _verdict_by_value(searcher: Searcher, parts: Sequence[Choice]) -> Verdict:
     ordered = sorted(parts, key=lambda chosen: chosen.version.passes)  # What is wrong is what the student is shown.
-    readings = [chosen.version.held for chosen in ordered]
+    readings = [chosen.version.reading for chosen in ordered]
     candidate = candidates.joined([reading.candidate for reading in readings], searcher.judge.answer.fields)
     # A number was taken only after a replay had borne it out.
     is_typed = any(
@@ -105,7 +105,7 @@ def _verdict_by_value(searcher: Searcher, parts: Sequence[Choice]) -> Verdict:
     )
     is_confirmed = not (candidate.is_daily or is_typed)
     candidate = replace(candidate, is_confirmed=is_confirmed and _was_replayed(searcher, readings))
-    verdict = verdict_on(searcher.judge, candidate, [reading.judgement for reading in readings])
+    verdict = verdict_from(searcher.judge, candidate, [reading.judgement for reading in readings])
     doubts = [chosen.doubt for chosen in parts if chosen.doubt]
     if all(_is_from_a_sweep(searcher, chosen.version) for chosen in parts):
         doubts.append(_UNLABELLED)
@@ -124,25 +124,25 @@ def _was_replayed(searcher: Searcher, readings: Sequence[Reading]) -> bool:
 
 
 def _is_from_a_sweep(searcher: Searcher, version: AnswerVersion) -> bool:
-    scene, reported = searcher.scene, [leaf for leaf in version.held.candidate.leaves if leaf.is_reported]
+    scene, reported = searcher.scene, [leaf for leaf in version.reading.candidate.leaves if leaf.is_reported]
     for leaf in reported:
         together = scene.leaves.from_the_same_place(leaf)
         if len(together) < _A_SWEEP or 2 * sum(not scene.owners(each) for each in together) < len(together):
             return False
-    return bool(reported) and version.passes and not version.held.candidate.has_series
+    return bool(reported) and version.passes and not version.reading.candidate.has_series
 
 
 def _right_recipes(chosen: Choice) -> list[Recipe]:
     """Where the task leaves a choice, such as the security, every right one that stands as well as the chosen one."""
     best = chosen.version.standing
     level = (each for each in (chosen.version, *chosen.others) if each.standing.is_shown_here == best.is_shown_here)
-    explanations = (version.held.judgement.explanation for version in level)
+    explanations = (version.reading.judgement.explanation for version in level)
     return [each.recipe for each in explanations if each and not (each.slips or each.follows)]
 
 
 def _considered(chosen: Choice) -> Iterator[Considered]:
     for version in (chosen.version, *chosen.others):
-        judgement = version.held.judgement
+        judgement = version.reading.judgement
         if not judgement.explanation:
             judged = "matches nothing that we know"
         elif judgement.slips:
@@ -151,7 +151,7 @@ def _considered(chosen: Choice) -> Iterator[Considered]:
             judged = "follows from an earlier answer" if judgement.explanation.follows else "is right"
         judged += ", but is typed in" if judgement.is_typed else ""
         reason = chosen.reason if version is chosen.version else ""
-        yield Considered(version.held.candidate, judged, reason, is_rival=version is chosen.rival)
+        yield Considered(version.reading.candidate, judged, reason, is_rival=version is chosen.rival)
 
 
 def _unreadable(answer: Matches, context: Context) -> Verdict:

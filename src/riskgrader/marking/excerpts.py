@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
 
 from riskgrader.marking.context import Context
 from riskgrader.marking.criteria import Check, Criterion
+from riskgrader.marking.general_slips import ANOTHER_ANSWER, OTHER_DATAS_ANSWER
 from riskgrader.marking.verdicts import Candidate, Fault, Verdict
 from riskgrader.runner.dependencies import Dependencies, Unit
 from riskgrader.runner.program import Place, Program, overlaps
@@ -18,10 +18,22 @@ _MOST_LISTED = 3000
 
 
 def listing(program: Program) -> list[tuple[int | None, int, str]]:
-    """All the code, by cell and line."""
-    lines = ((cell, line, text) for cell, texts in enumerate(program.lines) for line, text in enumerate(texts, 1))
-    places = ((program.place(cell, line), text) for cell, line, text in islice(lines, _MOST_LISTED) if text.strip())
-    return [(place.cell, place.line, text[:_MOST_CHARACTERS]) for place, text in places]
+    """All the code, by cell and line. It says where it is cut short."""
+    lines = [(cell, line, text) for cell, texts in enumerate(program.lines) for line, text in enumerate(texts, 1)]
+    lines = [each for each in lines if each[2].strip()]
+    if len(lines) > _MOST_LISTED:
+        cell, line, _ = lines[_MOST_LISTED]
+        lines[_MOST_LISTED:] = [(cell, line, f"# The other {len(lines) - _MOST_LISTED:,} lines are not shown.")]
+    places = ((program.place(cell, line), text) for cell, line, text in lines)
+    return [(place.cell, place.line, _shortened(text)) for place, text in places]
+
+
+def _shortened(line: str) -> str:
+    return line if len(line) <= _MOST_CHARACTERS else line[:_MOST_CHARACTERS] + " ..."
+
+
+def _is_another_answer(verdict: Verdict) -> bool:
+    return any(fault.mistake in (ANOTHER_ANSWER, OTHER_DATAS_ANSWER) for fault in verdict.faults)
 
 
 class Excerpts:
@@ -55,7 +67,11 @@ class Excerpts:
             starts.append([*self._dependencies.at([self._program.statements[cause.statement].start]), *raised])
         rivals = (each.candidate for each in verdict.considered if each.is_rival)
         for candidate in filter(None, (verdict.attempt or verdict.proof, *rivals)):
-            starts += (start for seen in self._sightings(candidate) for start in self._from(seen))
+            # A figure of many series depends on them all, so it is followed only if its labels may be at fault.
+            is_computed_wrongly = verdict.is_diagnosed and not (verdict.is_other_work or _is_another_answer(verdict))
+            is_plain = candidate.is_daily and not verdict.doubt and (verdict.state == "right" or is_computed_wrongly)
+            sightings = candidate.sightings[:3] if is_plain else self._sightings(candidate)
+            starts += (start for seen in sightings for start in self._from(seen))
         if verdict.evidence:
             starts += map(self._calls, verdict.evidence)
         if not starts:  # A function or a typed word is where its name was last set.
@@ -108,5 +124,5 @@ class Excerpts:
             for line in (line for line in unit.lines if line <= len(source)):
                 text, place = source[line - 1], self._program.place(unit.cell, line)
                 if text.strip() and not text.lstrip().startswith("#"):
-                    found[place.cell, place.line] = text[:_MOST_CHARACTERS]
+                    found[place.cell, place.line] = _shortened(text)
         return found

@@ -13,7 +13,7 @@ from riskgrader.marking.symptoms import symptom
 from riskgrader.marking.verdicts import Candidate, Fault, Verdict
 
 
-def verdict_on(judge: Judge, candidate: Candidate, judgements: Sequence[Judgement]) -> Verdict:
+def verdict_from(judge: Judge, candidate: Candidate, judgements: Sequence[Judgement]) -> Verdict:
     """There is a judgement for each of its fields that was judged apart."""
     explanations = [judgement.explanation for judgement in judgements if judgement.explanation]
     if all(judgement.is_accepted for judgement in judgements):

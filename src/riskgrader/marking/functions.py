@@ -95,7 +95,7 @@ class Function(Criterion):
         if not (values := probe.values(case := course.but(**changes))):
             return None
         # An unexplained function that gives the same whatever it is asked has no method to follow.
-        is_other_case = not verdict.is_named and verdict.state != "right" and not case.is_like(course)
+        is_other_case = not verdict.is_diagnosed and verdict.state != "right" and not case.is_like(course)
         if is_other_case and (usual := probe.values(course)) and Known(usual).gives(self.fields, values):
             return None
         return Own(self.label(context.settings), values, verdict.state == "right")
@@ -113,7 +113,7 @@ class Function(Criterion):
         if failure := smaller or failure:
             verdict = self._diagnosed(probe, failure, signature)
         for rule in (*self.properties, Property(CHANGES_ARGUMENT, _changes_argument, self.examples[:2])):
-            if not probe.was_stopped and not (rule.only_if_unnamed and verdict.is_named):
+            if not probe.was_stopped and not (rule.only_if_unnamed and verdict.is_diagnosed):
                 verdict = self._tested(rule, probe, verdict)
         return replace(
             verdict,

@@ -94,7 +94,7 @@ def _concluded(criterion: Matches, verdict: Verdict, signs: dict[Sign, str]) -> 
     elif Sign.COPIED_PARAMETERS in signs and criterion.copied:
         fault = Fault.of(criterion.copied)
     else:
-        return replace(verdict, unconfirmed=verdict.state == "right" or verdict.is_named)
+        return replace(verdict, unconfirmed=verdict.state == "right" or verdict.is_diagnosed)
     others = [known for known in verdict.faults if known.mistake and known.diagnosis != fault.diagnosis]
     return replace(verdict, state="wrong", follows="", faults=[fault, *others])
 

@@ -1,4 +1,4 @@
-"""Judges one candidate as one answer, by its values alone: right, following through, mistaken, typed or unknown."""
+"""Judges one candidate as one answer, by its values: right, following through, mistaken, typed or unknown."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -63,19 +63,19 @@ class Judge:
     def following(self) -> list[Explanation]:
         return [Explanation(recipe, source) for source, recipe in self.answer.following(self.context)]
 
-    def if_right(self, candidate: Candidate, rivals: int = 1) -> Judgement | None:
+    def if_right(self, candidate: Candidate, lookalikes: int = 1) -> Judgement | None:
         """Quick enough to try on every value."""
-        judgement = self.judge(candidate, _ONLY_RIGHT, rivals)
+        judgement = self.judge(candidate, _ONLY_RIGHT, lookalikes)
         return judgement if judgement.explanation else None
 
-    def judge(self, candidate: Candidate, depth: int, rivals: int = 1) -> Judgement:
+    def judge(self, candidate: Candidate, depth: int, lookalikes: int = 1) -> Judgement:
         """`depth` is how many new mistakes to try together.
 
-        `rivals` is how many such values there were to try, or 0 if its label and place say which answer it is.
+        `lookalikes` is how many such values there were to try, or 0 if its label and place say which answer it is.
         """
-        for tier, tried in self._tiers(candidate, depth, is_identified=not rivals):
+        for tier, tried in self._tiers(candidate, depth, is_identified=not lookalikes):
             matches: dict[Explanation, _Match] = {}
-            if found := simplest(self._borne_out(candidate, tier, tried, rivals, matches), candidate.values):
+            if found := simplest(self._borne_out(candidate, tier, tried, lookalikes, matches), candidate.values):
                 return Judgement(found, matches[found] is _Match.TYPED)
         is_typed = not candidate.is_named and self.stands_still(candidate) and not self.is_commonplace(candidate)
         return Judgement(self._another_answer(candidate) if depth > 0 else None, is_typed)
@@ -150,14 +150,16 @@ class Judge:
             yield [Explanation(Known(candidate.values), slips=(Slip(INCOMPLETE, {}),))], 1
 
     def _borne_out(
-        self, candidate: Candidate, tier: Tier, tried: int, rivals: int, matches: dict[Explanation, _Match]
+        self, candidate: Candidate, tier: Tier, tried: int, lookalikes: int, matches: dict[Explanation, _Match]
     ) -> Tier:
         """The explanations that give the candidate's values, and not by chance. `matches` is filled in."""
-        fields = 1 if candidate.is_named or not rivals else len(self.answer.fields)
+        fields = 1 if candidate.is_named or not lookalikes else len(self.answer.fields)
         for explanation in tier:
             if _gives(explanation, candidate.fields, candidate.values):
-                is_identified = not rivals and not explanation.slips
-                odds = 0 if is_identified else tried * max(rivals, 1) * fields * _chance(candidate.values, explanation)
+                is_identified = not lookalikes and not explanation.slips
+                odds = (
+                    0 if is_identified else tried * max(lookalikes, 1) * fields * _chance(candidate.values, explanation)
+                )
                 matches[explanation] = self._match(candidate, explanation, odds)
                 if matches[explanation] is not _Match.CHANCE:
                     yield explanation

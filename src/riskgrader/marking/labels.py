@@ -1,7 +1,7 @@
 """What the words beside a value say that it is: its keys, its printed caption, its legend and its name."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -31,8 +31,8 @@ class Label:
     quantity: str  # The text that touches it and names any quantity, such as a rate or an AIC.
     name: str  # The variable, if the value is the whole of one.
 
-    def contradicts(self, recipe: Recipe) -> bool:
-        steps = ((recipe.step(step), named) for step, named in self.by_text.items())
+    def contradicts(self, recipe: Recipe, ignored: Collection[str] = ()) -> bool:
+        steps = ((recipe.step(step), named) for step, named in self.by_text.items() if step not in ignored)
         return any(value and value not in named for value, named in steps)
 
     def names_another_quantity(self, field: Field) -> bool:

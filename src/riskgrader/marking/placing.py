@@ -1,6 +1,6 @@
 """Where a candidate stands for one answer: its section, its labels, and whether the student reports it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from riskgrader.marking.fields import Field
@@ -14,7 +14,7 @@ from riskgrader.marking.scene import Scene, Section
 class Placing:
     leaves: Sequence[Leaf]  # Those whose labels allow it to be this answer. If there are none, all of them.
     is_labelled_truly: bool
-    times_shown_here: int  # In the task's own section, by different lines or under different labels.
+    times_shown_here: int  # Under this very task, by different lines or under different labels.
     is_computed_here: bool
     is_reported: bool
     section: Section
@@ -28,7 +28,7 @@ class Placing:
 
     @property
     def height(self) -> tuple[bool, bool, bool, Section, int]:
-        """The part of its standing that is known before it is judged."""
+        """The part of its `Standing` that is known before it is judged, in the same order."""
         return self.is_labelled_truly, self.is_shown_here, self.is_reported, self.section, self.label_fit
 
 
@@ -74,10 +74,10 @@ class Placer:
         here = [leaf for leaf in reported if self._scene.section(leaf.sighting, self._task) == best]
         return bool(here) and all(self.fit(leaf) is None for leaf in here)
 
-    def is_misnamed(self, placing: Placing, recipe: Recipe, field: Field | None = None) -> bool:
+    def is_presented_as_it(self, placing: Placing, recipe: Recipe, field: Field, ignored: Collection[str]) -> bool:
         """Whether its label says that it is this answer, and not the one that the recipe and the field give."""
         labels = (self._scene.vocabulary.label(leaf) for leaf in placing.leaves if leaf.is_reported or leaf.path)
         return placing.is_labelled_truly and any(
-            label.contradicts(recipe) or (field and label.names_another_quantity(field) and label.calls_it(self._field))
+            label.contradicts(recipe, ignored) or (label.names_another_quantity(field) and label.calls_it(self._field))
             for label in labels
         )

@@ -13,7 +13,7 @@ class Role(Enum):
     MISTAKE = auto()
     EXTRA = auto()  # A mistake that could be a variation which the student chose to add.
     WORKING = auto()  # A mistake that gives a value which right work has on its way, such as a variance.
-    OTHER_WORK = auto()  # It is for another security, model or setting.
+    OTHER_WORK = auto()  # It is for another security, model or setting, or a mistake gives another answer's value.
     ANOTHER_ANSWER = auto()  # No mistake gives it, but it is the answer to something else.
     UNKNOWN = auto()
 

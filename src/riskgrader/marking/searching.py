@@ -45,7 +45,9 @@ class Searcher:
         found = []
         for candidate in self._offered(field, only_right=True):
             placing = self.placers[field].placing(candidate.leaves)
-            if judgement := self.judge.if_right(candidate, self._rivals(candidate, placing) if needs_evidence else 0):
+            if judgement := self.judge.if_right(
+                candidate, self._lookalikes(candidate, placing) if needs_evidence else 0
+            ):
                 found.append(Judged(candidate, judgement, placing))
         return found
 
@@ -61,7 +63,7 @@ class Searcher:
         rivals = [pair for pair in placed if _could_be_chosen(pair[1], to_beat, bool(right)) and self._is_free(*pair)]
         if not self.search.is_daily:
             return _in_the_best_unit(
-                [*right, *(Judged(c, self.judge.judge(c, 1, self._rivals(c, p)), p) for c, p in rivals)]
+                [*right, *(Judged(c, self.judge.judge(c, 1, self._lookalikes(c, p)), p) for c, p in rivals)]
             )
         found = [*right]
         for at, (candidate, placing) in enumerate(self._likeliest_first(rivals)):
@@ -83,7 +85,7 @@ class Searcher:
         judge = Judge(self.judge.answer, self.context)
         judge.right = [each for each in self.judge.right if each.recipe.step("ticker") in (named[-1] or ())]
         judge.following = []
-        return judge.judge(candidate, depth=1, rivals=0) if judge.right else judgement
+        return judge.judge(candidate, depth=1, lookalikes=0) if judge.right else judgement
 
     def waiting(self) -> Iterator["Searcher"]:
         """For the answers of this kind that are still to be chosen, and for which no right value was seen."""
@@ -138,7 +140,7 @@ class Searcher:
             called = [] if only_right or unit != 1 else self.scene.called(field)
             yield from ((distinct, unit) for distinct in dict.fromkeys([*near, *called]))
 
-    def _rivals(self, candidate: Candidate, placing: Placing) -> int:
+    def _lookalikes(self, candidate: Candidate, placing: Placing) -> int:
         """How many numbers could as well have matched. 0 if its label and its place say which answer it is."""
         if placing.is_called and placing.is_labelled_truly and placing.section == Section.OWN:
             return 0

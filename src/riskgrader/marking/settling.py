@@ -12,6 +12,8 @@ from riskgrader.marking.verdicts import Verdict, missing
 
 Verdicts = dict[Criterion, Verdict]
 
+_STRAY = "it stands under another exercise, and the rest of this task was not found"
+
 
 def in_one_form(check: Check, verdicts: Verdicts, context: Context) -> Verdicts:
     """Where a task takes variables or a function, one of the two may only share a name with the answer."""
@@ -46,8 +48,11 @@ def without_by_products(
     `is_mentioned` is whether the student's own words say that they are answering this task.
     """
     task, answered = check.task_id, [part for part in check.parts if verdicts[part].is_answered]
-    if not answered or not all(verdicts[part].is_borrowed for part in answered):
+    if not answered:
         return verdicts
+    if not all(verdicts[part].is_borrowed for part in answered):
+        is_stray = _is_a_stray_part(check, verdicts, answered, scene)
+        return _doubted(verdicts, answered[0], _STRAY) if is_stray else verdicts
     leaves = {part: verdicts[part].leaves for part in answered}
     is_headed = task in scene.outline.labelled and not scene.outline.is_inferred
     if any(_is_in_place(leaf, task, scene, is_headed) for each in leaves.values() for leaf in each):
@@ -62,6 +67,14 @@ def without_by_products(
     if scene.outline.is_omitted(task):
         return _doubted(verdicts, answered[0], "it stands under another exercise, and this one is never named")
     return verdicts
+
+
+def _is_a_stray_part(check: Check, verdicts: Verdicts, answered: Sequence[Criterion], scene: Scene) -> bool:
+    """Whether the task is unfinished, and all that there is of it lies under other exercises."""
+    sections = {scene.section(leaf.sighting, check.task_id) for part in answered for leaf in verdicts[part].leaves}
+    is_unfinished = any(part.is_sought and verdicts[part].state == "missing" for part in check.criteria)
+    is_by_value = all(verdicts[part].leaves for part in answered)
+    return is_unfinished and is_by_value and sections == {Section.ANOTHER_TASKS}
 
 
 def _is_in_place(leaf: Leaf, task: str, scene: Scene, is_headed: bool) -> bool:

@@ -47,7 +47,7 @@ def mark(context: Context, suite: Suite, tasks: Sequence[Task], checks: Sequence
 
     if scene.program and (scene.outline.is_inferred or not scene.outline.labelled):
         # Mistaken answers show where their exercises are, too. That places the words, and changes no verdict.
-        explained = {part: v.leaves for part, v in context.verdicts.items() if v.state == "right" or v.is_named}
+        explained = {part: v.leaves for part, v in context.verdicts.items() if v.state == "right" or v.is_diagnosed}
         infer_sections(suite.checks, {part: seen[part] or explained.get(part, ()) for part in seen}, scene)
         words = placed(scene.outline, marked, tasks)
     verdicts = settling.with_proofs(checks, context.verdicts)

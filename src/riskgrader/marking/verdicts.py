@@ -157,7 +157,7 @@ class Verdict:
         return any(Trait.OTHER_WORK in slip.mistake.traits for slip in self.slips)
 
     @property
-    def is_named(self) -> bool:
+    def is_diagnosed(self) -> bool:
         return bool(self.faults) and all(fault.mistake for fault in self.faults)
 
     @property

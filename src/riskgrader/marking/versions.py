@@ -127,7 +127,7 @@ def _version(applicant: Applicant) -> AnswerVersion:
     role, is_inferred = applicant.role, searcher.scene.outline.is_inferred
     passes = role is Role.PASSES and not judgement.is_typed
     # Another task's answer is often shown for comparison, so finding it here explains nothing.
-    is_only_nearby = applicant.is_anothers and role is not Role.PASSES and not applicant.is_misnamed
+    is_only_nearby = applicant.is_anothers and role is not Role.PASSES and not applicant.is_presented_as_it
     standing = Standing(
         is_labelled_truly=placing.is_labelled_truly,
         # A series is mostly reported through the numbers that are counted from it.
@@ -139,14 +139,16 @@ def _version(applicant: Applicant) -> AnswerVersion:
         section=placing.section,
         label_fit=placing.label_fit,
     )
-    is_only_placed = role is Role.OTHER_WORK and is_inferred and placing.is_computed_here and not applicant.is_misnamed
+    is_only_placed = (
+        role is Role.OTHER_WORK and is_inferred and placing.is_computed_here and not applicant.is_presented_as_it
+    )
     is_plain_mistake = role is Role.MISTAKE and not is_inferred
     return Version(
         Reading(replace(candidate, leaves=placing.leaves), judgement, placing.is_called),
         standing,
         passes,
         reported_in=tuple(leaf.sighting.step for leaf in placing.leaves if leaf.is_reported),
-        is_meant_beyond_doubt=not judgement.is_typed and (applicant.is_misnamed or is_plain_mistake),
+        is_meant_beyond_doubt=not judgement.is_typed and (applicant.is_presented_as_it or is_plain_mistake),
         doubt=_ONLY_BY_ITS_PLACE if is_only_placed else "",
         is_under_a_heading=not is_inferred,
         is_borrowed=_is_borrowed(applicant),
@@ -170,7 +172,7 @@ def _is_borrowed(applicant: Applicant) -> bool:
 
 def _with_replacements(versions: list[AnswerVersion]) -> list[AnswerVersion]:
     """A version stops being current when other code puts another attempt in its variable."""
-    assigned = [(version, _last_assignments(version.held.candidate)) for version in versions]
+    assigned = [(version, _last_assignments(version.reading.candidate)) for version in versions]
     attempts = [pair for pair in assigned if pair[0].standing.is_explained and pair[0].standing.is_for_this_task]
 
     def is_current(version: AnswerVersion, mine: dict[str, Sighting]) -> bool:

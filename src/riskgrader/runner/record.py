@@ -33,7 +33,7 @@ class Sighting:
     value: Plain
     site: Site
     spot: Spot
-    step: int
+    step: int  # A cell, or a top-level statement of a script.
     order: int
     lines: tuple[tuple[int, int], ...] = ()  # The cell and line of each call that led to it, outermost first.
     captions: tuple[str, ...] = ("",)  # The text that touches it as it is printed or drawn, and then any further off.
