@@ -41,7 +41,7 @@ def seconds(statements, after_each=lambda: None):
 
 
 def gathering(document):
-    sightings, sender = Sightings(Encoder(), 0), Sender(io.BytesIO())
+    sightings, sender = Sightings(Encoder()), Sender(io.BytesIO())
     sightings.is_on = True
     vars(builtins)[SEE] = sightings.see
     statements = [marshal.loads(statement.code) for statement in Program(document).statements if statement.code]

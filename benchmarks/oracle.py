@@ -30,6 +30,7 @@ TOLERANCES = {
     "acf_squared_residuals": (0, 5e-4),
 }
 FORECASTS = {"VaR", "ewma_090", "ewma_097", "garch_rolling", "hs_500", "violations"}
+TABLES = {"violation_summary", "jpm_violation_summary", "coverage_results", "independence_results"}
 # Other right answers that a mutant can land on: (task, old text, new text).
 CONVENTIONS = {
     "week10_pandas": [("10.8", ".round(4)", "")],
@@ -92,11 +93,24 @@ def answers(solution, market):
     return found
 
 
+def _is_rounded_from(mine, theirs, is_in_a_table):
+    """To places that leave nine tenths of its distance from 0 and from 1, or to two places beside other numbers."""
+    coarsest = max(0.1 * min(abs(theirs), abs(1 - abs(theirs))), 0.005 if is_in_a_table else 0)
+    halves = {places: 0.5 * 10.0**-places for places in range(12)}
+    return any(
+        round(mine, places) == mine and abs(mine - theirs) <= 1.000001 * half
+        for places, half in halves.items()
+        if half <= coarsest
+    )
+
+
 def _same(name, mine, theirs):
     if isinstance(theirs, str) or isinstance(mine, str):
         return mine == theirs
     if mine is None or mine.shape != theirs.shape:
         return False
+    if len(mine) == 1 and _is_rounded_from(float(mine[0]), float(theirs[0]), name in TABLES):
+        return True
     close = np.isclose(mine, theirs, *TOLERANCES[name], equal_nan=True)
     return close.mean() >= 0.9 if "rolling" in name and len(close) > 1 else close.all()
 

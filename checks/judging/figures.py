@@ -75,7 +75,7 @@ class Threshold(Drawing):
                 return Verdict("wrong", [Fault.of(mistake)]) if mistake else Verdict("right")
         if any(draws(lines, var, (-1, 1, -100, 100)) for var in forecasts for lines in figures):
             return Verdict("wrong", [Fault.of(self.without_returns)])
-        if any(len(lines) > 1 for lines in with_returns[1]):
+        if any(len(lines) > 1 for unit in (1, 100) for lines in with_returns[unit]):
             return Verdict("wrong", [Fault.of(LEFT_OFF)])
         return missing("is on no figure", "Draw the returns and minus each VaR series on one figure.")
 

@@ -93,6 +93,13 @@ def is_taken_up(leaf: Leaf, context: Context) -> bool:
     )
 
 
+def is_picked_out(leaf: Leaf, context: Context) -> bool:
+    """A column of the data file, as it was loaded, is not yet a choice of sample."""
+    table, market = leaf.sighting.value, context.market
+    is_the_file = isinstance(table, dict) and set(market.tickers) <= table.keys()
+    return not (is_the_file and len(column(leaf)) == len(market.dates))
+
+
 def is_drawn(leaf: Leaf, context: Context) -> bool:
     return leaf.how == "drawn"
 

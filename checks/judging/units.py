@@ -1,12 +1,13 @@
 """Under the student's own names, VaR may be in percent, in money or negative, if it is used consistently."""
 
 import math
+from itertools import product
 from typing import Any
 
 import numpy as np
 
 from riskgrader.authoring import Column, Context, Run, remembered_with_first
-from riskgrader.authoring.extending import DAILY, is_flags
+from riskgrader.authoring.extending import DAILY, Plain, is_flags
 
 VOLATILITY_UNITS = [unit * days**0.5 for unit in (1, 100) for days in (1, 252, 250)]  # It may well be annualised.
 _SAMPLED_EVERY = 30
@@ -48,15 +49,19 @@ def _shape(series: Column) -> Any:
 def _comparisons(run: Run) -> list[tuple[Any, Column]]:
     """The shape of each series on either side of a comparison, with the comparison's result."""
     found: dict[object, tuple[Any, Column]] = {}
-    sides: list[Column] = []
+    sides: list[tuple[str, Column]] = []
     for sighting in (sighting for sighting in run.sightings if sighting.site.how == "compared"):
-        held = sighting.value
-        for seen in held.values() if isinstance(held, dict) else [held]:
-            if isinstance(seen, float):  # Against a number, it is only a check of its sign.
-                sides.clear()
-            elif isinstance(seen, Column) and len(seen) >= DAILY and is_flags(seen):
-                found |= {(side.values.base, seen.values.base): (_shape(side), seen) for side in sides}
-                sides.clear()
-            elif isinstance(seen, Column) and len(seen) >= DAILY:
-                sides.append(seen)
+        columns = _daily_columns(sighting.value)
+        results = [(key, seen) for key, seen in columns if is_flags(seen)]
+        for (key, flags), (side_key, side) in product(results, sides):
+            # Tables are compared column by column, and a lone series with every column.
+            if key == side_key or not (key and side_key):
+                found[side.content, flags.content] = _shape(side), flags
+        is_a_check_of_the_sign = isinstance(sighting.value, float)
+        sides = [] if results or is_a_check_of_the_sign else sides + columns
     return list(found.values())
+
+
+def _daily_columns(held: Plain) -> list[tuple[str, Column]]:
+    entries = held.items() if isinstance(held, dict) else [("", held)]
+    return [(key, seen) for key, seen in entries if isinstance(seen, Column) and len(seen) >= DAILY]

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from riskgrader.authoring import Changes, Column, Evidence, Mistake, Recipe, Trait
+from riskgrader.authoring.extending import are_proportional
 
 _DAYS = 600  # The last so many.
 _EXACT = 1e-6
+_RIGHT_FITS_DIFFER_BY = 1e-3
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,11 @@ def _two_days_back(recipe: Recipe, evidence: Evidence) -> Changes | None:
 
 def _other_weights(recipe: Recipe, evidence: Evidence) -> Changes | None:
     found = _recursion_in(recipe, evidence)
-    return {"memory": max(found.memory, 0)} if found else None
+    pairs = ((got, recipe.values().get(key)) for key, got in evidence.got.items())
+    series = [(got, want) for got, want in pairs if isinstance(got, Column) and isinstance(want, Column)]
+    # A multiple of the right series has the right recursion, and goes wrong after it.
+    is_only_rescaled = all(are_proportional(got, want, _RIGHT_FITS_DIFFER_BY) for got, want in series)
+    return {"memory": max(found.memory, 0)} if found and not is_only_rescaled else None
 
 
 RECURSION_SYMPTOMS = (

@@ -25,12 +25,13 @@ def with_own_beta(context: Context, alpha: Own) -> Iterator[Given]:
         yield Given(beta if alpha.is_right else alpha, Known({"persistence": total}))
 
 
+_ONE_PLACE_EARLY = [{"swapped": "by one place", "omega_unit": unit} for unit in (1e4, 1)]
 MOVED_BY_THE_MEAN = Mistake(
     "parameter-moved-by-the-mean",
     "method",
     "is the parameter before the one that is meant, since a constant mean comes first in the list",
     "Read each parameter by its name, and fit a mean of zero.",
-    [{"mean": "constant", "swapped": "by the mean", "omega_unit": unit} for unit in (1e4, 1)],
+    lambda fit: [way if fit.mean == "constant" else {**way, "mean": "constant"} for way in _ONE_PLACE_EARLY],
     excused_by="constant-mean",
     traits=Trait.WORKING,
 )
@@ -39,7 +40,7 @@ ONE_PLACE_EARLY = Mistake(
     "method",
     "is the parameter before the one that is meant",
     "Omega comes first in the list, and Python counts from 0. Read each parameter by its name.",
-    [{"swapped": "by one place", "omega_unit": unit} for unit in (1e4, 1)],
+    lambda fit: _ONE_PLACE_EARLY if fit.mean == "zero" else [],
     traits=Trait.WORKING,
 )
 MISTAKES = [SWAPPED, ONE_PLACE_EARLY, MOVED_BY_THE_MEAN, WEIGHTS_RESCALED, *FITTING]

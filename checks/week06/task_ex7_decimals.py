@@ -28,8 +28,7 @@ class DecimalFit(Fitting):
             return True
         # Securities are alike enough for one's estimates to fit another fairly well.
         others = (self.changed(way) for way in other_tickers(self))
-        is_possible = not naming or self.omega_unit != 1
-        return is_possible and self._is_near_optimum(got) and not any(o and o._is_this_fit(fields, got) for o in others)
+        return not naming and self._is_near_optimum(got) and not any(o and o._is_this_fit(fields, got) for o in others)
 
     def _is_this_fit(self, fields: Iterable[Field], got: Values) -> bool:
         return Known(self.values()).gives(fields, got)
@@ -89,7 +88,7 @@ DECIMAL_PARAMETERS = OfADecimalFit(
             "units",
             "has an omega that is not in decimal units",
             "Fit the returns as they are, with arch's own rescaling off, and keep omega as it comes.",
-            [{"omega_unit": unit} for unit in (1e4, 100, 1e-4)],
+            [{"omega_unit": unit, "scale": scale} for unit in (1e4, 100, 1e-4) for scale in (100, 1)],
         ),
         OTHER_SECURITY,
     ],

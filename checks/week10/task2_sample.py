@@ -3,6 +3,7 @@
 from typing import Any
 
 from riskgrader.authoring import Check, Context, Fault, Field, Matches, Mistake, Search, Tolerance, Trait, series
+from riskgrader.checks.judging.fits import is_picked_out
 from riskgrader.checks.judging.units import units
 from riskgrader.checks.shared.samples import SAMPLE_MISTAKES, Sample
 from riskgrader.checks.week10.shared.forecasts import course_sample
@@ -42,7 +43,7 @@ Y = Matches(
     expected,
     [*SAMPLE_MISTAKES, IN_PERCENT, DEMEANED],
     otherwise=Fault(("data",), "is not the sample that the task asks for", "Take the returns as they are in the file."),
-    search=Search("sample", is_daily=True, units=units),
+    search=Search("sample", is_daily=True, units=units, where=is_picked_out),
     is_reused=True,
 )
 CHECK = Check("10.2", [Y], workings=workings)

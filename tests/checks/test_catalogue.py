@@ -32,6 +32,12 @@ EQUIVALENT = [
     {"other-window", "whole-sample-fit"},  # When the window is as long as the sample.
     {"other-window", "expanding-window"},
     {"scaled-twice", "sigma-in-percent"},  # Both give 100 times the volatility.
+    {"other-sample", "days-missing"},  # A recursion forgets its start, so only the missing day shows.
+    {"parameter-one-place-early", "labels-swapped"},  # Both give alpha for beta.
+    {"parameter-one-place-early", "parameter-moved-by-the-mean"},  # Only a real run shows which mean was fitted.
+    {"wrong-scale", "rate-not-a-share"},  # A count over 1,000 days is 1,000 times the rate.
+    {"wrong-scale", "other-ratio"},  # With p = 0.01, the rate times p is the ratio over 10,000.
+    {"wrong-scale", "other-expected-rate"},  # When that is ten times p, or a tenth.
 ]
 WRITTEN_OUT = {name for case in CASES for name in case.values[2].split()}
 

@@ -6,6 +6,11 @@ import pytest
 
 from tests.support import FUNCTIONS, LOOPS, PANDAS, PLAIN, kinds, mistakes, said
 
+UPDATE = "omega + alpha * r[day - 1] ** 2 + beta * level"
+YATES = "{m: chi2_contingency([[n00[m], n01[m]], [n10[m], n11[m]]], lambda_=0)[0] for m in n00.index}"
+IMPORTING = ("today, yesterday =", "from scipy.stats import chi2_contingency\ntoday, yesterday =")
+AUTOREGRESSIVE = """made = arch_model(100 * Returns["AAPL"], mean="AR", lags=2).fit(disp="off")
+aapl_comparison = {"Normal GARCH": {"AIC": made.aic, "BIC": made.bic}}"""
 RETURN = "    return {"
 STATISTIC = "-2 * (loglik(quiet, hits, probability) - loglik(quiet, hits, rate))"
 PRODUCT = "-2 * np.log(probability**hits * (1 - probability) ** quiet / np.float64(rate**hits * (1 - rate) ** quiet))"
@@ -68,6 +73,28 @@ CASES = [
     case(PLAIN, "6.ex5", "same-security", ('other_ticker = "XOM"', 'other_ticker = "JPM"')),
     case(PLAIN, "6.ex5", "less-persistent-chosen", (" > persistence", " < persistence")),
     case(PLAIN, "6.ex7", "not-a-decimal-fit", ("arch_model(bank,", "arch_model(100 * bank,")),
+    case(PANDAS, "10.4", "window-ends-early", (".shift(1)", ".shift(5)")),
+    case(PANDAS, "10.4", "window-runs-ahead", (".shift(1)", ".shift(-5)")),
+    case(PANDAS, "10.4", "stopped-by-an-error", ("y.rolling", "y.roling")),
+    case(PANDAS, "10.7", "threshold-left-off", (".iloc[1000:]", ".iloc[1000:, :3]")),
+    case(PANDAS, "10.5", "another-answer", (PANDAS.cells["10.5"], 'VaR["EWMA"] = VaR["HS"]')),
+    case(PLAIN, "6.ex2", "answer-for-other-data", (PLAIN.cells["6.ex2"], "aapl_beta = nu")),
+    # Recursions that no catalogued mistake reproduces, and that are known by a symptom.
+    case(LOOPS, "10.6", "recursion-with-other-weights", (UPDATE, "omega + 0.13 * r[day - 1] ** 2 + 0.81 * level")),
+    case(LOOPS, "10.6", "recursion-uses-same-day", (UPDATE, "omega + 0.13 * r[day] ** 2 + 0.81 * level")),
+    case(LOOPS, "10.6", "recursion-a-day-behind", (UPDATE, "omega + 0.13 * r[day - 2] ** 2 + 0.81 * level")),
+    case(LOOPS, "10.6", "recursion-on-other-terms", (UPDATE, "omega + 0.0013 * abs(r[day - 1]) + 0.81 * level")),
+    case(PANDAS, "10.9", "p-value-not-of-statistic", ("1 - chi2.cdf(ratio, df=1)", "1 / (1 + ratio**3)")),
+    case(PANDAS, "10.9", "statistic-not-the-likelihood-ratio", ("xlogy(4000 - k,", "xlogy(3000 - k,")),
+    case(PANDAS, "10.ex7", "continuity-correction", IMPORTING, ("2 * (two - one)", YATES)),
+    case(PLAIN, "6.5", "persistence-not-the-sum", ('["alpha[1]"] + ', '["alpha[1]"] / 3 + ')),
+    case(PLAIN, "6.ex1", "other-mean", (PLAIN.cells["6.ex1"], AUTOREGRESSIVE)),
+    # Slips that any answer can have.
+    case(PLAIN, "6.6", "wrong-sign", ("nu = ", "nu = -")),
+    case(PLAIN, "6.6", "wrong-scale", ("nu = ", "nu = 100 * ")),
+    case(PLAIN, "6.6", "wrong-power", ('["nu"]', '["nu"] ** 2')),
+    case(PLAIN, "6.7", "a-day-late", ('bank / garch_t["sigma"]', 'garch_t["z"].shift(1)')),
+    case(PLAIN, "6.7", "a-day-early", ('bank / garch_t["sigma"]', 'garch_t["z"].shift(-1)')),
 ]
 
 
@@ -75,7 +102,7 @@ CASES = [
 def test_the_mistake_is_named_and_costs_marks(solution, task_id, names, grade):
     task = grade(solution)[1][task_id]
     assert mistakes(task) == set(names.split()), said(task)
-    assert task.status in ("partial", "failed") and all(f.hint for f in task.findings if f.mistake)
+    assert task.status in ("partial", "failed", "error") and all(f.hint for f in task.findings if f.mistake)
 
 
 def test_an_unknown_mistake_is_not_guessed_at(grade):

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import cache
 
 import pytest
 
@@ -11,22 +12,73 @@ from tests.checks.test_course import LABELLED
 from tests.support import ROOT, SAMPLED, kinds, said
 
 FOLDER = ROOT / "tests" / "submissions" / "own-names"
-KNOWN = json.loads((FOLDER / "known-differences.json").read_text("utf-8"))
-BLIND = [
-    pytest.param(labels.parent / name, label, id=f"{labels.parent.name}-{name}")
+BLIND = {
+    f"{labels.parent.name}/{name}": label
     for labels in sorted(FOLDER.glob("*/labels.json"))
     for name, label in json.loads(labels.read_text("utf-8")).items()
-][::SAMPLED]
+}
+NAMED = {
+    f"{case.values[0].parent.name}/{case.values[0].name}": case.values
+    for case in LABELLED
+    if case.id.startswith("labelled")
+}
 NAMES = {name for settings in COURSE.weeks.values() for task in settings().tasks() for name in task.names}
 
+# Where the label is right and the kit is not, by file and task.
+KIT_IS_WRONG = {
+    ("week06/b03.py", "6.ex5"): "A fit to MCD that is labelled MSFT is held, but the mistake is not named.",
+    ("week06/b03.py", "6.ex7"): "A fit by a likelihood written by hand is not recognised, so the task is held.",
+    ("week06/a05.py", "6.ex4"): "Wrong autocorrelations, printed one by one, are held but not named.",
+    ("week06/a08.ipynb", "6.ex6"): "The wrong APARCH figures are held but not named.",
+    ("week06/d08.ipynb", "6.ex2"): "Right figures are held against those of an earlier fit with a constant mean.",
+    ("week10/c06.qmd", "10.ex4"): "A right series is held against a look-ahead one that is kept beside it.",
+    ("week06/b04.ipynb", "6.ex3"): "The answer starts with Q4, meaning a quarter, and goes to 6.ex4.",
+    ("week10/c06.qmd", "10.ex3"): "Words under a heading that names no exercise are not placed under the task.",
+}
+KIT_IS_WRONG_WITHOUT_NAMES = {
+    ("week06/s15.py", "6.ex1"): "The same table is printed for JPM and AAPL with no label, so the task is held.",
+    ("week10/s21.ipynb", "10.5"): "A multiple of the variance that is never used is held, and not named.",
+}
 
-@pytest.mark.parametrize(("file", "label"), BLIND)
-def test_labels_hold(file, label, grade, real_data):
-    result, _ = grade(file.read_text("utf-8"), file.name, week=file.parent.name, data=real_data)
-    differences = {
-        task.id for measure, holds, task in compare(result, label) if not holds and "not held" not in measure
-    }
-    assert differences == KNOWN.get(f"{file.parent.name}/{file.name}", {}).keys()
+
+def expected_failures(reasons):
+    return [
+        pytest.param(*key, marks=pytest.mark.xfail(reason=reason, raises=AssertionError, strict=True))
+        for key, reason in reasons.items()
+    ]
+
+
+def account(task):
+    return f"{task.status}: {said(task)} {task.review}"
+
+
+@pytest.fixture(scope="module")
+def differences(grade, real_data):
+    """The tasks of a file on which the kit and the label disagree."""
+
+    @cache
+    def differences(name):
+        file = FOLDER / name
+        result, _ = grade(file.read_text("utf-8"), file.name, week=file.parent.name, data=real_data)
+        compared = compare(result, BLIND[name])
+        return {
+            task.id: (measure, account(task))
+            for measure, holds, task in compared
+            if not holds and "not held" not in measure
+        }
+
+    return differences
+
+
+@pytest.mark.parametrize("name", list(BLIND)[::SAMPLED])
+def test_labels_hold(name, differences):
+    unexpected = {task: why for task, why in differences(name).items() if (name, task) not in KIT_IS_WRONG}
+    assert not unexpected, str(unexpected)
+
+
+@pytest.mark.parametrize(("name", "task"), expected_failures(KIT_IS_WRONG))
+def test_the_hard_labels_hold(name, task, differences):
+    assert task not in differences(name)
 
 
 @pytest.mark.parametrize("week", ["week06", "week10"])
@@ -60,16 +112,32 @@ def without_names(file):
     return json.dumps(notebook | {"cells": cells})
 
 
-@pytest.mark.parametrize(("file", "label"), [case for case in LABELLED if case.id.startswith("labelled")][::SAMPLED])
-def test_verdicts_survive_the_loss_of_the_names(file, label, grade, real_data):
-    _, tasks = grade(without_names(file), file.name, week=file.parent.name, data=real_data)
-    allowed = KNOWN.get(f"stripped/{file.parent.name}/{file.name}", {})
-    passing = [task for task in (*label["right"], *label["follow"]) if tasks[task].status not in ("passed", "manual")]
-    failing = [
-        task
-        for task, kind in label["wrong"].items()
-        if tasks[task].status == "passed" or kind not in kinds(tasks[task])
-    ]
-    assert {*passing, *failing} == allowed.keys(), [
-        (t, tasks[t].status, said(tasks[t]), tasks[t].review) for t in (*passing, *failing)
-    ]
+@pytest.fixture(scope="module")
+def differences_without_names(grade, real_data):
+    @cache
+    def differences(name):
+        file, label = NAMED[name]
+        _, tasks = grade(without_names(file), file.name, week=file.parent.name, data=real_data)
+        changed = label.get("without_names", {})
+        holds = {
+            task: tasks[task].status != "passed" and kind in kinds(tasks[task]) for task, kind in label["wrong"].items()
+        }
+        holds |= {
+            task: tasks[task].is_settled for task in (*label["right"], *label["follow"], *changed.get("right", ()))
+        }
+        holds |= {task: not tasks[task].automatic_score for task in changed.get("unanswered", ())}
+        return {task: account(tasks[task]) for task, is_as_labelled in holds.items() if not is_as_labelled}
+
+    return differences
+
+
+@pytest.mark.parametrize("name", list(NAMED)[::SAMPLED])
+def test_verdicts_survive_the_loss_of_the_names(name, differences_without_names):
+    found = differences_without_names(name)
+    unexpected = {task: why for task, why in found.items() if (name, task) not in KIT_IS_WRONG_WITHOUT_NAMES}
+    assert not unexpected, str(unexpected)
+
+
+@pytest.mark.parametrize(("name", "task"), expected_failures(KIT_IS_WRONG_WITHOUT_NAMES))
+def test_the_hard_verdicts_survive_the_loss_of_the_names(name, task, differences_without_names):
+    assert task not in differences_without_names(name)

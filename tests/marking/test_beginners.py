@@ -1,4 +1,4 @@
-"""Python slips are named, close answers are held, and honest work is never called typed."""
+"""Python slips are named, real attempts are held, and honest work is never called typed."""
 
 import ast
 import os
@@ -46,9 +46,10 @@ def test_a_slip_is_named(code, mistake, grade):
 
 
 @pytest.mark.parametrize(
-    ("change", "is_held"), [("+ 0.0003 * y.shift().abs() ** 0.1", True), ("+ y.shift().abs()", False)]
+    ("change", "is_held"),
+    [("+ 0.0003 * y.shift().abs() ** 0.1", True), ("+ y.shift().abs()", True), ("* 0 + 0.02", False)],
 )
-def test_an_unnamed_answer_is_held_only_if_it_is_close(change, is_held, grade):
+def test_an_unnamed_answer_is_held_if_it_is_a_real_attempt(change, is_held, grade):
     task = grade(f"{SETUP}\n{HS} {change}", only=["10.4"])[1]["10.4"]
     assert (task.score, "part marks" in task.review) == (0, is_held), said(task)
 

@@ -85,8 +85,8 @@ CASES = {
 def test_the_choice_is_the_same_in_any_order(versions, held, doubt):
     for ordered in permutations(versions):
         chosen = choose(ordered)
-        assert (chosen.version.held, chosen.doubt) == (held, doubt)
-        assert list(chosen.others) == [version for version in versions if version.held != held]
+        assert (chosen.version.reading, chosen.doubt) == (held, doubt)
+        assert list(chosen.others) == [version for version in versions if version.reading != held]
         assert chosen.rival == (chosen.others[0] if doubt == UNCLEAR else None)
 
 

@@ -41,7 +41,7 @@ def test_a_right_series_is_found(code, grade):
 def test_the_feedback_says_what_was_taken_and_shows_the_cell_that_computed_it(grade):
     _, tasks = grade(*notebook("x = 1", "mine = {'MCD': hs(mcd, lag=0)}", "copy = pd.DataFrame(mine).iloc[1000:]"))
     task = tasks["10.4"]
-    assert task.found == ['Your HS VaR is `mine["MCD"]`, cell 3, line 1.']
+    assert task.found == ['We took `mine["MCD"]` at cell 3, line 1 as your HS VaR.']
     assert "hs(mcd, lag=0)" in task.code and "rolling(days)" in task.code and "copy" not in task.code
     assert mistakes(task) == {"window-includes-today"} and "We changed only the returns" in said(task)
 
@@ -128,7 +128,7 @@ def test_live_variables_are_searched_too(monkeypatch):
     monkeypatch.chdir(SIMULATED.parent)
     namespace = {}
     exec(f"{START}\nmine = {{'a': hs(mcd)}}", namespace)
-    assert live_result("10.4", namespace, None).tasks[0].found == ['Your HS VaR is `mine["a"]`.']
+    assert live_result("10.4", namespace, None).tasks[0].found == ['We took `mine["a"]` as your HS VaR.']
 
 
 @pytest.mark.parametrize(

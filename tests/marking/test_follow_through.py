@@ -114,6 +114,6 @@ def test_a_function_that_fits_nothing_excuses_no_typed_number(grade):
 
 
 def test_the_difference_shown_is_the_new_one_and_not_one_carried_over(grade):
-    edits = [("10.5", "z *", "0.002 + z *"), ("10.9", "1 - chi2.cdf(ratio, df=1)", "1 / ratio")]
+    edits = [("10.4", "-y.rolling", "0.002 - y.rolling"), ("10.9", "1 - chi2.cdf(ratio, df=1)", "1 / ratio")]
     task = grade(PANDAS.only("10.9").edited(*edits))[1]["10.9"]
-    assert 'Given your own `violations["EWMA"]`, for p-value' in said(task) and "Observed rate" not in said(task)
+    assert 'Starting from your own `violations["HS"]`, for p-value' in said(task) and "Observed rate" not in said(task)

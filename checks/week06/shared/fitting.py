@@ -116,7 +116,7 @@ class Fitting(Sample):
             )
         if self.swapped == "alpha and beta":
             alpha, beta = beta, alpha
-        if self.swapped in ("by the mean", "by one place"):
+        if self.swapped == "by one place":
             alpha, beta = parameters["omega"], alpha
         persistences = {
             "alpha + beta": alpha + beta,

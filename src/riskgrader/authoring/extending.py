@@ -8,7 +8,7 @@ from riskgrader.marking.functions import Breach, Probe, Property
 from riskgrader.marking.leaves import DAILY, Leaf, column, is_flags
 from riskgrader.marking.recipes import within_tolerance
 from riskgrader.marking.scene import Section
-from riskgrader.marking.tolerance import Value, aligned, day_name, figure
+from riskgrader.marking.tolerance import Value, aligned, are_proportional, day_name, figure
 from riskgrader.marking.verdicts import Candidate, Verdict, missing
 from riskgrader.runner.plain import Fitted, Plain
 from riskgrader.runner.record import Sighting
@@ -29,6 +29,7 @@ __all__ = [
     "Value",
     "Verdict",
     "aligned",
+    "are_proportional",
     "column",
     "day_name",
     "describe",

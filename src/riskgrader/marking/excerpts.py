@@ -36,6 +36,11 @@ def _is_another_answer(verdict: Verdict) -> bool:
     return any(fault.mistake in (ANOTHER_ANSWER, OTHER_DATAS_ANSWER) for fault in verdict.faults)
 
 
+def _read_from(candidate: Candidate) -> Sequence[Sighting]:
+    """A named table is seen again whenever it gains a column, and only its first sighting set this answer."""
+    return candidate.sightings[: 1 if candidate.is_named else 3]
+
+
 class Excerpts:
     def __init__(self, program: Program, context: Context, causes: Mapping[Criterion, Failure]) -> None:
         self._program, self._context, self._causes = program, context, causes
@@ -70,7 +75,7 @@ class Excerpts:
             # A figure of many series depends on them all, so it is followed only if its labels may be at fault.
             is_computed_wrongly = verdict.is_diagnosed and not (verdict.is_other_work or _is_another_answer(verdict))
             is_plain = candidate.is_daily and not verdict.doubt and (verdict.state == "right" or is_computed_wrongly)
-            sightings = candidate.sightings[:3] if is_plain else self._sightings(candidate)
+            sightings = _read_from(candidate) if is_plain else self._sightings(candidate)
             starts += (start for seen in sightings for start in self._from(seen))
         if verdict.evidence:
             starts += map(self._calls, verdict.evidence)
@@ -87,7 +92,7 @@ class Excerpts:
         assert scene
         reported = [leaf.sighting for leaf in candidate.leaves if leaf.is_reported]
         best = max(reported, key=lambda seen: (scene.section(seen, self._context.task), -seen.order), default=None)
-        return [*filter(None, [best]), *candidate.sightings[:3]]
+        return [*filter(None, [best]), *_read_from(candidate)]
 
     def _from(self, sighting: Sighting) -> list[Sequence[Unit]]:
         """What a loop fills is seen at the loop's head, and is set in its body."""

@@ -12,7 +12,7 @@ from riskgrader.marking.chance import how_many_like
 from riskgrader.marking.fields import Field, Values, is_flat
 from riskgrader.marking.general_slips import alterations
 from riskgrader.marking.recipes import UNCOMPUTABLE, Evidence, Mistake, Recipe, Slip, SlipKey, Trait, apply, slips_of
-from riskgrader.marking.tolerance import Tolerance, Value, half_unit
+from riskgrader.marking.tolerance import Tolerance, Value, are_equal, half_unit
 from riskgrader.marking.verdicts import Candidate
 from riskgrader.runner.plain import Column, Floats
 
@@ -42,6 +42,13 @@ class Explanation:
     def changed(self, slips: Sequence[Slip], remake: Callable[[Recipe], Recipe | None]) -> "Explanation | None":
         recipe = remake(self.recipe)
         return Explanation(recipe, self.follows, (*self.slips, *slips), self, remake) if recipe else None
+
+    def changes_nothing(self, keys: Iterable[str]) -> bool:
+        """Whether its slips are in steps that these values do not depend on."""
+        base = self.base
+        if not (base and all(slip.changes for slip in self.slips)):
+            return False
+        return all(are_equal(self.values.get(key, 0.0), base.values.get(key, 0.0)) for key in keys)
 
     def gives(self, fields: Sequence[Field], got: Values) -> bool:
         if not self.slips:
@@ -141,11 +148,24 @@ def simplest(tier: Tier, got: Values) -> Explanation | None:
     found = iter(tier)
     if not (first := next(found, None)):
         return None
+    if _leaves_out_days(first, got):
+        return next((each for each in found if not _leaves_out_days(each, got)), first)
     is_loose = all(Trait.HIDES_MORE in slip.mistake.traits or slip.mistake.fitted for slip in first.slips)
     is_quick = first.recipe.preview() is first.recipe
     if first.slips and is_loose and is_quick and _has_series(got):
         return next((each for each in chain([first], found) if _is_exact(each, first, got)), first)
     return first
+
+
+def _leaves_out_days(explanation: Explanation, got: Values) -> bool:
+    """Whether its slips drop days from the answer that the student has values for."""
+    for key, asked in explanation.base.values.items() if explanation.base else ():
+        mine, explained = got.get(key), explanation.values.get(key)
+        if isinstance(asked, Column) and isinstance(mine, Column) and isinstance(explained, Column):
+            has_every_day = np.isfinite(mine.on_days_of(asked)).all()
+            if has_every_day and len(explained) < len(asked):
+                return True
+    return False
 
 
 def _has_series(values: Values) -> bool:

@@ -95,7 +95,8 @@ def _concluded(criterion: Matches, verdict: Verdict, signs: dict[Sign, str]) -> 
         fault = Fault.of(criterion.copied)
     else:
         return replace(verdict, unconfirmed=verdict.state == "right" or verdict.is_diagnosed)
-    others = [known for known in verdict.faults if known.mistake and known.diagnosis != fault.diagnosis]
+    reproduced = (known for known in verdict.faults if known.mistake and not known.mistake.shows_in)
+    others = [known for known in reproduced if known.diagnosis != fault.diagnosis]
     return replace(verdict, state="wrong", follows="", faults=[fault, *others])
 
 

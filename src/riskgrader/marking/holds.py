@@ -14,6 +14,7 @@ from riskgrader.runner.plain import Column, Floats
 Verdicts = Mapping[Criterion, Verdict]
 
 _MUCH_WORK = 6  # Distinct daily series that answer nothing.
+_OPTIMISERS = {"minimize", "fmin", "fmin_slsqp", "fmin_l_bfgs_b", "differential_evolution", "least_squares"}
 _LITTLE = 0.25  # Of the tasks.
 
 
@@ -94,9 +95,11 @@ def _attempted(check: Check, verdicts: Verdicts, context: Context, is_mentioned:
     is_headed = not scene.outline.is_inferred or is_mentioned
     if is_headed and scene.has_code(task):
         return "There is code under this task's heading"
-    if context.run.may_fit_unseen and task not in scene.exercises:
+    if scene.program.called & _OPTIMISERS and task not in scene.exercises:
         return "The work fits a model by hand"
-    is_accounted_for = not is_mentioned and (scene.outline.is_omitted(task) or scene.has_heading(task))
+    # A student who labels or names their other answers would have done so for this one.
+    is_tidy = context.knows_the_names or scene.outline.is_omitted(task) or scene.has_heading(task)
+    is_accounted_for = is_tidy and not is_mentioned
     if not is_accounted_for and check.has_signs(scene.program.document.code, context.settings):
         return "The code seems to attempt this task"
     return ""

@@ -154,8 +154,9 @@ class Judge:
     ) -> Tier:
         """The explanations that give the candidate's values, and not by chance. `matches` is filled in."""
         fields = 1 if candidate.is_named or not lookalikes else len(self.answer.fields)
+        judged = [field.key for field in candidate.fields if field.judged and field.key in candidate.values]
         for explanation in tier:
-            if _gives(explanation, candidate.fields, candidate.values):
+            if _gives(explanation, candidate.fields, candidate.values) and not explanation.changes_nothing(judged):
                 is_identified = not lookalikes and not explanation.slips
                 odds = (
                     0 if is_identified else tried * max(lookalikes, 1) * fields * _chance(candidate.values, explanation)
@@ -181,11 +182,13 @@ class Judge:
             if not (replay := self.context.replayed(number)):
                 break
             if again := candidate.values_in(replay.run):
-                same = self._judge_of(number, replay).like(explanation)
+                same = list(self._judge_of(number, replay).like(explanation))
                 if not (agreeing := next((each for each in same if _gives(each, candidate.fields, again)), None)):
                     is_typed = self.stands_still(candidate) and (self._is_written(candidate) or odds < _TOO_EXACT)
                     return _Match.TYPED if is_typed and odds < BEYOND_CHANCE else _Match.CHANCE
-                odds *= _chance(again, agreeing)
+                # Where the task leaves a choice, such as the security, a mistake has a new try with each.
+                tries = len({each.recipe.step("ticker") for each in same}) if explanation.slips else 1
+                odds *= min(tries * _chance(again, agreeing), 1)
             if odds < BEYOND_CHANCE:
                 break
         return _Match.REAL if odds < BEYOND_CHANCE else _Match.CHANCE
@@ -227,7 +230,7 @@ class Judge:
 
     def _another_answer(self, candidate: Candidate) -> Explanation | None:
         """If each of its values that is not right is what belongs somewhere else."""
-        if is_junk(candidate.values, self.right[0].values):
+        if self.context.refused or is_junk(candidate.values, self.right[0].values):
             return None
         owners = [self._owner(field, candidate) for field in self._wrong_fields(candidate)]
         if not (owners and all(owners) and (owner := owners[0])):

@@ -132,7 +132,7 @@ class Leaves:
         for leaf in self._all:
             if isinstance(leaf.value, Column):
                 first_day = None if leaf.value.dates is None else leaf.value.dates[0]
-                equal[leaf.value.values.base, first_day].append(leaf)  # Equal series share their bytes.
+                equal[leaf.value.content, first_day].append(leaf)
         return list(map(Distinct, equal.values()))
 
     @cached_property

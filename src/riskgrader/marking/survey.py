@@ -65,10 +65,11 @@ def claim(answer: Matches, context: Context) -> None:
 
 def _holds(distinct: Distinct, value: float, verdict: Verdict) -> bool:
     """Whether it is this field of the answer and not another, in any unit."""
-    held, others = distinct.value, [each for each in verdict.values.values() if isinstance(each, float)]
+    held = distinct.value
     if not isinstance(held, float):
         return False
-    return value == min(others, key=lambda each: min(abs(held - each), abs(held - 100 * each)))
+    distances = {x: min(abs(held - x), abs(held - 100 * x)) for x in verdict.values.values() if isinstance(x, float)}
+    return distances.get(value) == min(distances.values())
 
 
 def infer_sections(checks: Sequence[Check], seen: Seen, scene: Scene) -> None:
@@ -82,7 +83,7 @@ def infer_sections(checks: Sequence[Check], seen: Seen, scene: Scene) -> None:
         leaves = [leaf for leaf in seen[answer] if is_shared or leaf not in taken]
         if not is_shared and answer.search.is_exclusive:
             taken.update(leaves)
-        if not leaves or (is_shared and not is_exercise):
+        if not leaves or ((is_shared or answer.is_optional) and not is_exercise):
             continue
         reported = [leaf for leaf in leaves if leaf.is_reported] or leaves
         for leaf in reported if is_shared else [min(reported, key=lambda leaf: leaf.order)]:

@@ -165,17 +165,17 @@ def are_equal(first: Value, second: Value | None) -> bool:
     return bool(first == second or (first != first and second != second))
 
 
-def are_proportional(first: Column, second: Column) -> bool:
+def are_proportional(first: Column, second: Column, within: float = 1e-9) -> bool:
     """On the days that both have."""
     if min(len(first), len(second)) < 2:
         return False
     if first.dates is None or second.dates is None or first.dates[-1] == second.dates[-1]:
         last = first.values[-2:] / second.values[-2:]
-        if np.isfinite(last).all() and abs(last[0] - last[1]) > 1e-6 * abs(last[0]):
+        if np.isfinite(last).all() and abs(last[0] - last[1]) > max(within, 1e-6) * abs(last[0]):
             return False
     ratios = first.on_days_of(second) / second.values
     ratios = ratios[np.isfinite(ratios)]
-    return len(ratios) > len(second) / 2 and bool(ratios[0]) and bool(np.ptp(ratios) <= 1e-9 * abs(ratios[0]))
+    return len(ratios) > len(second) / 2 and bool(ratios[0]) and bool(np.ptp(ratios) <= within * abs(ratios[0]))
 
 
 def day_name(column: Column, position: int) -> str:

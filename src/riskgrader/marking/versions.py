@@ -128,13 +128,14 @@ def _version(applicant: Applicant) -> AnswerVersion:
     passes = role is Role.PASSES and not judgement.is_typed
     # Another task's answer is often shown for comparison, so finding it here explains nothing.
     is_only_nearby = applicant.is_anothers and role is not Role.PASSES and not applicant.is_presented_as_it
+    is_an_earlier_answer = not searcher.search.is_shared and _is_an_earlier_answer(applicant)
     standing = Standing(
         is_labelled_truly=placing.is_labelled_truly,
         # A series is mostly reported through the numbers that are counted from it.
         is_shown_here=placing.is_shown_here or (passes and candidate.is_daily and placing.is_computed_here),
         is_explained=_is_nearly_right(applicant) if role is Role.UNKNOWN else not is_only_nearby,
         is_computed=not judgement.is_typed,
-        is_for_this_task=role in (Role.PASSES, Role.MISTAKE, Role.UNKNOWN),
+        is_for_this_task=role in (Role.PASSES, Role.MISTAKE, Role.UNKNOWN) and not is_an_earlier_answer,
         is_reported=placing.is_reported,
         section=placing.section,
         label_fit=placing.label_fit,
@@ -151,7 +152,7 @@ def _version(applicant: Applicant) -> AnswerVersion:
         is_meant_beyond_doubt=not judgement.is_typed and (applicant.is_presented_as_it or is_plain_mistake),
         doubt=_ONLY_BY_ITS_PLACE if is_only_placed else "",
         is_under_a_heading=not is_inferred,
-        is_borrowed=_is_borrowed(applicant),
+        is_borrowed=searcher.search.is_shared or is_an_earlier_answer,
     )
 
 
@@ -162,12 +163,11 @@ def _is_nearly_right(applicant: Applicant) -> bool:
     )
 
 
-def _is_borrowed(applicant: Applicant) -> bool:
-    """Whether other work may well compute it, or an earlier task has this number as its answer."""
+def _is_an_earlier_answer(applicant: Applicant) -> bool:
+    """Whether an earlier task has this number as its answer."""
     searcher = applicant.searcher
     earlier = (owner for owner in applicant.owners if owner.answer in searcher.context.verdicts)
-    is_taken = not applicant.candidate.has_series and any(owner.task != searcher.task for owner in earlier)
-    return searcher.search.is_shared or is_taken
+    return not applicant.candidate.has_series and any(owner.task != searcher.task for owner in earlier)
 
 
 def _with_replacements(versions: list[AnswerVersion]) -> list[AnswerVersion]:

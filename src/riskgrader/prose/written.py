@@ -33,6 +33,8 @@ def placed(outline: Outline, marked: Mapping[str, str], tasks: Sequence[Task]) -
     """After a marker, else in the task's section, else by its subject."""
     found: dict[str, list[str]] = {}
     unplaced, exercises = [], {task.id for task in tasks if task.group}
+    # An added question can be answered only after its marker, so that says nothing of the student's habit.
+    uses_markers = any(task.id in marked and not task.is_the_instructors for task in tasks)
     taken = "\n".join(marked.values())
     for paragraph in (p for p in outline.paragraphs if _is_prose(p) and _MARKER.sub("", p.text).strip() not in taken):
         owners = [task for task in paragraph.tasks if task in exercises]
@@ -40,7 +42,7 @@ def placed(outline: Outline, marked: Mapping[str, str], tasks: Sequence[Task]) -
         owners += _subjects(paragraph, outline, tasks) if paragraph.is_inferred or not owners else []
         for owner in owners:
             found.setdefault(owner, []).append(paragraph.text)
-        is_about_code = not paragraph.prose.is_markdown and (paragraph.prose.is_above_code or bool(marked))
+        is_about_code = not paragraph.prose.is_markdown and (paragraph.prose.is_above_code or uses_markers)
         if not (owners or is_about_code) and word_count(paragraph.text) >= _SENTENCE:
             unplaced.append(paragraph.text)
     # Words may be given where their subject came up, long before the exercise.
@@ -50,7 +52,7 @@ def placed(outline: Outline, marked: Mapping[str, str], tasks: Sequence[Task]) -
             for p in outline.paragraphs
             if _is_prose(p) and word_count(p.text) >= _SENTENCE and p.text not in taken
         )
-        found[task.id] = [text for text in about if not marked and re.search(task.topic, text, re.IGNORECASE)]
+        found[task.id] = [text for text in about if not uses_markers and re.search(task.topic, text, re.IGNORECASE)]
     answers = {task: "\n\n".join(dict.fromkeys(texts))[:MOST_CHARACTERS] for task, texts in found.items()}
     # Words under a task that asks for none may answer its neighbour.
     unplaced += [answers[task.id] for task in tasks if task.id in answers and not (task.written or task.choice)]

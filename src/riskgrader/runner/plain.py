@@ -54,6 +54,12 @@ class Column:
         assert self.dates is not None
         return _Calendar(self.dates.view("<i8"))
 
+    @cached_property
+    def content(self) -> bytes:
+        """The same for equal values. Those from a student's process already share their bytes."""
+        shared = self.values.base
+        return shared if isinstance(shared, bytes) and len(shared) == self.values.nbytes else self.values.tobytes()
+
     def holding(self, values: Floats) -> "Column":
         return Column(values, self.dates)
 
