@@ -43,7 +43,7 @@ class Fault:
 UNNAMED = Fault(
     ("other",),
     "is not right, and matches no mistake that we know",
-    "Take the first value that differs, and work through how your code arrives at it.",
+    "Print the result of each step, and look for the first one that is not what you expect.",
 )
 
 
