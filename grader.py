@@ -38,6 +38,8 @@ from riskgrader.marking.context import Context, Work
 from riskgrader.marking.criteria import Criterion
 from riskgrader.marking.errors import RAISES
 from riskgrader.marking.excerpts import Excerpts, listing
+from riskgrader.marking.figures import FigureAnswer
+from riskgrader.marking.functions import FunctionAnswer
 from riskgrader.marking.general_slips import GENERAL_SLIPS
 from riskgrader.marking.hard_coding import HARD_CODED, replay_market
 from riskgrader.marking.look_ahead import LOOKS_AHEAD
@@ -46,15 +48,17 @@ from riskgrader.marking.scene import Scene
 from riskgrader.marking.scoring import Ledger
 from riskgrader.marking.stages import Marking, mark
 from riskgrader.marking.verdicts import Fault
-from riskgrader.marking.work import NoWork, RunningWork
+from riskgrader.marking.work import RunningWork
 from riskgrader.other_weeks import refuse_other_weeks
 from riskgrader.prose.outline import Outline
 from riskgrader.prose.written import written_answer
 from riskgrader.results import Finding, Part, Result, TaskResult, total
+from riskgrader.runner.documents import Place
 from riskgrader.runner.execution import Budget
 from riskgrader.runner.optima import fits_remembered
-from riskgrader.runner.program import Place, Program, Submission
+from riskgrader.runner.program import Program, Submission
 from riskgrader.runner.record import Run
+from riskgrader.runner.requests import DATA_NAME, MARKS
 from riskgrader.runner.worker import Worker
 from riskgrader.second_stack import Terms, may_do_better, reconsidered
 from riskgrader.tasks import Task
@@ -62,7 +66,7 @@ from riskgrader.tasks import Task
 
 def catalogue(course: Course) -> dict[str, Mistake]:
     """Every mistake that can be named, by the name that results and settings use."""
-    parts = (part for week in course.weeks for check in course.suite(week).checks for part in check.parts)
+    parts = (part for week in course.weeks for exercise in course.suite(week).exercises for part in exercise.parts)
     own = (mistake for part in parts for mistake in part.catalogue())
     return {mistake.name: mistake for mistake in (*own, HARD_CODED, LOOKS_AHEAD, RAISES, *SLIPS, *GENERAL_SLIPS)}
 
@@ -72,16 +76,25 @@ class Grader:
 
     def __init__(self, assignment: Assignment, data: Path, seed: int = 0, has_spare_core: bool = False) -> None:
         course, settings = assignment.course, assignment.settings
-        if assignment.credit and course.sealed_settings is None:
-            refuse_unknown(assignment.credit, sorted(catalogue(course)), "the name of a mistake (in [credit])")
         self.assignment, self.seed = assignment, seed
-        self.suite, self._data = course.suite(assignment.name), course.data()
-        self.market = self._data.load(data, settings.days_needed())
+        self._data = course.data(assignment.name)
+        with quietly():
+            self.market = self._data.load(data, settings.days_needed())
+            self.suite = course.suite(assignment.name).on(self.market, settings, self._data)
+        if assignment.credit and course.sealed_settings is None:
+            known = catalogue(course).keys() | {each.name for part in self.suite.parts for each in part.catalogue()}
+            refuse_unknown(assignment.credit, sorted(known), "the name of a mistake (in [credit])")
         self.is_simulated = self._data.is_sample(self.market.frame)
         self.other_market = partial(replay_market, self.market, settings, self.suite, self._data, seed)
-        self._replay_ahead = partial(self.other_market, 0) if has_spare_core else None
-        self._checks = {check.task_id: check for check in self.suite.checks}
-        self.names = settings.watched_names()
+        # A worked solution is run to choose that data, and cannot be run beside anything else in this process.
+        can_replay_ahead = has_spare_core and settings.own_data() is None
+        self._replay_ahead = partial(self.other_market, 0) if can_replay_ahead else None
+        self._exercises = {exercise.id: exercise for exercise in self.suite.exercises}
+        judges_figures = any(isinstance(part, FigureAnswer) and part.right for part in self.suite.parts)
+        self.names = (*settings.watched_names(), *([MARKS] if judges_figures else []))
+        self._seeks_functions = any(
+            isinstance(part, FunctionAnswer) and part.may_have_any_name for part in self.suite.parts
+        )
         with quietly():
             if not self.suite.is_usable(self.market, settings):
                 raise UsageError("The data cannot support these settings: the reference's own fits do not converge.")
@@ -90,7 +103,7 @@ class Grader:
         result, run = self.grade_here(submission, worker, student, only)
         if not may_do_better(result, run):
             return result
-        data = self.market.as_saved or self.market.clean
+        data = (self.market.files_as_saved or self.market.files).get(DATA_NAME, b"")
         terms = Terms.of(self.assignment, data, self.seed, worker)
         return reconsidered(result, run, terms, submission, only)
 
@@ -98,17 +111,21 @@ class Grader:
         self, submission: Submission, worker: Worker, student: str, only: Sequence[str]
     ) -> tuple[Result, Run]:
         """On this process's own Python and libraries."""
-        submission = submission.without_data(self.market.tickers)
+        submission = submission.without_data(self.market.original_of)
         tasks = self.assignment.select(only)
         program, budget = Program(submission.document), Budget(self.assignment.limits)
+        own_functions = [each.name for each in program.functions] if self._seeks_functions else []
+        names = tuple(dict.fromkeys([*self.names, *own_functions]))
 
         def attempt(as_saved: bool) -> tuple[Result, Run]:
-            terms = (self.market, self.names, budget, as_saved, self._replay_ahead)
+            terms = (self.market, names, budget, as_saved, self._replay_ahead)
             with quietly(), closing(RunningWork.start(worker, submission, program, *terms)) as work:
                 return self.judge(work, tasks, student, program), work.run
 
         result, run = attempt(as_saved=False)
-        if self.market.as_saved and any(task.status != "missing" and not task.is_settled for task in result.tasks):
+        if self.market.files_as_saved and any(
+            task.status != "missing" and not task.is_settled for task in result.tasks
+        ):
             # The code may be written for the data file as it was saved, and not for its clean form.
             result, run = max((result, run), attempt(as_saved=True), key=lambda pair: pair[0].automatic_score)
         return result.model_copy(update={"file": submission.document.name}), run
@@ -122,12 +139,13 @@ class Grader:
         # A failure may be the follow-through of an earlier task that was not asked for, or that the settings leave out.
         judged = every[: [task.id for task in every].index(tasks[-1].id) + 1]
         boilerplate = [text for task in every for text in (task.prompt, task.written.question if task.written else "")]
+        boilerplate += self.assignment.settings.introduction().split("\n\n")
         context = Context(
             self.market, self.assignment.settings, work, other_market=self.other_market if program else None
         )
         context.scene = Scene(work.run, program, every, Outline(program, every, boilerplate), context.replayed_run)
         with quietly(), closing(context):
-            wanted = [self._checks[task.id] for task in judged if task.id in self._checks]
+            wanted = [self._exercises[task.id] for task in judged if task.id in self._exercises]
             marking = mark(context, self.suite, every, wanted, self._data)
             if program and len(marking.recognised) < 2:
                 refuse_other_weeks(self.assignment, self.market, work, program)
@@ -148,15 +166,15 @@ class Grader:
         )
 
     def answers(self) -> Iterator[tuple[Task, dict[str, Any]]]:
-        context = Context(self.market, self.assignment.settings, NoWork())
-        for task in (task for task in self.assignment.tasks if task.id in self._checks):
+        context = Context.without_work(self.market, self.assignment.settings)
+        for task in (task for task in self.assignment.tasks if task.id in self._exercises):
             expected: dict[str, Any] = {}
             with quietly():
-                check = self._checks[task.id]
-                workings = check.workings(context) if check.workings else {}
-                for part in (*(criterion.expected(context) for criterion in check.criteria), workings):
+                exercise = self._exercises[task.id]
+                workings = exercise.workings(context) if exercise.workings else {}
+                for part in (*(criterion.expected(context) for criterion in exercise.answers), workings):
                     for name, value in part.items():
-                        expected[name] = expected.get(name, {}) | value if isinstance(value, dict) else value
+                        expected[name] = _merged(expected.get(name), value)
             yield task, expected
 
     def _task_result(
@@ -164,23 +182,23 @@ class Grader:
     ) -> TaskResult:
         words, context.task = marking.words, task.id
         shared: dict[str, Any] = {"id": task.id, "title": task.title, "prompt": task.prompt}
-        if not (check := self._checks.get(task.id)):
+        if not (exercise := self._exercises.get(task.id)):
             written = written_answer(task, words, 0, is_computed=False)
             later = [Finding(kind="other", message="This task is checked at grading.")] * bool(task.points)
             return TaskResult(
                 status="manual", automatic_score=0, automatic_max=0, written=written, findings=later, **shared
             )
-        verdicts = {criterion: marking.verdicts[criterion] for criterion in check.parts}
+        verdicts = {criterion: marking.verdicts[criterion] for criterion in exercise.parts}
 
         def place(fault: Fault, criterion: Criterion) -> Place | None:
             return excerpts.place(fault, criterion, verdicts[criterion]) if excerpts else fault.place
 
-        score = ledger.score(check, place, is_charged=task.points > 0)
+        score = ledger.score(exercise, place, is_charged=task.points > 0)
         for_marker = total(score.in_prose * task.points)
         written = written_answer(task, words, for_marker, is_computed=score.status not in ("missing", "manual"))
         points, hold = task.points - for_marker, marking.holds.get(task.id, "")
-        lines = excerpts.lines(check, verdicts, is_held=bool(hold)) if excerpts else {}
-        beside = [*check.criteria, *check.extras, *check.beside, *check.discusses]
+        lines = excerpts.lines(exercise, verdicts, is_held=bool(hold)) if excerpts else {}
+        beside = [*exercise.answers, *exercise.extras, *exercise.beside, *exercise.discusses]
         is_marked_here = self.assignment.course.sealed_settings is None  # A marker's figures include expected ones.
         return TaskResult(
             status=score.status,
@@ -217,6 +235,12 @@ class Grader:
             seed=self.seed,
             **content,
         )
+
+
+def _merged(table: Any, more: Any) -> Any:
+    if not (isinstance(table, dict) and isinstance(more, dict)):
+        return more
+    return table | {label: _merged(table.get(label), value) for label, value in more.items()}
 
 
 def _note_what_may_follow(tasks: Sequence[TaskResult]) -> None:

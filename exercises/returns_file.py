@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from riskgrader.dates import DATE_SHAPED, readings_of
 from riskgrader.errors import UsageError
 from riskgrader.exercises import simulate
 from riskgrader.market import Data, Market, clean_csv
@@ -19,11 +20,6 @@ MAX_BYTES = 50 * 2**20
 MAX_ROWS = 50_000
 _MISSING = {"", "na", "nan", "n/a", "#n/a", "null", "none", "-", "."}
 _ROW_NUMBERS = re.compile(r"|unnamed: ?\d+|index|row|id|#|\.\.\.\d+")
-_TIME = r"[ T]\d{1,2}:\d\d.*$"
-_DATE_FORMATS = (
-    *("%Y-%m-%d", "%Y%m%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%m-%y", "%m-%d-%y"),
-    *("%d-%b-%Y", "%d-%b-%y", "%d-%B-%Y", "%b-%d-%Y", "%B-%d-%Y"),
-)
 _LARGEST_DAILY_SPREAD = 0.2  # No stock's daily standard deviation is near 20%; in percent it is about 2.
 
 
@@ -109,21 +105,15 @@ def _body(grid: _Grid) -> pd.DataFrame:
 
 def _date_position(names: list[str], body: pd.DataFrame) -> int:
     named = [at for at, name in enumerate(names) if name.lower() == "date"]
-    shaped = [at for at, cell in enumerate(body.iloc[0]) if re.match(r"\w+[-/. ]\w+[-/., ]+\d+", cell)]
+    shaped = [at for at, cell in enumerate(body.iloc[0]) if DATE_SHAPED.match(cell)]
     if not named + shaped:
         raise UsageError('it has no column of dates. Name that column "date".')
     return (named + shaped)[0]
 
 
 def _dates(cells: pd.Series) -> pd.DatetimeIndex:
-    tidy = cells.str.replace(_TIME, "", regex=True).str.replace(r"[-/., ]+", "-", regex=True)
     # Years of daily data pass the 12th of a month, so day-first and month-first cannot both fit.
-    readings = []
-    for pattern in _DATE_FORMATS:
-        readings.append(pd.to_datetime(tidy, format=pattern, errors="coerce"))
-        if readings[-1].notna().all():
-            break
-    dates = max(readings, key=lambda reading: reading.count())
+    dates = max(readings_of(cells), key=lambda reading: reading.count())
     if dates.isna().any():
         line = dates.isna().idxmax()
         raise UsageError(f'line {line} has "{cells[line][:40]}" for a date. Write dates as YYYY-MM-DD.')
@@ -173,4 +163,12 @@ def _require_returns(frame: pd.DataFrame, days_needed: Mapping[str, int]) -> Non
             raise UsageError(f"{ticker} looks like percent returns. Returns must be decimals: 0.01 for 1%.")
 
 
-DATA = Data(load_market, simulate.sample_returns, simulate.is_sample, simulate.simulate_like, simulate.shocked)
+def _other(market: Market, seed: int) -> Market:
+    return market.holding(simulate.simulate_like(market.frame, seed))
+
+
+def _shocked(market: Market, day: np.datetime64, is_crash: bool) -> Market:
+    return market.holding(simulate.shocked(market.frame, day, is_crash))
+
+
+DATA = Data(load_market, _other, _shocked, simulate.sample_returns, simulate.is_sample)

@@ -6,7 +6,7 @@ Both tests take 0 log 0 as 0, so they are finite with no violations and with not
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtrc, xlogy
+import scipy
 
 from riskgrader.reference import Floats
 
@@ -34,11 +34,11 @@ def bernoulli_loglikelihood(quiet: float, violated: float, probability: float | 
     """The log-likelihood of these counts, by default at the probability that fits them best."""
     if probability is None:
         probability = violated / max(quiet + violated, 1)
-    return float(xlogy(violated, probability) + xlogy(quiet, 1 - probability))
+    return float(scipy.special.xlogy(violated, probability) + scipy.special.xlogy(quiet, 1 - probability))
 
 
 def chi_squared_p_value(statistic: float, degrees_of_freedom: int = 1) -> float:
-    return float(chdtrc(degrees_of_freedom, max(statistic, 0)))
+    return float(scipy.special.chdtrc(degrees_of_freedom, max(statistic, 0)))
 
 
 def coverage_test(p: float, violations: Floats) -> dict[str, float]:

@@ -1,7 +1,7 @@
 """Week 6: is there dependence left in a series?"""
 
 import numpy as np
-from scipy.special import chdtrc
+import scipy
 
 from riskgrader.reference import Floats
 
@@ -21,7 +21,7 @@ def lagged_correlations(series: Floats, lags: int = 20) -> Floats:
 def ljung_box(series: Floats, lags: int = 10) -> tuple[float, float]:
     """The statistic and p-value for the null that the first `lags` autocorrelations are all zero."""
     statistic = float(ljung_box_statistics(series, lags)[-1])
-    return statistic, float(chdtrc(lags, statistic))
+    return statistic, float(scipy.special.chdtrc(lags, statistic))
 
 
 def ljung_box_statistics(series: Floats, most_lags: int) -> Floats:

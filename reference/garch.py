@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
-from arch import arch_model
-from scipy.signal import lfilter
+import scipy
 
 from riskgrader.reference import Floats
 
@@ -61,6 +60,8 @@ def fit_volatility(
 
     `first_variance` replaces arch's own start for the recursion, a weighted mean of early squared returns.
     """
+    from arch import arch_model  # Slow to import, and commands that only read marks never fit.
+
     specification = arch_model(scale * returns, mean=mean, dist=dist, rescale=False, **_ORDERS[model])
     backcast = None if first_variance is None else first_variance * omega_factor(scale)
     with warnings.catch_warnings():
@@ -87,7 +88,7 @@ def loglikelihood_shift(days: int, scale: float = PERCENT) -> float:
 def variance_path(returns: Floats, omega: float, alpha: float, beta: float, first: float) -> Floats:
     """The GARCH(1,1) recursion. Position 0 holds `first`; position t uses return t - 1."""
     shocks = omega + alpha * returns[:-1] * returns[:-1]
-    return np.asarray(lfilter([1], [1, -beta], np.concatenate([[first], shocks])))
+    return np.asarray(scipy.signal.lfilter([1], [1, -beta], np.concatenate([[first], shocks])))
 
 
 def normal_loglikelihood(returns: Floats, variances: Floats) -> float:

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
+import scipy
 
 from riskgrader.reference import Floats
 from riskgrader.reference.garch import Fit, fit_volatility, variance_path
@@ -23,7 +23,7 @@ def historical_var(returns: Floats, p: float, window: int, value: float = 1, met
 
 def normal_var(variances: Floats, p: float, value: float = 1) -> Floats:
     """VaR for zero-mean normal returns with these variances."""
-    return np.asarray(-value * ndtri(p) * np.sqrt(variances))
+    return np.asarray(-value * scipy.special.ndtri(p) * np.sqrt(variances))
 
 
 def ewma_variance(returns: Floats, lambda_: float) -> Floats:

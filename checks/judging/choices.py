@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from riskgrader.authoring import Choice, Context, Matches, Own, Values
-from riskgrader.authoring.extending import aligned
+from riskgrader.authoring import Answer, WordAnswer
+from riskgrader.authoring.extending import Context, Own, Values, aligned
 
 
 def first(context: Context) -> list[str]:
@@ -30,7 +30,7 @@ def others(context: Context) -> list[str]:
 
 
 def same_as(
-    earlier: Matches, step: str, otherwise: Callable[[Context], Sequence[Any]], context: Context
+    earlier: Answer, step: str, otherwise: Callable[[Context], Sequence[Any]], context: Context
 ) -> Sequence[Any]:
     """A later answer must make the same choice as an earlier one that is right."""
     verdict = context.verdicts.get(earlier)
@@ -43,7 +43,7 @@ def either_distribution(context: Context) -> list[str]:
     return ["normal", "t"]
 
 
-def chosen_security(choice: Choice, context: Context) -> list[str]:
+def chosen_security(choice: WordAnswer, context: Context) -> list[str]:
     """If none is named, any will do. With no student, as when the answers are listed, the second is the example."""
     if choice.held(context) is None and context.scene:
         return others(context)
@@ -55,7 +55,7 @@ def chosen_security(choice: Choice, context: Context) -> list[str]:
 class MorePersistent:
     """The right options. `theirs.right` has both models for every security."""
 
-    theirs: Matches
+    theirs: Answer
 
     def __call__(self, context: Context) -> list[str]:
         own = context.own(self.theirs)
@@ -80,7 +80,7 @@ def _best(rows: Mapping[str, Values]) -> list[str]:
     return [min(rows, key=lambda label: float(str(rows[label][name]))) for name in shared]
 
 
-def favoured(rows: Mapping[str, Matches], context: Context) -> list[str]:
+def favoured(rows: Mapping[str, Answer], context: Context) -> list[str]:
     """The models that AIC or BIC favours. `rows` are the table's rows, by the word that chooses each."""
     owns = {label: context.own(row) for label, row in rows.items()}
     if all(own and own.is_right for own in owns.values()):
@@ -90,7 +90,7 @@ def favoured(rows: Mapping[str, Matches], context: Context) -> list[str]:
     return [best for fits in comparable for best in _best(dict(zip(rows, (f.values() for f in fits), strict=True)))]
 
 
-def favoured_by_own_table(rows: Mapping[str, Matches], context: Context) -> Iterator[tuple[Own, list[str]]]:
+def favoured_by_own_table(rows: Mapping[str, Answer], context: Context) -> Iterator[tuple[Own, list[str]]]:
     owns = {label: own for label, row in rows.items() if (own := context.own(row))}
     if len(owns) == len(rows):
         yield min(owns.values(), key=lambda own: own.is_right), _best({k: own.values for k, own in owns.items()})

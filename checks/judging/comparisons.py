@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from riskgrader.authoring import Column, Field
-from riskgrader.authoring.extending import Value, aligned, within_tolerance
+from riskgrader.authoring.extending import Column, Field, Value, aligned, within_tolerance
 
 SETTLING_DAYS = 250  # After which a recursion has forgotten how it started.
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from riskgrader.authoring import Column, Context, Fault, Known, Matches, Mistake, Recipe
-from riskgrader.authoring.extending import Criterion, Verdict, missing, number
+from riskgrader.authoring import Answer, Mistake
+from riskgrader.authoring.extending import Column, Context, Criterion, Fault, Known, Recipe, Verdict, missing, number
 from riskgrader.checks.judging.fits import MadeFit, fits_made, is_multiple
 
 _CLOCKS = {"time", "time_ns", "perf_counter", "process_time", "monotonic", "now", "default_timer", "timeit", "tqdm"}
@@ -52,7 +52,7 @@ def _is_the_same_but_for_scale(fit: MadeFit, other: MadeFit) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class OfADecimalFit(Matches):
+class OfADecimalFit(Answer):
     """The optimiser may stall at the same starting values on any data, so it is the fit that shows the work."""
 
     def following(self, context: Context) -> Iterator[tuple[str, Recipe]]:
@@ -78,7 +78,7 @@ class OfADecimalFit(Matches):
         return [(frozenset(fit.parameters), fit.returns, Known(fit.parameters)) for fit in made]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Duration(Criterion):
     """Under another name it is enough that a clock is read, since no value is right or wrong."""
 

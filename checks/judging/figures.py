@@ -8,8 +8,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from riskgrader.authoring import Column, Context, Earlier, Fault, Market, Matches, Mistake, Own
-from riskgrader.authoring.extending import Criterion, Drawing, Plain, Verdict, describe, draws, missing
+from riskgrader.authoring import Answer, FigureAnswer, Mistake
+from riskgrader.authoring.extending import (
+    Column,
+    Context,
+    Criterion,
+    Earlier,
+    Fault,
+    Market,
+    Own,
+    Plain,
+    Verdict,
+    describe,
+    draws,
+    missing,
+)
 from riskgrader.checks.judging.units import VOLATILITY_UNITS, units
 
 TURBULENT_PERCENTILE = 70
@@ -22,7 +35,7 @@ LEFT_OFF = Mistake(
 )
 
 
-def expected_series(answer: Matches, context: Context) -> Column:
+def expected_series(answer: Answer, context: Context) -> Column:
     series = answer.recipes(context)[0].values()[answer.fields[0].key]
     assert isinstance(series, Column)
     return series
@@ -35,16 +48,16 @@ def sample_behind(var: Own | None, context: Context) -> Column | None:
     return moved.step("returns")() if moved else None
 
 
-def own_samples(context: Context, sample: Matches, var: Own | None) -> list[Column]:
+def own_samples(context: Context, sample: Answer, var: Own | None) -> list[Column]:
     """The returns that a student may rightly set beside their own forecasts."""
     samples = [y.series("returns")] if (y := context.own(sample)) and not y.is_right else []
     samples += filter(None, [sample_behind(var, context)])
     return list(dict.fromkeys([*samples, expected_series(sample, context)]))
 
 
-@dataclass(frozen=True, eq=False)
-class Threshold(Drawing):
-    sample: Matches
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Threshold(FigureAnswer):
+    sample: Answer
     var: Earlier
     on_the_wrong_side: Mistake
     in_other_units: Mistake
@@ -80,7 +93,7 @@ class Threshold(Drawing):
         return missing("is on no figure", "Draw the returns and minus each VaR series on one figure.")
 
 
-def _volatilities(sigma: Matches, context: Context) -> Iterator[tuple[str, Column]]:
+def _volatilities(sigma: Answer, context: Context) -> Iterator[tuple[str, Column]]:
     """The series of both models, and then the student's own, after its name if it is wrong."""
     right = [Own("", recipe.values(), True).series("sigma") for recipe in sigma.recipes(context)[:2]]
     yield from (("", series) for series in right)
@@ -92,9 +105,9 @@ def _volatilities(sigma: Matches, context: Context) -> Iterator[tuple[str, Colum
         )
 
 
-@dataclass(frozen=True, eq=False)
-class VolatilityFigure(Drawing):
-    sigma: Matches
+@dataclass(frozen=True, eq=False, kw_only=True)
+class VolatilityFigure(FigureAnswer):
+    sigma: Answer
 
     def judge(self, context: Context) -> Verdict:
         if context.verdicts[self.sigma].is_by_value:  # It was found on a figure, and is judged there.
@@ -120,9 +133,9 @@ def period(held: Plain) -> tuple[np.datetime64, np.datetime64] | None:
     return None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class TurbulentPeriod(Criterion):
-    sigma: Matches
+    sigma: Answer
     calm: Mistake
 
     @property

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from riskgrader.authoring import Column, Context, Run, remembered_with_first
-from riskgrader.authoring.extending import Fitted, Leaf, Sighting, column
+from riskgrader.authoring.extending import Column, Context, Fitted, Leaf, Run, Sighting, column, remembered_with_first
 
 _MODELS = {
     "GARCH(p: 1, q: 1)": "GARCH",

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from riskgrader.authoring import Case, Column, Known, Mistake, no_look_ahead
-from riskgrader.authoring.extending import Breach, Probe, Property, day_name, figure, forecast
+from riskgrader.authoring import Mistake, no_look_ahead
+from riskgrader.authoring.extending import Breach, Case, Column, Known, Probe, Property, day_name, figure, forecast
 
 
 def _evaluated(probe: Probe, case: Case, **changes: Any) -> Column | None:

@@ -4,8 +4,7 @@ import re
 
 import numpy as np
 
-from riskgrader.authoring import Column, Context, series
-from riskgrader.authoring.extending import Plain, Value, number, only_cell, plain_label
+from riskgrader.authoring.extending import Column, Context, Plain, Value, number, only_cell, plain_label, series
 
 _NEGATION = r"\b(no|not|non|cannot|never|unable|insufficient|without|little|weak)\b|n.t\b|fail\w* to|lack"
 

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from riskgrader.authoring import Market, Term
+from riskgrader.authoring.extending import Market, Term
 
 _COMPANIES = {
     "AAPL": "apple",

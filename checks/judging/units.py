@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from riskgrader.authoring import Column, Context, Run, remembered_with_first
-from riskgrader.authoring.extending import DAILY, Plain, is_flags
+from riskgrader.authoring.extending import DAILY, Column, Context, Plain, Run, is_flags, remembered_with_first
 
 VOLATILITY_UNITS = [unit * days**0.5 for unit in (1, 100) for days in (1, 252, 250)]  # It may well be annualised.
 _SAMPLED_EVERY = 30

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from riskgrader.authoring import Changes, Column, Evidence, Mistake, Recipe, Trait
-from riskgrader.authoring.extending import are_proportional
+from riskgrader.authoring import Mistake, Trait
+from riskgrader.authoring.extending import Changes, Column, Evidence, Recipe, are_proportional
 
 _DAYS = 600  # The last so many.
 _EXACT = 1e-6

@@ -6,7 +6,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from riskgrader.authoring import Changes, Column, Market, Mistake, Recipe, Trait, Values
+from riskgrader.authoring import Mistake, Trait
+from riskgrader.authoring.extending import Changes, Column, Market, Recipe, Values
 from riskgrader.reference.garch import Distribution, Fit, Mean, Model, fit_volatility
 
 # For each of these, GARCH fits to `random_returns` have one clear optimum. A test holds them to that.

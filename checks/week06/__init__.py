@@ -1,6 +1,6 @@
 """Week 6: GARCH volatility."""
 
-from riskgrader.authoring import Market, Suite
+from riskgrader.authoring.extending import Market, Suite
 from riskgrader.checks.judging import terms
 from riskgrader.checks.week06 import task4_fit_function as task4
 from riskgrader.checks.week06 import task5_normal_fit as task5
@@ -32,4 +32,5 @@ def is_well_behaved(market: Market, settings: Week06) -> bool:
 
 
 _TASKS = (task4, task5, task6, task7, task8, ex1, ex2, ex3, ex4, ex5, ex6, ex7)
-SUITE = Suite([task.CHECK for task in _TASKS], is_usable, is_well_behaved, terms=terms.week06)
+EXERCISES = [task.EXERCISE for task in _TASKS]
+SUITE = Suite([exercise for exercise in EXERCISES if exercise.parts], is_usable, is_well_behaved, terms=terms.week06)

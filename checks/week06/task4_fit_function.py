@@ -7,21 +7,8 @@ A slip in the units keeps a quarter or half, and a constant mean half (`WHOLE_FI
 
 from dataclasses import replace
 
-from riskgrader.authoring import (
-    Case,
-    Check,
-    Context,
-    Drawn,
-    Evidence,
-    Field,
-    Function,
-    Matches,
-    Recipe,
-    Search,
-    Tolerance,
-    random_returns,
-    series,
-)
+from riskgrader.authoring import Exercise, FitAnswer, FunctionAnswer, Search, Tolerance, random_returns
+from riskgrader.authoring.extending import Case, Context, Drawn, Evidence, Field, Recipe, series
 from riskgrader.checks.judging.fits import is_in_a_function
 from riskgrader.checks.judging.properties import ignores_sign
 from riskgrader.checks.shared.fit_mistakes import OMEGA_OVER_100
@@ -39,11 +26,11 @@ def case(days: int, seed: int, dist: str) -> Case:
     return Case(returns=random_returns(days, seed), dist=dist)
 
 
-FIT_GARCH = Function(
+FIT_GARCH = FunctionAnswer(
     "fit_garch",
-    [replace(field, tolerance=_LOOSER.get(field.key, field.tolerance)) for field in FIT_FIELDS],
-    lambda returns, dist: accepted(returns, [""], [dist]),
-    Drawn(case, (1000, 1100), SEEDS, BOTH),
+    fields=[replace(field, tolerance=_LOOSER.get(field.key, field.tolerance)) for field in FIT_FIELDS],
+    right=lambda returns, dist: accepted(returns, [""], [dist]),
+    cases=Drawn(case, (1000, 1100), SEEDS, BOTH),
     examples=[case(1100, 1, "t"), case(1100, 2, "normal")],
     course_case=lambda context: Case(returns=context.market.returns(context.settings.security), dist="normal"),
     mistakes=WHOLE_FIT,
@@ -62,11 +49,11 @@ def other_right_fits(context: Context) -> list[Recipe]:
 
 
 # Under another name, a function is judged by the fits that it made.
-FITS_MADE = Matches(
+FITS_MADE = FitAnswer(
     "",
-    [Field("sigma", SIGMA, read=series)],
-    lambda context: accepted(context.market, context.market.tickers, BOTH),
-    FITTING,
+    fields=[Field("sigma", SIGMA, read=series)],
+    right=lambda context: accepted(context.market, context.market.tickers, BOTH),
+    mistakes=FITTING,
     search=Search(
         "fitting function",
         is_daily=True,
@@ -77,11 +64,11 @@ FITS_MADE = Matches(
     ),
     read_inputs=read_fits,
 )
-OMEGA_MADE = Matches(
+OMEGA_MADE = FitAnswer(
     "",
-    [Field("omega", OMEGA)],
-    lambda context: accepted(context.market, [context.settings.security], BOTH),
-    [OMEGA_OVER_100],
+    fields=[Field("omega", OMEGA)],
+    right=lambda context: accepted(context.market, [context.settings.security], BOTH),
+    mistakes=[OMEGA_OVER_100],
     search=Search(
         "fitting function's result",
         where=is_in_a_function,
@@ -91,4 +78,14 @@ OMEGA_MADE = Matches(
     ),
     weight=3,
 )
-CHECK = Check("6.4", function=FIT_GARCH, extras=[FITS_MADE, OMEGA_MADE])
+EXERCISE = Exercise(
+    "6.4",
+    "A function that fits GARCH",
+    points=12,
+    prompt="Write `fit_garch(returns, dist)`. It fits a zero-mean GARCH(1,1) with `arch` to 100 times the "
+    'decimal `returns`, where `dist` is `"normal"` or `"t"`. It returns a dict with `"parameters"`, '
+    '`"sigma"` (conditional volatility) and `"z"` (standardised residuals), all back in decimal units. '
+    'Label the parameters as arch does: `"omega"`, `"alpha[1]"`, `"beta[1]"` and, for t, `"nu"`.',
+    function=FIT_GARCH,
+    extras=[FITS_MADE, OMEGA_MADE],
+)

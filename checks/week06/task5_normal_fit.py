@@ -8,7 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from riskgrader.authoring import Check, Context, Field, Search
+from riskgrader.authoring import Exercise, Search
+from riskgrader.authoring.extending import Context, Field
 from riskgrader.checks.judging.choices import first
 from riskgrader.checks.judging.fits import is_reported
 from riskgrader.checks.shared.fit_mistakes import OMEGA_OVER_100
@@ -34,6 +35,14 @@ SHOWN_OMEGA = from_fit(
     [OMEGA_OVER_100],
     search=Search("table of parameters for {security}", where=is_reported, is_optional=True, counts_only_if_wrong=True),
 )
-CHECK = Check(
-    "6.5", [GARCH_NORMAL, NORMAL_PERSISTENCE], extras=[SHOWN_OMEGA], workings=workings, signs="arch_model|ZeroMean"
+EXERCISE = Exercise(
+    "6.5",
+    "Normal GARCH(1,1)",
+    points=9,
+    prompt="Fit the normal model to all of {security}'s returns. Keep that dict as `garch_normal`, "
+    "and alpha + beta as `persistence`.",
+    answers=[GARCH_NORMAL, NORMAL_PERSISTENCE],
+    extras=[SHOWN_OMEGA],
+    workings=workings,
+    signs="arch_model|ZeroMean",
 )

@@ -6,7 +6,8 @@ Mistakes cost as in 6.5 and 6.ex1, and nothing where they only repeat one from 6
 
 from typing import Any
 
-from riskgrader.authoring import Check, Context, Field, Matches, Search
+from riskgrader.authoring import Answer, Exercise, Search
+from riskgrader.authoring.extending import Context, Field
 from riskgrader.checks.judging.choices import first
 from riskgrader.checks.judging.units import per_day
 from riskgrader.checks.week06.shared.fitting import BOTH, CRITERIA_FIELDS, NU, Fitting
@@ -15,7 +16,7 @@ from riskgrader.checks.week06.shared.own_fits import GARCH_T, Allowed, from_fit
 from riskgrader.reference.garch import Distribution
 
 
-def comparison(name: str, tickers: Allowed, dist: Distribution, whose: str, **options: Any) -> Matches:
+def comparison(name: str, tickers: Allowed, dist: Distribution, whose: str, **options: Any) -> Answer:
     """One row of the table. The first security's figures are shown by later exercises too."""
     row = {"normal": "Normal GARCH", "t": "Student-t GARCH"}[dist]
     search = Search(f"AIC or BIC of the {row} for {whose}", units=per_day, is_shared=tickers is first)
@@ -36,4 +37,13 @@ FREEDOM = from_fit(
     search=Search("degrees of freedom"),
     is_reused=True,
 )
-CHECK = Check("6.6", [GARCH_T, FREEDOM, *COMPARISON.values()], workings=workings)
+EXERCISE = Exercise(
+    "6.6",
+    "Student-t GARCH",
+    points=10,
+    prompt="Fit the Student-t model to the same returns as `garch_t`, with its degrees of freedom in `nu`. "
+    'Build `comparison`, a table of `"AIC"` and `"BIC"` (percentage scale) for `"Normal GARCH"` and '
+    '`"Student-t GARCH"`.',
+    answers=[GARCH_T, FREEDOM, *COMPARISON.values()],
+    workings=workings,
+)

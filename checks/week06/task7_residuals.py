@@ -7,7 +7,8 @@ Mixed units or a wrong sign keep half, and other residuals keep nothing (`RESIDU
 from dataclasses import replace
 from typing import Any
 
-from riskgrader.authoring import Check, Context, Field, Matches, Search, series
+from riskgrader.authoring import Exercise, NumberAnswer, Search
+from riskgrader.authoring.extending import Context, Field, series
 from riskgrader.checks.judging.choices import first
 from riskgrader.checks.judging.fits import is_taken_up
 from riskgrader.checks.shared.fit_mistakes import COPIED_PARAMETERS
@@ -46,11 +47,11 @@ Z = from_fit(
     is_reused=True,
     search=Search("series of standardised residuals", is_daily=True, where=is_taken_up, also=squares),
 )
-DIAGNOSTICS = Matches(
+DIAGNOSTICS = NumberAnswer(
     "",
-    ANY_MEASURE,
-    correlations,
-    MISTAKES,
+    fields=ANY_MEASURE,
+    right=correlations,
+    mistakes=MISTAKES,
     search=Search("diagnostic of the residuals", is_optional=True),
     proves=[Z],
     weight=0,
@@ -58,9 +59,12 @@ DIAGNOSTICS = Matches(
 )
 
 
-CHECK = Check(
+EXERCISE = Exercise(
     "6.7",
-    [Z],
+    "Standardised residuals",
+    points=5,
+    prompt="Keep the t model's standardised residuals as `z`.",
+    answers=[Z],
     extras=[DIAGNOSTICS],
     workings=workings,
     signs="std_resid",

@@ -5,15 +5,17 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from riskgrader.authoring import Check, Context, Field, Given, Known, Matches, Mistake, Own, Search, Trait, Uses
+from riskgrader.authoring import Answer, Exercise, Mistake, Search, Trait, Uses, Written
+from riskgrader.authoring.extending import Context, Field, Given, Known, Own
 from riskgrader.checks.judging.choices import either_distribution, same_as, second
 from riskgrader.checks.shared.fit_mistakes import WEIGHTS_RESCALED
 from riskgrader.checks.week06.shared.fitting import SUM_OF_WEIGHTS, WEIGHT
 from riskgrader.checks.week06.shared.mistakes import FITTING, PERSISTENCE, SWAPPED
 from riskgrader.checks.week06.shared.own_fits import Allowed, from_fit
+from riskgrader.exercises.common import APPLY
 
 
-def figure(name: str, field: Field, dists: Allowed, mistakes: Sequence[Mistake], **options: Any) -> Matches:
+def figure(name: str, field: Field, dists: Allowed, mistakes: Sequence[Mistake], **options: Any) -> Answer:
     search = Search(f"{name} of {{second_security}}", **options)
     return from_fit(f"aapl_{name}", [field], second, dists, mistakes, search=search)
 
@@ -48,4 +50,26 @@ ALPHA = figure("alpha", Field("alpha[1]", WEIGHT, words="alpha|\u03b1"), either_
 same_model = partial(same_as, ALPHA, "dist", either_distribution)
 BETA = figure("beta", Field("beta[1]", WEIGHT, words="beta|\u03b2"), same_model, MISTAKES, is_shared=True)
 SUM = figure("persistence", SUM_OF_WEIGHTS, same_model, PERSISTENCE)
-CHECK = Check("6.ex2", [ALPHA, BETA, replace(SUM, uses=[Uses(ALPHA, with_own_beta), *SUM.uses])])
+EXERCISE = Exercise(
+    "6.ex2",
+    "Persistence of {second_security}",
+    points=4,
+    prompt="From one of the two {second_security} models, take `aapl_alpha`, `aapl_beta` and `aapl_persistence`.",
+    answers=[ALPHA, BETA, replace(SUM, uses=[Uses(ALPHA, with_own_beta), *SUM.uses])],
+    written=Written(
+        4,
+        'In one sentence, what does this persistence mean? Do not say "the number is high".',
+        "Half for saying that it measures how long a shock to volatility lasts. Half for reading "
+        "their own figure: near one, shocks fade slowly. No credit for claiming that volatility "
+        "itself is high, or for the forbidden phrase alone.",
+        "Nearly all of a surprise in today's variance survives until tomorrow, so after a large "
+        "move volatility needs weeks or months to settle back.",
+        forbidden_phrase="the number is high",
+        items=(
+            (1 / 2, "Says that it measures how long a shock lasts"),
+            (1 / 2, "Reads their own figure"),
+        ),
+    ),
+    group=APPLY,
+    topic=r"persist|half-life|halve|alpha|beta|shock|decay|fade|dies? ",
+)

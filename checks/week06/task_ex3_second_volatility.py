@@ -4,7 +4,8 @@ Right: either model's daily volatility, for half of the marks; a figure of it in
 mean volatility is above the sample's 70th percentile.
 """
 
-from riskgrader.authoring import Check, Field, Mistake, series
+from riskgrader.authoring import Exercise, Mistake
+from riskgrader.authoring.extending import Field, series
 from riskgrader.checks.judging.choices import second
 from riskgrader.checks.judging.figures import TurbulentPeriod, VolatilityFigure
 from riskgrader.checks.judging.fits import is_drawn
@@ -13,6 +14,7 @@ from riskgrader.checks.shared.recursions import RECURSION_SYMPTOMS
 from riskgrader.checks.week06.shared.fitting import BOTH, SIGMA
 from riskgrader.checks.week06.shared.mistakes import FITTING, MOVING_WINDOW, VOLATILITY
 from riskgrader.checks.week06.shared.own_fits import from_fit, volatility_search
+from riskgrader.exercises.common import APPLY
 
 CALM = Mistake(
     "period-not-turbulent",
@@ -32,5 +34,16 @@ AAPL_SIGMA = from_fit(
 )
 
 
-FIGURE = VolatilityFigure("the volatility figure", AAPL_SIGMA)
-CHECK = Check("6.ex3", [AAPL_SIGMA, FIGURE, TurbulentPeriod("aapl_turbulent", AAPL_SIGMA, calm=CALM)])
+FIGURE = VolatilityFigure("the volatility figure", sigma=AAPL_SIGMA)
+EXERCISE = Exercise(
+    "6.ex3",
+    "Volatility of {second_security}",
+    points=6,
+    prompt="Keep {second_security}'s daily conditional volatility, from either model, as `aapl_sigma` and draw it. "
+    "Set `aapl_turbulent` to the first and last date of a clearly turbulent period, in the form "
+    '`("YYYY-MM-DD", "YYYY-MM-DD")`.',
+    answers=[AAPL_SIGMA, FIGURE, TurbulentPeriod("aapl_turbulent", sigma=AAPL_SIGMA, calm=CALM)],
+    group=APPLY,
+    topic=r"turbulen|dot-?com|crisis|crash|covid|\b20[012]\d\b|spike|peak|volatility (plot|chart)",
+    choice="Do they name a period in which their volatility is clearly high?",
+)

@@ -10,7 +10,8 @@ from functools import partial
 from itertools import product
 from typing import Any
 
-from riskgrader.authoring import Check, Context, Field, Matches, Mistake, Own, Search, Tolerance, Trait, Uses
+from riskgrader.authoring import Exercise, Mistake, Search, SeriesAnswer, Tolerance, Trait, Uses, Written
+from riskgrader.authoring.extending import Context, Field, Own
 from riskgrader.checks.judging.choices import either, either_distribution, first, others, same_as
 from riskgrader.checks.judging.reading import first_lags
 from riskgrader.checks.shared.samples import OTHER_SECURITY, SIMPLE_RETURNS
@@ -21,6 +22,7 @@ from riskgrader.checks.week06.shared.mistakes import FITTING, OTHER_STRETCH
 from riskgrader.checks.week06.shared.own_fits import own_fits, own_sample
 from riskgrader.checks.week06.task7_residuals import Z
 from riskgrader.checks.week06.task_ex3_second_volatility import AAPL_SIGMA
+from riskgrader.exercises.common import COMPARE
 
 
 def either_estimator(recipe: Autocorrelation) -> list[Autocorrelation]:
@@ -109,23 +111,23 @@ def search(title: str, **options: Any) -> Search:
 
 
 # Estimators differ by 1.5e-3, and the nearest mistake is 2e-2 away.
-OF_RETURNS = Matches(
+OF_RETURNS = SeriesAnswer(
     "acf_squared_returns",
-    [Field("acf", Tolerance(abs=3e-3, same_length=True, naming=0.1), read=first_lags)],
-    of_returns,
-    [*MISTAKES, OTHER_SECURITY, OTHER_STRETCH, SIMPLE_RETURNS],
-    [Uses(own_sample, partial(of_own, "returns"))],
+    fields=[Field("acf", Tolerance(abs=3e-3, same_length=True, naming=0.1), read=first_lags)],
+    right=of_returns,
+    mistakes=[*MISTAKES, OTHER_SECURITY, OTHER_STRETCH, SIMPLE_RETURNS],
+    uses=[Uses(own_sample, partial(of_own, "returns"))],
     only={"ticker": either},
     search=search("returns", also=of_returns),
 )
 same_security = partial(same_as, OF_RETURNS, "ticker", either)
 # Right fits and estimators differ by 7e-5, and the nearest mistake is 1.3e-3 away.
-OF_RESIDUALS = Matches(
+OF_RESIDUALS = SeriesAnswer(
     "acf_squared_residuals",
-    [Field("acf", Tolerance(abs=5e-4, same_length=True, naming=0.3), read=first_lags)],
-    of_residuals,
-    [*MISTAKES, *FITTING, OVER_THE_VARIANCE],
-    [
+    fields=[Field("acf", Tolerance(abs=5e-4, same_length=True, naming=0.3), read=first_lags)],
+    right=of_residuals,
+    mistakes=[*MISTAKES, *FITTING, OVER_THE_VARIANCE],
+    uses=[
         Uses(earlier, partial(of_own, "z"))
         for earlier in (Z, own_residuals, partial(own_fits, same_security, either_distribution))
     ],
@@ -134,4 +136,28 @@ OF_RESIDUALS = Matches(
     read_inputs=read_fits,
     search=search("residuals"),
 )
-CHECK = Check("6.ex4", [OF_RETURNS, OF_RESIDUALS])
+EXERCISE = Exercise(
+    "6.ex4",
+    "What the model removed",
+    points=5,
+    prompt="For {security} or {second_security}, compute the autocorrelations at lags 1 to 20 of the squared returns, "
+    "`acf_squared_returns`, and of either model's squared standardised residuals, "
+    "`acf_squared_residuals`. Use one security for both. Each is a sequence of 20 numbers, in order "
+    "of lag; a first value for lag 0 is ignored.",
+    answers=[OF_RETURNS, OF_RESIDUALS],
+    written=Written(
+        5,
+        "Compare the two. What has the model taken out of the returns?",
+        "Two fifths for the contrast: large, slowly fading autocorrelations against ones near zero. "
+        "Three fifths for naming what went: volatility clustering, the predictable part of the variance.",
+        "Squared returns stay correlated for many days, while squared residuals are close to "
+        "uncorrelated. Dividing by the fitted volatility has taken out the clustering. The fat "
+        "tails are partly still there.",
+        items=(
+            (2 / 5, "Contrasts the two sets of autocorrelations"),
+            (3 / 5, "Names volatility clustering"),
+        ),
+    ),
+    group=COMPARE,
+    topic=r"autocorr|ACF|Ljung|cluster|remov|residual|squared|bunch",
+)

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from riskgrader.authoring import Check, Choice, Context, Earlier, Mistake, Own, Search
+from riskgrader.authoring import Exercise, Mistake, Search, WordAnswer
+from riskgrader.authoring.extending import Context, Earlier, Own
 from riskgrader.checks.judging.choices import (
     MorePersistent,
     chosen_security,
@@ -21,6 +22,7 @@ from riskgrader.checks.week06.shared.fitting import BOTH, SUM_OF_WEIGHTS, Fittin
 from riskgrader.checks.week06.shared.mistakes import PERSISTENCE
 from riskgrader.checks.week06.shared.own_fits import earlier_fits, from_fit
 from riskgrader.checks.week06.task5_normal_fit import NORMAL_PERSISTENCE
+from riskgrader.exercises.common import COMPARE
 
 SAME_SECURITY = Mistake("same-security", "method", "is the walk-through's own security", "Pick another column.")
 MISREAD = Mistake(
@@ -46,7 +48,7 @@ def workings(context: Context) -> dict[str, object]:
     return {"other_ticker": context.settings.second_security, "persistence by security": table}
 
 
-OTHER_TICKER = Choice("other_ticker", ticker_meant, others, SAME_SECURITY, weight=0.5)
+OTHER_TICKER = WordAnswer("other_ticker", understand=ticker_meant, right=others, mistake=SAME_SECURITY, weight=0.5)
 OTHER_PERSISTENCE = from_fit(
     "other_persistence",
     [SUM_OF_WEIGHTS],
@@ -60,13 +62,28 @@ OTHER_PERSISTENCE = from_fit(
     ),
 )
 RIGHT = MorePersistent(OTHER_PERSISTENCE)
-CHECK = Check(
+EXERCISE = Exercise(
     "6.ex5",
-    [
+    "Another security",
+    points=5,
+    prompt="Set `other_ticker` to any security but {security}, and `other_persistence` to its persistence "
+    'under either model. Set `more_persistent` to that ticker or `"{security}"`.',
+    answers=[
         OTHER_TICKER,
         OTHER_PERSISTENCE,
-        Choice("more_persistent", ticker_meant, RIGHT, MISREAD, own_comparisons, weight=1.5),
+        WordAnswer(
+            "more_persistent",
+            understand=ticker_meant,
+            right=RIGHT,
+            mistake=MISREAD,
+            follows=own_comparisons,
+            weight=1.5,
+        ),
     ],
+    group=COMPARE,
+    topic=r"(more|less|as) persistent|(than|with|to|from) {security}|{security}.s"
+    r"|another (security|stock)|other (security|stock)",
+    choice="Do they say rightly whether their security or {security} is the more persistent?",
     workings=workings,
     beside=[NORMAL_PERSISTENCE],
 )

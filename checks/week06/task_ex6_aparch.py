@@ -9,17 +9,18 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from riskgrader.authoring import Check, Matches, Search
+from riskgrader.authoring import Answer, Exercise, Search, Written
 from riskgrader.checks.judging.choices import either, same_as
 from riskgrader.checks.judging.reading import model_meant
 from riskgrader.checks.judging.units import per_day
 from riskgrader.checks.week06.shared.fitting import BOTH, CRITERIA_FIELDS, accepted
 from riskgrader.checks.week06.shared.mistakes import CRITERIA
 from riskgrader.checks.week06.shared.own_fits import Allowed, from_fit, preference
+from riskgrader.exercises.common import EXTEND
 from riskgrader.reference.garch import Distribution, Model
 
 
-def row(label: str, model: Model, tickers: Allowed, dists: Sequence[Distribution], **options: Any) -> Matches:
+def row(label: str, model: Model, tickers: Allowed, dists: Sequence[Distribution], **options: Any) -> Answer:
     search = Search(f"AIC or BIC of the {label}", units=per_day, is_shared=True, **options)
     return from_fit("aparch_comparison", CRITERIA_FIELDS, tickers, dists, CRITERIA, model, row=label, search=search)
 
@@ -27,4 +28,28 @@ def row(label: str, model: Model, tickers: Allowed, dists: Sequence[Distribution
 APARCH = row("APARCH-t", "APARCH", either, ["t"], also=lambda c: accepted(c.market, c.market.tickers, ["t"], "APARCH"))
 GARCH = row("GARCH", "GARCH", partial(same_as, APARCH, "ticker", either), BOTH)
 PREFERRED = preference("aparch_preferred", {"GARCH": GARCH, "APARCH-t": APARCH}, model_meant)
-CHECK = Check("6.ex6", [APARCH, GARCH, PREFERRED])
+EXERCISE = Exercise(
+    "6.ex6",
+    "GARCH against APARCH-t",
+    points=5,
+    prompt='For {security} or {second_security}, build `aparch_comparison`, a table of `"AIC"` and '
+    '`"BIC"` for `"GARCH"` '
+    '(normal or t) and `"APARCH-t"`. Set `aparch_preferred` to the label that the criteria favour.',
+    answers=[APARCH, GARCH, PREFERRED],
+    written=Written(
+        5,
+        "What can APARCH describe that GARCH(1,1) cannot?",
+        "Four fifths for asymmetry: falls and rises of one size may move volatility differently. "
+        "One fifth for linking that to their AIC and BIC, or for the estimated power.",
+        "APARCH lets a loss raise volatility more than an equal gain, the leverage effect, and it "
+        "estimates the power of volatility where GARCH fixes it at two. Lower AIC and BIC say that "
+        "the extra parameters earn their keep.",
+        items=(
+            (4 / 5, "Explains the asymmetry"),
+            (1 / 5, "Links it to their criteria, or to the power"),
+        ),
+    ),
+    group=EXTEND,
+    topic=r"APARCH|asymmetr|leverage|gamma|bad news",
+    choice="Do they prefer the model that their AIC and BIC favour?",
+)

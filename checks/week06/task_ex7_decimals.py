@@ -6,11 +6,13 @@ Right: any result of the fit to decimals, stalled or not, for half of the marks;
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from riskgrader.authoring import Check, Context, Field, Known, Matches, Mistake, Tolerance, Uses, Values
+from riskgrader.authoring import Exercise, Mistake, NumberAnswer, Tolerance, Uses, Written
+from riskgrader.authoring.extending import Context, Field, Known, Values
 from riskgrader.checks.judging.experiments import FitOnDecimals, OfADecimalFit
 from riskgrader.checks.shared.samples import OTHER_SECURITY, Sample, other_tickers
 from riskgrader.checks.week06.shared.fitting import ALPHA, BETA, OMEGA, WEIGHT, Fitting
 from riskgrader.checks.week06.shared.own_fits import own_sample
+from riskgrader.exercises.common import EXTEND
 from riskgrader.reference.garch import loglikelihood_shift, normal_loglikelihood, omega_factor, variance_path
 
 # Stalled fits fall 1 to 70 short of the optimum on the course's 6,470 days; omega in other units, thousands.
@@ -76,13 +78,13 @@ def on_own_sample(kind: type[Sample]) -> list[Uses]:
 
 DECIMAL_PARAMETERS = OfADecimalFit(
     "decimal_parameters",
-    [
+    fields=[
         Field("omega", replace(OMEGA, decimals=4), (("omega", 0),)),
         Field("alpha[1]", WEIGHT, (ALPHA,)),
         Field("beta[1]", WEIGHT, (BETA,)),
     ],
-    lambda context: [DecimalFit(context.market, context.settings.security)],
-    [
+    right=lambda context: [DecimalFit(context.market, context.settings.security)],
+    mistakes=[
         Mistake(
             "not-a-decimal-fit",
             "units",
@@ -92,15 +94,15 @@ DECIMAL_PARAMETERS = OfADecimalFit(
         ),
         OTHER_SECURITY,
     ],
-    on_own_sample(DecimalFit),
+    uses=on_own_sample(DecimalFit),
     depth=1,
     weight=2,
 )
-OMEGA_FACTOR = Matches(
+OMEGA_FACTOR = NumberAnswer(
     "omega_factor",
-    [Field("factor", Tolerance(rel=1e-3))],  # It may be measured from two converged fits.
-    conversion,
-    [
+    fields=[Field("factor", Tolerance(rel=1e-3))],  # It may be measured from two converged fits.
+    right=conversion,
+    mistakes=[
         Mistake(
             "omega-factor",
             "units",
@@ -118,11 +120,11 @@ OMEGA_FACTOR = Matches(
     ],
     may_be_typed=True,
 )
-LOGLIK_SHIFT = Matches(
+LOGLIK_SHIFT = NumberAnswer(
     "loglik_shift",
-    [Field("shift", Tolerance(abs=0.5))],  # It may be typed to the nearest whole number; one day more adds 4.6.
-    conversion,
-    [
+    fields=[Field("shift", Tolerance(abs=0.5))],  # It may be typed to the nearest whole number; one day more adds 4.6.
+    right=conversion,
+    mistakes=[
         Mistake(
             "jacobian-sign",
             "sign",
@@ -140,13 +142,40 @@ LOGLIK_SHIFT = Matches(
             where=r"\blog\d*\(",
         ),
     ],
-    on_own_sample(Conversion),
+    uses=on_own_sample(Conversion),
     depth=1,
     may_be_typed=True,
 )
-CHECK = Check(
+EXERCISE = Exercise(
     "6.ex7",
-    [DECIMAL_PARAMETERS, OMEGA_FACTOR, LOGLIK_SHIFT],
+    "Decimals against percentages",
+    points=4,
+    prompt="Fit the normal model to {security}'s unscaled returns with `rescale=False`, with a zero mean. Keep "
+    "its `omega`, `alpha[1]` and `beta[1]` under those labels in `decimal_parameters`, a dict or a Series, "
+    "just as the optimiser left them. Set `omega_factor` to what omega is multiplied "
+    "by when returns are multiplied by 100. Set `loglik_shift` to what must be added to the "
+    "percentage-scale log-likelihood to put it on the decimal scale. Both are the exact constants "
+    "that theory gives, not differences between your two fits.",
+    answers=[DECIMAL_PARAMETERS, OMEGA_FACTOR, LOGLIK_SHIFT],
     extras=[FitOnDecimals("", weight=2, proves=[DECIMAL_PARAMETERS])],
+    written=Written(
+        6,
+        "What does the scale of the returns do to the optimiser, the parameters and the likelihood?",
+        "A third each. Optimiser: on decimals it can stop early, even while reporting success. "
+        "Parameters: only omega has units. Likelihood: comparable only after the shift. Do not "
+        "expect a failure flag, or equal alpha and beta.",
+        "On decimals omega is a millionth of the other parameters, and the optimiser tends to stop "
+        "near its starting values though it reports success. In theory alpha and beta are unchanged "
+        "and omega shrinks by 100 squared. After adding n ln 100 the percentage fit has the higher "
+        "likelihood, which shows that the decimal fit fell short.",
+        items=(
+            (1 / 3, "Explains the optimiser"),
+            (1 / 3, "Explains the parameters"),
+            (1 / 3, "Explains the likelihood"),
+        ),
+    ),
+    group=EXTEND,
+    topic=r"decimal|percent|scal(e|ing)|Jacobian|optimi[sz]er|converg|omega|starting val",
+    choice="Do they have omega's factor, 100 squared, and the shift in log-likelihood, n ln 100?",
     signs="decimal|unscaled",
 )

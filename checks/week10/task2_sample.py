@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from riskgrader.authoring import Check, Context, Fault, Field, Matches, Mistake, Search, Tolerance, Trait, series
+from riskgrader.authoring import Exercise, Mistake, Search, SeriesAnswer, Tolerance, Trait
+from riskgrader.authoring.extending import Context, Fault, Field, series
 from riskgrader.checks.judging.fits import is_picked_out
 from riskgrader.checks.judging.units import units
 from riskgrader.checks.shared.samples import SAMPLE_MISTAKES, Sample
@@ -37,13 +38,23 @@ def workings(context: Context) -> dict[str, Any]:
     return {"sample": {**split, "first date": str(days[0]), "last date": str(days[-1])}}
 
 
-Y = Matches(
+Y = SeriesAnswer(
     "y",
-    [Field("returns", Tolerance(abs=1e-7, decimals=6, same_length=True), read=series)],  # A copy of the data.
-    expected,
-    [*SAMPLE_MISTAKES, IN_PERCENT, DEMEANED],
+    fields=[Field("returns", Tolerance(abs=1e-7, decimals=6, same_length=True), read=series)],  # A copy of the data.
+    right=expected,
+    mistakes=[*SAMPLE_MISTAKES, IN_PERCENT, DEMEANED],
     otherwise=Fault(("data",), "is not the sample that the task asks for", "Take the returns as they are in the file."),
     search=Search("sample", is_daily=True, units=units, where=is_picked_out),
     is_reused=True,
 )
-CHECK = Check("10.2", [Y], workings=workings)
+EXERCISE = Exercise(
+    "10.2",
+    "The sample",
+    points=4,
+    prompt="Set `y` to the last {sample_days:,} of {security}'s returns. The first {estimation_days:,} are for "
+    "estimation and the rest are evaluated. Throughout, p = {p:g}, the portfolio is worth 1 and "
+    "VaR is a positive loss. A forecast function gives one value per return, NaN before its first "
+    "forecast.",
+    answers=[Y],
+    workings=workings,
+)

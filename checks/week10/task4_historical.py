@@ -9,19 +9,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from riskgrader.authoring import (
-    Case,
-    Check,
-    Column,
-    Drawn,
-    Evidence,
-    Function,
-    Mistake,
-    Trait,
-    halfway,
-    no_look_ahead,
-    random_returns,
-)
+from riskgrader.authoring import Exercise, FunctionAnswer, Mistake, Trait, halfway, no_look_ahead, random_returns
+from riskgrader.authoring.extending import Case, Column, Drawn, Evidence
 from riskgrader.checks.judging.properties import nothing_filled_from_later, var_properties
 from riskgrader.checks.shared.samples import SEEDS
 from riskgrader.checks.week10.shared.forecast_checks import QUANTILE, VALUES, course_case, forecast_series
@@ -164,11 +153,11 @@ def expected(returns: Column, p: float, window: int, value: float) -> list[Histo
 
 
 HS = forecast_series("VaR", "HS", "HS VaR", HISTORICAL_MISTAKES, row="HS", proves=[Y])
-HS_VAR = Function(
+HS_VAR = FunctionAnswer(
     "hs_var",
-    [QUANTILE],
-    expected,
-    Drawn(case, WINDOWS_AND_PROBABILITIES, (5, 30, 60), SEEDS, VALUES),
+    fields=[QUANTILE],
+    right=expected,
+    cases=Drawn(case, WINDOWS_AND_PROBABILITIES, (5, 30, 60), SEEDS, VALUES),
     examples=[case((120, 0.025), 300, 1, 2.5), case((200, 0.05), 220, 2, 10), case((1000, 0.01), 60, 3, 1)],
     course_case=course_case("window"),
     mistakes=HISTORICAL_MISTAKES,
@@ -179,4 +168,13 @@ HS_VAR = Function(
         *var_properties(),
     ],
 )
-CHECK = Check("10.4", [HS], HS_VAR, signs="quantile|percentile|nsmallest")
+EXERCISE = Exercise(
+    "10.4",
+    "Historical simulation",
+    points=10,
+    prompt='Forecast each day\'s VaR from the {estimation_days:,} returns before it, using the `"lower"` quantile. '
+    'Store it as `VaR["HS"]`, or write `hs_var(returns, p, window, value)`.',
+    answers=[HS],
+    function=HS_VAR,
+    signs="quantile|percentile|nsmallest",
+)

@@ -7,19 +7,8 @@ Besides the slips below, a wrong sign or unit keeps half, a variance or a late d
 
 import math
 
-from riskgrader.authoring import (
-    Case,
-    Changes,
-    Check,
-    Column,
-    Drawn,
-    Evidence,
-    Function,
-    Mistake,
-    Trait,
-    no_look_ahead,
-    random_returns,
-)
+from riskgrader.authoring import Exercise, FunctionAnswer, Mistake, Trait, no_look_ahead, random_returns
+from riskgrader.authoring.extending import Case, Changes, Column, Drawn, Evidence
 from riskgrader.checks.judging.properties import ignores_sign, nothing_filled_from_later, var_properties
 from riskgrader.checks.shared.recursions import read_recursion
 from riskgrader.checks.shared.samples import SEEDS
@@ -88,11 +77,11 @@ def expected(returns: Column, p: float, lambda_: float, estimation_days: int, va
 
 
 EWMA = forecast_series("VaR", "EWMA", "EWMA VaR", EWMA_MISTAKES, row="EWMA", proves=[Y])
-EWMA_VAR = Function(
+EWMA_VAR = FunctionAnswer(
     "ewma_var",
-    [RECURSION],
-    expected,
-    Drawn(case, (0.94, 0.9, 0.97, 0.8), PROBABILITIES, (5, 40), SEEDS, VALUES),
+    fields=[RECURSION],
+    right=expected,
+    cases=Drawn(case, (0.94, 0.9, 0.97, 0.8), PROBABILITIES, (5, 40), SEEDS, VALUES),
     examples=[case(0.92, 0.025, 700, 1, 2.5), case(0.96, 0.05, 530, 2, 10)],
     course_case=course_case("lambda_", "estimation_days"),
     mistakes=EWMA_MISTAKES,
@@ -107,4 +96,14 @@ EWMA_VAR = Function(
         *var_properties(),
     ],
 )
-CHECK = Check("10.5", [EWMA], EWMA_VAR, signs="ewm")
+EXERCISE = Exercise(
+    "10.5",
+    "EWMA",
+    points=10,
+    prompt="Forecast normal VaR from a zero-mean EWMA variance with lambda = {lambda_:g}, started early "
+    'in the estimation days from past returns only. Store it as `VaR["EWMA"]`, or write '
+    "`ewma_var(returns, p, lambda_, estimation_days, value)`.",
+    answers=[EWMA],
+    function=EWMA_VAR,
+    signs="ewm",
+)

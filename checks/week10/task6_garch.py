@@ -8,19 +8,8 @@ Besides the slips below, a wrong sign or unit keeps half, a variance or a late d
 from dataclasses import replace
 from typing import Any
 
-from riskgrader.authoring import (
-    Case,
-    Changes,
-    Check,
-    Column,
-    Context,
-    Drawn,
-    Function,
-    Mistake,
-    Trait,
-    no_look_ahead,
-    random_returns,
-)
+from riskgrader.authoring import Exercise, FunctionAnswer, Mistake, Trait, no_look_ahead, random_returns
+from riskgrader.authoring.extending import Case, Changes, Column, Context, Drawn
 from riskgrader.checks.judging.properties import ignores_sign, nothing_filled_from_later, var_properties
 from riskgrader.checks.shared.fit_mistakes import (
     CONSTANT_MEAN,
@@ -160,11 +149,11 @@ def workings(context: Context) -> dict[str, Any]:
 
 GARCH = forecast_series("VaR", "GARCH", "GARCH VaR", GARCH_MISTAKES, row="GARCH", proves=[Y], copied=COPIED_PARAMETERS)
 SMALL = [case(900, 0.05, 5, 1, 1)]
-GARCH_VAR = Function(
+GARCH_VAR = FunctionAnswer(
     "garch_var",
-    [RECURSION],
-    expected,
-    Drawn(case, ESTIMATION_DAYS, PROBABILITIES, (5, 40), SEEDS, VALUES),
+    fields=[RECURSION],
+    right=expected,
+    cases=Drawn(case, ESTIMATION_DAYS, PROBABILITIES, (5, 40), SEEDS, VALUES),
     examples=[case(900, 0.025, 750, 1, 2.5), case(1100, 0.05, 550, 2, 10)],
     course_case=course_case("estimation_days"),
     mistakes=GARCH_MISTAKES,
@@ -177,4 +166,16 @@ GARCH_VAR = Function(
     count=5,
     window="estimation_days",
 )
-CHECK = Check("10.6", [GARCH], GARCH_VAR, workings, signs="arch_model|ZeroMean")
+EXERCISE = Exercise(
+    "10.6",
+    "Fixed-parameter GARCH",
+    points=10,
+    prompt="Fit a zero-mean normal GARCH(1,1) to the first {estimation_days:,} returns, in percent. "
+    "Keep its parameters, "
+    "and update the variance daily from the fit's last one. Store the VaR, in decimals, as "
+    '`VaR["GARCH"]`, or write `garch_var(returns, p, estimation_days, value)`.',
+    answers=[GARCH],
+    function=GARCH_VAR,
+    workings=workings,
+    signs="arch_model|ZeroMean",
+)

@@ -3,7 +3,7 @@
 Right: the returns and minus each of the student's own VaR series on one figure, in the same units.
 """
 
-from riskgrader.authoring import Check, Mistake
+from riskgrader.authoring import Exercise, Mistake
 from riskgrader.checks.judging.figures import Threshold
 from riskgrader.checks.week10.shared.counting import FORECASTS
 from riskgrader.checks.week10.task2_sample import Y
@@ -30,5 +30,16 @@ NO_RETURNS = Mistake(
     "A threshold means something only beside the returns that may cross it.",
     credit=0.5,
 )
-THRESHOLDS = [Threshold(method, Y, var, WRONG_SIDE, OTHER_UNITS, NO_RETURNS) for method, var in FORECASTS.items()]
-CHECK = Check("10.7", THRESHOLDS)
+THRESHOLDS = [
+    Threshold(
+        method, sample=Y, var=var, on_the_wrong_side=WRONG_SIDE, in_other_units=OTHER_UNITS, without_returns=NO_RETURNS
+    )
+    for method, var in FORECASTS.items()
+]
+EXERCISE = Exercise(
+    "10.7",
+    "The forecast paths",
+    points=3,
+    prompt="Draw the returns together with the three thresholds, which are minus each VaR.",
+    answers=THRESHOLDS,
+)

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from riskgrader.authoring import Check, Context, Given, Matches, Own, Search, Tolerance, Trait, Uses, labelled
+from riskgrader.authoring import Answer, Exercise, Search, SeriesAnswer, TableAnswer, Tolerance, Trait, Uses
+from riskgrader.authoring.extending import Context, Given, Own, labelled
 from riskgrader.checks.shared.samples import OTHER_SECURITY
 from riskgrader.checks.week10.shared.backtests import (
     ALL_DAYS,
@@ -53,13 +54,13 @@ def own_violations(kind: type[Violations], method: str) -> list[Uses]:
     return [Uses(VIOLATIONS[method], build), Uses(FORECASTS[method], counted(kind))]
 
 
-def violations_of(method: str) -> Matches:
-    return Matches(
+def violations_of(method: str) -> Answer:
+    return SeriesAnswer(
         "violations",
-        [FLAGS],
-        lambda context: on_reference(Violations, context, method),
-        [*COUNTING_MISTAKES, for_forecast(OTHER_SECURITY)],
-        [Uses(FORECASTS[method], counted(Violations))],
+        fields=[FLAGS],
+        right=lambda context: on_reference(Violations, context, method),
+        mistakes=[*COUNTING_MISTAKES, for_forecast(OTHER_SECURITY)],
+        uses=[Uses(FORECASTS[method], counted(Violations))],
         row=method,
         depth=1,
         is_reused=True,
@@ -74,13 +75,13 @@ def count_search(title: str, method: str, **options: Any) -> Search:
     return Search(title, SUMMARY_FIELDS, mistakes=[*mistakes, *options.pop("mistakes", ())], **options)
 
 
-def summary_of(method: str) -> Matches:
-    return Matches(
+def summary_of(method: str) -> Answer:
+    return TableAnswer(
         "violation_summary",
-        SUMMARY_FIELDS,
-        lambda context: on_reference(Summary, context, method),
-        [*TABLE_MISTAKES, *RULE_MISTAKES, for_forecast(OTHER_SECURITY)],
-        own_violations(Summary, method),
+        fields=SUMMARY_FIELDS,
+        right=lambda context: on_reference(Summary, context, method),
+        mistakes=[*TABLE_MISTAKES, *RULE_MISTAKES, for_forecast(OTHER_SECURITY)],
+        uses=own_violations(Summary, method),
         row=method,
         search=count_search(f"count of {method} violations", method),
         is_reused=True,
@@ -90,4 +91,14 @@ def summary_of(method: str) -> Matches:
 
 VIOLATIONS = {method: violations_of(method) for method in METHODS}
 SUMMARY = {method: summary_of(method) for method in METHODS}
-CHECK = Check("10.8", [*VIOLATIONS.values(), *SUMMARY.values()], FIND_VIOLATIONS, signs="violat|breach|exceed")
+EXERCISE = Exercise(
+    "10.8",
+    "Violations",
+    points=8,
+    prompt="A violation is a return strictly below minus VaR. Build `violations`, 0 or 1 for each evaluated day "
+    'and each of `"HS"`, `"EWMA"` and `"GARCH"`, and `violation_summary`, with `"Violations"`, `"Rate"` '
+    'and `"Rate / expected rate"` for each. Or write `find_violations(returns, var)`.',
+    answers=[*VIOLATIONS.values(), *SUMMARY.values()],
+    function=FIND_VIOLATIONS,
+    signs="violat|breach|exceed",
+)

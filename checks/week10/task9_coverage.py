@@ -10,24 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from riskgrader.authoring import (
-    Case,
-    Check,
-    Column,
-    Context,
-    Drawn,
-    Field,
-    Function,
-    Matches,
-    Mistake,
-    Own,
-    Search,
-    Tolerance,
-    Trait,
-    Uses,
-    Values,
-    labelled,
-)
+from riskgrader.authoring import Answer, Exercise, FunctionAnswer, Mistake, Search, TableAnswer, Tolerance, Trait, Uses
+from riskgrader.authoring.extending import Case, Column, Context, Drawn, Field, Own, Values, labelled
 from riskgrader.checks.judging.properties import hard_cases
 from riskgrader.checks.judging.reading import decision
 from riskgrader.checks.shared.samples import OTHER_SECURITY, SEEDS
@@ -128,13 +112,13 @@ WRONG_DECISION = Mistake(
 )
 
 
-def results_of(method: str) -> Matches:
-    return Matches(
+def results_of(method: str) -> Answer:
+    return TableAnswer(
         "coverage_results",
-        [*FIELDS, Field(REJECTED, Tolerance(), (REJECTED,), decision, optional=True, is_a_word=True)],
-        lambda context: on_reference(Coverage, context, method),
-        [*MISTAKES, for_forecast(OTHER_SECURITY), ALL_DAYS, WRONG_DECISION],
-        [*own_violations(Coverage, method), Uses(SUMMARY[method], on_own_count)],
+        fields=[*FIELDS, Field(REJECTED, Tolerance(), (REJECTED,), decision, optional=True, is_a_word=True)],
+        right=lambda context: on_reference(Coverage, context, method),
+        mistakes=[*MISTAKES, for_forecast(OTHER_SECURITY), ALL_DAYS, WRONG_DECISION],
+        uses=[*own_violations(Coverage, method), Uses(SUMMARY[method], on_own_count)],
         row=method,
         search=Search(f"coverage test of {method}", FIELDS[1:], mistakes=RULE_MISTAKES),
         is_reused=True,
@@ -143,11 +127,11 @@ def results_of(method: str) -> Matches:
 
 
 RESULTS = [results_of(method) for method in METHODS]
-COVERAGE_TEST = Function(
+COVERAGE_TEST = FunctionAnswer(
     "bernoulli_coverage_test",
-    FIELDS,
-    lambda probability, violation_series: [Coverage(probability, given=violation_series)],
-    Drawn(lambda p, *draw: case(p, flags(*draw)), (0.01, 0.05, 0.1), (10, 100, 250), SEEDS, (0.02, 0.2)),
+    fields=FIELDS,
+    right=lambda probability, violation_series: [Coverage(probability, given=violation_series)],
+    cases=Drawn(lambda p, *draw: case(p, flags(*draw)), (0.01, 0.05, 0.1), (10, 100, 250), SEEDS, (0.02, 0.2)),
     examples=[case(0.025, flags(200, 1, 0.03)), case(0.1, flags(120, 2, 0.04))],
     course_case=lambda context: case(context.settings.p, on_reference(Coverage, context, "HS")[0].flags()),
     mistakes=MISTAKES,
@@ -155,4 +139,16 @@ COVERAGE_TEST = Function(
         [case(0.01, constant(100, 0)), case(0.05, constant(10, 1))], [case(0.05, flags(6000, 1, 0.055))]
     ),
 )
-CHECK = Check("10.9", RESULTS, COVERAGE_TEST, workings, signs="kupiec|coverage_?test|binom")
+EXERCISE = Exercise(
+    "10.9",
+    "The coverage test",
+    points=8,
+    prompt="Test by likelihood ratio whether violations have probability p. Write "
+    '`bernoulli_coverage_test(probability, violation_series)`, returning `"Observed rate"`, '
+    '`"Test statistic"` and `"p-value"` even with no violations or thousands of days. Or build '
+    "`coverage_results`, with the same three for each method.",
+    answers=RESULTS,
+    function=COVERAGE_TEST,
+    workings=workings,
+    signs="kupiec|coverage_?test|binom",
+)

@@ -3,7 +3,7 @@
 Right: each method's count, rate and ratio. The student's earlier methods count, mistakes and all.
 """
 
-from riskgrader.authoring import Check, Matches, Mistake, Repeated, Trait, Uses
+from riskgrader.authoring import Answer, Exercise, Mistake, Repeated, TableAnswer, Trait, Uses
 from riskgrader.checks.shared.samples import OTHER_SAMPLE, OTHER_SECURITY, Sample, other_tickers
 from riskgrader.checks.week10.shared.backtests import (
     RULE_MISTAKES,
@@ -16,6 +16,7 @@ from riskgrader.checks.week10.shared.backtests import (
 from riskgrader.checks.week10.shared.counting import FORECASTS, counted
 from riskgrader.checks.week10.shared.forecast_checks import course_returns, forecast_series
 from riskgrader.checks.week10.task8_violations import SUMMARY, SUMMARY_FIELDS, count_search
+from riskgrader.exercises.common import APPLY
 from riskgrader.exercises.week10 import METHODS, Week10
 
 
@@ -35,25 +36,25 @@ def uses(method: str) -> list[Uses]:
     return [Uses(SECOND[method], count), Uses(forecast, count), Uses(Repeated(SUMMARY[method], swapping=securities))]
 
 
-def summary_of(method: str) -> Matches:
-    return Matches(
+def summary_of(method: str) -> Answer:
+    return TableAnswer(
         "jpm_violation_summary",
-        SUMMARY_FIELDS,
-        lambda context: on_reference(Summary, context, method, context.settings.second_security),
-        [
+        fields=SUMMARY_FIELDS,
+        right=lambda context: on_reference(Summary, context, method, context.settings.second_security),
+        mistakes=[
             *TABLE_MISTAKES,
             *RULE_MISTAKES,
             *TIMING_MISTAKES,
             *map(for_forecast, (OTHER_SECURITY, OTHER_SAMPLE)),
         ],
-        uses(method),
+        uses=uses(method),
         row=method,
         depth=1,
         search=count_search(f"count of {method} violations for {{second_security}}", method, mistakes=[OTHER_RETURNS]),
     )
 
 
-def series_of(method: str) -> Matches:
+def series_of(method: str) -> Answer:
     """A right count may come from a wrong series, so the series is judged too if it is seen."""
     earlier, title = FORECASTS[method].answer, f"{method} VaR for {{second_security}}"
     repeats = Repeated(earlier, swapping=securities)
@@ -71,9 +72,14 @@ OTHER_RETURNS = Mistake(
     traits=Trait.ALONE,
 )
 SECOND = {method: series_of(method) for method in METHODS}
-CHECK = Check(
+EXERCISE = Exercise(
     "10.ex1",
-    [summary_of(method) for method in METHODS],
+    "The backtest for {second_security}",
+    points=6,
+    prompt="Run the whole backtest on {second_security}, and keep its table as `jpm_violation_summary`.",
+    answers=[summary_of(method) for method in METHODS],
     extras=list(SECOND.values()),
+    group=APPLY,
+    topic=r"\b{second_security}\b",
     signs=r"[\"'.]{second_security}\b",
 )

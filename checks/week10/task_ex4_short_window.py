@@ -8,13 +8,15 @@ Under other names a count of violations proves it, on either stretch of days.
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from riskgrader.authoring import Check, Context, Given, Matches, Mistake, Own, Repeated, Uses
+from riskgrader.authoring import Exercise, Mistake, Repeated, TableAnswer, Uses, Written
+from riskgrader.authoring.extending import Context, Given, Own
 from riskgrader.checks.week10.shared.backtests import RULE_MISTAKES, TABLE_MISTAKES, Summary
 from riskgrader.checks.week10.shared.counting import counted
 from riskgrader.checks.week10.shared.forecast_checks import forecast_series
 from riskgrader.checks.week10.shared.forecasts import Forecast
 from riskgrader.checks.week10.task4_historical import HISTORICAL_MISTAKES, HS, HS_VAR
 from riskgrader.checks.week10.task8_violations import SUMMARY_FIELDS, count_search
+from riskgrader.exercises.common import COMPARE
 
 AS_BEFORE = Repeated(
     HS,
@@ -64,13 +66,37 @@ OTHER_DAYS = Mistake(
     lambda summary: [{"divided_by": summary.other_stretch}] if isinstance(summary, ShortSummary) else [],
     credit=0.5,
 )
-COUNT = Matches(
+COUNT = TableAnswer(
     "",
-    SUMMARY_FIELDS,
-    on_either_stretch,
-    [*TABLE_MISTAKES, *RULE_MISTAKES, OTHER_DAYS],
-    [Uses(HS_500, on_own_series)],
+    fields=SUMMARY_FIELDS,
+    right=on_either_stretch,
+    mistakes=[*TABLE_MISTAKES, *RULE_MISTAKES, OTHER_DAYS],
+    uses=[Uses(HS_500, on_own_series)],
     search=count_search("count of violations on {short_window} days", "HS", is_optional=True),
     proves=[HS_500],
 )
-CHECK = Check("10.ex4", [HS_500], discusses=[HS], extras=[COUNT], signs=r"\b{short_window}\b")
+EXERCISE = Exercise(
+    "10.ex4",
+    "Historical simulation on {short_window:,} days",
+    points=4,
+    prompt="Repeat historical simulation on the same sample with a window of {short_window:,} days. "
+    "Keep the VaR series as `hs_500`.",
+    answers=[HS_500],
+    extras=[COUNT],
+    written=Written(
+        3,
+        "What changes with the shorter window, and why?",
+        "Half for faster adaptation: extreme days count for more and leave sooner. Half for the "
+        "price: fewer tail observations make the quantile noisier.",
+        "The forecast rises sooner in a crisis and forgets it sooner. It also rests on fewer "
+        "returns in the tail, so it jumps further and is less precise.",
+        items=(
+            (1 / 2, "Says that it adapts faster"),
+            (1 / 2, "Says that it is noisier"),
+        ),
+    ),
+    group=COMPARE,
+    topic=r"\b{short_window}\b|(short|small)\w* (estimation )?window|half the (window|history)",
+    discusses=[HS],
+    signs=r"\b{short_window}\b",
+)

@@ -3,7 +3,8 @@
 Right: both series, as in 10.5, whose conventions and mistakes apply, and the violation rate of each.
 """
 
-from riskgrader.authoring import Check, Context, Field, Matches, Repeated, Tolerance, Uses
+from riskgrader.authoring import Answer, Exercise, NumberAnswer, Repeated, Tolerance, Uses, Written
+from riskgrader.authoring.extending import Context, Field
 from riskgrader.checks.judging.reading import rate
 from riskgrader.checks.week10.shared.backtests import (
     ALL_DAYS,
@@ -18,10 +19,11 @@ from riskgrader.checks.week10.shared.forecast_checks import forecast_series
 from riskgrader.checks.week10.shared.forecasts import Forecast
 from riskgrader.checks.week10.task5_ewma import EWMA, EWMA_MISTAKES, EWMA_VAR
 from riskgrader.checks.week10.task8_violations import SUMMARY, count_search
+from riskgrader.exercises.common import COMPARE
 from riskgrader.exercises.week10 import Week10
 
 
-def series_for(name: str, which: int) -> Matches:
+def series_for(name: str, which: int) -> Answer:
     def numbers(settings: Week10) -> dict[float, float]:
         usual, other = settings.lambda_, settings.other_lambdas[which]
         return {usual: other, round(1 - usual, 10): round(1 - other, 10)}
@@ -31,18 +33,18 @@ def series_for(name: str, which: int) -> Matches:
     return forecast_series(name, "EWMA", title, EWMA_MISTAKES, lambda s: {"lambda_": s.other_lambdas[which]}, repeats)
 
 
-def rate_for(forecast: Matches, which: int) -> Matches:
+def rate_for(forecast: Answer, which: int) -> Answer:
     def right(context: Context) -> list[Summary]:
         reference = next(iter(forecast.right(context)))
         assert isinstance(reference, Forecast)
         return on_course_forecast(Summary, context, reference)
 
-    return Matches(
+    return NumberAnswer(
         "ewma_rates",
-        [Field("Rate", Tolerance(rel=1e-6, decimals=4), read=rate)],  # Exact but for rounding.
-        right,
-        [ALL_DAYS, RATE_UNITS, *RULE_MISTAKES, *TIMING_MISTAKES],
-        [Uses(forecast, counted(Summary))],
+        fields=[Field("Rate", Tolerance(rel=1e-6, decimals=4), read=rate)],  # Exact but for rounding.
+        right=right,
+        mistakes=[ALL_DAYS, RATE_UNITS, *RULE_MISTAKES, *TIMING_MISTAKES],
+        uses=[Uses(forecast, counted(Summary))],
         row=f"{{other_lambdas[{which}]}}",
         depth=1,
         search=count_search(f"violation rate with lambda {{other_lambdas[{which}]}}", "EWMA"),
@@ -52,4 +54,30 @@ def rate_for(forecast: Matches, which: int) -> Matches:
 
 SERIES = [series_for("ewma_090", 0), series_for("ewma_097", 1)]
 RATES = [rate_for(forecast, which) for which, forecast in enumerate(SERIES)]
-CHECK = Check("10.ex5", [*SERIES, *RATES], discusses=[SUMMARY["EWMA"]], signs=r"\b{other_lambdas[1]}\b")
+EXERCISE = Exercise(
+    "10.ex5",
+    "Other lambdas",
+    points=4,
+    prompt="Repeat EWMA with lambda = {other_lambdas[0]:g} as `ewma_090` "
+    "and with lambda = {other_lambdas[1]:g} as `ewma_097`. "
+    "Build `ewma_rates`, a dict from each lambda to its violation rate.",
+    answers=[*SERIES, *RATES],
+    written=Written(
+        3,
+        "Compare the rates. What is gained and lost as lambda changes?",
+        "A third each: a lower lambda reacts faster; it is noisier and forgets sooner; their own "
+        "rates are compared with p.",
+        "A lower lambda puts more weight on yesterday, so VaR responds quickly but also sinks "
+        "quickly in a lull and is caught out by the next loss. A higher lambda is steadier and "
+        "slower. Neither repairs the thin normal tail.",
+        items=(
+            (1 / 3, "Says which reacts faster"),
+            (1 / 3, "Says which is noisier"),
+            (1 / 3, "Compares their own rates with p"),
+        ),
+    ),
+    group=COMPARE,
+    topic=r"lambda|\u03bb|decay|responsive|{other_lambdas[0]:g}0?\b|{other_lambdas[1]:g}\b",
+    discusses=[SUMMARY["EWMA"]],
+    signs=r"\b{other_lambdas[1]}\b",
+)

@@ -5,22 +5,19 @@ Accepted: restarting from each fit's last variance or carrying it over, cold or 
 """
 
 from riskgrader.authoring import (
-    Case,
-    Check,
-    Column,
-    Drawn,
-    Earlier,
-    Field,
-    Function,
-    Matches,
+    Exercise,
+    FunctionAnswer,
     Mistake,
+    NumberAnswer,
     Search,
     Tolerance,
     Trait,
     Uses,
+    Written,
     no_look_ahead,
     random_returns,
 )
+from riskgrader.authoring.extending import Case, Column, Drawn, Earlier, Field
 from riskgrader.checks.judging.experiments import Duration
 from riskgrader.checks.judging.properties import ignores_sign, nothing_filled_from_later, var_properties
 from riskgrader.checks.shared.samples import SEEDS
@@ -37,6 +34,7 @@ from riskgrader.checks.week10.shared.forecast_mistakes import EXPANDING, NEVER_M
 from riskgrader.checks.week10.shared.forecasts import Forecast, RollingGarch, conventions
 from riskgrader.checks.week10.task6_garch import ESTIMATION_DAYS, GARCH_MISTAKES
 from riskgrader.checks.week10.task8_violations import SUMMARY, SUMMARY_FIELDS
+from riskgrader.exercises.common import EXTEND
 
 ROLLING_GARCH_MISTAKES = (
     *GARCH_MISTAKES,
@@ -66,11 +64,11 @@ def expected(returns: Column, p: float, estimation_days: int, refit_every: int, 
 
 SMALL = [case(900, 0.05, 5, 0, 1, 1)]
 ROLLING = forecast_series("garch_rolling", "rolling GARCH", "rolling GARCH VaR", ROLLING_GARCH_MISTAKES, weight=7)
-ROLLING_GARCH_VAR = Function(
+ROLLING_GARCH_VAR = FunctionAnswer(
     "rolling_garch_var",
-    [RECURSION],
-    expected,
-    Drawn(case, ESTIMATION_DAYS, PROBABILITIES, (5, 20), [1], SEEDS, VALUES),
+    fields=[RECURSION],
+    right=expected,
+    cases=Drawn(case, ESTIMATION_DAYS, PROBABILITIES, (5, 20), [1], SEEDS, VALUES),
     examples=[case(900, 0.025, 60, 3, 1, 2.5), case(1000, 0.05, 40, 2, 2, 10)],
     course_case=course_case("estimation_days", "refit_every"),
     mistakes=ROLLING_GARCH_MISTAKES,
@@ -84,21 +82,44 @@ ROLLING_GARCH_VAR = Function(
     count=3,
     window="estimation_days",
 )
-COUNT = Matches(
+COUNT = NumberAnswer(
     "garch_rolling_violations",
-    [Field("Violations", Tolerance())],  # Exact, given the student's own series.
-    lambda context: on_reference(Summary, context, "rolling GARCH"),
-    [*RULE_MISTAKES, *TIMING_MISTAKES],
-    [Uses(Earlier(ROLLING, ROLLING_GARCH_VAR), counted(Summary))],
+    fields=[Field("Violations", Tolerance())],  # Exact, given the student's own series.
+    right=lambda context: on_reference(Summary, context, "rolling GARCH"),
+    mistakes=[*RULE_MISTAKES, *TIMING_MISTAKES],
+    uses=[Uses(Earlier(ROLLING, ROLLING_GARCH_VAR), counted(Summary))],
     depth=1,
     weight=2,
     search=Search("count of rolling GARCH violations", SUMMARY_FIELDS, mistakes=[ALL_DAYS]),
     proves=[ROLLING],
 )
-CHECK = Check(
+EXERCISE = Exercise(
     "10.ex6",
-    [ROLLING, COUNT, Duration("garch_rolling_seconds", of=[ROLLING, COUNT])],
-    ROLLING_GARCH_VAR,
+    "Rolling GARCH",
+    points=5,
+    prompt="Refit the GARCH model every {refit_every} forecast days on the latest "
+    "{estimation_days:,} returns, still updating the variance daily. Keep the VaR series as "
+    "`garch_rolling`, its violation count as `garch_rolling_violations` and the run time as "
+    "`garch_rolling_seconds`. Or write "
+    "`rolling_garch_var(returns, p, estimation_days, refit_every, value)`.",
+    answers=[ROLLING, COUNT, Duration("garch_rolling_seconds", of=[ROLLING, COUNT])],
+    function=ROLLING_GARCH_VAR,
+    written=Written(
+        4,
+        "How do the results and the run time compare with the fixed-parameter model?",
+        "Half for comparing their two violation counts or paths. A quarter for the cost in time. "
+        "A quarter for a reason: parameters can follow the data, but add estimation noise.",
+        "The two paths are close, since both react to the same squared returns, and refitting need "
+        "not bring the count nearer its target. It lets the parameters drift with the market, at "
+        "the price of noisier estimates and many fits in place of one.",
+        items=(
+            (1 / 2, "Compares their two results"),
+            (1 / 4, "Gives the cost in time"),
+            (1 / 4, "Gives a reason"),
+        ),
+    ),
+    group=EXTEND,
+    topic=r"re-?fit|re-?estimat|rolling GARCH|run ?time|seconds",
     discusses=[SUMMARY["GARCH"]],
     signs=r"re_?fit|re_?estim|perf_counter\(|time\.time\(|% *{refit_every}\b|range\(.*, *{refit_every}\)",
 )

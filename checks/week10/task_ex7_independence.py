@@ -8,27 +8,21 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from riskgrader.authoring import (
-    Case,
-    Check,
-    Context,
-    Drawn,
-    Field,
-    Function,
-    Given,
-    Matches,
+    Answer,
+    Exercise,
+    FunctionAnswer,
     Mistake,
-    Recipe,
     Search,
+    TableAnswer,
     Tolerance,
     Trait,
     Uses,
-    Values,
-    generated,
-    labelled,
+    Written,
 )
+from riskgrader.authoring.extending import Case, Context, Drawn, Field, Given, Recipe, Values, generated, labelled
 from riskgrader.checks.judging.properties import hard_cases
 from riskgrader.checks.shared.samples import OTHER_SECURITY, SEEDS
 from riskgrader.checks.week10.shared.backtests import ALL_DAYS, RULE_MISTAKES, for_forecast, on_reference
@@ -43,6 +37,7 @@ from riskgrader.checks.week10.shared.likelihood_ratios import (
 )
 from riskgrader.checks.week10.task8_violations import own_violations
 from riskgrader.checks.week10.task9_coverage import RESULTS
+from riskgrader.exercises.common import EXTEND
 from riskgrader.exercises.week10 import METHODS
 from riskgrader.reference.backtest import (
     Transitions,
@@ -71,7 +66,7 @@ class Independence(LikelihoodRatio):
             statistic = independence_statistic(counts, pooled)
         if self.is_corrected or self.is_pearsons:
             table = np.reshape(counts, (2, 2))
-            statistic = float(stats.chi2_contingency(table, self.is_corrected, int(self.is_pearsons))[0])
+            statistic = float(scipy.stats.chi2_contingency(table, self.is_corrected, int(self.is_pearsons))[0])
         if self.null == "all days":
             over_pairs = bernoulli_loglikelihood(counts.n00 + counts.n10, counts.n01 + counts.n11, pooled)
             statistic += 2 * (over_pairs - bernoulli_loglikelihood((1 - days).sum(), days.sum()))
@@ -109,7 +104,7 @@ def either_pooling(test: Recipe) -> list[Recipe]:
     return [test, replace(test, pooled_over_all_days=True)]
 
 
-def with_either_pooling(uses: Uses) -> Callable[[Matches, Context], Iterator[Given]]:
+def with_either_pooling(uses: Uses) -> Callable[[Answer, Context], Iterator[Given]]:
     return lambda *args: (Given(g.source, test) for g in uses(*args) for test in either_pooling(g.recipe))
 
 
@@ -194,13 +189,13 @@ MISTAKES = (
 )
 
 
-def results_of(method: str) -> Matches:
-    return Matches(
+def results_of(method: str) -> Answer:
+    return TableAnswer(
         "independence_results",
-        FIELDS,
-        lambda context: [t for test in on_reference(Independence, context, method) for t in either_pooling(test)],
-        [*MISTAKES, for_forecast(OTHER_SECURITY), ALL_DAYS],
-        list(map(with_either_pooling, own_violations(Independence, method))),
+        fields=FIELDS,
+        right=lambda context: [t for test in on_reference(Independence, context, method) for t in either_pooling(test)],
+        mistakes=[*MISTAKES, for_forecast(OTHER_SECURITY), ALL_DAYS],
+        uses=list(map(with_either_pooling, own_violations(Independence, method))),
         row=method,
         search=Search(
             f"independence test of {method}",
@@ -212,20 +207,41 @@ def results_of(method: str) -> Matches:
 
 ZERO_COUNTS = [case(generated("[0, 0, 1, 0, 0, 0, 1, 0]", 8)), case(constant(20, 0)), case(constant(10, 1))]
 OPENS_ON_A_VIOLATION = generated("[1, 1, 0, 0, 0, 1, 0, 0, 0, 0]", 10)
-INDEPENDENCE_TEST = Function(
+INDEPENDENCE_TEST = FunctionAnswer(
     "independence_test",
-    FIELDS,
-    lambda violation_series: either_pooling(Independence(given=violation_series)),
-    Drawn(lambda *draw: case(flags(*draw)), (10, 100, 250), SEEDS, (0.02, 0.2)),
+    fields=FIELDS,
+    right=lambda violation_series: either_pooling(Independence(given=violation_series)),
+    cases=Drawn(lambda *draw: case(flags(*draw)), (10, 100, 250), SEEDS, (0.02, 0.2)),
     examples=[case(flags(200, 1, 0.1)), case(flags(120, 2, 0.04)), case(OPENS_ON_A_VIOLATION)],
     course_case=lambda context: case(on_reference(Independence, context, "HS")[0].flags()),
     mistakes=MISTAKES,
     properties=hard_cases(ZERO_COUNTS, [case(flags(6000, 1, 0.08))]),
 )
-CHECK = Check(
+EXERCISE = Exercise(
     "10.ex7",
-    [results_of(method) for method in METHODS],
-    INDEPENDENCE_TEST,
+    "Independence of violations",
+    points=5,
+    prompt="Count the transitions between consecutive days, where n01 is a quiet day and then a violation. "
+    "Test one violation probability against two by likelihood ratio, taking 0 log 0 as 0. Write "
+    '`independence_test(violation_series)`, returning `"n00"`, `"n01"`, `"n10"`, `"n11"`, '
+    '`"Test statistic"` and `"p-value"` even when a kind of transition never occurs. Or build '
+    "`independence_results`, with the same six for each method.",
+    answers=[results_of(method) for method in METHODS],
+    function=INDEPENDENCE_TEST,
+    written=Written(
+        4,
+        "How can a model have the right number of violations and still have clustered ones?",
+        "Half for seeing that coverage uses only the total, not the order. Half for a mechanism, "
+        "such as a slow model that is too high in calm years and too low in a crisis.",
+        "Coverage counts violations and ignores their dates. A slow model can go years with none "
+        "and then have many in one crisis: right on average, and wrong when it matters.",
+        items=(
+            (1 / 2, "Sees that coverage ignores the order"),
+            (1 / 2, "Gives a mechanism"),
+        ),
+    ),
+    group=EXTEND,
+    topic=r"independen|cluster|transition|bunch|Christoffersen|\bn_?01\b|order",
     discusses=RESULTS,
     one_is_enough=True,
     signs=r"\bn_?01\b|transition|christoff|independen",

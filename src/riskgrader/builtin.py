@@ -1,12 +1,18 @@
 """The course that comes with the kit. In a handout, this file is replaced by one that opens the sealed course."""
 
+from functools import partial
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
-from riskgrader.course import Course
+from riskgrader.course import Course, asking
 from riskgrader.exercises.week06 import Week06
 from riskgrader.exercises.week10 import Week10
 from riskgrader.files import PACKAGE
+
+
+def _exercises(week: str) -> Any:
+    return import_module(f"riskgrader.checks.{week}").EXERCISES
 
 
 def _solutions(week: str) -> dict[str, Path]:
@@ -15,9 +21,12 @@ def _solutions(week: str) -> dict[str, Path]:
 
 
 COURSE = Course(
-    weeks={"week06": Week06, "week10": Week10},
+    weeks={
+        "week06": asking(Week06, partial(_exercises, "week06")),
+        "week10": asking(Week10, partial(_exercises, "week10")),
+    },
     suite=lambda week: import_module(f"riskgrader.checks.{week}").SUITE,
-    data=lambda: import_module("riskgrader.exercises.returns_file").DATA,
+    data=lambda week: import_module("riskgrader.exercises.returns_file").DATA,
     opening_code="""import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd

@@ -101,6 +101,7 @@ class Assignment:
     def select(self, task_ids: Iterable[str]) -> tuple[Task, ...]:
         """The tasks with these ids, or all of them if none is given."""
         short = {task.id.partition(".")[2]: task.id for task in self.tasks}  # As in "ex1".
+        short |= {task.id.lower(): task.id for task in self.tasks}
         wanted = [short.get(task_id.lower(), task_id) for task_id in task_ids]
         refuse_unknown(wanted, [task.id for task in self.tasks], f"a task of {self.name}")
         return tuple(task for task in self.tasks if not wanted or task.id in wanted)
@@ -141,6 +142,12 @@ def find_file(given: Path | None, name: str, folders: Iterable[Path]) -> Path | 
 
 
 def find_data(assignment: Assignment, given: Path | None, *beside: Path) -> Path:
+    if (own := assignment.settings.own_data()) is not None:
+        if given:
+            raise UsageError(
+                f"{assignment.name} comes with its own data ({', '.join(own) or 'none'}). Leave out --data."
+            )
+        return assignment.course.folder or Path()
     if path := find_file(given, DATA_NAME, [*beside, Path()]):
         return path
     raise UsageError(
@@ -194,7 +201,9 @@ def assignment_from(name: str, source: str = "", course: Course | None = None) -
     weeks = {week: _validated(model, document.pop(week, {}), week) for week, model in course.weeks.items()}
     file = _validated(_File, document, "")
     refuse_unknown((assignment_name(question.week) for question in file.questions), list(weeks), "an assignment")
-    asked = {week: _with_questions(week, settings.tasks(), file.questions) for week, settings in weeks.items()}
+    names_tasks = file.prompts or file.leave_out or file.points or file.written_points or file.questions
+    needed = weeks if names_tasks else [name]  # A week's tasks are slow to import.
+    asked = {week: _with_questions(week, weeks[week].tasks(), file.questions) for week in needed}
     every_task = [task for tasks in asked.values() for task in tasks]
     refuse_unknown(file.prompts, [task.id for task in every_task], "a task")
     refuse_unknown(file.leave_out, [task.id for task in every_task], "a task")
@@ -211,7 +220,8 @@ def _with_questions(week: str, usual: Iterable[Task], questions: Iterable[_Quest
     tasks, seen = {task.id: task for task in usual}, set()
     number = next(iter(tasks)).partition(".")[0]
     for question in (question for question in questions if assignment_name(question.week) == week):
-        if not re.fullmatch(rf"{number}\.[a-z0-9_]{{1,20}}", question.id) or question.id in seen:
+        is_an_id = question.id in tasks or re.fullmatch(rf"{number}\.[a-z0-9_]{{1,20}}|[A-Z]+\d+[a-z]?", question.id)
+        if not is_an_id or question.id in seen:
             raise UsageError(
                 f'"{question.id}" must be used once, and be an id such as "{number}.basel", in lower case.'
             )

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from riskgrader.marking.criteria import Criterion
-from riskgrader.marking.functions import Function
+from riskgrader.marking.functions import FunctionAnswer
 from riskgrader.marking.scoring import quoted
 from riskgrader.marking.verdicts import Verdict
 from riskgrader.runner.plain import Column
@@ -19,15 +19,19 @@ def what_was_checked(verdicts: Mapping[Criterion, Verdict], settings: Any) -> st
         if not (verdict.is_answered and verdict.is_scored):
             continue
         called = quoted(criterion.title(settings) if verdict.is_by_value else criterion.label(settings))
-        if isinstance(criterion, Function):
+        if criterion.cell:
+            called = f"each value of `{criterion.name}`"
+        if isinstance(criterion, FunctionAnswer):
             looks = any("look-ahead" in rule.mistake.kinds for rule in criterion.properties)
             called += " on generated input" + ", and for look-ahead" * looks
         tests.append(called)
     is_replayed = any(v.follows_the_data or (v.attempt and v.attempt.is_confirmed) for v in verdicts.values())
-    replay = " Your code was also run on other returns, and the answer followed them." * is_replayed
+    replay = " Your code was also run on other data, and the answer changed as it should." * is_replayed
     has_series = any(isinstance(value, Column) for verdict in verdicts.values() for value in verdict.values.values())
     return (
-        f"Checked: {', '.join(tests)}.{' Every value of a series is compared.' * has_series}{replay}" if tests else ""
+        f"Checked: {', '.join(dict.fromkeys(tests))}.{' Every value of a series is compared.' * has_series}{replay}"
+        if tests
+        else ""
     )
 
 

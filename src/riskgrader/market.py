@@ -1,6 +1,7 @@
-"""A table of daily returns, real or made for a replay."""
+"""The data that work is run on, real or made for a replay."""
 
 import hashlib
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from riskgrader.runner.plain import Column
+from riskgrader.runner.requests import DATA_NAME, as_downloaded
 
 Writer = Callable[[pd.DataFrame], bytes]
 
@@ -19,7 +21,9 @@ def clean_csv(frame: pd.DataFrame) -> bytes:
 
 
 class Market:
-    """Never changed once made, and compared by identity, so that what is computed from it can be cached."""
+    """A table of daily returns. It never changes and is compared by identity, so results from it can be cached."""
+
+    is_clean = True  # Its files need no options to be read.
 
     def __init__(self, frame: pd.DataFrame, as_saved: Writer | None = None, clean: bytes | None = None) -> None:
         """`as_saved` writes returns in the layout of the instructor's file, where that is not the clean one."""
@@ -38,8 +42,27 @@ class Market:
         return self._clean
 
     @cached_property
-    def as_saved(self) -> bytes | None:
-        return self._writer(self.frame) if self._writer else None
+    def files(self) -> Mapping[str, bytes]:
+        """What code is handed, by name."""
+        return {DATA_NAME: self.clean}
+
+    @cached_property
+    def files_as_saved(self) -> Mapping[str, bytes] | None:
+        return {DATA_NAME: self._writer(self.frame)} if self._writer else None
+
+    @property
+    def most_rows(self) -> int:
+        return len(self.dates)
+
+    def original_of(self, name: str, content: bytes) -> str | None:
+        """The file that a student's own is a copy of: by its name, or else by its columns and their size."""
+        for original, own in self.files.items() if name.lower().endswith((".csv", ".txt")) else ():
+            if as_downloaded(original).fullmatch(name.rpartition("/")[2]):
+                return original
+            (columns, size), (own_columns, own_size) = _glance(content), _glance(own)
+            if columns and columns <= own_columns and own_size / 5 <= size <= 5 * own_size:
+                return original
+        return None
 
     @cached_property
     def fingerprint(self) -> str:
@@ -50,13 +73,25 @@ class Market:
     def holding(self, frame: pd.DataFrame) -> "Market":
         return Market(frame, self._writer)
 
+    def in_its_layout(self, other: "Market") -> "Market":
+        return self.holding(other.frame)
+
+
+def _glance(content: bytes) -> tuple[set[str], float]:
+    """A table's columns, and the typical size of its numbers. Prices and returns may have the same columns."""
+    header, *_ = lines = content.decode("utf-8-sig", "replace").splitlines() or [""]
+    columns = set(re.findall(r"[^,;\t\"]+", header.upper())) - {"DATE"}
+    ending = "\n".join(lines[-200:])
+    decimals = re.findall(r"(?<![\d.])\d+\.\d+(?![\d.])", ending if "," in header else ending.replace(",", "."))
+    return columns, float(np.median(np.array(decimals, float))) if decimals else 0.0
+
 
 @dataclass(frozen=True)
 class Data:
     """How a course reads its data, and makes other data to replay work on."""
 
     load: Callable[[Path, Mapping[str, int]], Market]  # Given the fewest days that each security must have.
-    sample: Callable[[], pd.DataFrame]  # A stand-in, for trying the kit.
-    is_sample: Callable[[pd.DataFrame], bool]
-    simulate_like: Callable[[pd.DataFrame, int], pd.DataFrame]  # Given a seed.
-    shocked: Callable[[pd.DataFrame, np.datetime64, bool], pd.DataFrame]  # Changed from one day on, down or up.
+    other: Callable[[Market, int], Market]  # Of the same kind, given a seed.
+    shocked: Callable[[Market, np.datetime64, bool], Market]  # Changed from one day on, down or up.
+    sample: Callable[[], pd.DataFrame] | None = None  # A stand-in, for trying the kit.
+    is_sample: Callable[[pd.DataFrame], bool] = lambda _: False

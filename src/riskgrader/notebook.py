@@ -37,7 +37,7 @@ from riskgrader.runner.child.encode import Encoder, is_data
 from riskgrader.runner.execution import Outcome
 from riskgrader.runner.plain import decode
 from riskgrader.runner.record import Spot
-from riskgrader.runner.requests import FIGURE_SITE, FIT_SITE, function_key
+from riskgrader.runner.requests import FIGURE_SITE, FIT_SITE, MARK_SITE, MARKS, function_key
 from riskgrader.runner.watching import Site
 
 _MOST_NAMES = 1000
@@ -71,11 +71,14 @@ def live_result(what: str, namespace: dict[str, Any], data: Path | None, folder:
     course = course_here(find_file(None, CONFIG_NAME, [*folders, Path()]), folder)
     owners = {task.id: name for name, settings in course.weeks.items() for task in settings().tasks()}
     owners |= {what: assignment_name(what.partition(".")[0])} if "." in what else {}  # It may be in the settings.
+    what = next((known for known in owners if known.lower() == what.lower()), what)
     if not what or re.fullmatch(r"(?i)ex ?\d+", what):
         week = _assignment_in_hand(namespace, course)
-        what = f"{int(week[-2:])}.{what.lower().replace(' ', '')}" if what else week
+        what = f"{week[-2:].lstrip('0')}.{what.lower().replace(' ', '')}" if what else week
     if (what := assignment_name(what)) not in owners and what not in course.weeks:
         raise UsageError(f'"{what}" is neither a task, such as "10.4", nor an assignment: {", ".join(course.weeks)}.')
+    if sum(what in (task.id for task in settings().tasks()) for settings in course.weeks.values()) > 1:
+        owners[what] = _assignment_in_hand(namespace, course)  # Each piece of coursework has its own Q1.
     assignment = assignment_here(owners.get(what, what), None, *folders, course=folder)
     data = find_data(assignment, data, *folders).resolve()
     with _state_kept():
@@ -143,7 +146,8 @@ class _LiveWork(NoWork):
         super().__init__()
         self._namespace, self._encoder = namespace, Encoder()
         self._copy: dict[str, Any] = {}
-        names = (*names, *(name for name, held in namespace.items() if is_data(held) and not name.startswith("_")))
+        own = (name for name, held in namespace.items() if is_data(held) or _is_own_function(held, namespace))
+        names = (*names, *(name for name in own if not name.startswith("_")))
         for name in [name for name in dict.fromkeys(names) if name not in ("In", "Out")][:_MOST_NAMES]:
             self.run.hold(name, decode(self._encoder.encode(namespace.get(name))), step=0)
             self.run.held[function_key(name)] = self.run.held[name]
@@ -152,10 +156,14 @@ class _LiveWork(NoWork):
             self.run.see(seen, Site("fitted", "the fit"), Spot(0, FIT_SITE, number), step=0)
         for number, figure in enumerate(_open_figures()):
             from riskgrader.runner.child.figures import traces_on
+            from riskgrader.runner.child.marks import marks_on
 
             for trace in traces_on(figure):
                 seen = decode(self._encoder.encode([number, trace.legend, trace.title, trace.heights]))
                 self.run.see(seen, Site("drawn", "the figure"), Spot(0, FIGURE_SITE, number), step=0)
+            for _, mark, _ in marks_on(figure) if MARKS in names else ():
+                seen = decode(self._encoder.encode(mark))
+                self.run.see(seen, Site("marked", "the figure"), Spot(0, MARK_SITE, number), step=0)
         self.run.steps_done = 1
 
     def call(self, function: str, arguments: tuple[Any, ...], as_defined: bool) -> Outcome:
@@ -168,6 +176,10 @@ class _LiveWork(NoWork):
             return Outcome(error=f"{type(error).__name__}: {error}"[:300])
         changed = [at for at, argument in enumerate(arguments) if self._encoder.encode(argument) != before[at]]
         return Outcome(decode(self._encoder.encode(value)), changed_arguments=tuple(changed))
+
+
+def _is_own_function(held: object, namespace: dict[str, Any]) -> bool:
+    return isinstance(held, types.FunctionType) and held.__globals__ is namespace
 
 
 def _fits_in(held: object, depth: int) -> Iterator[object]:

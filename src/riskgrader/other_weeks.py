@@ -16,6 +16,8 @@ def refuse_other_weeks(assignment: Assignment, market: Market, work: Work, progr
     own_names = {name for task in assignment.settings.tasks() for name in task.names}
     for name in (name for name in assignment.course.weeks if name != assignment.name):
         other = assignment_from(name, assignment.source, assignment.course)
+        if other.settings.own_data() is not None or assignment.settings.own_data() is not None:
+            continue
         needed = other.settings.days_needed().items()
         if any(ticker not in market.tickers or len(market.returns(ticker)) < days for ticker, days in needed):
             continue
@@ -23,9 +25,9 @@ def refuse_other_weeks(assignment: Assignment, market: Market, work: Work, progr
         suite = assignment.course.suite(name)
         seen = survey(suite, context)
         recognised = [
-            check
-            for check in suite.checks
-            if any(map(_is_telling, (leaf for part in check.parts for leaf in seen.get(part, ()))))
+            exercise
+            for exercise in suite.exercises
+            if any(map(_is_telling, (leaf for part in exercise.parts for leaf in seen.get(part, ()))))
         ]
         names = {name for task in other.tasks for name in task.names if len(name) > 2} - own_names
         is_named = len(names & program.stored_names) >= 2

@@ -37,7 +37,7 @@ class Task:
 
     @property
     def is_automatic(self) -> bool:
-        return bool(self.names) or not self.written
+        return bool(self.names or self.points) or not self.written
 
     @property
     def max_score(self) -> float:
@@ -53,7 +53,15 @@ class Settings(BaseModel):
         raise NotImplementedError
 
     def tasks(self) -> tuple[Task, ...]:
-        raise NotImplementedError
+        return ()
+
+    def introduction(self) -> str:
+        """Markdown for the top of a starter."""
+        return ""
+
+    def own_data(self) -> tuple[str, ...] | None:
+        """The files that come with a worked solution. None if the assignment is set on Returns.csv."""
+        return None
 
     def days_needed(self) -> Mapping[str, int]:
         """The securities that the data must have, and the fewest returns for each."""

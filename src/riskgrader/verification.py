@@ -1,7 +1,7 @@
 """`riskgrader verify`: tries an assignment before students do."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,22 +11,23 @@ from riskgrader.grader import Grader, quietly
 from riskgrader.hosting.starters import starter
 from riskgrader.market import Market
 from riskgrader.marking import stages
+from riskgrader.marking.answers import Answer
 from riskgrader.marking.cases import as_column
-from riskgrader.marking.choices import Choice
 from riskgrader.marking.context import Context
-from riskgrader.marking.criteria import Check, Criterion
+from riskgrader.marking.criteria import Criterion
+from riskgrader.marking.exercises import Exercise
 from riskgrader.marking.fields import laid_out
-from riskgrader.marking.functions import Function
-from riskgrader.marking.matches import Matches
+from riskgrader.marking.functions import FunctionAnswer
 from riskgrader.marking.recipes import Slip, apply, slips_of
 from riskgrader.marking.scene import Scene
 from riskgrader.marking.verdicts import Verdict
+from riskgrader.marking.words import WordAnswer
 from riskgrader.marking.work import NoWork
 from riskgrader.results import shown
 from riskgrader.runner.documents import read_document
 from riskgrader.runner.execution import Outcome
 from riskgrader.runner.plain import Signature
-from riskgrader.runner.program import Submission
+from riskgrader.runner.program import Rewriting, Submission
 from riskgrader.runner.requests import function_key
 from riskgrader.runner.worker import Worker
 
@@ -44,20 +45,20 @@ class _Staged(NoWork):
         super().__init__()
         self._criterion, self._slips, self._settings = criterion, slips, context.settings
         name = criterion.called(context.settings)
-        if isinstance(criterion, Function):
+        if isinstance(criterion, FunctionAnswer):
             self.run.hold(function_key(name), Signature(criterion.parameters, len(criterion.parameters), False, ()), 0)
-        elif isinstance(criterion, Choice):
+        elif isinstance(criterion, WordAnswer):
             word = next(iter(criterion.right(context)))
             self.run.hold(name, {criterion.row: word} if criterion.row else word, 0)
-        elif isinstance(criterion, Matches) and (recipe := apply(slips, criterion.recipes(context)[0])):
+        elif isinstance(criterion, Answer) and (recipe := apply(slips, criterion.recipes(context)[0])):
             outer = (name, *filter(None, [criterion.row_label(context.settings)]))
             self.run.hold(name, laid_out(criterion.fields, recipe.values(), outer).get(name), 0)
 
-    def replay(self, market: Market, steps: int | None, numbers: Mapping[float, float]) -> "_Staged":
+    def replay(self, market: Market, steps: int | None, rewriting: Rewriting) -> "_Staged":
         return _Staged(self._criterion, self._slips, Context(market, self._settings, NoWork()))
 
     def call(self, function: str, arguments: tuple[Any, ...], as_defined: bool) -> Outcome:
-        assert isinstance(self._criterion, Function)
+        assert isinstance(self._criterion, FunctionAnswer)
         given = (
             as_column(pd.Series(each)) if hasattr(each, "tolist") or isinstance(each, list) else each
             for each in arguments
@@ -77,19 +78,19 @@ def verdict_on(grader: Grader, criterion: Criterion, *slips: Slip) -> Verdict:
         return stages.verdict_on(criterion, context)
 
 
-def slips_in(grader: Grader, criterion: Matches) -> list[Slip]:
+def slips_in(grader: Grader, criterion: Answer) -> list[Slip]:
     """Every way of making each of its mistakes that can be computed."""
     with quietly():
         base = criterion.recipes(Context(grader.market, grader.assignment.settings, NoWork()))[0]
         return [s for s in slips_of(criterion.mistakes, base) if (made := apply([s], base)) and made.is_computable()]
 
 
-def tried(grader: Grader, check: Check, with_mistakes: bool) -> Iterator[Trial]:
-    task = next(task for task in grader.assignment.tasks if task.id == check.task_id)
+def tried(grader: Grader, exercise: Exercise, with_mistakes: bool) -> Iterator[Trial]:
+    task = next(task for task in grader.assignment.tasks if task.id == exercise.id)
     for name in (name for name in task.names if not re.search(rf"\b{name}\b", task.prompt)):
         yield Trial(f"The prompt does not tell students the name `{name}`.", is_fault=True)
     listed: dict[str, float] = {}
-    for criterion in (c for c in check.parts if isinstance(c, Matches | Function | Choice) and c.name):
+    for criterion in (c for c in exercise.parts if isinstance(c, Answer | FunctionAnswer | WordAnswer) and c.name):
         label, verdict = criterion.label(grader.assignment.settings), verdict_on(grader, criterion)
         if verdict.state != "right":
             fault = verdict.faults[0]
@@ -100,13 +101,13 @@ def tried(grader: Grader, check: Check, with_mistakes: bool) -> Iterator[Trial]:
         if not with_mistakes and costs != listed:
             listed = costs
             yield Trial("  Its mistakes keep: " + ", ".join(f"{name} {left:.0%}" for name, left in costs.items()))
-        elif with_mistakes and isinstance(criterion, Matches):
+        elif with_mistakes and isinstance(criterion, Answer):
             yield from _mistakes_tried(grader, criterion, criterion)
-        elif with_mistakes and isinstance(criterion, Function) and isinstance(check.criteria[0], Matches):
-            yield from _mistakes_tried(grader, criterion, check.criteria[0])
+        elif with_mistakes and isinstance(criterion, FunctionAnswer) and isinstance(exercise.answers[0], Answer):
+            yield from _mistakes_tried(grader, criterion, exercise.answers[0])
 
 
-def _mistakes_tried(grader: Grader, criterion: Criterion, answer: Matches) -> Iterator[Trial]:
+def _mistakes_tried(grader: Grader, criterion: Criterion, answer: Answer) -> Iterator[Trial]:
     slips = slips_in(grader, answer)
     for mistake in answer.mistakes:
         own = [slip for slip in slips if slip.mistake is mistake]
@@ -127,7 +128,7 @@ def _mistakes_tried(grader: Grader, criterion: Criterion, answer: Matches) -> It
 
 
 def points_tried(grader: Grader) -> Trial:
-    tasks, checked = grader.assignment.tasks, {check.task_id for check in grader.suite.checks}
+    tasks, checked = grader.assignment.tasks, {exercise.id for exercise in grader.suite.exercises}
     if unchecked := [task.id for task in tasks if task.points and task.id not in checked]:
         return Trial(f"Nothing can earn the points of {', '.join(unchecked)}.", is_fault=True)
     automatic, most = sum(task.points for task in tasks), grader.assignment.max_score

@@ -29,7 +29,7 @@ from tests.support import (
 )
 
 EXAMPLE = ROOT / "examples" / "course"
-MANUAL = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "courses.md").read_text("utf-8"), re.DOTALL)
+MANUAL = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "api.md").read_text("utf-8"), re.DOTALL)
 ADDED = """
 es = -y.rolling(1000).apply(lambda window: np.sort(window)[:10].mean(), raw=True).shift(1)
 basel_counts = {m: int((y < -VaR[m]).tail(250).sum()) for m in ("HS", "EWMA", "GARCH")}
@@ -89,11 +89,6 @@ def test_a_new_week_is_checked_through_the_settings_file(tmp_path):
     assert "course/week.py" in zipfile.ZipFile(tmp_path / "week08-autograder.zip").namelist()
 
 
-def test_new_writes_the_manuals_example(tmp_path):
-    assert run("new", tmp_path).returncode == 0 and run("new", tmp_path).returncode == 2
-    assert (tmp_path / "volatility.py").read_text("utf-8").endswith(MANUAL[0])
-
-
 @linux_only
 def test_students_code_cannot_read_the_course(tmp_path):
     course = shutil.copytree(EXAMPLE, tmp_path / "course")
@@ -134,7 +129,7 @@ def test_a_fault_in_the_course_is_named_before_any_work_is_graded(old, new, word
 )
 def test_verify_finds_what_would_mislead_students(old, new, words, tmp_path, grader):
     made = grader(course=write_files(tmp_path, {"task.py": MANUAL[0].replace(old, new)}))
-    assert words in " ".join(trial.text for trial in tried(made, made.suite.checks[-1], True) if trial.is_fault)
+    assert words in " ".join(trial.text for trial in tried(made, made.suite.exercises[-1], True) if trial.is_fault)
 
 
 def test_names_fit_the_settings_and_the_usual_ones_are_still_found(grade):

@@ -5,12 +5,13 @@ from functools import cache
 import numpy as np
 import pytest
 
-from riskgrader.authoring import Case, random_returns
+from riskgrader.authoring import random_returns
+from riskgrader.authoring.extending import Case
 from riskgrader.builtin import COURSE
 from riskgrader.checks.shared.samples import SEEDS
 from riskgrader.checks.week10.task6_garch import ESTIMATION_DAYS
 from riskgrader.grader import catalogue
-from riskgrader.marking.matches import Matches
+from riskgrader.marking.answers import Answer
 from riskgrader.reference.garch import fit_volatility
 from riskgrader.verification import slips_in, verdict_on
 from tests.checks.test_mistakes import CASES
@@ -18,11 +19,11 @@ from tests.support import ROOT
 
 SHORTER = "[week10]\nsample_days = 2000\nrefit_every = 100"  # So that rolling fits are quick.
 ANSWERS = {
-    f"{check.task_id}-{criterion.name}-{at}": (week, criterion)
+    f"{exercise.id}-{criterion.name}-{at}": (week, criterion)
     for week in COURSE.weeks
-    for check in COURSE.suite(week).checks
-    for at, criterion in enumerate(check.criteria)
-    if isinstance(criterion, Matches) and criterion.name
+    for exercise in COURSE.suite(week).exercises
+    for at, criterion in enumerate(exercise.answers)
+    if isinstance(criterion, Answer) and criterion.name
 }
 # Pairs that can give the very same values, so that either name is true.
 EQUIVALENT = [

@@ -15,7 +15,9 @@ from tests.support import ROOT, SIMULATED
 def test_each_week_is_out_of_100_and_every_automatic_task_has_a_check(week):
     tasks = COURSE.weeks[week]().tasks()
     assert sum(task.max_score for task in tasks) == 100
-    assert [check.task_id for check in COURSE.suite(week).checks] == [task.id for task in tasks if task.is_automatic]
+    assert [exercise.id for exercise in COURSE.suite(week).exercises] == [
+        task.id for task in tasks if task.is_automatic
+    ]
     assert all(f"`{name}" in task.prompt for task in tasks for name in task.names)
 
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from statsmodels.tsa.stattools import pacf
 
-from riskgrader.authoring import Column, Field, Run, Tolerance, Values
+from riskgrader.authoring import Tolerance
+from riskgrader.authoring.extending import Column, Field, Run, Values
 from riskgrader.checks.judging.reading import first_lags
 from riskgrader.checks.week06.shared.fitting import Fitting
 from riskgrader.reference.diagnostics import autocorrelations, lagged_correlations, ljung_box_statistics
@@ -29,6 +29,8 @@ class Autocorrelation(Fitting):
         transformed = {"squares": base**2, "absolute values": np.abs(base)}.get(self.transform, base)
         correlations = (lagged_correlations if self.pairwise else autocorrelations)(transformed, self.lags)
         if self.partial:
+            from statsmodels.tsa.stattools import pacf  # Slow to import.
+
             correlations = pacf(transformed, self.lags, method=self.partial)[1:]
         tests = [] if self.pairwise or self.partial else ljung_box_statistics(transformed, TESTED_LAGS[-1]).tolist()
         statistics = {f"Ljung-Box {lags}": tests[lags - 1] for lags in TESTED_LAGS if tests}

@@ -8,14 +8,14 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from riskgrader.authoring import (
+from riskgrader.authoring import Tolerance
+from riskgrader.authoring.extending import (
     Changes,
     Column,
     Field,
     Market,
     Recipe,
     Run,
-    Tolerance,
     Values,
     labelled,
     remembered_with_first,

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from riskgrader.authoring import Column, Context, Market, Matches, Mistake, Recipe, Slip, remembered_with_first
+from riskgrader.authoring import Answer, Mistake
+from riskgrader.authoring.extending import Column, Context, Market, Recipe, Slip, remembered_with_first
 from riskgrader.checks.judging.fits import MadeFit, fits_made
 from riskgrader.checks.shared import fit_mistakes, samples
 from riskgrader.checks.week06.shared import mistakes
@@ -32,7 +33,7 @@ class Reading:
     returns: Column
 
 
-def read_fits(answer: Matches, context: Context, right: Sequence[Recipe]) -> Iterator[tuple[tuple[Slip, ...], Recipe]]:
+def read_fits(answer: Answer, context: Context, right: Sequence[Recipe]) -> Iterator[tuple[tuple[Slip, ...], Recipe]]:
     """Each fit that is not a right one, with its slips against the right one that it is nearest to."""
     known = {mistake.name for mistake in answer.mistakes}
     bases = [recipe for recipe in right if isinstance(recipe, Fitting) and not recipe.from_sample_variance]

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from riskgrader.authoring import Changes, Evidence, Mistake, Recipe, Trait
+from riskgrader.authoring import Mistake, Trait
+from riskgrader.authoring.extending import Changes, Evidence, Recipe
 from riskgrader.checks.judging.fits import fits_made, is_multiple
 from riskgrader.checks.shared.fit_mistakes import (
     CONSTANT_MEAN,

@@ -8,23 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from riskgrader.authoring import (
-    Choice,
-    Column,
-    Context,
-    Earlier,
-    Field,
-    Given,
-    Known,
-    Matches,
-    Mistake,
-    Own,
-    Recipe,
-    Repeated,
-    Search,
-    Uses,
-    series,
-)
+from riskgrader.authoring import Answer, Mistake, Repeated, Search, Uses, WordAnswer
+from riskgrader.authoring.extending import Column, Context, Earlier, Field, Given, Known, Own, Recipe, series
 from riskgrader.checks.judging.choices import favoured, favoured_by_own_table, first, others, second
 from riskgrader.checks.judging.units import VOLATILITY_UNITS
 from riskgrader.checks.shared.fit_mistakes import COPIED_PARAMETERS
@@ -77,7 +62,7 @@ def read_off(ticker: str, context: Context, fit: Own) -> Iterator[Recipe]:
         yield Known({**values, "z": returns.holding(returns.values / fit.series("sigma").on_days_of(returns))})
 
 
-def earlier_fits(tickers: Allowed, dists: Allowed, model: Model, answer: Matches, context: Context) -> Iterator[Given]:
+def earlier_fits(tickers: Allowed, dists: Allowed, model: Model, answer: Answer, context: Context) -> Iterator[Given]:
     """An answer about a fit uses the student's own fit of that model, and their own sample."""
     for ticker in tickers(context):
         if model == "GARCH":
@@ -100,7 +85,7 @@ def from_fit(
     model: Model = "GARCH",
     uses: Sequence[Uses] = (),
     **options: Any,
-) -> Matches:
+) -> Answer:
     """An answer that is read off a fit to any of these securities, with any of these distributions."""
 
     def right(context: Context) -> list[Fitting]:
@@ -109,12 +94,12 @@ def from_fit(
 
     # One number cannot tell two mistakes from a coincidence, and APARCH fits are too slow to try in pairs.
     is_one_number = len(fields) == 1 and fields[0].key not in ("sigma", "z")
-    return Matches(
+    return Answer(
         name,
-        fields,
-        right,
-        mistakes,
-        [partial(earlier_fits, tickers, dists if callable(dists) else partial(_just, dists), model), *uses],
+        fields=fields,
+        right=right,
+        mistakes=mistakes,
+        uses=[partial(earlier_fits, tickers, dists if callable(dists) else partial(_just, dists), model), *uses],
         only={"ticker": tickers} | ({"dist": dists} if callable(dists) else {}),
         depth=1 if is_one_number or model == "APARCH" else 2,
         read_inputs=read_fits,
@@ -122,8 +107,14 @@ def from_fit(
     )
 
 
-def preference(name: str, rows: Mapping[str, Matches], meant: Callable[[str, Context], str | None]) -> Choice:
-    return Choice(name, meant, partial(favoured, rows), HIGHER_PREFERRED, partial(favoured_by_own_table, rows))
+def preference(name: str, rows: Mapping[str, Answer], meant: Callable[[str, Context], str | None]) -> WordAnswer:
+    return WordAnswer(
+        name,
+        understand=meant,
+        right=partial(favoured, rows),
+        mistake=HIGHER_PREFERRED,
+        follows=partial(favoured_by_own_table, rows),
+    )
 
 
 def volatility_search(title: str, **options: Any) -> Search:
@@ -131,7 +122,7 @@ def volatility_search(title: str, **options: Any) -> Search:
     return Search(title, [Field("sigma", SIGMA, read=series)], is_daily=True, units=(*VOLATILITY_UNITS, 1e4), **options)
 
 
-def walk_through_fit(name: str, dist: Distribution, title: str) -> Matches:
+def walk_through_fit(name: str, dist: Distribution, title: str) -> Answer:
     search = volatility_search(
         f"{title} fit to {{security}}",
         is_shared=True,
@@ -143,4 +134,4 @@ def walk_through_fit(name: str, dist: Distribution, title: str) -> Matches:
 
 GARCH_NORMAL = walk_through_fit("garch_normal", "normal", "normal")
 GARCH_T = walk_through_fit("garch_t", "t", "Student-t")
-WALK_THROUGH: dict[Distribution, Matches] = {"normal": GARCH_NORMAL, "t": GARCH_T}
+WALK_THROUGH: dict[Distribution, Answer] = {"normal": GARCH_NORMAL, "t": GARCH_T}

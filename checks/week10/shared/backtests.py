@@ -7,7 +7,8 @@ from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 
-from riskgrader.authoring import Changes, Column, Context, Mistake, Recipe, Run, Trait, Values
+from riskgrader.authoring import Mistake, Trait
+from riskgrader.authoring.extending import Changes, Column, Context, Recipe, Run, Values
 from riskgrader.checks.week10.shared.forecasts import Forecast, conventions, course_forecast, shifted
 from riskgrader.reference.backtest import find_violations, violation_summary
 

@@ -4,21 +4,8 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from riskgrader.authoring import (
-    Case,
-    Context,
-    Drawn,
-    Earlier,
-    Field,
-    Function,
-    Given,
-    Own,
-    Tolerance,
-    generated,
-    random_returns,
-    random_var,
-    series,
-)
+from riskgrader.authoring import FunctionAnswer, Tolerance, random_returns, random_var
+from riskgrader.authoring.extending import Case, Context, Drawn, Earlier, Field, Given, Own, generated, series
 from riskgrader.checks.judging.figures import own_samples, sample_behind
 from riskgrader.checks.shared.samples import SEEDS
 from riskgrader.checks.week10.shared.backtests import COUNTING_MISTAKES, Violations
@@ -43,11 +30,11 @@ def with_hs_var(context: Context) -> Case:
     return Case(returns=course_returns(context)[-len(var) :], var=var)
 
 
-FIND_VIOLATIONS = Function(
+FIND_VIOLATIONS = FunctionAnswer(
     "find_violations",
-    [FLAGS],
-    lambda returns, var: [Violations(returns=returns, var=var)],
-    Drawn(case, (4, 12, 60), SEEDS, (0.002, 0.01)),
+    fields=[FLAGS],
+    right=lambda returns, var: [Violations(returns=returns, var=var)],
+    cases=Drawn(case, (4, 12, 60), SEEDS, (0.002, 0.01)),
     examples=[case(300, 1, 0.005), case(300, 2, 0.01), TIE],
     course_case=with_hs_var,
     mistakes=COUNTING_MISTAKES,

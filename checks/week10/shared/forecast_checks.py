@@ -6,21 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from riskgrader.authoring import (
-    Case,
-    Column,
-    Context,
-    Field,
-    Matches,
-    Mistake,
-    Own,
-    Repeated,
-    Search,
-    Tolerance,
-    Uses,
-    days_to_shock,
-    series,
-)
+from riskgrader.authoring import Answer, Mistake, Repeated, Search, SeriesAnswer, Tolerance, Uses
+from riskgrader.authoring.extending import Case, Column, Context, Field, Own, days_to_shock, series
 from riskgrader.checks.judging.units import is_consistent, notes_value, units
 from riskgrader.checks.shared.samples import Sample
 from riskgrader.checks.week10.shared.forecasts import Forecast, conventions, course_forecast, course_sample
@@ -47,7 +34,7 @@ def forecast_series(
     changes: Callable[[Any], dict[str, Any]] = lambda _: {},
     repeats: Repeated | None = None,
     **options: Any,
-) -> Matches:
+) -> Answer:
     """`changes` gives an exercise's own settings, and `repeats` the earlier forecast that it makes again with them."""
 
     def reference(context: Context) -> Forecast:
@@ -75,7 +62,15 @@ def forecast_series(
         named_unit=notes_value if name == "VaR" else None,
     )
     uses = [Uses(Y, on_own_sample), *([Uses(repeats)] if repeats else [])]
-    return Matches(name, [field], lambda c: conventions(reference(c)), mistakes, uses, search=search, **options)
+    return SeriesAnswer(
+        name,
+        fields=[field],
+        right=lambda c: conventions(reference(c)),
+        mistakes=mistakes,
+        uses=uses,
+        search=search,
+        **options,
+    )
 
 
 def course_case(*names: str) -> Callable[[Context], Case]:

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from riskgrader.authoring import Changes, Column, Evidence, Mistake, Trait
+from riskgrader.authoring import Mistake, Trait
+from riskgrader.authoring.extending import Changes, Column, Evidence
 from riskgrader.checks.shared.samples import SAMPLE_MISTAKES
 from riskgrader.checks.week10.shared.forecasts import Forecast
 

@@ -7,10 +7,19 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.special import ndtri, stdtrit
 
-from riskgrader.authoring import Column, Comparison, Context, Market, Recipe, Run, Values, remembered_with_first
+from riskgrader.authoring.extending import (
+    Column,
+    Comparison,
+    Context,
+    Market,
+    Recipe,
+    Run,
+    Values,
+    remembered_with_first,
+)
 from riskgrader.checks.judging.comparisons import InBlocks, once_settled
 from riskgrader.checks.judging.fits import fits_made
 from riskgrader.checks.shared.samples import Sample, cached_fit
@@ -87,7 +96,7 @@ class Historical(Forecast):
             return np.full(len(returns), -direction * float(np.quantile(days, p, method=self.rule)))
         if self.statistic == "normal":
             rolling = pd.Series(returns).rolling(window)
-            return np.asarray(-(rolling.mean() + ndtri(p) * rolling.std()).shift(1))
+            return np.asarray(-(rolling.mean() + scipy.special.ndtri(p) * rolling.std()).shift(1))
         if self.statistic == "tail mean":
             count = max(round(self.p * window), 1)
             # The window's worst returns change only on a few days, so its others need not be sorted.
@@ -117,8 +126,12 @@ class FromVariance(Forecast):
         return returns[: self.first_day].mean() if self.less_mean else 0
 
     def quantile(self) -> float:
-        z = float(-ndtri(self.p))
-        choices = {"normal": round(z, 2) if self.rounded_z else z, "two-sided": -ndtri(self.p / 2), "none": 1.0}
+        z = float(-scipy.special.ndtri(self.p))
+        choices = {
+            "normal": round(z, 2) if self.rounded_z else z,
+            "two-sided": -scipy.special.ndtri(self.p / 2),
+            "none": 1.0,
+        }
         return float(choices[self.multiplier])
 
     def comparison(self) -> Comparison:
@@ -126,7 +139,7 @@ class FromVariance(Forecast):
 
     def with_slips(self, var: Floats, quantile: Any = None, drift: Any = None) -> Floats:
         """The reference's VaR, with whatever is done wrongly between the volatility and the forecast."""
-        z = -ndtri(self.p)
+        z = -scipy.special.ndtri(self.p)
         factor = (self.quantile() if quantile is None else quantile) / z * (var / z) ** (2 * self.power - 1)
         return np.asarray(var * factor - (self.drift(len(var)) if drift is None else drift))
 
@@ -230,7 +243,7 @@ class Garch(FromVariance):
         for day, fit in fits.items() if self.between_refits != "updated" else ():
             omega, alpha, beta = (fit.parameters[name] for name in ("omega", "alpha[1]", "beta[1]"))
             block, long_run, last = var[day : day + step], omega / (1 - fit.persistence), fit.sigma[-1] ** 2
-            first = (block[0] / ndtri(self.p)) ** 2
+            first = (block[0] / scipy.special.ndtri(self.p)) ** 2
             variances = {
                 "frozen": first,
                 "stale": last,
@@ -240,7 +253,9 @@ class Garch(FromVariance):
             block[:] = normal_var(variances[self.between_refits], self.p)
         quantile = None
         if self.t_quantile:
-            quantile = -stdtrit(nu, self.p) * (np.sqrt((nu - 2) / nu) if self.t_quantile == "standardised" else 1)
+            quantile = -scipy.special.stdtrit(nu, self.p) * (
+                np.sqrt((nu - 2) / nu) if self.t_quantile == "standardised" else 1
+            )
         return self.with_slips(var, quantile, mu / self.scale if self.mean_enters in ("quantile", "both") else None)
 
     @staticmethod

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
+import scipy
 
-from riskgrader.authoring import Changes, Evidence, Mistake, Recipe, Tolerance, generated, labelled
+from riskgrader.authoring import Mistake, Tolerance
+from riskgrader.authoring.extending import Changes, Evidence, Recipe, generated, labelled
 from riskgrader.checks.judging.properties import ZERO_LOG_ZERO
 from riskgrader.checks.week10.shared.backtests import Violations
 from riskgrader.reference.backtest import chi_squared_p_value
@@ -14,9 +15,9 @@ from riskgrader.reference.backtest import chi_squared_p_value
 # Relative, since the wrong degrees of freedom vanish under an absolute tolerance; `1 - cdf` gives 0 below 1e-16.
 P_VALUE = labelled("p-value", Tolerance(rel=1e-3, abs=1e-12, decimals=4), words=r"p.?val", kin=r"\bp\b|\bpv")
 OTHER_CURVES: dict[str, Callable[[float], float]] = {
-    "the chi-squared density": lambda statistic: stats.chi2.pdf(statistic, 1),
-    "one tail of the normal": stats.norm.sf,
-    "two tails of the normal": lambda statistic: 2 * stats.norm.sf(statistic),
+    "the chi-squared density": lambda statistic: scipy.stats.chi2.pdf(statistic, 1),
+    "one tail of the normal": lambda statistic: scipy.stats.norm.sf(statistic),
+    "two tails of the normal": lambda statistic: 2 * scipy.stats.norm.sf(statistic),
 }
 
 

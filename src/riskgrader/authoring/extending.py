@@ -1,47 +1,74 @@
-"""For writing a new kind of criterion or property, as `checks/judging/` does. These may change between releases."""
+"""For recipes, properties and new kinds of answer, as weeks 6 and 10 have. These may change between releases."""
 
 from riskgrader.authoring.returns import forecast
+from riskgrader.market import Market
+from riskgrader.marking.cases import Case, generated
+from riskgrader.marking.context import Context
+from riskgrader.marking.counterexamples import Drawn
 from riskgrader.marking.criteria import Criterion
-from riskgrader.marking.drawings import Drawing, draws
-from riskgrader.marking.fields import describe, entry, number, only_cell, plain_label, read_fields
+from riskgrader.marking.exercises import Suite
+from riskgrader.marking.fields import Field, Term, Values, describe, labelled, number, only_cell, plain_label, series
+from riskgrader.marking.follow_through import Earlier
 from riskgrader.marking.functions import Breach, Probe, Property
 from riskgrader.marking.leaves import DAILY, Leaf, column, is_flags
-from riskgrader.marking.recipes import within_tolerance
-from riskgrader.marking.scene import Section
+from riskgrader.marking.likeness_of_marks import draws
+from riskgrader.marking.look_ahead import days_to_shock
+from riskgrader.marking.recipes import Changes, Comparison, Evidence, Known, Recipe, Slip, within_tolerance
 from riskgrader.marking.tolerance import Value, aligned, are_proportional, day_name, figure
-from riskgrader.marking.verdicts import Candidate, Verdict, missing
-from riskgrader.runner.plain import Fitted, Plain
-from riskgrader.runner.record import Sighting
+from riskgrader.marking.verdicts import Fault, Given, Own, Verdict, missing
+from riskgrader.runner.plain import Column, Fitted, Plain
+from riskgrader.runner.record import Run, Sighting
+from riskgrader.runner.remembering import remembered_with_first
 
 __all__ = [
     "DAILY",
     "Breach",
-    "Candidate",
+    "Case",
+    "Changes",
+    "Column",
+    "Comparison",
+    "Context",
     "Criterion",
-    "Drawing",
+    "Drawn",
+    "Earlier",
+    "Evidence",
+    "Fault",
+    "Field",
     "Fitted",
+    "Given",
+    "Known",
     "Leaf",
+    "Market",
+    "Own",
     "Plain",
     "Probe",
     "Property",
-    "Section",
+    "Recipe",
+    "Run",
     "Sighting",
+    "Slip",
+    "Suite",
+    "Term",
     "Value",
+    "Values",
     "Verdict",
     "aligned",
     "are_proportional",
     "column",
     "day_name",
+    "days_to_shock",
     "describe",
     "draws",
-    "entry",
     "figure",
     "forecast",
+    "generated",
     "is_flags",
+    "labelled",
     "missing",
     "number",
     "only_cell",
     "plain_label",
-    "read_fields",
+    "remembered_with_first",
+    "series",
     "within_tolerance",
 ]

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+import numpy as np
+
 from riskgrader.marking.cases import Case, Generated, generated
 from riskgrader.marking.functions import Breach, Probe, Property
 from riskgrader.marking.look_ahead import LOOKS_AHEAD, moved_forecast
@@ -41,12 +43,21 @@ def forecast(probe: Probe, case: Case) -> Column | None:
     return days.holding(series.on_days_of(days)) if isinstance(series, Column) else None
 
 
+def shocked(returns: Generated | Column, day: int, is_crash: bool) -> Generated | Column:
+    """A crash and a rally differ in size too, since a variance is blind to the sign."""
+    if isinstance(returns, Column):
+        values, size = returns.values.copy(), float(np.nanstd(returns.values))
+        values[day:] = -10 * size - 2 * np.abs(values[day:]) if is_crash else 2 * size + np.abs(values[day:])
+        return returns.holding(values)
+    if is_crash:
+        return returns.then(f"{{x}}.iloc[{day}:] = -0.15 - 2 * {{x}}.iloc[{day}:].abs()  # A crash.")
+    return returns.then(f"{{x}}.iloc[{day}:] = 0.03 + {{x}}.iloc[{day}:].abs()  # A rally.")
+
+
 def _moves_early(terms: Sequence[Day], probe: Probe, case: Case) -> Breach | None:
     name, source = next(iter(case.items()))
     day = sum(term(case) if callable(term) else case.get(str(term), term) for term in terms)
-    # Their sizes differ too, since a variance is blind to the sign.
-    crash = case.but(**{name: source.then(f"{{x}}.iloc[{day}:] = -0.15 - 2 * {{x}}.iloc[{day}:].abs()  # A crash.")})
-    rally = case.but(**{name: source.then(f"{{x}}.iloc[{day}:] = 0.03 + {{x}}.iloc[{day}:].abs()  # A rally.")})
+    crash, rally = (case.but(**{name: shocked(source, day, is_crash)}) for is_crash in (True, False))
     before, after = forecast(probe, crash), forecast(probe, rally)
     if not (before and after and (moved := moved_forecast(before, after, before[: day + 1]))):
         return None

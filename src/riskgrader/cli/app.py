@@ -183,7 +183,7 @@ def handout(
 
 @app.command()
 def new(folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Where to write.")]) -> None:
-    """Start a folder of your own exercises."""
+    """Start coursework of your own, from a small worked solution."""
     from riskgrader.cli.materials import run_new
 
     run_new(folder)

@@ -1,6 +1,6 @@
 """The commands that prepare an assignment."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from rich.console import Console
@@ -51,11 +51,11 @@ def run_start(
 
     console = Console()
     name = assignment_name(name)
-    for path in start(
-        assignment_here(name, config, folder, course=course), folder, file_format, sample_data, kit_source
-    ):
+    assignment = assignment_here(name, config, folder, course=course)
+    for path in start(assignment, folder, file_format, sample_data, kit_source):
         say(console, f"Wrote {path}")
-    say(console, SIMULATED if sample_data else "Put the course's Returns.csv beside it, if it is not there yet.")
+    if assignment.settings.own_data() is None:
+        say(console, SIMULATED if sample_data else "Put the course's Returns.csv beside it, if it is not there yet.")
     say(console, f"To check your work: riskgrader check {name} {folder / f'{name}.{file_format}'}")
 
 
@@ -94,40 +94,55 @@ def run_handout(
 
 
 def run_new(folder: Path) -> None:
-    from riskgrader.hosting import template_text
-    from riskgrader.hosting.starters import write_new
+    from riskgrader.hosting.starters import new_course
 
-    for path in write_new(folder, {"volatility.py": template_text("course.py.txt")}):
-        say(Console(), f"Wrote {path}. Try it with: riskgrader verify --course {folder}")
+    for path in new_course(folder):
+        say(Console(), f"Wrote {path}")
+    say(Console(), f"The prices are simulated. Try it with: riskgrader verify --course {folder}")
 
 
 def run_verify(folder: Path | None, data: Path | None, config: Path | None) -> int:
     """With a course folder, its own tasks and their mistakes. Without one, the right answers of the kit's own."""
+    from riskgrader import understanding, verification
     from riskgrader.authoring.adding import GROUP
     from riskgrader.grader import Grader
     from riskgrader.runner.requests import Sandbox
     from riskgrader.runner.worker import Worker
-    from riskgrader.verification import Trial, points_tried, starter_tried, tried
 
     course, console, faults = course_here(find_file(config, CONFIG_NAME, [Path()]), folder), Console(), 0
 
-    def show(trial: Trial) -> bool:
-        say(
-            console, f"{'FAULT: ' * trial.is_fault}{trial.text}", "red" * trial.is_fault, 2 + 2 * (trial.text[0] == " ")
-        )
-        return trial.is_fault
+    def show(trials: Iterable[verification.Trial]) -> int:
+        found = 0
+        for trial in trials:
+            style = "red" if trial.is_fault else "yellow" if "Warning:" in trial.text[:12] else ""
+            say(
+                console,
+                f"FAULT: {trial.text}" if trial.is_fault else trial.text,
+                style,
+                4 if trial.text[0] == " " else 2,
+            )
+            found += trial.is_fault
+        return found
 
     with Worker(Sandbox.NONE) as worker:
         for name in course.weeks:
             assignment = assignment_here(name, config, course=course.folder)
-            own = {task.id: task for task in assignment.tasks if task.group == GROUP or not course.folder}
+            is_worked = assignment.settings.own_data() is not None
+            own = {task.id: task for task in assignment.tasks if is_worked or task.group == GROUP or not course.folder}
             if not own:
                 continue
-            grader = Grader(assignment, find_data(assignment, data, *filter(None, [course.folder])))
-            for check in (check for check in grader.suite.checks if check.task_id in own):
-                say(console, f"{check.task_id} {own[check.task_id].title}", "bold")
-                faults += sum(map(show, tried(grader, check, with_mistakes=bool(course.folder))))
+            beside = filter(None, [course.folder])
+            grader = Grader(assignment, find_data(assignment, None if is_worked else data, *beside))
+            for exercise in (exercise for exercise in grader.suite.exercises if exercise.id in own):
+                task = own[exercise.id]
+                say(console, f"{task.id} {task.title}", "bold")
+                if is_worked:
+                    show(understanding.understood(grader, exercise, task.points))
+                else:
+                    faults += show(verification.tried(grader, exercise, with_mistakes=bool(course.folder)))
             say(console, name, "bold")
-            faults += show(points_tried(grader)) + show(starter_tried(grader, worker))
+            if is_worked:
+                faults += show([*understanding.warnings(grader), understanding.solution_graded(grader, worker)])
+            faults += show([verification.points_tried(grader), verification.starter_tried(grader, worker)])
     say(console, f"Faults to mend: {faults}." if faults else "The course is ready.", "bold")
-    return int(faults > 0)
+    return 1 if faults else 0

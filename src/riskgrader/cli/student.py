@@ -17,10 +17,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-Week = Annotated[str, typer.Argument(metavar="ASSIGNMENT", help="Such as week06 or week10.")]
+Week = Annotated[str, typer.Argument(metavar="ASSIGNMENT", help="Such as week10, or the name of a worked solution.")]
 Data = Annotated[Path | None, typer.Option(metavar="FILE", help="Returns.csv, if it is not in this folder.")]
 Config = Annotated[Path | None, typer.Option(metavar="FILE", help="riskgrader.toml, if it is not in this folder.")]
-CourseFolder = Annotated[Path | None, typer.Option("--course", metavar="FOLDER", help="Exercises of your own.")]
+CourseFolder = Annotated[
+    Path | None, typer.Option("--course", metavar="FOLDER", help="Worked solutions or exercises of your own.")
+]
 Timeout = Annotated[float | None, typer.Option(metavar="SECONDS", help="Processor time for one submission (240).")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")]
 

@@ -146,8 +146,11 @@ def _take_settings(store: Store, given: Given) -> list[str]:
         ).get("limits")
         store.remember("timeout", given.timeout or (None if is_limit_changed else store.setting("timeout")))
         notices += _differences(before, store.assignment) if before else []
-    data = chosen(given.data, DATA_NAME, "data file", bool(store.setting("data")))
-    if data or not store.setting("data"):
+    has_own_data = store.assignment.settings.own_data() is not None
+    data = None if has_own_data else chosen(given.data, DATA_NAME, "data file", bool(store.setting("data")))
+    if has_own_data:
+        find_data(store.assignment, given.data)  # Its data is in the class's copy of the course.
+    elif data or not store.setting("data"):
         notices += _take_data(store, find_data(store.assignment, data))
     setup = _setup_digest(store.assignment, store.setting("data"))
     if setup != store.setting("setup"):

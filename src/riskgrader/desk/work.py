@@ -15,13 +15,14 @@ def opened_work(store: Store, student: str) -> Opened:
 
 def pictures_of(submission: Submission, setup: Setup) -> list[bytes]:
     """A script saves no figures, so it is run again, confined, to draw them."""
-    from riskgrader.runner.execution import Budget, DataFile, Execution  # Slow to import, and seldom needed.
+    from riskgrader.runner.execution import Budget, DataFiles, Execution  # Slow to import, and seldom needed.
 
     assignment = setup.assignment
     with setup.worker() as worker:
-        market = assignment.course.data().load(setup.data, assignment.settings.days_needed())
+        market = assignment.course.data(assignment.name).load(setup.data, assignment.settings.days_needed())
         require_confinement(worker)
-        work = (submission.without_data(market.tickers), Program(submission.document), DataFile(market.clean))
+        files = DataFiles(market.files, market.is_clean)
+        work = (submission.without_data(market.original_of), Program(submission.document), files)
         execution = Execution(worker, *work, (), Budget(assignment.limits), wants_pictures=True)
         execution.close()
     return list(execution.run.pictures.values())

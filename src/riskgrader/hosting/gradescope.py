@@ -26,7 +26,8 @@ def autograder_zip(assignment: Assignment, data: Path) -> bytes:
         archive.writestr("requirements.txt", "".join(f"{line}\n" for line in requirements()))
         for name, source in course_files(assignment.course.folder).items() if assignment.course.folder else ():
             archive.writestr(f"course/{name}", source)
-        archive.writestr(DATA_NAME, data.read_bytes())
+        if assignment.settings.own_data() is None:
+            archive.writestr(DATA_NAME, data.read_bytes())
         for path in package_files():
             archive.writestr(f"kit/riskgrader/{path.relative_to(PACKAGE).as_posix()}", path.read_bytes())
     return content.getvalue()

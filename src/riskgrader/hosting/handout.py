@@ -4,6 +4,7 @@ import base64
 import hashlib
 import io
 import json
+import pickle
 import re
 import tomllib
 import zipfile
@@ -22,16 +23,15 @@ from riskgrader.files import PACKAGE, package_files
 from riskgrader.grader import Grader, quietly
 from riskgrader.hosting import rendered, requirements
 from riskgrader.hosting.sealing import Sealer
-from riskgrader.hosting.starters import FORMATS, repository, starter, write_new
+from riskgrader.hosting.starters import FORMATS, data_names, repository, starter, write_new
 from riskgrader.reports.text import SIMULATED
-from riskgrader.runner.requests import DATA_NAME
 from riskgrader.tasks import Task
 
 # Only what is listed goes to students, so a new module is withheld until it is added here.
 _FOR_STUDENTS = re.compile(
-    r"(__init__|config|course|course_folder|errors|evidence|files|grader|market|notebook|other_weeks|pytest_plugin|results"
-    r"|second_stack|selfcheck|tasks)\.py|(marking|prose|runner|sealed|checks/judging)/.*\.py"
-    r"|authoring/(__init__|exercises|extending|returns)\.py|cli/(__init__|checking|student)\.py|checks/__init__\.py"
+    r"(__init__|config|course|course_folder|dates|errors|evidence|files|grader|market|notebook|other_weeks|pytest_plugin|results"
+    r"|second_stack|selfcheck|tasks)\.py|(datafiles|marking|prose|runner|sealed|checks/judging)/.*\.py"
+    r"|authoring/(__init__|extending|returns|weeks)\.py|cli/(__init__|checking|student)\.py|checks/__init__\.py"
     r"|exercises/(__init__|returns_file|simulate)\.py|reports/(__init__|chart|github|listing|pages|terminal|text)\.py"
     r"|reports/templates/(feedback|findings|notebook|page)\.html|reports/templates/page\.css"
 )
@@ -58,26 +58,36 @@ def write_handout(
     grader = Grader(assignment, data)
     with quietly():
         sealer = Sealer(grader, _is_for_students)
-        checks = [check for check in grader.suite.checks if check.task_id in wanted and sealer.can_seal(check)]
-        content = sealer.sealed(checks)
-    withheld = [task.id for task in assignment.tasks if task.points and task.id not in {c.task_id for c in checks}]
+        exercises = [each for each in grader.suite.exercises if each.id in wanted and sealer.can_seal(each)]
+        content = sealer.sealed(exercises)
+    withheld = [task.id for task in assignment.tasks if task.points and task.id not in {each.id for each in exercises}]
     settings, work = _settings_for_students(assignment), f"{assignment.name}.{file_format}"
     about = json.dumps(_about(assignment, settings)).encode()
-    name, wheel = _wheel({f"sealed/{sealed.ABOUT}": about, f"sealed/{sealed.CHECKS}": content})
+    stored = {f"sealed/{sealed.ABOUT}": about, f"sealed/{sealed.CHECKS}": content}
+    if assignment.settings.own_data() is not None:
+        stored[f"sealed/{sealed.DATA}"] = pickle.dumps(grader.market, protocol=4)
+    name, wheel = _wheel(stored)
     guide = rendered(
-        "guide.md", assignment=assignment, file=work, wheel=name, withheld=withheld, simulated=grader.is_simulated
+        "guide.md",
+        assignment=assignment,
+        file=work,
+        wheel=name,
+        withheld=withheld,
+        simulated=grader.is_simulated,
+        data=data_names(assignment),
     )
     files: dict[str, str | bytes] = {
         **repository(assignment, work, f"./{name}", grader.is_simulated),
         "README.md": guide,
         work: starter(assignment, file_format, has_data=True),
-        DATA_NAME: grader.market.clean,
+        **grader.market.files,
         CONFIG_NAME: f"# The settings of {assignment.name}. The checker has its own copy.\n{settings}",
         name: wheel,
     }
     remarks = [f"Checked only at grading: {', '.join(withheld)}."] * bool(withheld)
     remarks += [SIMULATED] * grader.is_simulated
-    remarks.append("Anyone who can get riskgrader's own repository can still read its solutions to weeks 6 and 10.")
+    if assignment.settings.own_data() is None:
+        remarks.append("Anyone who can get riskgrader's own repository can still read its solutions to weeks 6 and 10.")
     return write_new(folder, files), remarks
 
 
@@ -112,7 +122,9 @@ def _about(assignment: Assignment, settings: str) -> dict[str, Any]:
         "tasks": [asdict(without_answers(task)) for task in assignment.settings.tasks()],
         "days_needed": assignment.settings.days_needed(),
         "renamed": assignment.settings.renamed(),
-        "data": assignment.course.data().load.__module__,
+        "introduction": assignment.settings.introduction(),
+        "own_data": assignment.settings.own_data(),
+        "data": assignment.course.data(assignment.name).load.__module__,
         "settings": settings,
     }
 

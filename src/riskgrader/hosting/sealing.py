@@ -2,6 +2,7 @@
 
 import copyreg
 import dataclasses
+import hashlib
 import io
 import pickle
 import types
@@ -12,19 +13,21 @@ from random import Random
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from riskgrader.grader import Grader
 from riskgrader.market import Market
+from riskgrader.marking.answers import Answer
 from riskgrader.marking.cases import Case
-from riskgrader.marking.choices import Choice
 from riskgrader.marking.context import Context
 from riskgrader.marking.counterexamples import Drawn
-from riskgrader.marking.criteria import Check, Criterion, Suite
+from riskgrader.marking.criteria import Criterion
+from riskgrader.marking.exercises import Exercise, Suite
 from riskgrader.marking.fields import Field
-from riskgrader.marking.functions import Function
-from riskgrader.marking.matches import Matches
-from riskgrader.marking.recipes import Mistake, Recipe, Trait, slips_of
-from riskgrader.marking.work import NoWork
+from riskgrader.marking.figures import FigureAnswer
+from riskgrader.marking.functions import FunctionAnswer
+from riskgrader.marking.recipes import UNCOMPUTABLE, Changes, Mistake, Recipe, Trait, slips_of
+from riskgrader.marking.words import WordAnswer
 from riskgrader.runner.plain import Column
 from riskgrader.sealed import stored
 from riskgrader.sealed.stored import Always, ByArguments, ByMarket, Stored, WaysOf
@@ -45,22 +48,22 @@ class Sealer:
     def __init__(self, grader: Grader, is_open: Callable[[str], bool]) -> None:
         self._grader, self._is_open = grader, is_open
         self._replays = [grader.other_market(number) for number in range(2)]
-        self._contexts = [Context(m, grader.assignment.settings, NoWork()) for m in (grader.market, *self._replays)]
+        self._contexts = [Context.without_work(m, grader.assignment.settings) for m in (grader.market, *self._replays)]
         self._states: dict[Criterion, dict[str, Any]] = {}
         self._mistakes: dict[Mistake, Mistake] = {}
         self._numbers = count()
         self._blocks: dict[bytes, bytes] = {}  # Equal ones are made the same object, which is pickled once.
 
-    def can_seal(self, check: Check) -> bool:
+    def can_seal(self, exercise: Exercise) -> bool:
         try:
-            self._pickled(check)
-        except UnsealableError:
+            self._pickled(exercise)
+        except (UnsealableError, *UNCOMPUTABLE):
             return False
         return True
 
-    def sealed(self, checks: Sequence[Check]) -> bytes:
+    def sealed(self, exercises: Sequence[Exercise]) -> bytes:
         usable = stored.OnlyOn(self._grader.market.fingerprint)
-        return self._pickled(Suite(checks, usable, usable, self._replays, self._grader.suite.terms))
+        return self._pickled(Suite(exercises, usable, usable, self._replays, self._grader.suite.terms))
 
     def _pickled(self, content: object) -> bytes:
         class Pickler(pickle.Pickler):
@@ -82,7 +85,11 @@ class Sealer:
             )
             values, dates = (self._blocks.setdefault(block, block) for block in blocks)
             return stored.unpacked_column, (values, kind, dates)
-        elif isinstance(item, Market):
+        elif isinstance(item, np.ndarray):
+            return np.array, (item.tolist(),)
+        elif isinstance(item, pd.DataFrame | pd.Series):
+            return stored.unpacked_table, stored.packed_table(item)
+        elif type(item) is Market:
             return stored.unpacked_market, (item.clean,)
         elif isinstance(item, np.datetime64):
             return np.datetime64, (str(item),)
@@ -90,18 +97,20 @@ class Sealer:
             return type(item.item()), (item.item(),)
         elif isinstance(item, Mistake) and not isinstance(item.ways, WaysOf):
             return _remade(item, {"ways": (), "fitted": None})
-        elif isinstance(item, Check):
-            return _remade(item, {"workings": None, "discusses": ()})
-        elif isinstance(item, Matches | Function | Choice):
+        elif isinstance(item, Exercise):
+            return _remade(item, {"workings": None, "discusses": (), "written": None, "topic": "", "choice": ""})
+        elif isinstance(item, FigureAnswer) and item.right:
+            return _remade(item, {"right": Always(list(item.right(self._contexts[0])))})
+        elif isinstance(item, Answer | FunctionAnswer | WordAnswer):
             if item not in self._states:
                 self._states[item] = self._without_recipes(item)
             return _remade(item, self._states[item])
         return NotImplemented
 
-    def _without_recipes(self, criterion: Matches | Function | Choice) -> dict[str, Any]:
-        if isinstance(criterion, Function):
+    def _without_recipes(self, criterion: Answer | FunctionAnswer | WordAnswer) -> dict[str, Any]:
+        if isinstance(criterion, FunctionAnswer):
             return self._function(criterion)
-        if isinstance(criterion, Matches):
+        if isinstance(criterion, Answer):
             return self._answer(criterion)
         try:
             self._pickled(criterion.right)
@@ -109,7 +118,7 @@ class Sealer:
             return {"right": Always(list(criterion.right(self._contexts[0]))), "follows": None}
         return {"follows": None}
 
-    def _answer(self, answer: Matches) -> dict[str, Any]:
+    def _answer(self, answer: Answer) -> dict[str, Any]:
         search, real = answer.search, self._contexts[0]
         mistakes = [] if answer.may_be_typed else [*answer.mistakes]  # Their diagnoses would give the number away.
         every = list(dict.fromkeys([*mistakes, *(search.mistakes if search else ())]))
@@ -156,13 +165,14 @@ class Sealer:
             "mistakes": list(map(self._mistake, mistakes)),
             "uses": (),
             "read_inputs": None,
+            "working": None,
             "forecast_days": answer.forecast_days and Always(list(answer.forecast_days(real))),
             "copied": answer.copied and self._mistake(answer.copied),
             "search": answer.search,
             "is_secret": answer.may_be_typed,
         }
 
-    def _function(self, function: Function) -> dict[str, Any]:
+    def _function(self, function: FunctionAnswer) -> dict[str, Any]:
         cases = _fixed(function.cases)
         course, (first, second, *_) = function.course_case(self._contexts[0]), function.examples
         diagnosed = [*function.examples, *cases]
@@ -201,7 +211,7 @@ class Sealer:
             assert isinstance(number, WaysOf)
             typed_from = {"fitted_to": self._grader.market} if slip.mistake in copied else {}
             if (made := recipe.changed({**slip.changes, **typed_from})) and made.is_computable():
-                key = f"{number.mistake} {_plain(slip.changes)}"
+                key = f"{number.mistake} {_plain(slip.changes)} {_digest(slip.changes)}"
                 ways.setdefault(number.mistake, []).append(_plain(slip.changes) | {stored.VARIANT: key})
                 chosen = {name: made.step(name) for name in _CHOICES}
                 variants[key] = Stored(_values(made, fields), made.comparison(), _plain(chosen))
@@ -226,6 +236,13 @@ def _plain(steps: Any) -> dict[str, Any]:
     """A step that is a function, say, is kept only as its name."""
     simple = (str, int, float, tuple, type(None))
     return {name: v if isinstance(v, simple) else getattr(v, "__name__", "") for name, v in steps.items()}
+
+
+def _digest(changes: Changes) -> str:
+    """Tells apart the edits of a worked solution, without holding their code."""
+    return hashlib.sha256(
+        repr([value for value in changes.values() if dataclasses.is_dataclass(value)]).encode()
+    ).hexdigest()[:8]
 
 
 def _fixed(cases: Drawn | Sequence[Case]) -> list[Any]:

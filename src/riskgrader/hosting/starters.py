@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import textwrap
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 
 from riskgrader.config import CONFIG_NAME, Assignment, refuse_unknown
 from riskgrader.errors import UsageError
-from riskgrader.hosting import rendered
+from riskgrader.hosting import rendered, template_text
 from riskgrader.results import shown
 from riskgrader.runner.requests import DATA_NAME
 from riskgrader.tasks import Task
@@ -36,17 +37,47 @@ def start(
         files[CONFIG_NAME] = assignment.source_for_students(
             Path(os.path.relpath(course, folder)).as_posix() if course else ""
         )
+    files |= own_data(assignment, folder)
     if kit_source is not None:
         files |= repository(assignment, name, kit_source, sample_data)
     if sample_data:
         from riskgrader.market import clean_csv
 
-        files |= {DATA_NAME: clean_csv(assignment.course.data().sample()), "SIMULATED.txt": _SIMULATED_NOTE}
+        sample = assignment.course.data(assignment.name).sample
+        if not sample:
+            raise UsageError(f"{assignment.name} comes with its own data. Leave out --sample-data.")
+        files |= {DATA_NAME: clean_csv(sample()), "SIMULATED.txt": _SIMULATED_NOTE}
         is_there = [path for path in (DATA_NAME, "SIMULATED.txt") if _holds(folder / path, files[path])]
         files = {path: content for path, content in files.items() if path not in is_there}
         if (folder / name).exists():
             del files[name]  # The work is there, and only the data is wanted.
     return write_new(folder, files)
+
+
+def new_course(folder: Path) -> list[Path]:
+    """A small worked solution, with simulated prices."""
+    import numpy as np
+    import pandas as pd
+
+    from riskgrader.market import clean_csv
+
+    days = pd.bdate_range("2020-01-01", periods=1001, name="Date")
+    returns = 0.01 * np.random.default_rng(1).standard_t(5, (len(days), 2))
+    prices = pd.DataFrame(100 * np.exp(returns.cumsum(axis=0)), days, ["ALFA", "BETA"]).round(2)
+    return write_new(folder, {"coursework.py": template_text("coursework.py.txt"), "Prices.csv": clean_csv(prices)})
+
+
+def own_data(assignment: Assignment, folder: Path) -> dict[str, bytes]:
+    """The data files of a worked solution that the folder does not have yet."""
+    if assignment.settings.own_data() is None:
+        return {}
+    files = assignment.course.data(assignment.name).load(folder, {}).files
+    return {name: content for name, content in files.items() if not _holds(folder / name, content)}
+
+
+def data_names(assignment: Assignment) -> str:
+    own = assignment.settings.own_data()
+    return ", ".join(f"`{name}`" for name in ([DATA_NAME] if own is None else own))
 
 
 def write_new(folder: Path, files: Mapping[str, str | bytes]) -> list[Path]:
@@ -70,6 +101,7 @@ def repository(assignment: Assignment, file: str, kit_source: str, simulated: bo
             "--kit git+https://HOST/OWNER/riskgrader@TAG, or the URL or path of a wheel."
         )
     values = {"assignment": assignment, "file": file, "source": kit_source, "simulated": simulated}
+    values |= {"data": data_names(assignment)}
     return {
         "README.md": rendered("repository.md", **values),
         ".github/workflows/check.yml": rendered("workflow.yml", quoted_source=json.dumps(kit_source), **values),
@@ -95,7 +127,9 @@ def starter(assignment: Assignment, file_format: str, has_data: bool = False) ->
 
 
 def _names(task: Task) -> str:
-    functions = [name for name in task.names if f"`{name}(" in task.prompt]
+    functions = [
+        name for name in task.names if f"`{name}(" in task.prompt and re.search(r"(?i)\bor (write|build)", task.prompt)
+    ]
     variables = ", ".join(name for name in task.names if name not in functions)
     return f"either {variables}, or the function {functions[0]}" if functions and variables else ", ".join(task.names)
 
@@ -108,7 +142,10 @@ def _commented(text: str) -> str:
 def _blocks(assignment: Assignment, file: str, has_data: bool) -> Iterator[tuple[bool, str]]:
     """Whether each is code, and its text."""
     yield False, rendered("opening.md", assignment=assignment, file=file).strip()
-    yield True, assignment.course.opening_code + "\n\n" + (_LOADING if has_data else _NOT_LOADING)
+    if (own := assignment.settings.own_data()) is None:
+        yield True, assignment.course.opening_code + "\n\n" + (_LOADING if has_data else _NOT_LOADING)
+    else:
+        yield True, "# Import your libraries here" + (f", and read {', '.join(own)}." if own else ".") + "\n"
     for task in assignment.tasks:
         yield False, f"## {task.id} {task.title} ({shown(task.max_score)} points)\n\n{task.prompt}".strip()
         if task.is_automatic:

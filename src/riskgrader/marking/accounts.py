@@ -9,11 +9,12 @@ import numpy as np
 
 from riskgrader.marking.context import Context
 from riskgrader.marking.criteria import Criterion
-from riskgrader.marking.functions import Function
+from riskgrader.marking.functions import FunctionAnswer
 from riskgrader.marking.tolerance import Value, day_name, figure
 from riskgrader.marking.verdicts import Candidate, Considered, Verdict
+from riskgrader.runner.documents import Place
 from riskgrader.runner.plain import Column
-from riskgrader.runner.program import Place, Program
+from riskgrader.runner.program import Program
 from riskgrader.runner.record import Sighting
 
 Verdicts = Mapping[Criterion, Verdict]
@@ -25,7 +26,11 @@ _MOST_CONSIDERED = 12
 def found(verdicts: Verdicts, context: Context) -> list[str]:
     """What was taken as each answer that was not under the task's own name, and where."""
     lines = []
+    tables = set()
     for criterion, verdict in verdicts.items():
+        if verdict.attempt and criterion.whole in tables:
+            continue  # One cell is enough to show which table was taken.
+        tables.add(criterion.whole if verdict.attempt else None)
         title = criterion.title(context.settings).replace("the ", "your ", 1)
         if verdict.attempt and verdict.is_by_value and verdict.is_scored:
             lines.append(f"We took {_described(verdict.attempt, context.program)} as {title}.")
@@ -57,7 +62,7 @@ def _day_of_widest_gap(candidates: Sequence[Candidate]) -> Column | None:
 def considered(verdicts: Verdicts, context: Context) -> list[str]:
     lines = []
     for criterion, verdict in verdicts.items():
-        is_unused_form = isinstance(criterion, Function) and not verdict.is_answered
+        is_unused_form = isinstance(criterion, FunctionAnswer) and not verdict.is_answered
         if (criterion.is_optional or is_unused_form) and not verdict.considered:
             continue
         lines.append(f"For {criterion.title(context.settings)}:")

@@ -34,6 +34,8 @@ class Applicant:
             return True  # Even under another's label. It then stands last, and is held if it is chosen.
         if not self.placing.is_labelled_truly:
             return False
+        if any(Trait.GENERATED in slip.mistake.traits for slip in self.judgement.slips) and not self._bears_out_an_edit:
+            return False
         match self.role:
             case Role.PASSES | Role.MISTAKE | Role.EXTRA:
                 return True
@@ -75,6 +77,15 @@ class Applicant:
         return self.placing.section >= Section.UNLABELLED
 
     @property
+    def _bears_out_an_edit(self) -> bool:
+        """Most small edits to a solution give values that right work has somewhere too."""
+        is_in_other_units = any(Trait.PRESENTATION in slip.mistake.traits for slip in self.judgement.slips)
+        if is_in_other_units and self.searcher.has_right:
+            return False
+        is_picked_out = self.placing.is_reported or (self.placing.is_a_variable and not self.searcher.has_right)
+        return self._suits and is_picked_out
+
+    @property
     def _is_in_place(self) -> bool:
         return self.placing.is_reported and self._suits
 
@@ -104,11 +115,21 @@ class Applicant:
         if self.is_anothers or self.searcher.search.is_optional:
             return False
         if self.candidate.has_series:
-            is_attempted = self.candidate.is_daily and self._is_like_the_series
+            is_attempted = self._is_like_the_series if self.candidate.is_daily else self._needs_no_label
         else:
             is_a_constant = self.searcher.judge.stands_still(self.candidate) and not self._is_a_typed_result
-            is_attempted = self.placing.is_called and self.placing.section == Section.OWN and not is_a_constant
+            is_pointed_out = self.placing.is_called or self._needs_no_label
+            is_attempted = is_pointed_out and self.placing.section == Section.OWN and not is_a_constant
         return is_attempted and not any(map(self._is_rather_for, self.searcher.waiting()))
+
+    @property
+    def _needs_no_label(self) -> bool:
+        """Whether it is shown under the task, is of about the answer's size, and has no right value to contend with."""
+        searcher = self.searcher
+        if not searcher.search.takes_unlabelled or searcher.has_right or not self.placing.is_shown_here:
+            return False
+        value, expected = self.candidate.values[self.field.key], searcher.judge.right[0].values[self.field.key]
+        return searcher.is_of_its_size(value, expected) and not searcher.is_working(value)
 
     @property
     def _is_a_typed_result(self) -> bool:
@@ -122,7 +143,7 @@ class Applicant:
     def _is_like_the_series(self) -> bool:
         searcher, placing, series = self.searcher, self.placing, series_of(self.candidate)
         is_picked_out = placing.is_reported or placing.is_a_variable
-        has_its_form = len(series) <= len(searcher.context.market.dates)
+        has_its_form = len(series) <= searcher.context.market.most_rows
         has_its_form = has_its_form and not is_junk(self.candidate.values, {self.field.key: searcher.judge.sketches[0]})
         if not (self._suits and is_picked_out and has_its_form):
             return False

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from riskgrader.marking.answers import INCOMPLETE, Answer
 from riskgrader.marking.context import Context
 from riskgrader.marking.criteria import Criterion
-from riskgrader.marking.matches import INCOMPLETE, Matches
 from riskgrader.marking.recipes import Mistake, Slip, Trait
 from riskgrader.marking.verdicts import Fault, State, Verdict
 from riskgrader.runner.plain import Column, Plain
@@ -63,7 +63,7 @@ def with_slip_named(criterion: Criterion, verdict: Verdict, cause: Failure | Non
     setters = [s for s in program.statements if any(overlaps(target, targets) for target in s.stores)]
     slip = _of_error(cause, program) if cause else None
     slip = slip or _of_functions(criterion, verdict, cause, setters, program)
-    if not (slip or cause) and isinstance(criterion, Matches) and setters:
+    if not (slip or cause) and isinstance(criterion, Answer) and setters:
         slip = _of_blank(setters[-1], program, context) if verdict.is_blank else _of_loop(criterion, verdict, context)
     if not slip:
         return verdict
@@ -111,7 +111,7 @@ def _of_blank(setter: Statement, program: Program, context: Context) -> Slip | N
     return None
 
 
-def _of_loop(criterion: Matches, verdict: Verdict, context: Context) -> Slip | None:
+def _of_loop(criterion: Answer, verdict: Verdict, context: Context) -> Slip | None:
     field = criterion.fields[0]
     got, right = verdict.values.get(field.key), next(iter(criterion.recipes(context)), None)
     if not (isinstance(got, Column) and len(got) > 2 and right and right.is_computable()):

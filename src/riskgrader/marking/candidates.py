@@ -6,17 +6,17 @@ from dataclasses import replace
 
 import numpy as np
 
+from riskgrader.marking.answers import Answer
 from riskgrader.marking.context import Context
 from riskgrader.marking.fields import Field, Values
-from riskgrader.marking.leaves import Distinct, Leaf, column
-from riskgrader.marking.matches import Matches
+from riskgrader.marking.leaves import Distinct, Leaf, column, is_flags
 from riskgrader.marking.tolerance import Value, are_equal, typical_ratio
 from riskgrader.marking.verdicts import Candidate
 from riskgrader.runner.plain import Column
 from riskgrader.runner.record import Run, Sighting
 
 
-def named(answer: Matches, context: Context) -> list[Candidate]:
+def named(answer: Answer, context: Context) -> list[Candidate]:
     """Every value that the task's name held, in order."""
     name = answer.called(context.settings)
     unit = answer.search.named_unit(context) if answer.search and answer.search.named_unit else 1.0
@@ -57,14 +57,16 @@ def unnamed(field: Field, distinct: Distinct, leaves: Sequence[Leaf], unit: floa
     return Candidate([field], values, best.code, [best.sighting], values_in, leaves, (distinct,), unit=unit)
 
 
-def daily(answer: Matches, context: Context, expected: Sequence[Column]) -> list[Candidate]:
+def daily(answer: Answer, context: Context, expected: Sequence[Column]) -> list[Candidate]:
     """Each series of days, in the accepted unit that brings it nearest to the expected size."""
     search, scene = answer.search, context.scene
     assert search and scene
     units = search.units_in(context)
-    sizes = {round(math.log10(np.nanmean(np.abs(each.values)))): each for each in reversed(expected)}.values()
+    sizes = {round(math.log10(np.nanmean(np.abs(each.values)) or 1)): each for each in reversed(expected)}.values()
     found = []
-    for distinct in scene.leaves.daily:
+    for distinct in scene.leaves.flags if is_flags(expected[0]) else scene.leaves.daily:
+        if search.is_as_kept and scene.is_rescaled_in_passing(distinct):
+            continue
         if leaves := [leaf for leaf in distinct.leaves if search.allows(leaf, context)]:
             for unit in _likely_units([typical_ratio(distinct.series, each) for each in sizes], units):
                 if unit != 1 and search.is_consistent and not search.is_consistent(context, distinct.series):

@@ -1,6 +1,8 @@
 """The input that a student's function is called with, and the code that makes it again by hand."""
 
-from dataclasses import dataclass
+import copy
+from collections.abc import Hashable
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -17,6 +19,19 @@ class Form(NamedTuple):
 
     container: int
     as_defined: bool = False  # With the globals that it had then, because a later cell reuses one of their names.
+    name: str = ""  # The student's own for it.
+    order: tuple[int, ...] = ()  # Of its arguments, if that is not the task's.
+
+
+@dataclass(frozen=True)
+class Held:
+    """Any value as an argument, which can be hashed and compared by its key."""
+
+    key: Hashable
+    value: Any = field(compare=False, repr=False)
+
+    def fresh(self) -> Any:
+        return copy.deepcopy(self.value)
 
 
 @dataclass(frozen=True)
@@ -68,9 +83,13 @@ class Case(dict[str, Any]):
 
     def is_like(self, other: "Case") -> bool:
         return all(
-            len(a) == len(b) and np.allclose(a.values, b.values, rtol=1e-2) if isinstance(a, Column) else a == b
+            _are_alike(a, b) if isinstance(a, Column) and isinstance(b, Column) else a == b
             for a, b in zip(self.built().values(), other.built().values(), strict=True)
         )
+
+
+def _are_alike(first: Column, second: Column) -> bool:
+    return len(first) == len(second) and bool(np.allclose(first.values, second.values, rtol=1e-2))
 
 
 def is_binary(argument: Any) -> bool:
@@ -87,14 +106,13 @@ def in_form(case: Case, form: int) -> tuple[Any, ...]:
             return as_series(column.holding(values))
         return values.tolist() if form == LIST else values
 
-    return tuple(
-        converted(argument) if isinstance(argument, Column) else argument for argument in case.built().values()
-    )
+    given = (each.fresh() if isinstance(each, Held) else each for each in case.built().values())
+    return tuple(converted(argument) if isinstance(argument, Column) else argument for argument in given)
 
 
 def as_code(function: str, case: Case, form: int) -> str:
     """Empty if an argument is a series that no code makes."""
-    if any(isinstance(argument, Column) for argument in case.values()):
+    if any(isinstance(argument, Column | Held) for argument in case.values()):
         return ""
     suffix = ["", ".to_numpy(copy=True)", ".astype(bool)", ".to_numpy(bool)", ".tolist()"][form]
     # Not the parameter's own name, which may be one of the student's variables.

@@ -1,6 +1,6 @@
 """What a check can see: the data, the settings, the student's run and the verdicts on their earlier answers."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -8,8 +8,9 @@ from riskgrader.market import Market
 from riskgrader.marking.recipes import SlipKey
 from riskgrader.marking.scene import Scene
 from riskgrader.marking.verdicts import Own, Verdict
+from riskgrader.marking.work import NoWork
 from riskgrader.runner.execution import Outcome
-from riskgrader.runner.program import Program
+from riskgrader.runner.program import AS_WRITTEN, Program, Rewriting
 from riskgrader.runner.record import Run
 
 
@@ -21,7 +22,7 @@ class Work(Protocol):
 
     def call(self, function: str, arguments: tuple[Any, ...], as_defined: bool) -> Outcome: ...
 
-    def replay(self, market: Market, steps: int | None, numbers: Mapping[float, float]) -> "Work | None":
+    def replay(self, market: Market, steps: int | None, rewriting: Rewriting) -> "Work | None":
         """None where there is no code to run."""
 
     def close(self) -> None: ...
@@ -41,6 +42,14 @@ class Context:
     refused: list[str] = field(default_factory=list)  # The junk answers that the current one would follow from.
     calls: dict[Any, dict[Any, Outcome]] = field(default_factory=dict)  # By function, and then by its input.
     replays: dict[Any, "Context"] = field(default_factory=dict)
+    guesses: dict[Any, Any] = field(
+        default_factory=dict
+    )  # Which of the student's values later answers may follow from.
+
+    @classmethod
+    def without_work(cls, market: Market, settings: Any) -> "Context":
+        """For working out right answers."""
+        return cls(market, settings, NoWork())
 
     @property
     def run(self) -> Run:
@@ -86,13 +95,15 @@ class Context:
         replay = self.replayed()
         return replay.run if replay else None
 
-    def replay(
-        self, market: Market, steps: int | None = None, numbers: Mapping[float, float] | None = None
-    ) -> "Context | None":
-        """The same code run on this data, for at least so many steps, with these numbers replaced in its text."""
-        key = (market, *(numbers or {}).items())
+    def reseeded(self, seed: int) -> "Context | None":
+        """The same code on the same data, with other random numbers."""
+        return self.replay(self.market, len(self.program.steps), Rewriting(seed=seed)) if self.program else None
+
+    def replay(self, market: Market, steps: int | None = None, rewriting: Rewriting = AS_WRITTEN) -> "Context | None":
+        """The same code run on this data, for at least so many steps."""
+        key = (market, rewriting)
         if key not in self.replays or self.replays[key].run.steps_done < (steps or 0):
-            if not (work := self.work.replay(market, steps, numbers or {})):
+            if not (work := self.work.replay(market, steps, rewriting)):
                 return None
             if steps:  # Only a whole run has functions to call.
                 work.close()

@@ -1,26 +1,48 @@
-"""What a check is made of."""
+"""What every kind of answer has."""
 
-import re
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
-from riskgrader.market import Market
 from riskgrader.marking.context import Context
-from riskgrader.marking.labels import Term
-from riskgrader.marking.recipes import Mistake
-from riskgrader.marking.verdicts import Verdict
+from riskgrader.marking.recipes import Changes, Mistake
+from riskgrader.marking.tolerance import Tolerance
+from riskgrader.marking.verdicts import Given, Verdict
 from riskgrader.runner.plain import Plain
 from riskgrader.runner.program import Target
+
+FollowThrough = Callable[[Any, Context], Iterable[Given]]  # What is right for an answer, given the student's own work.
 
 
 @dataclass(frozen=True, eq=False)
 class Criterion:
-    """One answer within a task."""
+    """One answer within a task. `compute`, with its default arguments, gives it. A mistake changes some of those."""
 
-    name: str  # The variable or function that holds it.
-    weight: float = field(default=1.0, kw_only=True)
-    proves: Sequence["Criterion"] = field(default=(), kw_only=True)  # Earlier answers that must be right if this is.
+    name: str  # The student's variable or function.
+    compute: Callable[..., Any] | None = None
+    _: KW_ONLY
+    inputs: Callable[[Any, Any], Mapping[str, Any]] | None = None  # Arguments, from the returns and the settings.
+    uses: Mapping[str, str] | Sequence[FollowThrough] = ()  # Arguments that are earlier answers, by their names.
+    accepted: Sequence[Changes] = ()  # Other arguments that earn full marks too.
+    mistakes: Sequence[Mistake] = ()
+    tolerance: Tolerance | None = None
+    row: str | None = None  # Its label, if the variable is a table of several answers. It may name a setting in braces.
+    weight: float = 1.0
+    function: str = ""  # A function that the student may write in place of the variable.
+    trials: Sequence[Mapping[str, Any]] = ()  # A function's arguments, in order, for at least two calls.
+    proves: Sequence["Criterion"] = ()  # Earlier answers that must be right if this is.
+    builds_on: Sequence[str] = ()  # The names of the earlier answers behind it, once its code has been run.
+    cell: str = ""  # If it is one number or series of a larger answer, how that is indexed.
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The variables and functions that can hold it."""
+        return tuple(filter(None, (self.name, self.function)))
+
+    @property
+    def whole(self) -> object:
+        """The same for all the cells of one table."""
+        return (self.name, self.row) if self.cell else self
 
     @property
     def may_be_in_prose(self) -> bool:
@@ -64,37 +86,3 @@ class Criterion:
 
     def catalogue(self) -> Iterable[Mistake]:
         return ()
-
-
-@dataclass(frozen=True)
-class Check:
-    task_id: str
-    criteria: Sequence[Criterion] = ()
-    function: Criterion | None = None  # Earns full marks in place of the criteria; if both are there, both count.
-    workings: Callable[[Context], dict[str, Any]] | None = None  # Other figures for `riskgrader answers`.
-    discusses: Sequence[Criterion] = ()  # Earlier answers to show beside the written one.
-    extras: Sequence[Criterion] = ()  # Judged only under the student's own names, and only if they are there.
-    beside: Sequence[Criterion] = ()  # Earlier answers that the task compares its own with.
-    one_is_enough: bool = False  # Under the student's own names, any one of the criteria.
-    signs: str = ""  # A regular expression for code that attempts this task alone. It may name a setting in braces.
-
-    def has_signs(self, code: str, settings: Any) -> bool:
-        bare = re.sub(r"(?m)#.*|^\s*(from|import) .*", "", code)
-        return bool(self.signs and re.search(self.signs.format(**dict(settings)), bare, re.IGNORECASE))
-
-    @property
-    def parts(self) -> list[Criterion]:
-        return [*self.criteria, *self.extras, *filter(None, [self.function])]
-
-
-@dataclass(frozen=True, eq=False)
-class Suite:
-    """The checks of one assignment, in the order in which mistakes are charged."""
-
-    checks: Sequence[Check]
-    is_usable: Callable[[Market, Any], bool]  # Whether the reference has an answer on this data.
-    is_well_behaved: Callable[[Market, Any], bool]  # Whether right work would run cleanly on this replay data.
-    replays: Sequence[Market] = ()  # The data for replays, where that is fixed and not simulated afresh.
-    terms: Callable[[Market, Any], Sequence[Term]] | None = (
-        None  # How students' labels name its securities and methods.
-    )

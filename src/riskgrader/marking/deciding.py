@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from riskgrader.marking import candidates, versions
+from riskgrader.marking.answers import Answer
 from riskgrader.marking.choosing import Chosen, choose
 from riskgrader.marking.context import Context
 from riskgrader.marking.fields import Field, describe, read_fields, row_of
 from riskgrader.marking.findings import verdict_from
 from riskgrader.marking.judging import Judge
 from riskgrader.marking.leaves import Leaf
-from riskgrader.marking.matches import Matches
 from riskgrader.marking.recipes import Recipe
 from riskgrader.marking.searching import Searcher
 from riskgrader.marking.verdicts import DEPENDS, Candidate, Considered, Fault, Verdict, missing
@@ -22,7 +22,7 @@ _A_SWEEP = 4  # So many values from one place in the code are a sweep, if at lea
 _UNLABELLED = "it is one of several values from the same line, and no label says which is which"
 
 
-def decide(answer: Matches, context: Context) -> Verdict:
+def decide(answer: Answer, context: Context) -> Verdict:
     context.refused.clear()
     judge = Judge(answer, context)
     if not judge.right:  # The right answer rests on a choice that the student did not make.
@@ -31,7 +31,7 @@ def decide(answer: Matches, context: Context) -> Verdict:
     # No other value can outrank one that has the task's name, so there is then no need to search.
     needs_search = answer.search and not any(version.standing.is_named for version in named)
     if needs_search and (verdict := _by_value(Searcher(answer, context, context.task), named)):
-        return verdict
+        return answer.concluded(verdict, context)
     if not (chosen := choose(named)):
         return _unreadable(answer, context)
     reading = chosen.version.reading
@@ -154,7 +154,7 @@ def _considered(chosen: Choice) -> Iterator[Considered]:
         yield Considered(version.reading.candidate, judged, reason, is_rival=version is chosen.rival)
 
 
-def _unreadable(answer: Matches, context: Context) -> Verdict:
+def _unreadable(answer: Answer, context: Context) -> Verdict:
     """What to say when the name never held a value of the answer's form."""
     history = context.run.held.get(name := answer.called(context.settings), {}).values()
     held = next((value for value in reversed(history) if value is not None), None)

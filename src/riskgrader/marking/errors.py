@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterable, Mapping
 
+from riskgrader.marking.answers import Answer
 from riskgrader.marking.beginners import with_slip_named
 from riskgrader.marking.context import Context
-from riskgrader.marking.criteria import Check, Criterion
-from riskgrader.marking.drawings import Drawing
+from riskgrader.marking.criteria import Criterion
+from riskgrader.marking.exercises import Exercise
 from riskgrader.marking.fields import is_flat
-from riskgrader.marking.matches import Matches
+from riskgrader.marking.figures import FigureAnswer
 from riskgrader.marking.recipes import Mistake, Trait
 from riskgrader.marking.verdicts import Fault, Verdict, missing
 from riskgrader.runner.record import Blame, Failure
@@ -36,20 +37,20 @@ class Errors:
 
     def unless_blank(self, criterion: Criterion, verdict: Verdict) -> Verdict:
         """An answer that a slip left empty under its name is wrong, even if the right values were there on the way."""
-        if isinstance(criterion, Matches) and verdict.is_by_value and criterion.is_blank(self._context):
+        if isinstance(criterion, Answer) and verdict.is_by_value and criterion.is_blank(self._context):
             blank = Verdict("missing", is_blank=True, faults=missing().faults)
             slipped = with_slip_named(criterion, blank, None, self._context)
             return slipped if slipped.state == "wrong" else verdict
         return verdict
 
-    def reported(self, check: Check, verdicts: Mapping[Criterion, Verdict]) -> dict[Criterion, Verdict]:
+    def reported(self, exercise: Exercise, verdicts: Mapping[Criterion, Verdict]) -> dict[Criterion, Verdict]:
         """An answer that is absent, half made or unusable because of an error is reported as that error."""
         found = {}
         for criterion, verdict in verdicts.items():
-            if not self._program and verdict.state == "missing" and isinstance(criterion, Drawing):
+            if not self._program and verdict.state == "missing" and isinstance(criterion, FigureAnswer):
                 diagnosis = "can be seen only by the full check, once its figure is closed"
                 verdict = Verdict("unseen", [Fault(("other",), diagnosis)])
-            elif cause := self._cause(check, criterion, verdict, verdicts):
+            elif cause := self._cause(exercise, criterion, verdict, verdicts):
                 self.causes[criterion] = cause
                 fault = Fault(("other",), RAISES.diagnosis, RAISES.hint, f"at {cause}", RAISES, place=cause.place)
                 attempt = verdict.attempt if verdict.is_by_name else None
@@ -58,7 +59,7 @@ class Errors:
         return found
 
     def _cause(
-        self, check: Check, criterion: Criterion, verdict: Verdict, verdicts: Mapping[Criterion, Verdict]
+        self, exercise: Exercise, criterion: Criterion, verdict: Verdict, verdicts: Mapping[Criterion, Verdict]
     ) -> Failure | None:
         targets = criterion.targets(self._context.settings)
         if verdict.is_by_value:
@@ -68,16 +69,16 @@ class Errors:
             if is_less and (cause := self._blame.cause(targets)):
                 return cause
             is_no_attempt = verdict.state == "wrong" and not verdict.slips and verdict.is_junk
-            return self._in(check) if is_no_attempt else None
+            return self._in(exercise) if is_no_attempt else None
         if verdict.state == "right" or verdict.slips or (verdict.form is not None and verdict.state != "error"):
             return None
         if cause := self._blame.cause(targets, direct=verdict.state == "wrong" and not is_flat(verdict.values)):
             return cause
-        is_wanted = criterion in check.criteria and not criterion.may_be_in_prose
-        is_proved = any(criterion in other.proves and verdicts[other].is_answered for other in check.parts)
-        return self._in(check) if verdict.state == "missing" and is_wanted and not is_proved else None
+        is_wanted = criterion in exercise.answers and not criterion.may_be_in_prose
+        is_proved = any(criterion in other.proves and verdicts[other].is_answered for other in exercise.parts)
+        return self._in(exercise) if verdict.state == "missing" and is_wanted and not is_proved else None
 
-    def _in(self, check: Check) -> Failure | None:
+    def _in(self, exercise: Exercise) -> Failure | None:
         """The first real error behind any that stopped this task's code."""
         scene, program = self._context.scene, self._program
         if not (scene and program):
@@ -85,8 +86,8 @@ class Errors:
         for failure in self._run.failures:
             for statement in (program.statements[number] for number in failure.skipped):
                 tasks = scene.outline.tasks_at(statement.start)
-                is_its_code = not tasks and check.has_signs(program.text_of(statement), self._context.settings)
-                if check.task_id in tasks or (is_its_code and scene.suits(statement.start, check.task_id)):
+                is_its_code = not tasks and exercise.has_signs(program.text_of(statement), self._context.settings)
+                if exercise.id in tasks or (is_its_code and scene.suits(statement.start, exercise.id)):
                     return self._blame.root(failure)
         return None
 
@@ -96,9 +97,9 @@ class Errors:
         ahead = [f"This works here, but may fail on newer libraries, at {warning}" for warning in self._run.warnings]
         return notes[:_MOST_NOTES] + asserts[:_MOST_NOTES] + ahead
 
-    def holds(self, checks: Iterable[Check]) -> dict[str, str]:
+    def holds(self, exercises: Iterable[Exercise]) -> dict[str, str]:
         """For the tasks that failed on something that the student's own Python may have had."""
-        causes = ((check.task_id, self.causes.get(criterion)) for check in checks for criterion in check.parts)
+        causes = ((exercise.id, self.causes.get(criterion)) for exercise in exercises for criterion in exercise.parts)
         return {
             task: f"It fails on a library or a name that is not here, so mark it by reading: {cause}"
             for task, cause in causes

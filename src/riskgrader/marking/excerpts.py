@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from riskgrader.marking.context import Context
-from riskgrader.marking.criteria import Check, Criterion
+from riskgrader.marking.criteria import Criterion
+from riskgrader.marking.exercises import Exercise
 from riskgrader.marking.general_slips import ANOTHER_ANSWER, OTHER_DATAS_ANSWER
 from riskgrader.marking.verdicts import Candidate, Fault, Verdict
 from riskgrader.runner.dependencies import Dependencies, Unit
-from riskgrader.runner.program import Place, Program, overlaps
+from riskgrader.runner.documents import Place
+from riskgrader.runner.program import Program, overlaps
 from riskgrader.runner.record import Failure, Sighting
 
 Verdicts = Mapping[Criterion, Verdict]
@@ -46,14 +48,14 @@ class Excerpts:
         self._program, self._context, self._causes = program, context, causes
         self._dependencies = Dependencies(program.document)
 
-    def lines(self, check: Check, verdicts: Verdicts, is_held: bool) -> dict[tuple[int | None, int], str]:
+    def lines(self, exercise: Exercise, verdicts: Verdicts, is_held: bool) -> dict[tuple[int | None, int], str]:
         """By cell and line. If some of its answers are wrong, only what lies behind those."""
-        scored = [part for part in check.parts if verdicts[part].is_scored and verdicts[part].state != "missing"]
+        scored = [part for part in exercise.parts if verdicts[part].is_scored and verdicts[part].state != "missing"]
         wrong = [part for part in scored if verdicts[part].state != "right" or verdicts[part].doubt]
         starts = [calls for part in wrong or scored for calls in self._starts(part, verdicts[part])]
-        has_gap = any(verdicts[part].state == "missing" and verdicts[part].is_scored for part in check.criteria)
-        if has_gap and (is_held or scored) and check.function not in scored:
-            starts += self._section(check, is_held and not scored)
+        has_gap = any(verdicts[part].state == "missing" and verdicts[part].is_scored for part in exercise.answers)
+        if has_gap and (is_held or scored) and exercise.function not in scored:
+            starts += self._section(exercise, is_held and not scored)
         found = self._text(self._dependencies.behind(starts))
         return dict(sorted(list(found.items())[:_MOST_LINES], key=lambda item: (item[0][0] or 0, item[0][1])))
 
@@ -80,7 +82,8 @@ class Excerpts:
         if verdict.evidence:
             starts += map(self._calls, verdict.evidence)
         if not starts:  # A function or a typed word is where its name was last set.
-            wanted = criterion.targets(self._context.settings)
+            own_name = verdict.form and verdict.form.name
+            wanted = [(own_name, None)] if own_name else criterion.targets(self._context.settings)
             setters = [unit for unit in self._dependencies.units if any(overlaps(each, wanted) for each in unit.stores)]
             for setter in setters[-1:]:
                 starts += [[setter], *([setter, unit] for unit in self._dependencies.units if setter in unit.around)]
@@ -109,14 +112,14 @@ class Excerpts:
         setters = (each for each in reversed(statements) if overlaps((sighting.site.name, None), each.stores))
         return self._dependencies.at([next(setters, statements[-1]).start])
 
-    def _section(self, check: Check, with_signs: bool) -> list[Sequence[Unit]]:
+    def _section(self, exercise: Exercise, with_signs: bool) -> list[Sequence[Unit]]:
         """The code under the task's heading, or else whatever looks like an attempt at it."""
         scene, units = self._context.scene, self._dependencies.units
         assert scene
-        headed = [unit for unit in units if check.task_id in scene.outline.tasks_at((unit.cell, unit.lines.start))]
+        headed = [unit for unit in units if exercise.id in scene.outline.tasks_at((unit.cell, unit.lines.start))]
         if not headed and with_signs:
             texts = ((unit, "\n".join(self._text([unit]).values())) for unit in units)
-            headed = [unit for unit, text in texts if check.has_signs(text, self._context.settings)]
+            headed = [unit for unit, text in texts if exercise.has_signs(text, self._context.settings)]
         return [[unit] for unit in headed]
 
     def _holds(self, unit: Unit, place: Place) -> bool:

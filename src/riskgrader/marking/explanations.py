@@ -18,6 +18,7 @@ from riskgrader.runner.plain import Column, Floats
 
 _EXACT = Tolerance(rel=1e-7, decimals=4)
 _MOST_REPEATED = 8
+_NOT_IN_PAIRS = Trait.ALONE | Trait.GENERATED
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +121,8 @@ def mistaken(
         return [together for size in (1, 2, 3) for together in combinations(old[base], size)]
 
     def pairable(base: Explanation) -> list[Slip]:
-        return [slip for slip in new[base] if Trait.ALONE not in slip.mistake.traits or not _has_series(evidence.got)]
+        unpaired = Trait.GENERATED | (Trait.ALONE if _has_series(evidence.got) else Trait.NONE)
+        return [slip for slip in new[base] if not slip.mistake.traits & unpaired]
 
     read_off = [base for base in bases if base.slips]
     yield chain((base for base in read_off if base.keys <= set(made_before)), tier(repeats))
@@ -132,7 +134,7 @@ def mistaken(
     yield altered(bases, fields, evidence)
     if depth < 2:
         return
-    yield tier(lambda base: combinations([s for s in new[base] if Trait.ALONE not in s.mistake.traits], 2))
+    yield tier(lambda base: combinations([s for s in new[base] if not s.mistake.traits & _NOT_IN_PAIRS], 2))
     yield tier(lambda base: combinations([s for s in slips[base] if Trait.COMMON in s.mistake.traits], 3))
 
 
@@ -148,6 +150,8 @@ def simplest(tier: Tier, got: Values) -> Explanation | None:
     found = iter(tier)
     if not (first := next(found, None)):
         return None
+    if any(Trait.GENERATED in slip.mistake.traits for slip in first.slips) and not _has_series(got):
+        return min(chain([first], found), key=lambda each: _distance(each, got))
     if _leaves_out_days(first, got):
         return next((each for each in found if not _leaves_out_days(each, got)), first)
     is_loose = all(Trait.HIDES_MORE in slip.mistake.traits or slip.mistake.fitted for slip in first.slips)
@@ -155,6 +159,13 @@ def simplest(tier: Tier, got: Values) -> Explanation | None:
     if first.slips and is_loose and is_quick and _has_series(got):
         return next((each for each in chain([first], found) if _is_exact(each, first, got)), first)
     return first
+
+
+def _distance(explanation: Explanation, got: Values) -> float:
+    """Among many small edits, several may come within the tolerance. All that is exact counts as equal."""
+    pairs = ((mine, explanation.values.get(key)) for key, mine in got.items())
+    gaps = (abs(a - b) / abs(a or 1) for a, b in pairs if isinstance(a, float) and isinstance(b, float))
+    return max([1e-9, *gaps])
 
 
 def _leaves_out_days(explanation: Explanation, got: Values) -> bool:

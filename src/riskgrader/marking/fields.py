@@ -102,6 +102,15 @@ def describe(found: Plain) -> str:
 
 
 @dataclass(frozen=True)
+class Term:
+    """How students write one value of a recipe's step, such as the security AAPL or the method EWMA."""
+
+    step: str
+    value: Any
+    pattern: str  # A regular expression. Case is ignored.
+
+
+@dataclass(frozen=True)
 class Field:
     """One number or series within an answer."""
 
@@ -115,9 +124,12 @@ class Field:
     words: str = ""  # A regular expression for what students call it.
     kin: str = ""  # One for other names that it may fairly go by, as a rate may be headed "violations".
     is_a_word: bool = False  # Its number only stands for a word, and is never quoted.
+    terms: tuple[Term, ...] = ()  # For a cell of a table: its row and its column, which a label must not contradict.
+    finder: Callable[[Plain], Value | None] | None = None  # In place of `path` and `read`, within the task's variable.
 
     def find(self, held: Plain, row: Label | None) -> Value | None:
-        return self.read(dig(held if row is None else row_of(held, row), self.path))
+        within = held if row is None else row_of(held, row)
+        return self.finder(within) if self.finder else self.read(dig(within, self.path))
 
     @property
     def title(self) -> str:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from riskgrader.marking import tolerance
+from riskgrader.marking.departure import departure
 from riskgrader.marking.explanations import Explanation
 from riskgrader.marking.fields import Field, Values, is_junk
 from riskgrader.marking.judging import Judge, Judgement
@@ -37,6 +38,8 @@ def _unexplained(verdict: Verdict, judge: Judge) -> Verdict:
         None if is_no_attempt else symptom(judge.answer.mistakes, Evidence(verdict.values, recipes, judge.context.run))
     )
     fault = found or judge.answer.otherwise
+    if judge.answer.working and verdict.attempt and not found:
+        fault = replace(fault, detail=departure(verdict.attempt, judge.answer.working(judge.context), judge.context))
     if refused:
         diagnosis = f"is not right, and cannot be judged by `{refused[0]}`, which holds no real attempt"
         fault = Fault(("other",), diagnosis, "Mend the earlier answer first.")
@@ -57,7 +60,7 @@ def _with_difference(verdict: Verdict, judge: Judge, mistaken: Explanation | Non
         return verdict
     field, mine, theirs = wrong[0]
     given = f"starting from your own {own(nearest.follows)}, " if nearest.follows else ""
-    which = f"for {field.title}, " if field.path else ""
+    which = f"for {field.title}, " if field.path and not judge.answer.cell else ""
     return replace(
         verdict,
         difference=given + which + tolerance.difference(mine, theirs, field.tolerance),

@@ -6,12 +6,13 @@ from functools import lru_cache
 from typing import Any
 
 from riskgrader.market import Market
+from riskgrader.marking.answers import Answer
 from riskgrader.marking.context import Context
-from riskgrader.marking.functions import Function
-from riskgrader.marking.matches import Matches
+from riskgrader.marking.functions import FunctionAnswer
 from riskgrader.marking.recipes import Known, Recipe, apply
 from riskgrader.marking.verdicts import Given, Own, Verdict
 from riskgrader.runner.plain import Column
+from riskgrader.runner.program import Rewriting
 
 Source = Callable[[Context], Iterable[Own]]
 
@@ -20,8 +21,8 @@ Source = Callable[[Context], Iterable[Own]]
 class Earlier:
     """An earlier answer, from its variable or else from its function."""
 
-    answer: Matches
-    function: Function | None = None
+    answer: Answer
+    function: FunctionAnswer | None = None
 
     def __call__(self, context: Context) -> list[Own]:
         own = context.own(self.answer) or (self.function and self.function.own(context))
@@ -32,12 +33,12 @@ class Earlier:
 class Repeated:
     """What the student's own way of working on an earlier answer gives for another security or setting."""
 
-    answer: Matches
-    function: Function | None = None
+    answer: Answer
+    function: FunctionAnswer | None = None
     arguments: Callable[[Context], Mapping[str, Any]] = lambda _: {}  # The function's, where they differ.
     numbers: Callable[[Any], Mapping[float, float]] = lambda _: {}  # Each number in their code, and its replacement.
     swapping: Callable[[Any], tuple[str, str]] | None = None  # Two securities that trade columns in the data.
-    like: Matches | None = None  # The same answer for this task, in whose recipes their named mistakes are made again.
+    like: Answer | None = None  # The same answer for this task, in whose recipes their named mistakes are made again.
 
     def __call__(self, context: Context) -> Iterator[Own]:
         """The cheapest come first."""
@@ -62,7 +63,7 @@ class Repeated:
         attempt = context.verdicts[self.answer].attempt
         assert attempt
         market = _swapped(context.market, *swapped) if swapped else context.market
-        replay = context.replay(market, attempt.step + 1, numbers)
+        replay = context.replay(market, attempt.step + 1, Rewriting(tuple(numbers.items())))
         again = replay.own(self.answer) if replay else None
         # If the change does not reach their code, it gives the old answer, and that says nothing about their method.
         return again if again and not Known(original.values).gives(attempt.fields, again.values) else None
@@ -77,16 +78,16 @@ def _needs_running_again(verdict: Verdict) -> bool:
 class Uses:
     """`builds` makes this answer's recipes from the earlier one. Without it, that value is itself this answer."""
 
-    earlier: Matches | Source
+    earlier: Answer | Source
     builds: Callable[[Context, Own], Iterable[Recipe | Given]] | None = None
 
-    def __call__(self, answer: Matches, context: Context) -> Iterator[Given]:
-        for own in (Earlier(self.earlier) if isinstance(self.earlier, Matches) else self.earlier)(context):
+    def __call__(self, answer: Answer, context: Context) -> Iterator[Given]:
+        for own in (Earlier(self.earlier) if isinstance(self.earlier, Answer) else self.earlier)(context):
             for built in self.builds(context, own) if self.builds else [_on_the_days_of(answer, own, context)]:
                 yield built if isinstance(built, Given) else Given(own, built)
 
 
-def _on_the_days_of(answer: Matches, own: Own, context: Context) -> Known:
+def _on_the_days_of(answer: Answer, own: Own, context: Context) -> Known:
     values = dict(own.values)
     for key, mine in own.values.items():
         if isinstance(mine, Column) and isinstance(days := answer.recipes(context)[0].values().get(key), Column):

@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from itertools import chain
 from typing import Any
 
 from riskgrader.marking import cases, tolerance
+from riskgrader.marking.answers import INCOMPLETE, is_incomplete, no_recipes
 from riskgrader.marking.cases import Case, Form
 from riskgrader.marking.context import Context
 from riskgrader.marking.counterexamples import Drawn, counterexample
 from riskgrader.marking.criteria import Criterion
 from riskgrader.marking.explanations import Explanation, mistaken, simplest
 from riskgrader.marking.fields import Field, Values, describe, is_flat, is_junk, read_fields
-from riskgrader.marking.matches import INCOMPLETE, is_incomplete
+from riskgrader.marking.own_functions import defined_here, own_function
 from riskgrader.marking.recipes import Evidence, Known, Mistake, Recipe, Slip
 from riskgrader.marking.symptoms import symptom
 from riskgrader.marking.verdicts import UNNAMED, Fault, Own, Verdict, missing
@@ -60,14 +61,17 @@ class Property:
 
 
 @dataclass(frozen=True, eq=False)
-class Function(Criterion):
-    fields: Sequence[Field]
-    right: Callable[..., Iterable[Recipe]]  # Takes the function's arguments.
-    cases: Drawn | Sequence[Case]
-    examples: Sequence[Case]  # The first two differ in every argument, and are long enough to tell mistakes apart.
-    course_case: Callable[[Context], Case]
-    mistakes: Sequence[Mistake] = ()
+class FunctionAnswer(Criterion):
+    """`compute` is the right function, and `trials` its arguments. Or else `right` and `examples` are."""
+
+    _: KW_ONLY
+    fields: Sequence[Field] = ()
+    right: Callable[..., Iterable[Recipe]] = no_recipes  # Takes the function's arguments.
+    cases: Drawn | Sequence[Case] = ()
+    examples: Sequence[Case] = ()  # The first two differ in every argument, and are long enough to tell mistakes apart.
+    course_case: Callable[[Context], Case] = lambda _: Case()
     properties: Sequence[Property] = ()
+    may_have_any_name: bool = False
     count: int = 10
     window: str = ""  # The parameter, if any, that is a window's length.
 
@@ -102,11 +106,31 @@ class Function(Criterion):
 
     def judge(self, context: Context) -> Verdict:
         signature = context.run.last(function_key(self.name))
-        if not isinstance(signature, Signature):
-            return missing()
-        if not signature.takes(len(self.parameters)):
-            return missing(f"does not take ({', '.join(self.parameters)}), so it is left alone as your own helper")
-        probe = self._probe(context)
+        if isinstance(signature, Signature) and signature.takes(len(self.parameters)):
+            return self._judged(Form(cases.SERIES), signature, context)
+        absent = missing()
+        if isinstance(signature, Signature):
+            absent = missing(f"does not take ({', '.join(self.parameters)}), so it is left alone as your own helper")
+        if not self.may_have_any_name:
+            return absent
+
+        def is_right(form: Form) -> bool:
+            return all(map(Probe(self, context, form).agrees, self.examples[:2]))
+
+        if form := own_function(len(self.parameters), is_right, context):
+            signature = context.run.last(function_key(form.name))
+            assert isinstance(signature, Signature)
+            verdict = replace(self._judged(form, signature, context), is_inferred=True)
+            is_sure = verdict.state == "right" or verdict.is_diagnosed
+            return verdict if is_sure else replace(verdict, doubt=f"`{form.name}` may be meant for something else")
+        hold = "A function is defined here, but it takes other arguments than the task gives: see whether it is right."
+        return replace(absent, hold=hold) if signature or defined_here(context) else absent
+
+    def title(self, settings: Any) -> str:
+        return "the function" if self.may_have_any_name else self.label(settings)
+
+    def _judged(self, form: Form, signature: Signature, context: Context) -> Verdict:
+        probe = self._probe(form, context)
         failure = next(filter(None, map(probe.disagreement, self.examples)), None)
         smaller = None if probe.was_stopped else counterexample(self.cases, probe.disagreement, self.count)
         verdict = Verdict("right", form=probe.form)
@@ -133,15 +157,16 @@ class Function(Criterion):
             tolerance.are_equal(first[field.key], second[field.key]) for field in fixed
         )
 
-    def _probe(self, context: Context) -> "Probe":
+    def _probe(self, usual: Form, context: Context) -> "Probe":
         """Calls with the form of input that the function is written for."""
         takes_flags = any(map(cases.is_binary, self.examples[0].built().values()))
         forms = [cases.SERIES, cases.ARRAY, *([cases.BOOLEAN_SERIES, cases.BOOLEAN_ARRAY] if takes_flags else [])]
-        probes = [Probe(self, context, Form(form, as_defined)) for as_defined in (False, True) for form in forms]
+        ways = (usual._replace(container=form, as_defined=is_old) for is_old in (False, True) for form in forms)
+        probes = [Probe(self, context, way) for way in ways]
         for probe in probes:
             if not probe.disagreement(self.examples[0]) or probe.was_stopped:
                 return probe
-        probes.append(Probe(self, context, Form(cases.LIST)))
+        probes.append(Probe(self, context, usual._replace(container=cases.LIST)))
         trials = (self.examples[0], self.course_case(context))
         readable = (probe for case in trials for probe in probes if probe.values(case))
         running = (probe for probe in probes if not probe.outcome(self.examples[0]).error)
@@ -194,7 +219,7 @@ class Function(Criterion):
         program = probe.context.program
         if not program:
             return False
-        own = [each for each in program.functions if each.name == self.name][-1:]
+        own = [each for each in program.functions if each.name == probe.name][-1:]
         text = "\n".join(program.lines[each.cell][line - 1] for each in own for line in each.lines)
         written = set(map(float, re.findall(r"(?<![\w.])\d+\.?\d*", text))) - {0, 1, 2}
         settings = [len(given) if isinstance(given, Column) else given for given in course.built().values()]
@@ -232,7 +257,8 @@ class Function(Criterion):
             if not before or not after or is_flat(before) or any(map(cases.is_binary, before.values())):
                 continue
             is_unmoved = before.keys() == after.keys() and Known(before).gives(self.fields, after)
-            if is_unmoved and not probe.recipes(case)[0].gives(self.fields, probe.recipes(varied)[0].values()):
+            right, other_right = probe.recipes(case)[0], probe.recipes(varied)[0]
+            if is_unmoved and other_right.is_computable() and not right.gives(self.fields, other_right.values()):
                 fault = Fault.of(Slip(IGNORES_ARGUMENT, {"argument": name}), reads)
                 return replace(fault, kinds=(*fault.kinds, "window")) if name == self.window else fault
         return None
@@ -253,9 +279,13 @@ def _changes_argument(probe: "Probe", case: Case) -> Breach | None:
 class Probe:
     """Calls one student's function with one form of input."""
 
-    def __init__(self, function: Function, context: Context, form: Form) -> None:
+    def __init__(self, function: FunctionAnswer, context: Context, form: Form) -> None:
         self.function, self.context, self.form = function, context, form
         self._calls = context.calls.setdefault(function, {})
+
+    @property
+    def name(self) -> str:
+        return self.form.name or self.function.name
 
     @property
     def was_stopped(self) -> Outcome | None:
@@ -264,9 +294,10 @@ class Probe:
 
     def outcome(self, case: Case) -> Outcome:
         if (self.form, case) not in self._calls:
-            self._calls[self.form, case] = self.was_stopped or self.context.work.call(
-                self.function.name, cases.in_form(case, self.form.container), self.form.as_defined
-            )
+            arguments = cases.in_form(case, self.form.container)
+            arguments = tuple(arguments[at] for at in self.form.order) or arguments
+            called = (self.name, arguments, self.form.as_defined)
+            self._calls[self.form, case] = self.was_stopped or self.context.work.call(*called)
         return self._calls[self.form, case]
 
     def values(self, case: Case) -> Values | None:
@@ -302,6 +333,4 @@ class Probe:
         return next(filter(None, (tolerance.plot(got[f.key], want[f.key], f.tolerance) for f in shared)), None)
 
     def code(self, breach: Breach) -> str:
-        return "\n\n".join(
-            cases.as_code(self.function.name, case, self.form.container) for case in breach.cases
-        ).strip()
+        return "\n\n".join(cases.as_code(self.name, case, self.form.container) for case in breach.cases).strip()

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from riskgrader.market import Data, Market
+from riskgrader.marking.answers import Answer
 from riskgrader.marking.context import Context
-from riskgrader.marking.criteria import Suite
+from riskgrader.marking.exercises import Suite
 from riskgrader.marking.fields import Field, Values, is_flat
 from riskgrader.marking.leaves import DAILY
-from riskgrader.marking.matches import Matches
 from riskgrader.marking.recipes import Mistake, Recipe, Trait, apply, slips_of
 from riskgrader.marking.tolerance import Tolerance, aligned
 from riskgrader.marking.verdicts import Fault, Verdict
@@ -23,7 +23,7 @@ HARD_CODED = Mistake(
     "hard-coded",
     "hard-coded",
     "does not follow the data",
-    "Compute it from Returns.csv. A typed, pasted or loaded result earns no marks, even if it is right.",
+    "Compute it from the data file. A typed, pasted or loaded result earns no marks, even if it is right.",
     traits=Trait.CHARGED_EACH_TIME,
 )
 _UNCHANGED = Tolerance(rel=1e-9)
@@ -41,18 +41,20 @@ class Sign(Enum):
 @lru_cache(maxsize=4)
 def replay_market(market: Market, settings: Any, suite: Suite, data: Data, seed: int, number: int) -> Market:
     if suite.replays:
-        return market.holding(suite.replays[min(number, len(suite.replays) - 1)].frame)
+        return market.in_its_layout(suite.replays[min(number, len(suite.replays) - 1)])
     for draw in range(_MOST_DRAWS):
-        other = market.holding(data.simulate_like(market.frame, 1000 * (seed + 1000) + 100 * number + draw))
+        other = data.other(market, 1000 * (seed + 1000) + 100 * number + draw)
         if suite.is_well_behaved(other, settings):
             break
     return other
 
 
-def tested_for_typing(answer: Matches, verdict: Verdict, context: Context) -> Verdict:
+def tested_for_typing(answer: Answer, verdict: Verdict, context: Context) -> Verdict:
     """Whatever the first replay leaves in doubt gets a second, on data where it should move."""
     if not verdict.attempt or verdict.attempt.is_confirmed or answer.may_be_typed or not context.other_market:
         return verdict
+    if answer.is_constant:
+        return replace(verdict, doubt=verdict.doubt or _written_out(verdict, context))
     signs: dict[Sign, str] = {}
     for number in _replay_numbers(answer, context):
         if not (replay := context.replayed(number)):
@@ -67,7 +69,15 @@ def tested_for_typing(answer: Matches, verdict: Verdict, context: Context) -> Ve
     return _concluded(answer, verdict, signs)
 
 
-def _replay_numbers(answer: Matches, context: Context) -> Iterator[int]:
+def _written_out(verdict: Verdict, context: Context) -> str:
+    """No replay can show that a constant was computed, so one that stands in the code is left to a person."""
+    written = context.program.numbers if context.program else set()
+    numbers = (abs(value) for value in verdict.values.values() if isinstance(value, float))
+    is_typed = any(number in written and float(f"{number:.2g}") != number for number in numbers)
+    return "the same number is typed in the code" if is_typed and verdict.state == "right" else ""
+
+
+def _replay_numbers(answer: Answer, context: Context) -> Iterator[int]:
     assert context.other_market
     yield 0
     yield next((number for number in (1, 2) if not _repeats(answer, context, context.other_market(number))), 3)
@@ -79,16 +89,17 @@ def _has_its_own_data(context: Context) -> bool:
         return False
     endings = [context.market.returns(ticker).values[-DAILY:] for ticker in context.market.tickers]
     seen = (each.series.values[-DAILY:] for each in context.scene.leaves.daily if each.leaves[0].how != "fitted")
+    endings = [ending for ending in endings if len(ending) == DAILY]
     return any(np.allclose(series, ending, atol=1e-6) for series in seen for ending in endings)
 
 
-def _repeats(criterion: Matches, context: Context, market: Market) -> bool:
+def _repeats(criterion: Answer, context: Context, market: Market) -> bool:
     """Whether the reference gives the same answer on this other data, as a count can by chance."""
     here, there = (next(iter(criterion.recipes(each)), None) for each in (context, replace(context, market=market)))
     return here is not None and there is not None and there.gives(criterion.fields, here.values())
 
 
-def _concluded(criterion: Matches, verdict: Verdict, signs: dict[Sign, str]) -> Verdict:
+def _concluded(criterion: Answer, verdict: Verdict, signs: dict[Sign, str]) -> Verdict:
     if Sign.TYPED in signs:
         fault = Fault.of(HARD_CODED, signs[Sign.TYPED])
     elif Sign.COPIED_PARAMETERS in signs and criterion.copied:
@@ -103,7 +114,7 @@ def _concluded(criterion: Matches, verdict: Verdict, signs: dict[Sign, str]) -> 
 class _Reading:
     """One answer, as it came out in one replay."""
 
-    def __init__(self, criterion: Matches, real: Context, replay: Context) -> None:
+    def __init__(self, criterion: Answer, real: Context, replay: Context) -> None:
         self.real, self.replay, self.verdict = real, replay, real.verdicts[criterion]
         self.typed = [
             each for each, verdict in real.verdicts.items() if any(f.mistake is HARD_CODED for f in verdict.faults)
@@ -170,7 +181,7 @@ class _Reading:
             # Plain closeness: a recipe that is lenient about its values would excuse a typed one.
             if not any(_is_close(recipe, field, answer) for recipe in recipes):
                 what = f"its {field.title}" if field.path else "it"
-                return Sign.TYPED, f"we ran your work on other returns, and {what} stayed the same when it should move"
+                return Sign.TYPED, f"we ran your work on other data, and {what} stayed the same when it should move"
         return None
 
     def _is_copied(self, answer: Values) -> bool:

@@ -4,9 +4,10 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 
+from riskgrader.marking.answers import Answer
 from riskgrader.marking.context import Context
-from riskgrader.marking.criteria import Check, Criterion
-from riskgrader.marking.matches import Matches
+from riskgrader.marking.criteria import Criterion
+from riskgrader.marking.exercises import Exercise
 from riskgrader.marking.recipes import Mistake
 from riskgrader.marking.verdicts import Verdict
 from riskgrader.runner.plain import Column, Floats
@@ -18,39 +19,47 @@ _OPTIMISERS = {"minimize", "fmin", "fmin_slsqp", "fmin_l_bfgs_b", "differential_
 _LITTLE = 0.25  # Of the tasks.
 
 
-def holds(checks: Sequence[Check], verdicts: Verdicts, context: Context, mentioned: Collection[str]) -> dict[str, str]:
+def holds(
+    exercises: Sequence[Exercise], verdicts: Verdicts, context: Context, mentioned: Collection[str]
+) -> dict[str, str]:
     """By task. `mentioned` are the tasks that the student has words for."""
     found = {}
     earlier: list[Verdict] = []
-    for check in checks:
-        reason = _of_answers(check, verdicts, context, earlier) or _of_absences(check, verdicts, context, mentioned)
-        earlier += [verdicts[part] for part in check.parts]
+    for exercise in exercises:
+        reason = _of_answers(exercise, verdicts, context, earlier) or _of_absences(
+            exercise, verdicts, context, mentioned
+        )
+        earlier += [verdicts[part] for part in exercise.parts]
         if reason:
-            found[check.task_id] = reason
-    absent = [check.task_id for check in checks if all(verdicts[part].state == "missing" for part in check.parts)]
-    if len(absent) >= (1 - _LITTLE) * len(checks) and _computes_much_else(context):
+            found[exercise.id] = reason
+    absent = [
+        exercise.id for exercise in exercises if all(verdicts[part].state == "missing" for part in exercise.parts)
+    ]
+    if len(absent) >= (1 - _LITTLE) * len(exercises) and _computes_much_else(context):
         reason = "The work computes a good deal that the kit did not recognise: see whether it answers this task."
         found = dict.fromkeys(absent, reason) | found
     return found
 
 
-def _of_answers(check: Check, verdicts: Verdicts, context: Context, earlier: Sequence[Verdict]) -> str:
-    for criterion in (part for part in check.parts if verdicts[part].is_scored):
+def _of_answers(exercise: Exercise, verdicts: Verdicts, context: Context, earlier: Sequence[Verdict]) -> str:
+    for criterion in (part for part in exercise.parts if verdicts[part].is_scored):
         verdict, title = verdicts[criterion], criterion.title(context.settings)
         title = title if title.startswith("the ") else f"`{title}`"
+        if verdict.hold:
+            return verdict.hold
         if verdict.doubt:
             return f"A value was taken as {title}, but {verdict.doubt}."
         if _may_be_a_new_mistake(verdict, earlier, verdicts.values()):
             return f"An earlier task went wrong in the same way as {title}: see whether that is one mistake or two."
         if _symptoms(verdict) and verdict.attempt and verdict.attempt.is_daily and context.run.may_fit_unseen:
             return f"The work fits a model by hand, so see whether {title} is right for that fit."
-        is_judged_by_values = isinstance(criterion, Matches) or verdict.form is not None
+        is_judged_by_values = isinstance(criterion, Answer) or verdict.form is not None
         is_unexplained = verdict.state == "wrong" and not any(fault.mistake for fault in verdict.faults)
         if is_unexplained and is_judged_by_values and not verdict.is_junk:
             return f"The kit cannot name what is wrong with {title}: it may deserve part marks."
         if verdict.unconfirmed:
             return (
-                f"The kit could not run the work on other returns as far as {title}, so it is unconfirmed: "
+                f"The kit could not run the work on other data as far as {title}, so it is unconfirmed: "
                 "see that it is computed from the data, and not typed."
             )
     return ""
@@ -69,38 +78,38 @@ def _may_be_a_new_mistake(verdict: Verdict, earlier: Sequence[Verdict], every: I
     return any(each.is_plainly_right and each.recipe and each.recipe.step("ticker") in wanted for each in every)
 
 
-def _of_absences(check: Check, verdicts: Verdicts, context: Context, mentioned: Collection[str]) -> str:
+def _of_absences(exercise: Exercise, verdicts: Verdicts, context: Context, mentioned: Collection[str]) -> str:
     """An attempt is never "not attempted"."""
-    if check.function and verdicts[check.function].is_answered:
+    if exercise.function and verdicts[exercise.function].is_answered:
         return ""
-    wanted = [part for part in check.criteria if verdicts[part].is_scored]
+    wanted = [part for part in exercise.answers if verdicts[part].is_scored]
     absent = [part for part in wanted if verdicts[part].state == "missing" and not part.may_be_in_prose]
-    if absent and (evidence := _attempted(check, verdicts, context, check.task_id in mentioned)):
+    if absent and (evidence := _attempted(exercise, verdicts, context, exercise.id in mentioned)):
         title = next((part.title(context.settings) for part in absent if part.is_sought), "the answer")
         return f"{evidence}, but the kit did not find {title}: see whether it is there, and right."
     return ""
 
 
-def _attempted(check: Check, verdicts: Verdicts, context: Context, is_mentioned: bool) -> str:
+def _attempted(exercise: Exercise, verdicts: Verdicts, context: Context, is_mentioned: bool) -> str:
     """What shows that the student tried this task."""
-    scene, task = context.scene, check.task_id
+    scene, task = context.scene, exercise.id
     if not (scene and scene.program) or scene.outline.is_skipped(task):
         return ""
     if context.run.is_cut_short:
         return "The work computes more values than can be gathered"
-    found = [verdicts[part] for part in check.parts if verdicts[part].state not in ("missing", "in prose")]
+    found = [verdicts[part] for part in exercise.parts if verdicts[part].state not in ("missing", "in prose")]
     if found:
         is_by_value = any(verdict.is_by_value for verdict in found)
         return "Part of the answer was found" if is_by_value and scene.reports_unowned_values(task) else ""
     is_headed = not scene.outline.is_inferred or is_mentioned
     if is_headed and scene.has_code(task):
         return "There is code under this task's heading"
-    if scene.program.called & _OPTIMISERS and task not in scene.exercises:
+    if scene.program.called & _OPTIMISERS and task not in scene.numbered:
         return "The work fits a model by hand"
     # A student who labels or names their other answers would have done so for this one.
     is_tidy = context.knows_the_names or scene.outline.is_omitted(task) or scene.has_heading(task)
     is_accounted_for = is_tidy and not is_mentioned
-    if not is_accounted_for and check.has_signs(scene.program.document.code, context.settings):
+    if not is_accounted_for and exercise.has_signs(scene.program.document.code, context.settings):
         return "The code seems to attempt this task"
     return ""
 

@@ -6,13 +6,13 @@ from enum import Enum, auto
 from functools import cached_property, lru_cache
 
 from riskgrader.marking import tolerance
+from riskgrader.marking.answers import INCOMPLETE, Answer, is_incomplete
 from riskgrader.marking.chance import BEYOND_CHANCE, chance, is_unmistakable
 from riskgrader.marking.context import Context
 from riskgrader.marking.explanations import Explanation, Table, Tier, altered, mistaken, simplest
 from riskgrader.marking.fields import Field, Values, is_junk
 from riskgrader.marking.general_slips import ANOTHER_ANSWER, OTHER_DATAS_ANSWER
 from riskgrader.marking.leaves import DAILY
-from riskgrader.marking.matches import INCOMPLETE, Matches, is_incomplete
 from riskgrader.marking.recipes import Evidence, Known, Recipe, Slip, within_tolerance
 from riskgrader.marking.scene import Owner
 from riskgrader.marking.tolerance import are_equal
@@ -50,7 +50,7 @@ class _Match(Enum):
 class Judge:
     """For one answer, on one run. What it works out is kept for the next candidate."""
 
-    def __init__(self, answer: Matches, context: Context) -> None:
+    def __init__(self, answer: Answer, context: Context) -> None:
         self.answer, self.context = answer, context
         self._on_replay: dict[int, Judge] = {}
         self._like: dict[Explanation, list[Explanation]] = {}
@@ -172,6 +172,8 @@ class Judge:
             return _Match.REAL
         if odds * _chance(candidate.values, explanation) ** _MOST_REPLAYS > 10 * BEYOND_CHANCE:
             return _Match.CHANCE  # No number of replays would be enough.
+        if self.answer.is_constant:
+            return _Match.REAL if odds < BEYOND_CHANCE else _Match.CHANCE  # A replay would only repeat it.
         value = next(iter(candidate.values.values()))
         needs_no_replay = (
             is_unmistakable(value) and odds < _CERTAIN and not (explanation.slips and explanation.recipe.is_from_counts)
@@ -215,7 +217,7 @@ class Judge:
 
     def stands_still(self, candidate: Candidate) -> bool:
         """Whether its numbers are the same on the first replay's data."""
-        replay = None if candidate.is_daily else self.context.replayed()
+        replay = None if candidate.is_daily or self.answer.is_constant else self.context.replayed()
         again = candidate.values_in(replay.run) if replay else None
         return bool(again and all(are_equal(value, again.get(key)) for key, value in candidate.values.items()))
 

@@ -1,25 +1,16 @@
 """What the words beside a value say that it is: its keys, its printed caption, its legend and its name."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from riskgrader.marking.fields import Field
+from riskgrader.marking.fields import Field, Term
 from riskgrader.marking.leaves import Leaf
 from riskgrader.marking.recipes import Recipe
 
 Claims = Mapping[str, frozenset[Any]]  # For each step of a recipe, the values that some words name.
-
-
-@dataclass(frozen=True)
-class Term:
-    """How students write one value of a recipe's step, such as the security AAPL or the method EWMA."""
-
-    step: str
-    value: Any
-    pattern: str  # A regular expression. Case is ignored.
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +22,8 @@ class Label:
     quantity: str  # The text that touches it and names any quantity, such as a rate or an AIC.
     name: str  # The variable, if the value is the whole of one.
 
-    def contradicts(self, recipe: Recipe, ignored: Collection[str] = ()) -> bool:
-        steps = ((recipe.step(step), named) for step, named in self.by_text.items() if step not in ignored)
+    def contradicts(self, recipe: Recipe, field: Field, ignored: Collection[str] = ()) -> bool:
+        steps = ((_step(step, recipe, field), named) for step, named in self.by_text.items() if step not in ignored)
         return any(value and value not in named for value, named in steps)
 
     def names_another_quantity(self, field: Field) -> bool:
@@ -44,12 +35,16 @@ class Label:
     def fit(self, recipe: Recipe, field: Field) -> int:
         """How many things about the answer it names."""
         claims = {**self.by_name, **self.by_text}
-        return sum(recipe.step(step) in named for step, named in claims.items()) + int(self.calls_it(field))
+        return sum(_step(step, recipe, field) in named for step, named in claims.items()) + int(self.calls_it(field))
+
+
+def _step(name: str, recipe: Recipe, field: Field) -> Any:
+    return next((term.value for term in field.terms if term.step == name), None) or recipe.step(name)
 
 
 class Vocabulary:
-    def __init__(self, terms: Sequence[Term], fields: Iterable[Field]) -> None:
-        self._terms = tuple(terms)
+    def __init__(self, terms: Sequence[Term], fields: Sequence[Field]) -> None:
+        self._terms = tuple(dict.fromkeys([*terms, *(term for field in fields for term in field.terms)]))
         self._quantities = "|".join(sorted({field.words for field in fields if field.words})) or "$^"
         self._labels: dict[tuple[object, ...], Label] = {}
 

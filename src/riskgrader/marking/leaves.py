@@ -100,17 +100,22 @@ def _leaves(sighting: Sighting, held: Plain, path: Path, is_in_fit: bool) -> Ite
         yield from _leaves(sighting, part, (*path, key), is_in_fit or isinstance(held, Fitted))
 
 
+def leaves_in(sighting: Sighting) -> Iterator[Leaf]:
+    return _leaves(sighting, sighting.value, (), False)
+
+
 class Leaves:
     def __init__(self, run: Run, first_replay: Callable[[], Run | None]) -> None:
-        found = (leaf for sighting in run.sightings for leaf in _leaves(sighting, sighting.value, (), False))
+        found = (leaf for sighting in run.sightings for leaf in leaves_in(sighting))
         self._all = [leaf for leaf, _ in zip(found, range(_MOST_LEAVES), strict=False)]
         self._first_replay = first_replay
+        self.with_fits = False  # Whether a fit's parameters count without being shown.
 
     @cached_property
     def numbers(self) -> list[Distinct]:
         equal: dict[Value, list[Leaf]] = defaultdict(list)
         for leaf in self._all:
-            if isinstance(leaf.value, float) and (leaf.is_reported or not leaf.is_in_fit):
+            if isinstance(leaf.value, float) and (leaf.is_reported or self.with_fits or not leaf.is_in_fit):
                 equal[leaf.value].append(leaf)
         replay = self._first_replay() if equal else None
         return [distinct for leaves in equal.values() for distinct in _told_apart(leaves, replay)]
@@ -136,10 +141,17 @@ class Leaves:
         return list(map(Distinct, equal.values()))
 
     @cached_property
+    def _long(self) -> list[Distinct]:
+        return [distinct for distinct in self._series if np.isfinite(distinct.series.values).sum() >= DAILY]
+
+    @cached_property
     def daily(self) -> list[Distinct]:
         """Series of days, other than those of 0 and 1."""
-        long = (distinct for distinct in self._series if np.isfinite(distinct.series.values).sum() >= DAILY)
-        return [distinct for distinct in long if not is_flags(distinct.series)]
+        return [distinct for distinct in self._long if not is_flags(distinct.series)]
+
+    @cached_property
+    def flags(self) -> list[Distinct]:
+        return [distinct for distinct in self._long if is_flags(distinct.series)]
 
     @cached_property
     def short(self) -> list[Distinct]:

@@ -5,9 +5,9 @@ from functools import lru_cache, partial
 import numpy as np
 
 from riskgrader.market import Data, Market
+from riskgrader.marking.answers import Answer
 from riskgrader.marking.context import Context
 from riskgrader.marking.counterexamples import Drawn, counterexample
-from riskgrader.marking.matches import Matches
 from riskgrader.marking.recipes import Mistake, Trait
 from riskgrader.marking.tolerance import Tolerance, day_name
 from riskgrader.marking.verdicts import Fault, Verdict
@@ -42,7 +42,7 @@ def moved_forecast(before: Column, after: Column, days: Column) -> tuple[str, st
     return day_name(days, at), f"{first.values[at]:.{digits}g}", f"{second.values[at]:.{digits}g}"
 
 
-def tested_for_look_ahead(answer: Matches, verdict: Verdict, context: Context, data: Data) -> Verdict:
+def tested_for_look_ahead(answer: Answer, verdict: Verdict, context: Context, data: Data) -> Verdict:
     if not (answer.forecast_days and _is_suspect(verdict)):
         return verdict
     shocks = Drawn(lambda *shock: shock, answer.forecast_days(context), [True, False])
@@ -57,7 +57,7 @@ def _is_suspect(verdict: Verdict) -> bool:
     return any(not f.mistake or Trait.HIDES_MORE in f.mistake.traits or "look-ahead" in f.kinds for f in verdict.faults)
 
 
-def _evidence(criterion: Matches, context: Context, data: Data, shock: tuple[np.datetime64, bool]) -> str | None:
+def _evidence(criterion: Answer, context: Context, data: Data, shock: tuple[np.datetime64, bool]) -> str | None:
     attempt, key = context.verdicts[criterion].attempt, criterion.fields[0].key
     assert attempt
     replay = context.replay(_shocked(context.market, data, *shock), attempt.sightings[0].step + 1)
@@ -77,4 +77,4 @@ def _evidence(criterion: Matches, context: Context, data: Data, shock: tuple[np.
 
 @lru_cache(maxsize=8)
 def _shocked(market: Market, data: Data, day: np.datetime64, is_crash: bool) -> Market:
-    return market.holding(data.shocked(market.frame, day, is_crash))
+    return data.shocked(market, day, is_crash)

@@ -42,7 +42,7 @@ class Placer:
     def fit(self, leaf: Leaf) -> int | None:
         """None if its label says that it is something else."""
         if (label := self._scene.vocabulary.label(leaf)) not in self._fits:
-            allowed = [recipe for recipe in self._recipes if not label.contradicts(recipe)]
+            allowed = [recipe for recipe in self._recipes if not label.contradicts(recipe, self._field)]
             fits = [] if label.names_another_quantity(self._field) else [label.fit(r, self._field) for r in allowed]
             self._fits[label] = max(fits, default=None)
         return self._fits[label]
@@ -78,6 +78,7 @@ class Placer:
         """Whether its label says that it is this answer, and not the one that the recipe and the field give."""
         labels = (self._scene.vocabulary.label(leaf) for leaf in placing.leaves if leaf.is_reported or leaf.path)
         return placing.is_labelled_truly and any(
-            label.contradicts(recipe, ignored) or (label.names_another_quantity(field) and label.calls_it(self._field))
+            label.contradicts(recipe, field, ignored)
+            or (label.names_another_quantity(field) and label.calls_it(self._field))
             for label in labels
         )

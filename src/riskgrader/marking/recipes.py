@@ -117,6 +117,7 @@ class Trait(Flag):
     HABIT = auto()  # Once it has been made, a value that shows it again is not other work.
     WORKING = auto()  # Right work has this value too, on its way to the answer.
     PRESENTATION = auto()  # If it is made after the right answer was kept, it only shows that in other units.
+    GENERATED = auto()  # It is one of many small edits to a worked solution, so its place must bear it out.
     CHARGED_EACH_TIME = auto()  # Its words can describe different slips, so a second one is not a repeat.
 
 

@@ -50,11 +50,13 @@ class Scene:
         outline: Outline | None = None,
         first_replay: Callable[[], Run | None] = lambda: None,
     ) -> None:
+        self.run = run
         self.program, self.outline = program, outline or Outline(None, tasks)
         self.leaves, self.vocabulary = Leaves(run, first_replay), Vocabulary((), ())
-        self.exercises = {task.id for task in tasks if task.group}
+        self.numbered = {task.id for task in tasks if task.group}
         self.unanswered: dict[Any, str] = {}  # The answers for which no right value was seen, with their tasks.
         self._owners: dict[Distinct, list[Owner]] = defaultdict(list)
+        self._in_passing: dict[Distinct, bool] = {}
         self._called: dict[str, list[Distinct]] = {}
         self._positions: dict[Sighting, Position] = {}
         self._sections: dict[tuple[Sighting, str], Section] = {}
@@ -78,10 +80,10 @@ class Scene:
         here = self.outline.tasks_at(position)
         if task in here:
             return Section.OWN
-        if self.exercises.intersection(here):
+        if self.numbered.intersection(here):
             return Section.ANOTHER_TASKS
         if position < self.outline.exercises_begin:
-            return Section.BEFORE_THE_EXERCISES if task in self.exercises else Section.OWN
+            return Section.BEFORE_THE_EXERCISES if task in self.numbered else Section.OWN
         return Section.UNLABELLED
 
     def is_under(self, sighting: Sighting, task: str) -> bool:
@@ -98,6 +100,11 @@ class Scene:
         """Whether its section computes anything. Printing words is no attempt."""
         seen = (distinct.leaves for distinct in self.leaves.every)
         return any(self.is_under(leaf.sighting, task) for leaves in seen for leaf in leaves)
+
+    def is_attempted(self, task: str) -> bool:
+        """Whether its section has any code or words."""
+        has_words = any(task in each.tasks and each.text and not each.is_label for each in self.outline.paragraphs)
+        return (has_words or self.has_code(task)) and not self.outline.is_skipped(task)
 
     def reports_unowned_values(self, task: str) -> bool:
         """Whether its section shows a result that answers nothing."""
@@ -135,6 +142,16 @@ class Scene:
         if isinstance(value, Column):
             return [distinct for distinct in self.leaves.daily if are_proportional(distinct.series, value)]
         return [distinct for distinct in self.leaves.near([value], [0]) if distinct.value == value]
+
+    def is_rescaled_in_passing(self, distinct: Distinct) -> bool:
+        """Whether it is only a variable's series with another sign or unit, as it is drawn or compared."""
+
+        def is_kept(each: Distinct) -> bool:
+            return any(leaf.sighting.site.name for leaf in each.leaves)
+
+        if distinct not in self._in_passing:
+            self._in_passing[distinct] = not is_kept(distinct) and any(map(is_kept, self.copies(distinct.value)))
+        return self._in_passing[distinct]
 
     def owners(self, distinct: Distinct | None) -> Sequence[Owner]:
         return self._owners.get(distinct, ()) if distinct else ()

@@ -4,14 +4,16 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from riskgrader.marking.choices import Choice
-from riskgrader.marking.criteria import Check, Criterion
+from riskgrader.marking.criteria import Criterion
+from riskgrader.marking.exercises import Exercise
 from riskgrader.marking.findings import own
 from riskgrader.marking.recipes import SlipKey
 from riskgrader.marking.verdicts import NOT_DEFINED, Fault, Verdict
+from riskgrader.marking.words import WordAnswer
 from riskgrader.results import Finding, Status
-from riskgrader.runner.program import Place
+from riskgrader.runner.documents import Place
 
+_MOST_LISTED = 3
 Places = Callable[[Fault, Criterion], Place | None]  # The line that a fault in an answer is known to be on.
 
 
@@ -35,49 +37,60 @@ class Ledger:
         self._knows_the_names = knows_the_names
         self._charged: dict[SlipKey | str, str] = {}  # The task that paid for each slip, and for each mistake's name.
 
-    def score(self, check: Check, places: Places, is_charged: bool) -> Score:
-        considered = self._counted(check)
+    def score(self, exercise: Exercise, places: Places, is_charged: bool) -> Score:
+        considered = self._counted(exercise)
         counted = [c for c in considered if self._verdicts[c].state not in ("unseen", "in prose")]
         deferred = sum(criterion.weight for criterion in considered if self._verdicts[criterion].state == "in prose")
-        in_prose = deferred / sum(criterion.weight for criterion in check.criteria) if deferred else 0.0
+        in_prose = deferred / sum(criterion.weight for criterion in exercise.answers) if deferred else 0.0
         if not counted:
             return Score(0.0, "manual", self._findings(considered, places), in_prose)
-        share = self._share(check, counted, self._left_after)
-        unnamed = self._share(check, counted, lambda fault: self._left_after(fault) if fault.mistake else 1.0) - share
+        share = self._share(exercise, counted, self._left_after)
+        unnamed = (
+            self._share(exercise, counted, lambda fault: self._left_after(fault) if fault.mistake else 1.0) - share
+        )
         weighed = [criterion for criterion in counted if criterion.weight]
-        whole = 0 if check.function in counted else sum(criterion.weight for criterion in weighed)
-        parts = [
-            (self._called(c), c.weight / whole * self._verdicts[c].credit(self._left_after), c.weight / whole)
-            for c in (weighed if whole and len(weighed) > 1 else ())
-        ]
+        whole = 0 if exercise.function in counted else sum(criterion.weight for criterion in weighed)
+        parts = self._parts(weighed, whole) if whole else []
         findings = self._findings(considered, places)
         for fault in (fault for criterion in counted for fault in self._verdicts[criterion].faults):
             if fault.mistake and fault.mistake.can_be_repeated:
                 if is_charged:  # A task with no points pays for nothing.
-                    self._charged.setdefault(fault.key, check.task_id)
-                self._charged.setdefault(fault.mistake.name, check.task_id)
+                    self._charged.setdefault(fault.key, exercise.id)
+                self._charged.setdefault(fault.mistake.name, exercise.id)
         status = _status(share, {self._verdicts[criterion].state for criterion in counted})
         return Score(share, status, findings, in_prose, parts, unnamed)
 
-    def _share(self, check: Check, counted: list[Criterion], left_after: Callable[[Fault], float]) -> float:
-        values = [criterion for criterion in counted if criterion is not check.function]
+    def _parts(self, criteria: Sequence[Criterion], total_weight: float) -> list[tuple[str, float, float]]:
+        """The cells of a table are one part."""
+        parts = []
+        for cells in by_whole(criteria):
+            earned = sum(cell.weight * self._verdicts[cell].credit(self._left_after) for cell in cells)
+            most = sum(cell.weight for cell in cells)
+            called = f"`{cells[0].name}`" if cells[0].cell else self._called(cells[0])
+            parts.append((called, earned / total_weight, most / total_weight))
+        return parts if len(parts) > 1 else []
+
+    def _share(self, exercise: Exercise, counted: list[Criterion], left_after: Callable[[Fault], float]) -> float:
+        values = [criterion for criterion in counted if criterion is not exercise.function]
         credits = {criterion: self._verdicts[criterion].credit(left_after) for criterion in counted}
-        shares = [credits[criterion] for criterion in counted if criterion is check.function]
+        shares = [credits[criterion] for criterion in counted if criterion is exercise.function]
         if weight := sum(criterion.weight for criterion in values):
             shares.append(sum(criterion.weight * credits[criterion] for criterion in values) / weight)
         return min(shares, default=0.0)
 
-    def _counted(self, check: Check) -> list[Criterion]:
+    def _counted(self, exercise: Exercise) -> list[Criterion]:
         """Either form earns full marks. Where both are there, both count."""
         verdicts = self._verdicts
-        extras = [criterion for criterion in check.extras if verdicts[criterion].is_answered]
-        values = [criterion for criterion in (*check.criteria, *extras) if verdicts[criterion].is_scored]
-        if not check.function:
+        extras = [criterion for criterion in exercise.extras if verdicts[criterion].is_answered]
+        values = [criterion for criterion in (*exercise.answers, *extras) if verdicts[criterion].is_scored]
+        if not exercise.function:
             return values
-        if verdicts[check.function].is_answered:
-            return [*(criterion for criterion in values if verdicts[criterion].is_answered), check.function]
+        if verdicts[exercise.function].is_answered:
+            return [*(criterion for criterion in values if verdicts[criterion].is_answered), exercise.function]
         return (
-            values if any(verdicts[criterion].state != "missing" for criterion in values) else [*values, check.function]
+            values
+            if any(verdicts[criterion].state != "missing" for criterion in values)
+            else [*values, exercise.function]
         )
 
     def _paid_in(self, fault: Fault) -> str | None:
@@ -98,8 +111,8 @@ class Ledger:
             follows = Fault(("follow-through",), "follows rightly from your own earlier answer, so costs no more marks")
             for fault in [*verdict.faults, *([follows] if verdict.follows else [])]:
                 # What is said of one answer's own values is not said of another's.
-                unique = criterion if verdict.difference and not fault.mistake else None
-                said = fault.detail if isinstance(criterion, Choice) else ""
+                unique = criterion.whole if verdict.difference and not fault.mistake else None
+                said = fault.detail if isinstance(criterion, WordAnswer) else ""
                 groups.setdefault((fault.key, fault.place, said, unique), (fault, []))[1].append(criterion)
         findings = []
         for fault, members in groups.values():
@@ -117,7 +130,8 @@ class Ledger:
         return quoted(criterion.title(self._settings)).replace("the ", "your ", 1)
 
     def _not_found(self, criteria: Sequence[Criterion]) -> str:
-        titles = [criterion.title(self._settings) for criterion in criteria if criterion.is_sought]
+        sought = [cells for cells in by_whole(criteria) if cells[0].is_sought]
+        titles = [_title_of(cells, self._settings) for cells in sought]
         names = list(dict.fromkeys(f"`{criterion.called(self._settings)}`" for criterion in criteria if criterion.name))
         if not (self._knows_the_names and names):
             return f"We did not find {_listed(titles, 'or') or 'what this task asks for'} in your work."
@@ -130,6 +144,8 @@ class Ledger:
         if fault.diagnosis == NOT_DEFINED:
             return [Finding(kind="other", message=self._not_found(members))]
         first, *others = (self._called(criterion) for criterion in members)
+        if len(others) > _MOST_LISTED and members[0].cell:
+            others[_MOST_LISTED - 1 :] = [f"{len(others) - _MOST_LISTED + 1} more"]
         verdict = self._verdicts[members[0]]
         sentences = [f"{first} {fault.diagnosis}"]
         if paid_in := self._paid_in(fault):
@@ -149,6 +165,17 @@ class Ledger:
             Finding(kind=kind, message=message, plot=None if at else plot, **shared)
             for at, kind in enumerate(fault.kinds)
         ]
+
+
+def by_whole(criteria: Sequence[Criterion]) -> list[list[Criterion]]:
+    groups: dict[object, list[Criterion]] = {}
+    for criterion in criteria:
+        groups.setdefault(criterion.whole, []).append(criterion)
+    return list(groups.values())
+
+
+def _title_of(cells: Sequence[Criterion], settings: Any) -> str:
+    return cells[0].title(settings) if len(cells) == 1 else f"{len(cells)} values of `{cells[0].name}`"
 
 
 def _listed(items: Sequence[str], joint: str) -> str:

@@ -3,24 +3,28 @@
 Every value is tried as the right answer. Only those that could then be chosen over it are searched for mistakes.
 """
 
+import copy
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from riskgrader.marking import candidates
+from riskgrader.marking.answers import Answer
 from riskgrader.marking.chance import how_many_like
 from riskgrader.marking.context import Context
 from riskgrader.marking.fields import Field, is_junk, number
 from riskgrader.marking.judging import Judge, Judgement
 from riskgrader.marking.leaves import Distinct
-from riskgrader.marking.matches import Matches
 from riskgrader.marking.placing import Placer, Placing
+from riskgrader.marking.recipes import Trait
 from riskgrader.marking.scene import Section
+from riskgrader.marking.tolerance import Tolerance, Value
 from riskgrader.marking.verdicts import Candidate
 from riskgrader.runner.plain import Column, Floats
 
 RELATED = 0.45  # The likeness of two securities' risk.
 ALIKE = 0.85  # Two attempts at one series are at least so alike.
+_SAME_STEP = Tolerance(rel=1e-6)
 _MOST_WITH_TWO_MISTAKES, _MOST_WITH_ONE, _MOST_SERIES = 2, 8, 24
 
 
@@ -32,7 +36,7 @@ class Judged:
 
 
 class Searcher:
-    def __init__(self, answer: Matches, context: Context, task: str) -> None:
+    def __init__(self, answer: Answer, context: Context, task: str) -> None:
         assert answer.search and context.scene
         self.answer, self.search, self.context, self.scene = answer, answer.search, context, context.scene
         self.task, self.judge = task, Judge(answer.as_searched, context)
@@ -71,6 +75,16 @@ class Searcher:
             depth = 2 if at < _MOST_WITH_TWO_MISTAKES and is_unexplained else 1 if at < _MOST_WITH_ONE else 0
             found.append(Judged(candidate, self.judge.judge(candidate, depth), placing))
         return _in_the_best_unit(found)
+
+    def for_attempts_alone(self) -> "Searcher | None":
+        """A search without the generated mistakes that may be working or extras. None if there are none."""
+        mistakes, skipped = self.judge.answer.mistakes, Trait.GENERATED | Trait.MAY_BE_EXTRA
+        attempts = [mistake for mistake in mistakes if skipped not in mistake.traits]
+        if len(attempts) == len(mistakes):
+            return None
+        narrowed = copy.copy(self)
+        narrowed.judge = Judge(replace(self.judge.answer, mistakes=attempts), self.context)
+        return narrowed
 
     def as_labelled(self, candidate: Candidate, judgement: Judgement, placing: Placing) -> Judgement:
         """Where any security will do, a right value must still be that of the one that its label names."""
@@ -120,7 +134,7 @@ class Searcher:
 
     def _offered(self, field: Field, only_right: bool) -> list[Candidate]:
         if self.search.is_daily:
-            sketches = self.judge.sketches if self.scene.leaves.daily else []
+            sketches = self.judge.sketches if self.scene.leaves.daily or self.scene.leaves.flags else []
             return candidates.daily(self.answer.as_searched, self.context, sketches) if sketches else []
         offered = []
         for distinct, unit in self._of_its_form(field, only_right):
@@ -137,8 +151,28 @@ class Searcher:
         tried = self.judge.numbers_tried(field, only_right)
         for unit in (own * shared for own in field.units for shared in self.search.units_in(self.context)):
             near = leaves.near([unit * each for each in tried], [abs(unit) * field.tolerance.reach(x) for x in tried])
-            called = [] if only_right or unit != 1 else self.scene.called(field)
-            yield from ((distinct, unit) for distinct in dict.fromkeys([*near, *called]))
+            unknown = [] if only_right or unit != 1 else [*self.scene.called(field), *self._unlabelled(field)]
+            yield from ((distinct, unit) for distinct in dict.fromkeys([*near, *unknown]))
+
+    def _unlabelled(self, field: Field) -> list[Distinct]:
+        if not self.search.takes_unlabelled or self.has_right:
+            return []
+        expected = self.judge.right[0].values[field.key]
+        return [distinct for distinct in self.scene.leaves.numbers if self.is_of_its_size(distinct.value, expected)]
+
+    @staticmethod
+    def is_of_its_size(value: Value, expected: Value) -> bool:
+        if isinstance(value, Column) and isinstance(expected, Column):
+            return abs(len(value) - len(expected)) <= 1
+        return isinstance(value, float) and isinstance(expected, float) and 1 / 3 < abs(value / (expected or 1)) < 3
+
+    def is_working(self, value: Value) -> bool:
+        """Whether the solution has it too, on its way to the answer."""
+        return any(_SAME_STEP.accepts(value, each) for each in self._working if type(each) is type(value))
+
+    @cached_property
+    def _working(self) -> Sequence[Value]:
+        return self.answer.working(self.context) if self.answer.working else ()
 
     def _lookalikes(self, candidate: Candidate, placing: Placing) -> int:
         """How many numbers could as well have matched. 0 if its label and its place say which answer it is."""

@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from riskgrader.marking.context import Context
-from riskgrader.marking.criteria import Check, Criterion
-from riskgrader.marking.functions import Function
+from riskgrader.marking.criteria import Criterion
+from riskgrader.marking.exercises import Exercise
+from riskgrader.marking.functions import FunctionAnswer
 from riskgrader.marking.leaves import Leaf
 from riskgrader.marking.scene import Scene, Section
 from riskgrader.marking.verdicts import Verdict, missing
@@ -15,11 +16,11 @@ Verdicts = dict[Criterion, Verdict]
 _STRAY = "it stands under another exercise, and the rest of this task was not found"
 
 
-def in_one_form(check: Check, verdicts: Verdicts, context: Context) -> Verdicts:
+def in_one_form(exercise: Exercise, verdicts: Verdicts, context: Context) -> Verdicts:
     """Where a task takes variables or a function, one of the two may only share a name with the answer."""
-    if not isinstance(function := check.function, Function):
+    if not isinstance(function := exercise.function, FunctionAnswer):
         return verdicts
-    verdicts, variables = dict(verdicts), [*check.criteria, *check.extras]
+    verdicts, variables = dict(verdicts), [*exercise.answers, *exercise.extras]
     states = {verdicts[variable].state for variable in variables if verdicts[variable].is_answered}
     is_unusable = verdicts[function].state == "error" or not verdicts[function].is_readable
     has_own_names = function.has_own_names(context)
@@ -41,17 +42,17 @@ def in_one_form(check: Check, verdicts: Verdicts, context: Context) -> Verdicts:
 
 
 def without_by_products(
-    check: Check, verdicts: Verdicts, seen: Mapping[Criterion, Sequence[Leaf]], scene: Scene, is_mentioned: bool
+    exercise: Exercise, verdicts: Verdicts, seen: Mapping[Criterion, Sequence[Leaf]], scene: Scene, is_mentioned: bool
 ) -> Verdicts:
     """Work done for one task does not answer another, unless the student goes on to make that comparison.
 
     `is_mentioned` is whether the student's own words say that they are answering this task.
     """
-    task, answered = check.task_id, [part for part in check.parts if verdicts[part].is_answered]
+    task, answered = exercise.id, [part for part in exercise.parts if verdicts[part].is_answered]
     if not answered:
         return verdicts
     if not all(verdicts[part].is_borrowed for part in answered):
-        is_stray = _is_a_stray_part(check, verdicts, answered, scene)
+        is_stray = _is_a_stray_part(exercise, verdicts, answered, scene)
         return _doubted(verdicts, answered[0], _STRAY) if is_stray else verdicts
     leaves = {part: verdicts[part].leaves for part in answered}
     is_headed = task in scene.outline.labelled and not scene.outline.is_inferred
@@ -61,7 +62,9 @@ def without_by_products(
         return _doubted(verdicts, answered[0], "it stands outside this exercise, whose own code gives other values")
     if is_mentioned:
         return verdicts
-    compared = [leaves.get(part) or seen.get(part, ()) for part in (*check.criteria, *check.beside) if part in seen]
+    compared = [
+        leaves.get(part) or seen.get(part, ()) for part in (*exercise.answers, *exercise.beside) if part in seen
+    ]
     if scene.outline.is_skipped(task) or not _are_compared(compared, scene):
         return verdicts | dict.fromkeys(answered, missing())
     if scene.outline.is_omitted(task):
@@ -69,12 +72,13 @@ def without_by_products(
     return verdicts
 
 
-def _is_a_stray_part(check: Check, verdicts: Verdicts, answered: Sequence[Criterion], scene: Scene) -> bool:
+def _is_a_stray_part(exercise: Exercise, verdicts: Verdicts, answered: Sequence[Criterion], scene: Scene) -> bool:
     """Whether the task is unfinished, and all that there is of it lies under other exercises."""
-    sections = {scene.section(leaf.sighting, check.task_id) for part in answered for leaf in verdicts[part].leaves}
-    is_unfinished = any(part.is_sought and verdicts[part].state == "missing" for part in check.criteria)
+    sections = {scene.section(leaf.sighting, exercise.id) for part in answered for leaf in verdicts[part].leaves}
+    is_unfinished = any(part.is_sought and verdicts[part].state == "missing" for part in exercise.answers)
     is_by_value = all(verdicts[part].leaves for part in answered)
-    return is_unfinished and is_by_value and sections == {Section.ANOTHER_TASKS}
+    is_skipped = exercise.stands_alone and not (scene.outline.is_inferred or scene.is_attempted(exercise.id))
+    return (is_unfinished or is_skipped) and is_by_value and sections == {Section.ANOTHER_TASKS}
 
 
 def _is_in_place(leaf: Leaf, task: str, scene: Scene, is_headed: bool) -> bool:
@@ -83,7 +87,7 @@ def _is_in_place(leaf: Leaf, task: str, scene: Scene, is_headed: bool) -> bool:
         return False
     if is_headed:
         return True
-    if task in scene.exercises:
+    if task in scene.numbered:
         return False  # Its section was inferred from this very value.
     return scene.is_under(leaf.sighting, task) or not scene.has_heading(task)
 
@@ -100,15 +104,15 @@ def _are_compared(values: Sequence[Sequence[Leaf]], scene: Scene) -> bool:
     )
 
 
-def with_proofs(checks: Sequence[Check], verdicts: Verdicts) -> Verdicts:
+def with_proofs(exercises: Sequence[Exercise], verdicts: Verdicts) -> Verdicts:
     """A count, rate or statistic proves the series behind it, if that was not seen itself."""
     verdicts = dict(verdicts)
-    for check in reversed(checks):
-        for later in reversed(check.parts):
+    for exercise in reversed(exercises):
+        for later in reversed(exercise.parts):
             after = verdicts[later]
             unseen = (each for each in later.proves if each in verdicts and verdicts[each].state == "missing")
             for earlier in unseen if after.is_answered else ():
-                verdicts[earlier] = _proved(earlier, after, is_same_task=earlier in check.parts) or verdicts[earlier]
+                verdicts[earlier] = _proved(earlier, after, is_same_task=earlier in exercise.parts) or verdicts[earlier]
     return verdicts
 
 
@@ -124,13 +128,15 @@ def _proved(earlier: Criterion, after: Verdict, is_same_task: bool) -> Verdict |
     )
 
 
-def with_prose(check: Check, verdicts: Verdicts, knows_the_names: bool, has_prose: bool) -> Verdicts:
+def with_prose(exercise: Exercise, verdicts: Verdicts, knows_the_names: bool, has_prose: bool) -> Verdicts:
     """Under the student's own names, choices and constants are in their words, which a person reads."""
-    is_by_value = any(verdicts[part].is_by_value and verdicts[part].is_scored for part in check.parts)
-    is_answered = any(verdicts[part].is_answered for part in check.parts)
-    absent = [criterion for criterion in check.criteria if verdicts[criterion].state == "missing"]
+    is_by_value = any(verdicts[part].is_by_value and verdicts[part].is_scored for part in exercise.parts)
+    is_answered = any(verdicts[part].is_answered for part in exercise.parts)
+    absent = [criterion for criterion in exercise.answers if verdicts[criterion].state == "missing"]
     verdicts = dict(verdicts)
-    if check.one_is_enough and is_answered and (is_by_value or not knows_the_names):
+    # A cell such as the 1 on a diagonal cannot be recognised by its value.
+    verdicts |= {cell: replace(verdicts[cell], is_scored=False) for cell in absent if cell.cell and cell.is_optional}
+    if exercise.one_is_enough and is_answered and (is_by_value or not knows_the_names):
         verdicts |= {criterion: replace(verdicts[criterion], is_scored=False) for criterion in absent}
     if is_by_value or (not knows_the_names and (has_prose or is_answered)):
         verdicts |= {criterion: Verdict("in prose") for criterion in absent if criterion.may_be_in_prose}

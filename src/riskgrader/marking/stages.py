@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 from riskgrader.market import Data
 from riskgrader.marking import settling
+from riskgrader.marking.answers import Answer
 from riskgrader.marking.context import Context
-from riskgrader.marking.criteria import Check, Criterion, Suite
+from riskgrader.marking.criteria import Criterion
 from riskgrader.marking.deciding import decide
 from riskgrader.marking.errors import Errors
+from riskgrader.marking.exercises import Exercise, Suite
 from riskgrader.marking.hard_coding import tested_for_typing
 from riskgrader.marking.holds import holds
 from riskgrader.marking.look_ahead import tested_for_look_ahead
-from riskgrader.marking.matches import Matches
 from riskgrader.marking.survey import claim, infer_sections, survey
 from riskgrader.marking.verdicts import Verdict, missing
 from riskgrader.prose.written import Words, marked_answers, placed
@@ -28,7 +29,7 @@ class Marking:
     recognised: set[str]  # The tasks for which a right value was seen.
 
 
-def mark(context: Context, suite: Suite, tasks: Sequence[Task], checks: Sequence[Check], data: Data) -> Marking:
+def mark(context: Context, suite: Suite, tasks: Sequence[Task], exercises: Sequence[Exercise], data: Data) -> Marking:
     """Judges `checks`. The whole suite is surveyed, so that one task's answer is not taken for another's."""
     scene = context.scene
     assert scene
@@ -37,61 +38,61 @@ def mark(context: Context, suite: Suite, tasks: Sequence[Task], checks: Sequence
     context.knows_the_names = _knows_the_names(suite, tasks, marked, context)
     seen, errors = survey(suite, context), Errors(context)
     words = placed(scene.outline, marked, tasks)
-    for check in checks:
-        context.task = check.task_id
-        verdicts = _judged(check, context, errors, data)
-        verdicts = settling.in_one_form(check, verdicts, context)
-        is_mentioned = check.task_id in words.sections and not scene.outline.is_skipped(check.task_id)
-        verdicts = settling.without_by_products(check, verdicts, seen, scene, is_mentioned)
-        context.verdicts.update(errors.reported(check, verdicts))
+    for exercise in exercises:
+        context.task = exercise.id
+        verdicts = _judged(exercise, context, errors, data)
+        verdicts = settling.in_one_form(exercise, verdicts, context)
+        is_mentioned = exercise.id in words.sections and not scene.outline.is_skipped(exercise.id)
+        verdicts = settling.without_by_products(exercise, verdicts, seen, scene, is_mentioned)
+        context.verdicts.update(errors.reported(exercise, verdicts))
 
     if scene.program and (scene.outline.is_inferred or not scene.outline.labelled):
         # Mistaken answers show where their exercises are, too. That places the words, and changes no verdict.
         explained = {part: v.leaves for part, v in context.verdicts.items() if v.state == "right" or v.is_diagnosed}
-        infer_sections(suite.checks, {part: seen[part] or explained.get(part, ()) for part in seen}, scene)
+        infer_sections(suite.exercises, {part: seen[part] or explained.get(part, ()) for part in seen}, scene)
         words = placed(scene.outline, marked, tasks)
-    verdicts = settling.with_proofs(checks, context.verdicts)
-    for check in checks:
-        has_prose = bool(words.answers.get(check.task_id) or words.unplaced)
-        verdicts = settling.with_prose(check, verdicts, context.knows_the_names, has_prose)
-    recognised = {check.task_id for check in suite.checks if any(seen.get(part) for part in check.parts)}
-    held = holds(checks, verdicts, context, words.sections) | errors.holds(checks)
+    verdicts = settling.with_proofs(exercises, context.verdicts)
+    for exercise in exercises:
+        has_prose = bool(words.answers.get(exercise.id) or words.unplaced)
+        verdicts = settling.with_prose(exercise, verdicts, context.knows_the_names, has_prose)
+    recognised = {exercise.id for exercise in suite.exercises if any(seen.get(part) for part in exercise.parts)}
+    held = holds(exercises, verdicts, context, words.sections) | errors.holds(exercises)
     return Marking(verdicts, words, errors, held, recognised)
 
 
 def verdict_on(criterion: Criterion, context: Context) -> Verdict:
-    return decide(criterion, context) if isinstance(criterion, Matches) else criterion.judge(context)
+    return decide(criterion, context) if isinstance(criterion, Answer) else criterion.judge(context)
 
 
-def _judged(check: Check, context: Context, errors: Errors, data: Data) -> settling.Verdicts:
+def _judged(exercise: Exercise, context: Context, errors: Errors, data: Data) -> settling.Verdicts:
     """Each verdict goes into the context at once, since the next answer may follow from it."""
     # A series comes before the numbers that are counted from it.
-    series_first = [extra for extra in check.extras if not extra.proves]
-    ordered = dict.fromkeys([*filter(None, [check.function]), *series_first, *check.criteria, *check.extras])
+    series_first = [extra for extra in exercise.extras if not extra.proves]
+    ordered = dict.fromkeys([*filter(None, [exercise.function]), *series_first, *exercise.answers, *exercise.extras])
     for criterion in ordered:
-        if criterion in check.extras and _is_all_named(check, context):
+        if criterion in exercise.extras and _is_all_named(exercise, context):
             context.verdicts[criterion] = missing()
             continue
         verdict = errors.unless_blank(criterion, verdict_on(criterion, context))
         context.verdicts[criterion] = verdict
-        if isinstance(criterion, Matches):
+        if isinstance(criterion, Answer):
             verdict = tested_for_typing(criterion, verdict, context)
             context.verdicts[criterion] = tested_for_look_ahead(criterion, verdict, context, data)
             claim(criterion, context)
-    return {part: context.verdicts[part] for part in check.parts}
+    return {part: context.verdicts[part] for part in exercise.parts}
 
 
-def _is_all_named(check: Check, context: Context) -> bool:
+def _is_all_named(exercise: Exercise, context: Context) -> bool:
     """Extras are only for work under the student's own names."""
-    answers = [each for each in check.criteria if isinstance(each, Matches) and not each.may_be_typed]
+    answers = [each for each in exercise.answers if isinstance(each, Answer) and not each.may_be_typed]
     are_there = all(context.run.last(answer.called(context.settings)) is not None for answer in answers)
     were_taken = all(context.verdicts[answer].is_by_name for answer in answers if answer in context.verdicts)
-    return bool(check.criteria) and are_there and were_taken
+    return bool(exercise.answers) and are_there and were_taken
 
 
 def _knows_the_names(suite: Suite, tasks: Sequence[Task], marked: Collection[str], context: Context) -> bool:
     """Whether the student had the kit's prompts, which give names that the notes do not."""
     if any(task.id in marked and not task.is_the_instructors for task in tasks):
         return True
-    choices = (criterion for check in suite.checks for criterion in check.criteria if criterion.may_be_in_prose)
+    choices = (criterion for exercise in suite.exercises for criterion in exercise.answers if criterion.may_be_in_prose)
     return any(choice.held(context) is not None for choice in choices)

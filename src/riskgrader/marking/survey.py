@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TypeGuard
 
+from riskgrader.marking.answers import Answer
 from riskgrader.marking.context import Context
-from riskgrader.marking.criteria import Check, Criterion, Suite
+from riskgrader.marking.criteria import Criterion
+from riskgrader.marking.exercises import Exercise, Suite
 from riskgrader.marking.labels import Vocabulary
 from riskgrader.marking.leaves import Distinct, Leaf
-from riskgrader.marking.matches import Matches
 from riskgrader.marking.scene import Owner, Scene, Section
 from riskgrader.marking.searching import Searcher, series_of
 from riskgrader.marking.verdicts import Verdict
@@ -22,9 +23,10 @@ def survey(suite: Suite, context: Context) -> dict[Criterion, Sequence[Leaf]]:
     """Where each answer's right value was seen. The scene is told, so that none is taken for another's mistake."""
     scene = context.scene
     assert scene
-    sought = [(check.task_id, part) for check in suite.checks for part in check.parts if _is_searched_for(part)]
+    sought = [(exercise.id, part) for exercise in suite.exercises for part in exercise.parts if _is_searched_for(part)]
     terms = suite.terms(context.market, context.settings) if suite.terms else ()
     scene.vocabulary = Vocabulary(terms, [field for _, answer in sought for field in answer.as_searched.fields])
+    scene.leaves.with_fits = any(answer.is_in_a_fit for _, answer in sought)
     seen: dict[Criterion, Sequence[Leaf]] = {}
     for task, answer in sought:
         searcher, leaves = Searcher(answer, context, task), list[Leaf]()
@@ -41,15 +43,15 @@ def survey(suite: Suite, context: Context) -> dict[Criterion, Sequence[Leaf]]:
         if searcher.search.is_exclusive and not leaves:
             scene.unanswered[answer] = task
     if scene.program:
-        infer_sections(suite.checks, seen, scene)
+        infer_sections(suite.exercises, seen, scene)
     return seen
 
 
-def _is_searched_for(criterion: Criterion) -> TypeGuard[Matches]:
-    return isinstance(criterion, Matches) and bool(criterion.search)
+def _is_searched_for(criterion: Criterion) -> TypeGuard[Answer]:
+    return isinstance(criterion, Answer) and bool(criterion.search)
 
 
-def claim(answer: Matches, context: Context) -> None:
+def claim(answer: Answer, context: Context) -> None:
     """So that no later answer takes this one, or a copy of it, for its own."""
     verdict, scene = context.verdicts[answer], context.scene
     if not (scene and verdict.attempt and answer.search and answer.search.is_exclusive):
@@ -72,14 +74,14 @@ def _holds(distinct: Distinct, value: float, verdict: Verdict) -> bool:
     return distances.get(value) == min(distances.values())
 
 
-def infer_sections(checks: Sequence[Check], seen: Seen, scene: Scene) -> None:
+def infer_sections(exercises: Sequence[Exercise], seen: Seen, scene: Scene) -> None:
     """If there are exercises, and labels do not head their code: there may be none, or each may follow it."""
     agreement = Counter[bool]()
     computes: dict[Position, dict[str, float]] = {}
     taken: set[Leaf] = set()
-    for task, answer in ((check.task_id, part) for check in checks for part in check.parts if seen.get(part)):
-        assert isinstance(answer, Matches) and answer.search
-        is_exercise, is_shared = task in scene.exercises, answer.search.is_shared
+    for task, answer in ((exercise.id, part) for exercise in exercises for part in exercise.parts if seen.get(part)):
+        assert isinstance(answer, Answer) and answer.search
+        is_exercise, is_shared = task in scene.numbered, answer.search.is_shared
         leaves = [leaf for leaf in seen[answer] if is_shared or leaf not in taken]
         if not is_shared and answer.search.is_exclusive:
             taken.update(leaves)
@@ -94,5 +96,6 @@ def infer_sections(checks: Sequence[Check], seen: Seen, scene: Scene) -> None:
     outline = scene.outline
     has_headings = sum(paragraph.is_label and paragraph.heading < 6 for paragraph in outline.paragraphs) >= 3
     labels_mislead = agreement[False] >= max(agreement[True], 2 if has_headings else 1)
-    if labels_mislead or (not outline.labelled and outline.exercises_begin != NOWHERE):
+    has_exercises = outline.exercises_begin != NOWHERE or not outline.has_a_walk_through
+    if labels_mislead or (has_exercises and not outline.labelled):
         scene.infer_sections(computes)

@@ -10,8 +10,8 @@ from riskgrader.marking.fields import Field, Values
 from riskgrader.marking.leaves import DAILY, Distinct, Leaf
 from riskgrader.marking.recipes import Mistake, Recipe, Slip, SlipKey, Trait
 from riskgrader.results import Kind, Plot
+from riskgrader.runner.documents import Place
 from riskgrader.runner.plain import Column
-from riskgrader.runner.program import Place
 from riskgrader.runner.record import Run, Sighting
 
 State = Literal["right", "wrong", "missing", "error", "unseen", "in prose"]
@@ -129,6 +129,7 @@ class Verdict:
     form: Form | None = None  # For a function that was called: how it has to be.
     is_readable: bool = True  # For a function: whether it returns what the task describes.
     doubt: str = ""  # Why a person should look. It completes "We took ... as the answer, but".
+    hold: str = ""  # Any other reason to look, as a whole sentence.
     is_inferred: bool = False  # It was not read from a variable of the task's name, nor seen as a value.
     proof: Candidate | None = None  # The later answer that it was inferred from.
     is_scored: bool = True

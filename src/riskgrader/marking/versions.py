@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from riskgrader.marking import candidates
 from riskgrader.marking.admitting import Applicant
-from riskgrader.marking.choosing import Standing, Version
+from riskgrader.marking.choosing import UNCLEAR, Standing, Version
 from riskgrader.marking.context import Context
 from riskgrader.marking.fields import Field, is_junk
 from riskgrader.marking.judging import Judge, Judgement
@@ -91,6 +91,15 @@ def _is_spoiled_copy(candidate: Candidate, right: Candidate) -> bool:
 
 
 def of_the_search(searcher: Searcher, field: Field) -> list[AnswerVersion]:
+    # Working and extras cannot outrank a right value that the task shows, and they are most of what there is to try.
+    if narrowed := searcher.for_attempts_alone():
+        versions = _found_by(narrowed, field)
+        if any(version.passes and version.standing.is_shown_here for version in versions):
+            return versions
+    return _found_by(searcher, field)
+
+
+def _found_by(searcher: Searcher, field: Field) -> list[AnswerVersion]:
     applicants = (_applicant(searcher, field, alike) for alike in _judged_alike(searcher.judged(field)))
     return _with_replacements([_version(applicant) for applicant in applicants if applicant.is_admitted()])
 
@@ -143,6 +152,8 @@ def _version(applicant: Applicant) -> AnswerVersion:
     is_only_placed = (
         role is Role.OTHER_WORK and is_inferred and placing.is_computed_here and not applicant.is_presented_as_it
     )
+    is_an_edit = any(Trait.GENERATED in slip.mistake.traits for slip in judgement.slips)
+    may_be_working = is_an_edit and role is Role.EXTRA and searcher.has_right
     is_plain_mistake = role is Role.MISTAKE and not is_inferred
     return Version(
         Reading(replace(candidate, leaves=placing.leaves), judgement, placing.is_called),
@@ -150,7 +161,7 @@ def _version(applicant: Applicant) -> AnswerVersion:
         passes,
         reported_in=tuple(leaf.sighting.step for leaf in placing.leaves if leaf.is_reported),
         is_meant_beyond_doubt=not judgement.is_typed and (applicant.is_presented_as_it or is_plain_mistake),
-        doubt=_ONLY_BY_ITS_PLACE if is_only_placed else "",
+        doubt=_ONLY_BY_ITS_PLACE if is_only_placed else UNCLEAR if may_be_working else "",
         is_under_a_heading=not is_inferred,
         is_borrowed=searcher.search.is_shared or is_an_earlier_answer,
     )

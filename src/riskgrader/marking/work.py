@@ -1,12 +1,12 @@
 """A student's work as the checks see it: run in a child process, or not there at all."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 from riskgrader.market import Market
-from riskgrader.runner.execution import Budget, DataFile, Execution, Outcome
-from riskgrader.runner.program import Program, Submission
+from riskgrader.runner.execution import Budget, DataFiles, Execution, Outcome
+from riskgrader.runner.program import AS_WRITTEN, Program, Rewriting, Submission
 from riskgrader.runner.record import Run
 from riskgrader.runner.worker import Worker
 
@@ -20,7 +20,7 @@ class NoWork:
     def call(self, function: str, arguments: tuple[Any, ...], as_defined: bool) -> Outcome:
         return Outcome(error="There is no such function")
 
-    def replay(self, market: Market, steps: int | None, numbers: Mapping[float, float]) -> "NoWork | None":
+    def replay(self, market: Market, steps: int | None, rewriting: Rewriting) -> "NoWork | None":
         return None
 
     def close(self) -> None:
@@ -48,7 +48,7 @@ class RunningWork:
         """With a core to spare, `replay_ahead` gives the data for the first replay, which then runs beside this."""
 
         def executed(data: Market, budget: Budget, **options: Any) -> Execution:
-            return Execution(worker, submission, program, _data_file(data, as_saved), names, budget, **options)
+            return Execution(worker, submission, program, _data_files(data, as_saved), names, budget, **options)
 
         def replayed(other: Callable[[], Market]) -> tuple[Market, Execution]:
             return other(), executed(other(), Budget(budget.limits), skipped=set())
@@ -58,13 +58,14 @@ class RunningWork:
         work._ahead = ahead
         return work
 
-    def replay(self, market: Market, steps: int | None, numbers: Mapping[float, float]) -> "RunningWork":
+    def replay(self, market: Market, steps: int | None, rewriting: Rewriting) -> "RunningWork":
         # It was started before anything had failed, so it is the usual replay only if nothing had to be skipped.
-        if self._ahead and not (steps or numbers or self._execution.unreached) and self._ahead.result()[0] is market:
+        is_usual = rewriting == AS_WRITTEN and not (steps or self._execution.unreached)
+        if self._ahead and is_usual and self._ahead.result()[0] is market:
             (_, execution), self._ahead = self._ahead.result(), None
             execution.share_budget_with(self._execution)
         else:
-            execution = self._execution.replay(_data_file(market, self._as_saved), steps, numbers)
+            execution = self._execution.replay(_data_files(market, self._as_saved), steps, rewriting)
         return RunningWork(execution, self._as_saved)
 
     def close(self) -> None:
@@ -73,5 +74,6 @@ class RunningWork:
             self._ahead.result()[1].close()
 
 
-def _data_file(market: Market, as_saved: bool) -> DataFile:
-    return DataFile(market.as_saved, is_clean=False) if as_saved and market.as_saved else DataFile(market.clean)
+def _data_files(market: Market, as_saved: bool) -> DataFiles:
+    saved = market.files_as_saved if as_saved else None
+    return DataFiles(saved, are_clean=False) if saved else DataFiles(market.files, market.is_clean)

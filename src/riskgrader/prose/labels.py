@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from riskgrader.tasks import Task
 
 _NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
-_NUMBER = rf"(?:[1-9](?![\d%])(?![.,]\d)|(?:{'|'.join(_NUMBERS)})\b)"
+_NUMBER = rf"(?:(?:1\d|[1-9])(?![\d%])(?![.,]\d)|(?:{'|'.join(_NUMBERS)})\b)"
 _WORD = r"(?:exercises?|exercice|questions?|problems?|tasks?|answers?|ex|qn?|qu|no|a(?=\d))"
 _OPENING = r"[\W_]*(?:(?:and|now|for|my|answers?|to|code|solution)\W+)*"
 _OTHERS = rf"(?P<others>(?:\)?\s*(?:,|&|\+|/|and|-|to)\s*{_WORD}?\s*\(?{_NUMBER}(?=\s*(?:$|[^\w\s]|and\b)))*)"
@@ -41,24 +41,30 @@ class Labels:
     def __init__(self, tasks: Sequence[Task]) -> None:
         self._exercises = [task for task in tasks if task.group]
         self._titles = list(dict.fromkeys(task.group for task in self._exercises))
-        ids = "|".join(re.escape(task.id).replace("ex", r"\s?ex\s?") for task in tasks)
+        longest_first = sorted(tasks, key=lambda task: -len(task.id))
+        ids = "|".join(re.escape(task.id).replace("ex", r"\s?ex\s?") for task in longest_first)
         self._by_id = re.compile(rf"{_OPENING}{_WORD}?\W*({ids})(?![.\d]?\d)", re.IGNORECASE)
         titles = "|".join(words for title in self._titles for words in (title, title.split()[0])) or "$^"
         self._forms = [re.compile(form.replace("TITLES", titles), re.IGNORECASE) for form in _FORMS]
         self._tasks = {task.id.lower(): task for task in tasks}
+        self._by_number: dict[int, list[str]] = {}
+        for task in tasks:
+            if own := re.match(r"[A-Z]+(\d+)", task.id):
+                self._by_number.setdefault(int(own[1]), []).append(task.id)
         self._group = 0  # From the last heading that named one, counted from 1.
         self._has_numbers = False
 
     def read(self, line: str, is_heading: bool, takes_bare: bool) -> Label | None:
         line = line[:200]
-        if (match := self._by_id.match(line)) and (is_heading or "ex" in match[1].lower()):
+        if (match := self._by_id.match(line)) and (is_heading or "ex" in match[1].lower() or self._by_number):
             return Label((self._tasks[re.sub(r"\s", "", match[1]).lower()].id,), match.end())
         matches = [form.match(line) for form in self._forms] + [_IN_A_HEADING.search(line) if is_heading else None]
         for match in filter(None, matches):
             if label := self._label(match):
                 return label
+        takes_symbols = takes_bare and not self._by_number
         # Under a number, letters are parts of that exercise.
-        for symbols in ([_NUMERALS, _LETTERS][: 1 + bool(self._group or not self._has_numbers)]) * takes_bare:
+        for symbols in ([_NUMERALS, _LETTERS][: 1 + bool(self._group or not self._has_numbers)]) * takes_symbols:
             if (match := _SYMBOL.match(line)) and match[1].lower() in symbols:
                 if (place := self._place(symbols.index(match[1].lower()) + 1, 0)) > len(self._exercises):
                     return None
@@ -84,11 +90,24 @@ class Labels:
         numbers = [_NUMBERS.index(word.lower()) + 1 if word.isalpha() else int(word) for word in words]
         if re.search("-|to", parts.get("others") or "") and len(numbers) == 2:
             numbers = list(range(numbers[0], numbers[1] + 1))
+        if self._by_number:
+            return self._own_label(numbers, match)
         places = [self._place(number, group) for number in numbers]
         if not places or not all(0 < place <= len(self._exercises) for place in places):
             return None
         self._group, self._has_numbers = group or self._group, True
         return Label(tuple(self._exercises[place - 1].id for place in places), match.end())
+
+    def _own_label(self, numbers: Sequence[int], match: re.Match[str]) -> Label | None:
+        """Where the ids have their own numbers, as Q2a and Q2b do, a label without a part's letter is for all."""
+        major = match.groupdict().get("group")
+        letter = re.match(r"[ .(]*([a-z])\b(?:\)|[.:]|\s*$)|([a-z])\b", match.string[match.end() :])
+        part = f".{numbers[0]}" if major and major.isdigit() else (letter[1] or letter[2]) if letter else ""
+        wanted = [int(major)] if major and major.isdigit() else numbers
+        tasks = [task for number in wanted for task in self._by_number.get(number, ())]
+        parts = [task for task in tasks if part and task.endswith(part)]
+        self._has_numbers = True
+        return Label(tuple(parts or tasks), match.end()) if tasks else None
 
     def _place(self, number: int, group: int) -> int:
         sizes = [sum(task.group == title for task in self._exercises) for title in self._titles]

@@ -23,7 +23,8 @@ SKIPPED = re.compile(
     r"(get|do|have|finish|manage|work|attempt)|no time|out of time)\b"
 )
 _FROM_THE_STARTER = re.compile(
-    r"^To check one task|^(Keep|Compute) each answer|^The tasks follow|^With Returns.csv|^(Names for|Draw) \d"
+    r"^To check one task|^(Keep|Compute) each answer|^The tasks follow"
+    r"|^With Returns.csv|^Import your libraries here|^(Names for|Draw) [A-Z]*\d"
 )
 _BANNER = re.compile(r"\s*[#=*-]{2,}|.*[#=*-]{3,}\s*$")
 _LIST_OF_ALL = 5  # So many labels with no code between them are a list of questions or answers, not headings.
@@ -54,6 +55,7 @@ class Outline:
         self._program, self._tasks = program, tasks
         self._given = [_words(text) for text in boilerplate]
         self._boilerplate = [re.compile(r"\s+".join(map(re.escape, text.split()))) for text in boilerplate if text]
+        self.has_a_walk_through = not all(task.group for task in tasks)
         prose = program.document.prose if program else ()
         self.paragraphs = list(self._read(prose, takes_bare=False))
         if len({task for paragraph in self.paragraphs if paragraph.is_label for task in paragraph.tasks}) < 3:
@@ -151,7 +153,7 @@ class Outline:
     def _read(self, prose: Sequence[Prose | None], takes_bare: bool) -> Iterator[Paragraph]:
         labels, topics = Labels(self._tasks), {task.id: task.topic for task in self._tasks}
         current: tuple[str, ...] = ()
-        level, have_begun = 0, False
+        level, have_begun = 0, not self.has_a_walk_through
         paragraphs = [paragraph for block in prose if block for paragraph in self._paragraphs(block)]
         for at, paragraph in enumerate(paragraphs):
             line = paragraph.text.split("\n")[0]

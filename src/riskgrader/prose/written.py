@@ -12,7 +12,8 @@ from riskgrader.tasks import Task
 
 MOST_CHARACTERS = 20_000
 _MARKER = re.compile(
-    r"(?:^[ \t>#*_-]*|[*_]*\b)Answer[ \t]+(\d+\.[ \t]?(?:ex[ \t]?)?\d+|\d+\.\w*[a-z0-9])[*_ \t]*(?::[*_]*|$)",
+    r"(?:^[ \t>#*_-]*|[*_]*\b)Answer[ \t]+"
+    r"(\d+\.[ \t]?(?:ex[ \t]?)?\d+|\d+\.\w*[a-z0-9]|[a-z]{1,3}\d+(?:\.\d+|[a-z])?)[*_ \t]*(?::[*_]*|$)",
     re.IGNORECASE | re.MULTILINE,
 )
 _TASK = r"(?:[1-9]\d?\.(?:ex ?)?\d\b|(?:exercise|task|question|part|ex)\.? ?\d)"
@@ -97,7 +98,8 @@ def marked_answers(prose: Sequence[Prose | None], questions: Mapping[str, str]) 
         if task and (re.match(rf"(?i)[\W_]*(?:{a_task})", before) or not _extend(answers[task], before, block, a_task)):
             task = None
         for label, body in zip(marked[::2], marked[1::2], strict=True):
-            task_id = re.sub(r"\s", "", label).lower()
+            typed = re.sub(r"\s", "", label).lower()
+            task_id = next((known for known in questions if known.lower() == typed), typed)
             task = task_id if _extend(answers.setdefault(task_id, []), body, block, a_task) else None
         after_code = after_code and not block.text.strip()
     return {task: "\n\n".join(dict.fromkeys(texts))[:MOST_CHARACTERS] for task, texts in answers.items()}

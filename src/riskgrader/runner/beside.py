@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from pathlib import PurePosixPath
 
-from riskgrader.runner.requests import DATA_NAMES
+from riskgrader.runner.requests import DATA_NAME, as_downloaded
 
 
 def names_file(code: str, path: PurePosixPath) -> bool:
@@ -22,7 +22,7 @@ def names_file(code: str, path: PurePosixPath) -> bool:
 
 def files_named(code: str, paths: Iterable[PurePosixPath], read: Callable[[PurePosixPath], bytes]) -> dict[str, bytes]:
     """A student's own Returns.csv is never among them."""
-    left = {path for path in paths if not DATA_NAMES.fullmatch(path.name)}
+    left = {path for path in paths if not as_downloaded(DATA_NAME).fullmatch(path.name)}
     chosen: dict[str, bytes] = {}
     while found := sorted(path for path in left if names_file(code, path)):
         left.difference_update(found)

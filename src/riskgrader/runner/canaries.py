@@ -8,7 +8,7 @@ from pathlib import Path
 from riskgrader.errors import MachineError
 from riskgrader.files import PACKAGE
 from riskgrader.runner.documents import Cell, Document
-from riskgrader.runner.execution import Budget, DataFile, Execution
+from riskgrader.runner.execution import Budget, DataFiles, Execution
 from riskgrader.runner.program import Program, Submission
 from riskgrader.runner.requests import Limits
 from riskgrader.runner.worker import Worker
@@ -38,7 +38,7 @@ def escapes(worker: Worker) -> list[str]:
         document = Document("canary.py", (Cell("\n".join(lines), None),), ())
         try:
             execution = Execution(
-                worker, Submission(document), Program(document), DataFile(b""), ("done",), Budget(Limits())
+                worker, Submission(document), Program(document), DataFiles({}), ("done",), Budget(Limits())
             )
         except MachineError as error:
             return [str(error)]

@@ -1,6 +1,7 @@
 """Reads .ipynb, .py and .qmd files into code cells and prose. Saved outputs are never looked at."""
 
 import ast
+import bisect
 import re
 import warnings
 from collections.abc import Iterator
@@ -31,6 +32,15 @@ class Cell:
 
 
 @dataclass(frozen=True)
+class Place:
+    cell: int | None
+    line: int
+
+    def __str__(self) -> str:
+        return f"line {self.line}" if self.cell is None else f"cell {self.cell}, line {self.line}"
+
+
+@dataclass(frozen=True)
 class Document:
     name: str
     cells: tuple[Cell, ...]
@@ -39,6 +49,12 @@ class Document:
     @property
     def code(self) -> str:
         return "\n".join(cell.source for cell in self.cells)
+
+    def place(self, cell_index: int, line: int) -> Place:
+        """As the student would count it."""
+        cell = self.cells[cell_index]
+        number = bisect.bisect(cell.breaks, line) or 1 if cell.breaks else cell.number
+        return Place(number, cell.first_line + line - 1)
 
 
 def read_document(name: str, content: bytes) -> Document:

@@ -9,10 +9,11 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel
 
+from riskgrader.runner.documents import Place
 from riskgrader.runner.plain import Plain, decode
-from riskgrader.runner.program import Place, Program, Statement, Submission
+from riskgrader.runner.program import AS_WRITTEN, Program, Rewriting, Statement, Submission
 from riskgrader.runner.record import Failure, Run, Spot
-from riskgrader.runner.requests import DATA_NAME, Call, Limits, RunStep, Start
+from riskgrader.runner.requests import Call, Limits, RunStep, Start
 from riskgrader.runner.session import Session, StoppedError
 from riskgrader.runner.worker import Worker
 
@@ -68,9 +69,9 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class DataFile:
-    content: bytes
-    is_clean: bool = True
+class DataFiles:
+    contents: Mapping[str, bytes]  # By name.
+    are_clean: bool = True
 
 
 class Budget:
@@ -91,7 +92,7 @@ class Execution:
         worker: Worker,
         submission: Submission,
         program: Program,
-        data: DataFile,
+        data: DataFiles,
         watched: tuple[str, ...],
         budget: Budget,
         *,
@@ -101,6 +102,7 @@ class Execution:
     ) -> None:
         """A replay is given the statements that the first run could not reach, as `skipped`. `steps` stops it early."""
         self.program, self.run = program, Run(may_fit_unseen=bool(_BY_HAND.search(submission.code)))
+        self.run.numbers = frozenset(program.numbers)
         self.run.may_have_garch = bool(_GARCH.search(submission.code))
         self._worker, self._submission, self._data, self._budget = worker, submission, data, budget
         self._watched, self._is_replay = watched, skipped is not None
@@ -118,8 +120,8 @@ class Execution:
     def unreached(self) -> set[int]:
         return self._skipped | {number for failure in self.run.failures for number in failure.skipped[1:]}
 
-    def replay(self, data: DataFile, steps: int | None, literals: Mapping[float, float] | None) -> "Execution":
-        program = Program(self.program.document, literals) if literals else self.program
+    def replay(self, data: DataFiles, steps: int | None, rewriting: Rewriting) -> "Execution":
+        program = self.program if rewriting == AS_WRITTEN else Program(self.program.document, rewriting)
         shared = (self._worker, self._submission, program, data, self._watched, self._budget)
         return Execution(*shared, skipped=self.unreached, steps=steps)
 
@@ -160,16 +162,17 @@ class Execution:
     def _start(self) -> None:
         document = self._submission.document
         child = self._worker.child()
-        (child.folder / DATA_NAME).write_bytes(self._data.content)
-        for name, content in {**self._submission.beside, DATA_NAME: self._data.content}.items():
+        for name, content in self._data.contents.items():
+            (child.folder / name).write_bytes(content)
+        for name, content in {**self._submission.beside, **self._data.contents}.items():
             path = child.folder / "work" / name
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
-        options = (self._worker.sandbox, self._budget.limits, self._data.is_clean)
-        files = (self._submission.code, self._submission.data_copies, self._wants_pictures)
-        self._session = Session(
-            self._worker, child, Start(child.folder, document.name, self._watched, *options, *files)
-        )
+        options = (self._worker.sandbox, self._budget.limits, self._data.are_clean)
+        files = (self._submission.code, dict(self._submission.data_copies), self._wants_pictures)
+        data_names, seed = tuple(self._data.contents), self.program.seed
+        start = Start(child.folder, document.name, self._watched, *options, *files, data_names, seed)
+        self._session = Session(self._worker, child, start)
 
     def _run_step(self, index: int) -> bool:
         """Whether the process survived."""

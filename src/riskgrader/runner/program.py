@@ -3,32 +3,23 @@
 import __future__
 
 import ast
-import bisect
 import itertools
 import marshal
 import re
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from riskgrader.runner.documents import SUFFIXES, Cell, Document
+from riskgrader.runner.documents import SUFFIXES, Cell, Document, Place
 from riskgrader.runner.requests import cell_file
+from riskgrader.runner.seeds import reseed
 from riskgrader.runner.syntax import Unparsed, parse_cell
 from riskgrader.runner.watching import Site, Watcher, called
 
 Target = tuple[str, str | None]  # A variable, and the literal key if only `name["key"]` is meant.
 FIGURE: Target = ("<figure>", None)  # What a statement that draws is said to set.
-_DRAWING = re.compile(r"\w*plot|scatter|fill_between|step|bar|vlines")
-
-
-@dataclass(frozen=True)
-class Place:
-    cell: int | None
-    line: int
-
-    def __str__(self) -> str:
-        return f"line {self.line}" if self.cell is None else f"cell {self.cell}, line {self.line}"
+_DRAWING = re.compile(r"\w*plot|scatter|fill_between|step|bar|vlines|hist")
 
 
 @dataclass(frozen=True)
@@ -64,19 +55,16 @@ class Definition:
 class Submission:
     document: Document
     beside: Mapping[str, bytes] = field(default_factory=dict)  # Files handed in with it, by relative path.
-    data_copies: tuple[str, ...] = ()  # The names of those that were the course's data, and were taken out.
+    data_copies: Mapping[str, str] = field(
+        default_factory=dict
+    )  # Those that were taken out, and the data that each is.
 
-    def without_data(self, tickers: Sequence[str]) -> "Submission":
+    def without_data(self, original_of: Callable[[str, bytes], str | None]) -> "Submission":
         """A copy of the course's data, under any name, must change in a replay as the course's own file does."""
-
-        def is_copy(name: str, content: bytes) -> bool:
-            header = content[:2000].decode("utf-8-sig", "replace").partition("\n")[0]
-            columns = set(re.findall(r"[^,;\t\"\r]+", header.upper())) - {"DATE"}
-            return name.lower().endswith((".csv", ".txt")) and bool(columns) and columns <= set(map(str.upper, tickers))
-
-        copies = [name for name, content in self.beside.items() if is_copy(name, content)]
-        kept = {name: content for name, content in self.beside.items() if name not in copies}
-        return Submission(self.document, kept, tuple(name.rpartition("/")[2] for name in copies))
+        originals = {name: original_of(name, content) for name, content in self.beside.items()}
+        kept = {name: content for name, content in self.beside.items() if not originals[name]}
+        copies = {name.rpartition("/")[2]: original for name, original in originals.items() if original}
+        return Submission(self.document, kept, copies)
 
     @property
     def code(self) -> str:
@@ -84,15 +72,25 @@ class Submission:
         return "\n".join([self.document.code, *helpers])
 
 
+@dataclass(frozen=True)
+class Rewriting:
+    """To see what the same method gives with other settings, or other random numbers."""
+
+    numbers: tuple[tuple[float, float], ...] = ()  # Each number that is written in the code, and its replacement.
+    seed: int = 0
+
+
+AS_WRITTEN = Rewriting()
+
+
 class Program:
-    def __init__(self, document: Document, literals: Mapping[float, float] | None = None) -> None:
-        """`literals` replaces numbers written in the code, to see what the same method gives with other settings."""
-        self.document = document
+    def __init__(self, document: Document, rewriting: Rewriting = AS_WRITTEN) -> None:
+        self.document, self.seed = document, rewriting.seed
         self.lines = [cell.source.split("\n") for cell in document.cells]
-        self._literals = literals or {}
+        self._literals = dict(rewriting.numbers)
         self._flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         self.statements: list[Statement] = []
-        self.sites = [Site("fitted", "the fit"), Site("drawn", "the figure")]
+        self.sites = [Site("fitted", "the fit"), Site("drawn", "the figure"), Site("marked", "the figure")]
         self.numbers: set[float] = set()  # Those written in the code.
         self.called: set[str] = set()  # The names of the functions and methods that it calls.
         self.functions: list[Definition] = []
@@ -104,9 +102,7 @@ class Program:
         return {name for statement in self.statements for name, _ in statement.stores}
 
     def place(self, cell_index: int, line: int) -> Place:
-        cell = self.document.cells[cell_index]
-        number = bisect.bisect(cell.breaks, line) or 1 if cell.breaks else cell.number
-        return Place(number, cell.first_line + line - 1)
+        return self.document.place(cell_index, line)
 
     def text_of(self, statement: Statement) -> str:
         cell, first = statement.start
@@ -168,6 +164,8 @@ class Program:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
                 module = ast.Module(Watcher(index, self._new_site).watched(node), [])
+                if self.seed:
+                    reseed(module, self.seed)
                 codes = [
                     marshal.dumps(compile(module, cell_file(index), "exec", self._flags, True, optimize))
                     for optimize in range(1 + has_asserts)

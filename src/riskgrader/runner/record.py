@@ -4,8 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from riskgrader.runner.documents import Place
+from riskgrader.runner.marks import Mark
 from riskgrader.runner.plain import Column, Floats, Plain
-from riskgrader.runner.program import FIGURE, Place, Statement, Target, overlaps
+from riskgrader.runner.program import FIGURE, Statement, Target, overlaps
 from riskgrader.runner.watching import Site
 
 
@@ -54,6 +56,8 @@ class Run:
     may_fit_unseen: bool = True  # The code may fit a model without `arch`.
     may_have_garch: bool = True  # The code has some word for it, and so may have typed its parameters.
     figures: dict[float, list[Floats]] = field(default_factory=dict)  # The series on each figure, by its number.
+    marks: list[tuple[Mark, Sighting]] = field(default_factory=list)  # All that is drawn, if that was asked for.
+    numbers: frozenset[float] = frozenset()  # Those that are written in the code.
     _by_spot: dict[Spot, Plain] = field(default_factory=dict)
     _latest: dict[int, str | float] = field(default_factory=dict)  # What each site held last, for captions.
 
@@ -65,6 +69,10 @@ class Run:
                 self._latest[spot.site] = value
         match site.how, value:
             case "looped", _:
+                return
+            case "marked", _:
+                if mark := Mark.read(value):
+                    self.marks.append((mark, Sighting(None, site, spot, step, len(self.sightings), lines)))
                 return
             case "drawn", [float(figure), str(legend), str(title), Column() as series]:
                 self.figures.setdefault(figure, []).append(series.values)

@@ -8,8 +8,16 @@ from pathlib import Path
 from typing import Any
 
 DATA_NAME = "Returns.csv"
-DATA_NAMES = re.compile(r"(?i)\breturns( ?\(\d+\)|[-_ ]?\d|( -)? copy( \d)?)*(\.csv)+")  # As downloads are renamed.
-FIT_SITE, FIGURE_SITE = 0, 1  # Every program's first two sites.
+FIT_SITE, FIGURE_SITE, MARK_SITE = 0, 1, 2  # Every program's first sites.
+# These describe somebody's own saved copy of the data, and not the clean file that their code is handed.
+DIALECT_OPTIONS = ("sep", "delimiter", "decimal", "thousands", "encoding", "dayfirst", "date_format")
+MARKS = "<marks>"  # Watched like a name, if all that is drawn is wanted.
+
+
+def as_downloaded(name: str) -> re.Pattern[str]:
+    """A data file's name, and what browsers and file managers turn it into."""
+    stem, _, suffix = map(re.escape, name.rpartition("."))
+    return re.compile(rf"(?i)\b{stem}( ?\(\d+\)|[-_ ]?\d|( -)? copy( \d)?)*(\.{suffix})+")
 
 
 class Sandbox(Enum):
@@ -27,15 +35,17 @@ class Limits:
 
 @dataclass(frozen=True)
 class Start:
-    folder: Path  # Holds the data file, which is read-only, and `work`, the only place that can be written.
+    folder: Path  # Holds the data files, which are read-only, and `work`, the only place that can be written.
     file_name: str
     watched: tuple[str, ...]
     sandbox: Sandbox
     limits: Limits
     data_is_clean: bool
     code: str
-    data_copies: tuple[str, ...]  # The names under which the student handed in the data.
+    data_copies: dict[str, str]  # The names under which the student handed in the data, and the file that each is.
     wants_pictures: bool = False
+    data_names: tuple[str, ...] = (DATA_NAME,)
+    seed: int = 0
 
 
 @dataclass(frozen=True)

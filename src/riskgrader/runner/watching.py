@@ -9,7 +9,7 @@ from typing import Any, Literal
 from riskgrader.runner.captions import Caption, caption_at, is_text, pieces_of
 
 SEE = "__see__"
-How = Literal["kept", "shown", "compared", "drawn", "fitted", "looped"]
+How = Literal["kept", "shown", "compared", "drawn", "marked", "fitted", "looped"]
 
 _PRINTING_CALLS = {"print", "display", "pprint", "info"}
 _FORMATTING_CALLS = {"round", "around", "format", "tabulate", "str", "repr"}

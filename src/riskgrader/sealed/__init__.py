@@ -13,7 +13,7 @@ from pydantic import ConfigDict, model_validator
 from riskgrader.course import Course
 from riskgrader.tasks import Settings, Task, Written
 
-ABOUT, CHECKS = "about.json", "checks.pickle"
+ABOUT, CHECKS, DATA = "about.json", "checks.pickle", "data.pickle"
 
 
 def sealed_course(folder: Path = Path(__file__).parent) -> Course:
@@ -40,16 +40,29 @@ def sealed_course(folder: Path = Path(__file__).parent) -> Course:
         def tasks(self) -> tuple[Task, ...]:
             return tasks
 
+        def introduction(self) -> str:
+            return str(about["introduction"])
+
+        def own_data(self) -> tuple[str, ...] | None:
+            return None if about["own_data"] is None else tuple(about["own_data"])
+
         def days_needed(self) -> Mapping[str, int]:
             return dict(about["days_needed"])
 
         def renamed(self) -> Mapping[str, str]:
             return dict(about["renamed"])
 
+    @cache
+    def data(_: str) -> Any:
+        module = import_module(about["data"])
+        if about["own_data"] is None:
+            return module.DATA
+        return module.data_of(cache(lambda: pickle.loads((folder / DATA).read_bytes())))
+
     return Course(
         weeks={about["name"]: Sealed},
         suite=cache(lambda _: pickle.loads((folder / CHECKS).read_bytes())),
-        data=lambda: import_module(about["data"]).DATA,
+        data=data,
         opening_code="",
         sealed_settings=about["settings"],
     )

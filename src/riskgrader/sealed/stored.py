@@ -103,5 +103,17 @@ def unpacked_column(values: bytes, kind: str, dates: bytes | None) -> Column:
     return Column(np.frombuffer(values, kind).astype(float), np.frombuffer(dates, "<M8[D]") if dates else None)
 
 
+def packed_table(table: pd.DataFrame | pd.Series) -> tuple[Any, ...]:
+    """As lists, since pandas' own pickles do not open on other versions."""
+    is_dated = isinstance(table.index, pd.DatetimeIndex)
+    index = table.index.astype(str).tolist() if is_dated else table.index.tolist()
+    return table.to_numpy().tolist(), index, is_dated, table.columns.tolist() if table.ndim == 2 else None
+
+
+def unpacked_table(rows: list[Any], index: list[Any], is_dated: bool, columns: list[Any] | None) -> Any:
+    labels = pd.to_datetime(index) if is_dated else index
+    return pd.Series(rows, labels) if columns is None else pd.DataFrame(rows, labels, columns)
+
+
 def unpacked_market(content: bytes) -> Market:
     return Market(pd.read_csv(io.BytesIO(content), index_col=0, parse_dates=True))

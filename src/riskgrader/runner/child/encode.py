@@ -15,7 +15,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from arch.univariate.base import ARCHModelFixedResult
 
 from riskgrader.runner.plain import MAX_DEPTH
 
@@ -26,15 +25,24 @@ _MOST_ITEMS = 20_000
 
 
 _MOST_GROUPS = 40
+_FITS = re.compile(r"^ARCHModel(Fixed)?Result$|ResultsWrapper$|^rv_\w*frozen$")
 _SEQUENCES = (list, tuple, range, collections.deque, MappingView)
 _NEVER_DATA = (str, bytes, type(None), types.FunctionType, types.ModuleType, type, range)
-_CONTAINERS = (dict, list, tuple, collections.deque, np.ndarray, pd.Series, pd.DataFrame, ARCHModelFixedResult)
+_CONTAINERS = (dict, list, tuple, collections.deque, np.ndarray, pd.Series, pd.DataFrame)
 
 
 def is_data(value: object) -> bool:
     """Whether it may hold numbers, and can be read without running any of the student's code."""
     kind = type(value)
-    return not issubclass(kind, _NEVER_DATA) and (issubclass(kind, (numbers.Real, *_CONTAINERS)) or _is_record(value))
+    return not issubclass(kind, _NEVER_DATA) and (
+        issubclass(kind, (numbers.Real, *_CONTAINERS)) or _is_record(value) or is_fit(value)
+    )
+
+
+def is_fit(value: object) -> bool:
+    """By arch, statsmodels or SciPy. Told by its name, so that none of them need be imported."""
+    kind = type(value)
+    return kind.__module__.startswith(("arch.", "statsmodels.", "scipy.stats.")) and bool(_FITS.search(kind.__name__))
 
 
 def _is_record(value: object) -> bool:
@@ -59,6 +67,9 @@ class Encoder:
             self.spent = (self.spent[0] + used[0], self.spent[1] + used[1])
 
     def _fit(self, result: Any, whole: bool) -> Any:
+        if not hasattr(result, "aic"):
+            parameters = result.params if hasattr(result, "params") else [*result.args, *result.kwds.values()]
+            return {"fit": self._map([("params", parameters)], 2)["map"]}
         entries = {"AIC": result.aic, "BIC": result.bic, "params": result.params}
         if whole:
             model, sigma = result.model, result.conditional_volatility
@@ -83,7 +94,7 @@ class Encoder:
             return self._table(value, depth)
         if isinstance(value, pd.Series):
             return self._column(value, value.index) or self._map(value.items(), depth)
-        if isinstance(value, ARCHModelFixedResult):
+        if is_fit(value):
             return self._fit(value, whole=False)
         if type(value).__name__ == "Styler":
             return self._encode(value.data, depth)

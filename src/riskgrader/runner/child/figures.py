@@ -14,12 +14,13 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
 
 from riskgrader.runner.child.encode import MOST_ROWS
+from riskgrader.runner.child.marks import DRAWN_AT, Sent, marks_on, marks_on_plotly, note_histograms
 from riskgrader.runner.child.sightings import Lines, calling_lines
 
 _FEWEST_POINTS = 4
 _MOST_POINTS = 1_000_000  # In one step.
 _MOST_PICTURES = 200
-_LINES, _IS_COLLECTED, _NUMBER = "_drawn_at", "_is_collected", "_figure_number"  # Attributes that we add.
+_IS_COLLECTED, _NUMBER = "_is_collected", "_figure_number"  # Attributes that we add.
 
 
 class Trace(NamedTuple):
@@ -42,7 +43,7 @@ def traces_on(figure: Figure, only_new: bool = False) -> Iterator[Trace]:
             legend = str(getattr(artist, "get_label", str)() or "")
             legend = "" if legend.startswith("_") else legend  # As matplotlib names what has no label.
             for heights in _series(_heights(artist)):
-                yield Trace(heights, legend, title, getattr(artist, _LINES, []))
+                yield Trace(heights, legend, title, getattr(artist, DRAWN_AT, []))
 
 
 def _heights(artist: Any) -> Iterator[Any]:
@@ -80,10 +81,16 @@ class Canvas:
         self._figures: list[Figure] = []
         self._plotly_figures: list[tuple[Any, int, list[Lines], list[Any]]] = []
         self._numbers, self._points = itertools.count(), 0
+        self._on_mark: Callable[[Sent, Lines], object] | None = None
+        self._marked: dict[int, object] = {}  # The artists whose marks have been reported.
         self._follow_matplotlib()
         if uses_plotly:
             with suppress(ImportError):
                 self._follow_plotly()
+
+    def report_marks(self, on_mark: Callable[[Sent, Lines], object]) -> None:
+        note_histograms()
+        self._on_mark = on_mark
 
     def finish_step(self, close: bool) -> None:
         self._collect()
@@ -129,7 +136,10 @@ class Canvas:
             *((Figure, "__init__", track), (Figure, "clear", clear), (plt, "show", show), (plt, "pause", keep)),
             *((Figure, name, _nothing) for name in ("show", "tight_layout")),
             *((matplotlib, "use", _nothing), (plt, "draw", keep), (Figure, "savefig", save)),
-            *((Axes, name, _noting_lines(name)) for name in ("add_line", "add_collection", "add_container")),
+            *(
+                (Axes, name, _noting_lines(name))
+                for name in ("add_line", "add_collection", "add_container", "add_image")
+            ),
         ]
         for owner, name, replacement in replacements:
             setattr(owner, name, replacement)
@@ -159,6 +169,7 @@ class Canvas:
             with suppress(Exception):  # An odd artist must not break the student's own `show`.
                 for trace in traces_on(figure, only_new=True):
                     self._report(getattr(figure, _NUMBER), trace)
+                self._report_new(list(marks_on(figure)) if self._on_mark else [])
 
     def _collect_plotly(self) -> None:
         for figure, number, drawn_at, collected in self._plotly_figures:
@@ -167,6 +178,14 @@ class Canvas:
                     collected.append(drawn)
                     for heights in _series(iter([getattr(drawn, "y", None)])):
                         self._report(number, Trace(heights, drawn.name or "", figure.layout.title.text or "", lines))
+                marks = marks_on_plotly(figure) if self._on_mark else ()
+                self._report_new([(artist, mark, drawn_at[-1]) for artist, mark in marks])
+
+    def _report_new(self, marks: list[tuple[object, Sent, Lines]]) -> None:
+        for artist, mark, lines in marks:
+            if self._on_mark and id(artist) not in self._marked:
+                self._on_mark(mark, lines)
+        self._marked |= {id(artist): artist for artist, _, _ in marks}
 
     def _report(self, figure: int, trace: Trace) -> None:
         self._points += len(trace.heights)
@@ -178,7 +197,7 @@ def _noting_lines(method: str) -> Callable[..., Any]:
     original = getattr(Axes, method)
 
     def add(axes: Axes, artist: Any, *args: Any, **kwargs: Any) -> Any:
-        setattr(artist, _LINES, calling_lines())
+        setattr(artist, DRAWN_AT, calling_lines())
         return original(axes, artist, *args, **kwargs)
 
     return add

@@ -1,6 +1,5 @@
 """Makes notebook habits harmless: pip, the debugger, unseeded randomness, Colab's uploads and the kit's own `check`."""
 
-import builtins
 import functools
 import os
 import pdb
@@ -16,17 +15,17 @@ from typing import Any
 import numpy as np
 
 from riskgrader.runner.child.pools import run_pools_in_one_thread
-from riskgrader.runner.requests import DATA_NAME, Start
+from riskgrader.runner.requests import Start
 
 
 def tolerate_habits(start: Start) -> None:
     sys.breakpointhook = pdb.Pdb.set_trace = pdb.post_mortem = _nothing  # type: ignore[method-assign]
     _skip_installers()
     run_pools_in_one_thread(uses_joblib="joblib" in start.code)
-    _seed_randomness()
+    _seed_randomness(start.seed)
     _import_helpers_from(start.folder / "work")
     if "colab" in start.code:
-        _stand_in_for_colab()
+        _stand_in_for_colab(start.data_names)
     for name in [name for name in sys.modules if name.split(".")[0] == "riskgrader"]:
         del sys.modules[name]
     _module("riskgrader", check=_nothing)
@@ -49,9 +48,9 @@ def _skip_installers() -> None:
         setattr(owner, name, skipping(getattr(owner, name), success))
 
 
-def _seed_randomness() -> None:
-    random.seed(0)
-    np.random.seed(0)
+def _seed_randomness(first: int) -> None:
+    random.seed(first)
+    np.random.seed(first)
     seeds, default_rng = iter(range(sys.maxsize)), np.random.default_rng
     np.random.default_rng = lambda seed=None: default_rng(next(seeds) if seed is None else seed)
 
@@ -65,13 +64,12 @@ def _import_helpers_from(work: Path) -> None:
 
 class _Upload(dict[str, bytes]):
     def __missing__(self, name: str) -> bytes:
-        return self[DATA_NAME]
+        return next(iter(self.values()))
 
 
-def _stand_in_for_colab() -> None:
+def _stand_in_for_colab(data_names: tuple[str, ...]) -> None:
     def upload(*_: Any) -> _Upload:
-        with builtins.open(DATA_NAME, "rb") as file:
-            return _Upload({DATA_NAME: file.read()})
+        return _Upload({name: Path(name).read_bytes() for name in data_names})
 
     files = _module("google.colab.files", upload=upload, download=_nothing, view=_nothing)
     drive = _module("google.colab.drive", mount=_nothing, flush_and_unmount=_nothing)

@@ -13,19 +13,21 @@ from typing import Any
 
 import pandas as pd
 
-from riskgrader.runner.requests import DATA_NAME, DATA_NAMES, Start
-
-# These describe a student's own saved copy of the data, not the clean file that they are handed.
-_DIALECT_OPTIONS = ("sep", "delimiter", "decimal", "thousands", "encoding", "dayfirst", "date_format")
+from riskgrader.runner.requests import DATA_NAME, DIALECT_OPTIONS, Start, as_downloaded
 
 
 class Paths:
     def __init__(self, start: Start) -> None:
-        self.data, self._work = str(start.folder / DATA_NAME), str(start.folder / "work")
+        self._data, self._work = (
+            {name: str(start.folder / name) for name in start.data_names},
+            str(start.folder / "work"),
+        )
         self._is_clean, self._stat = start.data_is_clean, os.stat
-        self._copies, self._written = set(start.data_copies), set[str]()
+        self._copies, self._written = dict(start.data_copies), set[str]()
+        self._patterns = {name: as_downloaded(name) for name in start.data_names}
         # Code that never uses the course's name has its own: the first CSV file that it reads and that is not here.
-        self._is_name_open = not (self._copies or DATA_NAMES.search(start.code))
+        is_named = bool(self._copies) or any(pattern.search(start.code) for pattern in self._patterns.values())
+        self._is_name_open = len(self._data) == 1 and not is_named
         self.was_data_read = False
 
     def redirect(self) -> None:
@@ -46,21 +48,30 @@ class Paths:
         if not isinstance(text, str):
             return path
         name = re.split(r"[\\/]", text)[-1]
-        has_folder = text != self.data and self._exists(text.removesuffix(name) or ".")
+        has_folder = text not in self._data.values() and self._exists(text.removesuffix(name) or ".")
         here = path if has_folder else os.path.join(self._work, name)  # Its folder is only on the student's machine.
         if purpose == "write":
             self._written.add(name)
-        elif name not in self._written and self._is_data(name, here, is_url="://" in text):
+        elif name not in self._written and (original := self._original(name, here, is_url="://" in text)):
             if purpose == "read":
-                self._copies.add(name)
+                self._copies[name] = original
                 self._is_name_open, self.was_data_read = False, True
-            return self.data
+            return self._data[original]
         return here
 
-    def _is_data(self, name: str, here: Any, is_url: bool) -> bool:
-        if name in self._copies or DATA_NAMES.fullmatch(name.split("?")[0]):
-            return True
-        return self._is_name_open and (is_url or name.lower().endswith(".csv")) and not self._exists(here)
+    def _original(self, name: str, here: Any, is_url: bool) -> str | None:
+        """The course's file that is meant, if any is."""
+        if name in self._data or name in self._copies:
+            return self._copies.get(name, name)
+        renamed = (each for each, pattern in self._patterns.items() if pattern.fullmatch(name.split("?")[0]))
+        if original := next(renamed, None):
+            return original
+        is_of_another_kind = DATA_NAME in self._data and bool(re.search("(?i)price|close", name))
+        may_be_data = self._is_name_open and (is_url or name.lower().endswith(".csv")) and not is_of_another_kind
+        return next(iter(self._data)) if may_be_data and not self._exists(here) else None
+
+    def _is_data(self, located: Any) -> bool:
+        return any(located is path for path in self._data.values())
 
     def _exists(self, path: Any) -> bool:
         try:
@@ -78,18 +89,18 @@ class Paths:
     def _asking(self, original: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(original)
         def redirected(path: Any, *args: Any, **kwargs: Any) -> Any:
-            is_data = self._located(path, "ask") is self.data and not self._exists(path)
-            return original(self.data if is_data else path, *args, **kwargs)
+            located = self._located(path, "ask")
+            return original(located if self._is_data(located) and not self._exists(path) else path, *args, **kwargs)
 
         return redirected
 
     def _reading(self, read_csv: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(read_csv)
         def read(filepath_or_buffer: Any, *args: Any, **options: Any) -> Any:
-            if self._located(filepath_or_buffer, "read") is not self.data:
+            if not self._is_data(located := self._located(filepath_or_buffer, "read")):
                 return read_csv(filepath_or_buffer, *args, **options)
-            kept = {name: value for name, value in options.items() if not (self._is_clean and name in _DIALECT_OPTIONS)}
-            with io.FileIO(self.data) as file:
+            kept = {name: value for name, value in options.items() if not (self._is_clean and name in DIALECT_OPTIONS)}
+            with io.FileIO(located) as file:
                 return read_csv(io.BytesIO(file.read()), *args, **kept)
 
         return read

@@ -34,7 +34,7 @@ from riskgrader.runner.child.sightings import Sightings
 from riskgrader.runner.child.versions import may_be_the_version, watch_warnings
 from riskgrader.runner.optima import Optimum, Problem, fit_by
 from riskgrader.runner.plain import Sender
-from riskgrader.runner.requests import Call, RunStep, Start, cell_of, function_key
+from riskgrader.runner.requests import MARKS, Call, RunStep, Start, cell_of, function_key
 from riskgrader.runner.watching import SEE
 
 _MOST_WARNINGS = 5
@@ -106,6 +106,8 @@ class _Notebook:
         self._sightings = Sightings(self._encoder)
         see = self._sightings.see
         self._canvas = Canvas(self._sightings.see_trace, start.wants_pictures, "plotly" in start.code)
+        if MARKS in start.watched:
+            self._canvas.report_marks(self._sightings.see_mark)
         ARCHModel.fit = lambda *args, **options: self._sightings.see_fit(fit_by(solve, *args, **options))  # type: ignore[method-assign]
         vars(builtins).update({SEE: see, "get_ipython": shell.get_ipython})
         self._builtins, self._restore_builtins = dict(vars(builtins)), vars(builtins).update

@@ -6,7 +6,7 @@ from typing import Any
 
 from riskgrader.runner.captions import MOST_CHARACTERS
 from riskgrader.runner.child.encode import Encoder, is_data
-from riskgrader.runner.requests import FIGURE_SITE, FIT_SITE, cell_of
+from riskgrader.runner.requests import FIGURE_SITE, FIT_SITE, MARK_SITE, cell_of
 
 Lines = list[tuple[int, int]]
 
@@ -50,6 +50,11 @@ class Sightings:
         if this_round <= _TRACES_KEPT and self.is_on:
             self._keep(FIGURE_SITE, this_round, [figure, trace.legend, trace.title, trace.heights], trace.lines)
 
+    def see_mark(self, mark: Any, lines: Lines) -> None:
+        self._rounds[MARK_SITE] = this_round = self._rounds.get(MARK_SITE, 0) + 1
+        if this_round <= _TRACES_KEPT and self.is_on:
+            self._keep(MARK_SITE, this_round, mark, lines)
+
     def take(self) -> list[list[Any]]:
         """The sightings since this was last asked: each one's site, round, calling lines and value."""
         kept = [seen for made, seen in self._taken if self._is_kept(made, seen[0], seen[2])]
@@ -65,7 +70,7 @@ class Sightings:
     def _is_kept(self, made: int, site: int, lines: Lines) -> bool:
         if site == FIT_SITE:
             return made <= _FITS_KEPT_OF_A_LOOP or self._fits[tuple(lines)] <= _INNER_LOOP
-        return site == FIGURE_SITE or self._rounds[site] <= _INNER_LOOP
+        return site in (FIGURE_SITE, MARK_SITE) or self._rounds[site] <= _INNER_LOOP
 
     def _keep(self, site: int, this_round: int, value: Any, lines: Lines | None = None, made: int = 0) -> None:
         if self.is_full:

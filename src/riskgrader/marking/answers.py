@@ -1,8 +1,8 @@
-"""The criterion for a number, a series or a row of a table."""
+"""Answers that are judged by their values: numbers, series, tables and fitted models."""
 
 import dataclasses
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +13,7 @@ from riskgrader.marking.criteria import Criterion
 from riskgrader.marking.fields import Field, Values, is_blank, laid_out, plain_label, read_fields
 from riskgrader.marking.leaves import Leaf
 from riskgrader.marking.recipes import Evidence, Mistake, Recipe, Slip
+from riskgrader.marking.tolerance import Value
 from riskgrader.marking.verdicts import UNNAMED, Fault, Given, Verdict
 from riskgrader.runner.plain import Column, Plain
 from riskgrader.runner.program import Target
@@ -46,22 +47,33 @@ class Search:
     is_optional: bool = False  # Judged only if it is there.
     counts_only_if_wrong: bool = False  # It was not asked for, but a known mistake in it is still charged.
     is_exclusive: bool = True  # If not, what it finds may answer another task as well.
+    within: str = ""  # The table that it is a cell of. If the student has that, it is looked for only there.
+    takes_unlabelled: bool = False  # Where none is right, an unknown number under the task needs no label.
+    is_as_kept: bool = False  # A series counts in its variable's units, and not as it is drawn or compared.
     is_shared: bool = False  # Other work computes it too, so it must be plain that it is meant for this task.
 
     def units_in(self, context: Context) -> list[float]:
         return list(self.units(context) if callable(self.units) else self.units)
 
     def allows(self, leaf: Leaf, context: Context) -> bool:
+        has_the_table = self.within and isinstance(context.run.last(self.within), dict | list | Column)
+        if has_the_table and leaf.sighting.site.name != self.within:
+            return False
         return not self.where or self.where(leaf, context)
 
 
+def no_recipes(*_: Any, **__: Any) -> tuple[Any, ...]:
+    """Until `compute` has been run on the data."""
+    return ()
+
+
 @dataclass(frozen=True, eq=False)
-class Matches(Criterion):
-    fields: Sequence[Field]
-    right: Callable[[Context], Iterable[Recipe]]  # The reference first, then accepted conventions.
-    mistakes: Sequence[Mistake] = ()
-    uses: Sequence[Callable[["Matches", Context], Iterable[Given]]] = ()  # The earlier answers behind it.
-    row: str | None = None  # Its label in a table. It may name a setting in braces.
+class Answer(Criterion):
+    """A number, a series or a table. Without `compute`, it is given by `right` and read by `fields`."""
+
+    _: KW_ONLY
+    fields: Sequence[Field] = ()
+    right: Callable[[Context], Iterable[Recipe]] = no_recipes  # The reference first, then accepted conventions.
     # Where the task leaves a step open, such as the security: the values that fit the student's other answers.
     only: Mapping[str, Callable[[Context], Collection[Any]]] = dataclasses.field(default_factory=dict)
     depth: int = 2  # How many new mistakes to try together.
@@ -73,11 +85,14 @@ class Matches(Criterion):
     is_reused: bool = False  # The notes use its name, so students go on to use it for other work.
     is_secret: bool = False  # Feedback must not give the expected value.
     # Says how the student's own fits differ from these right recipes.
-    read_inputs: Callable[["Matches", Context, Sequence[Recipe]], Iterable[ReadOff]] | None = None
-    searched_for: "Matches | None" = None  # The named answer, if this is how it is looked for.
+    read_inputs: Callable[["Answer", Context, Sequence[Recipe]], Iterable[ReadOff]] | None = None
+    is_constant: bool = False  # It does not depend on data that a replay changes.
+    is_in_a_fit: bool = False  # It is a fit's parameter, and counts without being shown.
+    working: Callable[[Context], Sequence[Value]] | None = None  # The values on the solution's way to it.
+    searched_for: "Answer | None" = None  # The named answer, if this is how it is looked for.
 
     @cached_property
-    def as_searched(self) -> "Matches":
+    def as_searched(self) -> "Answer":
         search = self.search
         assert search
         replaced = {mistake.name for mistake in search.mistakes}
@@ -120,7 +135,7 @@ class Matches(Criterion):
         return self.row and self.row.format(**dict(settings))
 
     def label(self, settings: Any) -> str:
-        return self.called(settings) + (f'["{self.row_label(settings)}"]' if self.row else "")
+        return self.called(settings) + (f'["{self.row_label(settings)}"]' if self.row else "") + self.cell
 
     def targets(self, settings: Any) -> list[Target]:
         if (row := self.row_label(settings)) is None:
@@ -134,6 +149,7 @@ class Matches(Criterion):
         return [r for r in self.right(context) if all(r.step(step) in values for step, values in allowed.items())]
 
     def follows(self, context: Context) -> Iterator[Given]:
+        assert not isinstance(self.uses, Mapping)  # Names are looked up when the suite is prepared.
         return (given for earlier in self.uses for given in earlier(self, context))
 
     def catalogue(self) -> Iterable[Mistake]:
@@ -153,13 +169,30 @@ class Matches(Criterion):
         outer = (self.called(context.settings), *filter(None, [self.row_label(context.settings)]))
         return laid_out(self.fields, self.recipes(context)[0].values(), outer)
 
-    def accepted(self, context: Context) -> Iterator[tuple[str, Recipe]]:
-        """Each recipe that earns full marks, after the wrong answer (if any) that it follows from."""
-        yield from (("", recipe) for recipe in self.recipes(context))
-        yield from self.following(context)
-
     def following(self, context: Context) -> Iterator[tuple[str, Recipe]]:
         return (("" if g.source.is_right else g.source.label, g.recipe) for g in self.follows(context))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SeriesAnswer(Answer):
+    """`compute` returns a pandas Series with dates. Its leading NaNs are not judged."""
+
+    is_forecast: bool = False  # Then the student's is tested for look-ahead.
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class NumberAnswer(Answer):
+    labels: Sequence[str] = ()  # If `compute` returns a dict of numbers, its keys.
+
+
+@dataclass(frozen=True, eq=False)
+class TableAnswer(Answer):
+    """`compute` returns a DataFrame, a matrix or nested dicts. Each cell earns its share of the marks."""
+
+
+@dataclass(frozen=True, eq=False)
+class FitAnswer(Answer):
+    """`compute` returns a model fitted by arch or statsmodels. Each parameter earns its share of the marks."""
 
 
 def is_incomplete(evidence: Evidence, fields: Sequence[Field]) -> bool:

@@ -1,0 +1,161 @@
+"""Reads any CSV table in the layouts that people save it in, and writes it again with other numbers."""
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from riskgrader.dates import DATE_SHAPED, readings_of
+from riskgrader.errors import UsageError
+
+MAX_BYTES = 50 * 2**20
+MAX_ROWS = 50_000
+_MISSING = re.compile(r"(?i)|na|nan|n/a|#n/a|null|none|-|\.")
+_NUMBER = r"[-+\N{MINUS SIGN}]?(\d+|\d{1,3}(,\d{3})+|)(\.\d*)?([eE][-+]?\d+)?"
+_WITH_A_DECIMAL_COMMA = r"[-+\N{MINUS SIGN}]?\d+(,\d+)?([eE][-+]?\d+)?"
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    content: bytes | None  # As it was saved, unless its numbers have been changed since.
+    opening: list[list[str]]  # The header, and any lines above it.
+    cells: pd.DataFrame  # As text. Columns go by their positions.
+    numbers: pd.DataFrame  # The columns that hold numbers.
+    delimiter: str
+    has_decimal_commas: bool
+    has_bom: bool
+    date_at: int | None = None
+    dates: pd.DatetimeIndex | None = None
+    has_ambiguous_dates: bool = False  # Day and month could be either way round, or there are times of day.
+
+    @property
+    def names(self) -> list[str]:
+        return [name.strip() for name in self.opening[-1]]
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        named = self.numbers.set_axis(self.dates).rename(columns=dict(enumerate(self.names)))
+        return named.loc[:, ~named.columns.duplicated()]
+
+    def holding(self, numbers: pd.DataFrame) -> "Table":
+        if numbers is self.numbers:
+            return self
+        return replace(self, content=None, numbers=numbers, cells=self._with_numbers(numbers, self.has_decimal_commas))
+
+    @cached_property
+    def is_clean(self) -> bool:
+        """Whether pandas reads it rightly with no options."""
+        is_tidy = self.delimiter == "," and not self.has_bom and self.names == self.opening[-1]
+        return is_tidy and self._clean_cells.equals(self.cells)
+
+    @cached_property
+    def _clean_cells(self) -> pd.DataFrame:
+        cells = self.cells.apply(lambda column: column.str.strip())
+        for at in self.numbers:
+            cells[at] = _plainly(cells[at], self.has_decimal_commas)
+        if self.dates is not None:
+            cells[self.date_at] = pd.Series(self.dates.strftime("%Y-%m-%d"), dtype=cells[self.date_at].dtype)
+        return cells
+
+    def written(self, is_clean: bool) -> bytes:
+        if self.content is not None and (self.is_clean or not is_clean):
+            return self.content
+        opening = [*self.opening[:-1], self.names] if is_clean else self.opening
+        rows = (self._clean_cells if is_clean else self.cells).to_numpy().tolist()
+        text = io.StringIO()
+        csv.writer(text, delimiter="," if is_clean else self.delimiter, lineterminator="\n").writerows(opening + rows)
+        return (codecs.BOM_UTF8 if self.has_bom and not is_clean else b"") + text.getvalue().encode()
+
+    def _with_numbers(self, numbers: pd.DataFrame, has_decimal_commas: bool) -> pd.DataFrame:
+        """Each keeps as many decimals as its column had. Those that have not changed keep their very text."""
+        cells = self.cells.copy()
+        for at, column in numbers.items():
+            plain = _plainly(self.cells[at], has_decimal_commas)
+            places = 12 if plain.str.contains(r"\d[eE]").any() else plain.str.partition(".")[2].str.len().max()
+            is_changed = column.notna() & (column != self.numbers[at])
+            mark = "," if has_decimal_commas else "."
+            cells.loc[is_changed, at] = [f"{value:.{places}f}".replace(".", mark) for value in column[is_changed]]
+        return cells
+
+
+def _plainly(cells: pd.Series, has_decimal_commas: bool) -> pd.Series:
+    return cells.str.strip().str.replace(",", "." if has_decimal_commas else "").str.replace("\N{MINUS SIGN}", "-")
+
+
+def read_table(name: str, content: bytes) -> Table:
+    try:
+        return _table(content)
+    except UsageError as error:
+        raise UsageError(f"{name} cannot be used: {error}") from error
+
+
+def _table(content: bytes) -> Table:
+    if len(content) > MAX_BYTES:
+        raise UsageError(f"it is larger than {MAX_BYTES >> 20} MB.")
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise UsageError('it is not UTF-8 text. Save it as "CSV UTF-8".') from error
+    if "\0" in text:
+        raise UsageError('it is not UTF-8 text. Save it as "CSV UTF-8".')
+    delimiter = _delimiter(text)
+    opening, body = _rows(text, delimiter)
+    cells = pd.DataFrame(body, dtype=object)
+    stripped = cells.apply(lambda column: column.str.strip())
+    date_at, dates, is_ambiguous = _dates(stripped, opening[-1])
+    filled = {at: column[~column.str.fullmatch(_MISSING)] for at, column in stripped.items() if at != date_at}
+    with_points = [at for at, column in filled.items() if len(column) and column.str.fullmatch(_NUMBER).all()]
+    with_commas = [
+        at for at, column in filled.items() if len(column) and column.str.fullmatch(_WITH_A_DECIMAL_COMMA).all()
+    ]
+    has_commas = len(with_commas) > len(with_points) or (len(with_commas) == len(with_points) and delimiter == ";")
+    numeric = with_commas if has_commas else with_points
+    numbers = {at: pd.to_numeric(_plainly(cells[at], has_commas), errors="coerce").astype(float) for at in numeric}
+    layout = (delimiter, has_commas, content.startswith(codecs.BOM_UTF8))
+    return Table(content, opening, cells, pd.DataFrame(numbers, cells.index), *layout, date_at, dates, is_ambiguous)
+
+
+def _delimiter(text: str) -> str:
+    """The one that soonest gives a header as wide as most rows."""
+
+    def fit(delimiter: str) -> tuple[bool, int, int]:
+        widths = [len(row) for row in csv.reader(text[:20_000].splitlines(), delimiter=delimiter) if row]
+        usual = Counter(widths).most_common(1)[0][0] if widths else 0
+        return usual > 1, -widths.index(usual) if widths else 0, usual
+
+    return max(",;\t|", key=fit)
+
+
+def _rows(text: str, delimiter: str) -> tuple[list[list[str]], list[list[str]]]:
+    try:
+        rows = list(csv.reader(io.StringIO(text, None), delimiter=delimiter, skipinitialspace=True, strict=True))
+    except csv.Error as error:
+        raise UsageError("it is not a CSV file: a quotation mark may be left open.") from error
+    filled = [(line, row) for line, row in enumerate(rows, 1) if any(cell.strip() for cell in row)]
+    if not 1 < len(filled) <= MAX_ROWS + 1:
+        raise UsageError(f"it has {max(len(filled) - 1, 0):,} rows of data. It needs some, and at most {MAX_ROWS:,}.")
+    width = Counter(len(row) for _, row in filled).most_common(1)[0][0]
+    header = next(line for line, row in filled if len(row) == width)
+    for line, row in filled:
+        if line > header and len(row) != width:
+            raise UsageError(f"line {line} has {len(row)} fields, but the header has {width}.")
+    if not (body := [row for line, row in filled if line > header]):
+        raise UsageError("it has a header and no rows of data.")
+    return rows[:header], body
+
+
+def _dates(cells: pd.DataFrame, names: list[str]) -> tuple[int | None, pd.DatetimeIndex | None, bool]:
+    for at, column in cells.items():
+        if names[at].strip().lower() == "date" or DATE_SHAPED.match(column.iloc[0]):
+            complete = [reading for reading in readings_of(column) if reading.notna().all()]
+            if complete:
+                has_times = column.str.contains(r"[ T](?!0?0:00)\d?\d:\d\d").any()
+                is_ambiguous = has_times or not all(np.array_equal(each, complete[0]) for each in complete)
+                return at, pd.DatetimeIndex(complete[0]), bool(is_ambiguous)
+    return None, None, False

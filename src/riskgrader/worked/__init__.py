@@ -1,0 +1,1 @@
+"""A lecturer's worked solution, made into exercises by running it."""

@@ -1,0 +1,267 @@
+"""Slips in numbers, names, arithmetic and indexes."""
+
+import ast
+import re
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from riskgrader.results import Kind
+from riskgrader.runner.watching import called
+from riskgrader.worked.editing import Idea
+from riskgrader.worked.site import Site, Slips, code_of, described, number_in, parsed
+
+_DAYS_IN_A_YEAR = (250, 252, 365, 360)
+_PROBABILITIES = (0.01, 0.05, 0.025, 0.1, 0.001)
+_NOT_SETTINGS = re.compile(r"seed|default_rng|RandomState|round|figure|subplots|read_csv")
+_UNITS_IN_NAMES = re.compile(r"(?i)daily|annual|year|month|var(?!_)|vol|pct|percent|sigma")
+_CHECK_THE_FORMULA = "Write the formula on paper, and compare it with your code term by term."
+_CHECK_THE_ROWS = "Print the length and the first and last date of what you select. A slice leaves out its end."
+_MOST_LIKE_NAMES = 4
+
+
+def is_a_setting(site: Site) -> bool:
+    calls = (node for node in site.statement.around(site.node) if isinstance(node, ast.Call))
+    is_a_seed = isinstance(site.parent, ast.keyword) and site.parent.arg in ("random_state", "seed", "axis", "ddof")
+    nearest = next(calls, None)
+    return number_in(site.node) is not None and not (
+        is_a_seed or (nearest and _NOT_SETTINGS.fullmatch(called(nearest)))
+    )
+
+
+def other_number(site: Site, used: str) -> Idea:
+    """`used` is the wrong number, as text."""
+    value = site.node.value
+    names = " ".join(each.id for each in site.statement.nodes if isinstance(each, ast.Name))
+    kinds: Kind | tuple[Kind, ...] = "method"
+    if site.is_in_a_window or (value >= 20 and re.search(r"(?i)window|\bwe?\b|lookback", names)):
+        kinds = "window"
+    elif value in (*_DAYS_IN_A_YEAR, 100):
+        kinds = ("units", "method")
+    hint = "Check each number against the task, and that no variable still holds an earlier value."
+    return Idea("other-number", kinds, f"uses {used} where {value:,g} is needed", hint)
+
+
+def of_numbers(site: Site) -> Slips:
+    if not (isinstance(site.node, ast.Constant) and is_a_setting(site)):
+        return
+    value = site.node.value
+    if value in _DAYS_IN_A_YEAR and not site.is_in_a_window:
+        for days in (days for days in _DAYS_IN_A_YEAR[:3] if days != value):
+            idea = other_number(site, str(days))
+            is_usual = {value, days} == {250, 252}
+            yield str(days), replace(idea, ruled_out_by=rf"\b{value}\b" if is_usual else "")
+    for others in (_PROBABILITIES, tuple(round(1 - p, 3) for p in _PROBABILITIES)):
+        if value in others:
+            yield from ((repr(other), other_number(site, f"{other:g}")) for other in others[:3] if other != value)
+    if isinstance(value, float) and 0 < value < 1:
+        yield (
+            repr(100 * value),
+            Idea("percent-for-decimal", "units", f"uses {value:g} as a percentage", "1% is 0.01.", 0.5),
+        )
+
+
+def of_arithmetic(site: Site) -> Slips:
+    match site.node:
+        case ast.UnaryOp(op=ast.USub(), operand=operand) if not site.is_in_a_window and number_in(operand) is None:
+            hint = "Look for a missing or an extra minus. A loss is minus a return."
+            yield code_of(operand), Idea("sign-dropped", "sign", f"has the wrong sign{site.step}", hint, 0.5)
+        case ast.BinOp(op=ast.Mult() | ast.Div()):
+            yield from _of_products(site)
+        case ast.BinOp(op=ast.Add() | ast.Sub()):
+            yield from _of_sums(site)
+        case ast.BinOp(op=ast.Pow(), left=base, right=power):
+            what = "square root" if number_in(power) == 0.5 else "square" if number_in(power) == 2 else "power"
+            yield code_of(base), power_dropped(what, site)
+        case ast.BinOp(op=ast.MatMult(), left=ast.BinOp(op=ast.MatMult(), left=weights, right=matrix)):
+            yield from without_correlations(weights, matrix)
+        case ast.Compare(ops=[ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE() as operator]):
+            flipped = ast.Gt() if isinstance(operator, ast.Lt | ast.LtE) else ast.Lt()
+            hint = "Check which side of the threshold a loss is on."
+            yield (
+                site.but(ops=[flipped]),
+                Idea("comparison-flipped", "sign", f"compares the wrong way{site.step}", hint, 0),
+            )
+            other = {ast.Lt: ast.LtE, ast.LtE: ast.Lt, ast.Gt: ast.GtE, ast.GtE: ast.Gt}[type(operator)]()
+            ties = ("treats a value that equals the threshold the other way", "Check whether the inequality is strict.")
+            told = (
+                r"(?i)strict|or equal|at or|or (above|below|more|less|worse)|at least|[<>\u2264\u2265]|smallest|largest"
+            )
+            yield site.but(ops=[other]), Idea("ties", "method", *ties, 0.75, is_an_attempt=True, ruled_out_by=told)
+
+
+def power_dropped(what: str, site: Site) -> Idea:
+    hint = "A variance is the square of a volatility, and volatility grows with the square root of time."
+    return Idea("power-dropped", ("units", "method"), f"lacks a {what}{site.step}", hint)
+
+
+def without_correlations(weights: ast.expr, matrix: ast.expr) -> Slips:
+    w, diagonal = f"__np__.asarray({code_of(weights)})", f"__np__.diag({code_of(matrix)})"
+    hint = "A portfolio's variance needs the whole covariance matrix."
+    yield (
+        f"({w} @ {diagonal} ** 0.5) ** 2",
+        Idea("volatilities-added", "method", "adds up the separate volatilities", hint),
+    )
+    yield f"{w} ** 2 @ {diagonal}", Idea("covariances-ignored", "method", "leaves out the covariances", hint)
+
+
+def _of_products(site: Site) -> Slips:
+    node = site.node
+    is_a_product = isinstance(node.op, ast.Mult)
+    for kept, dropped in [(node.left, node.right), *([(node.right, node.left)] if is_a_product else [])]:
+        value = number_in(dropped)
+        is_a_unit = value is None or value >= 100 or value <= 0.01
+        how = "multiplied" if is_a_product else "divided"
+        what = described(dropped).replace("a term", "one of its factors")
+        diagnosis = f"is not {how} by {what}" + ("" if isinstance(dropped, ast.Name) else site.step)
+        yield (
+            code_of(kept),
+            Idea("factor-dropped", ("units", "method") if is_a_unit else "method", diagnosis, _CHECK_THE_FORMULA),
+        )
+    swapped = "divides where it should multiply" if is_a_product else "multiplies where it should divide"
+    idea = Idea("operation-swapped", ("method", "units"), swapped + site.step, _CHECK_THE_FORMULA, is_rare=True)
+    yield site.but(op=ast.Div() if is_a_product else ast.Mult()), idea
+    if not is_a_product:
+        yield (
+            site.but(left=node.right, right=node.left),
+            Idea("ratio-inverted", "method", f"has a ratio upside down{site.step}", _CHECK_THE_FORMULA),
+        )
+
+
+def _of_sums(site: Site) -> Slips:
+    node = site.node
+    if site.is_in_a_window:
+        return
+    if number_in(node.left) == 1 and isinstance(node.op, ast.Sub):
+        diagnosis = f"has {described(node.right)} where one minus it is needed"
+        yield code_of(node.right), Idea("complement-dropped", ("method", "sign"), diagnosis, _CHECK_THE_FORMULA)
+    else:
+        yield (
+            code_of(node.right),
+            Idea("term-dropped", "method", f"leaves out {described(node.left)}{site.step}", _CHECK_THE_FORMULA),
+        )
+    yield (
+        code_of(node.left),
+        Idea("term-dropped", "method", f"leaves out {described(node.right)}{site.step}", _CHECK_THE_FORMULA),
+    )
+    is_a_sum = isinstance(node.op, ast.Add)
+    swapped = "subtracts where it should add" if is_a_sum else "adds where it should subtract"
+    idea = Idea("operation-swapped", ("sign", "method"), swapped + site.step, _CHECK_THE_FORMULA)
+    yield site.but(op=ast.Sub() if is_a_sum else ast.Add()), idea
+    if not is_a_sum:
+        idea = Idea(
+            "subtraction-reversed", "sign", f"subtracts the wrong way round{site.step}", _CHECK_THE_FORMULA, 0.5
+        )
+        yield site.but(left=node.right, right=node.left), idea
+
+
+def of_indexes(site: Site) -> Slips:
+    node = site.node
+    if not (isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Load)):
+        return
+    index = node.slice.elts[0] if isinstance(node.slice, ast.Tuple) and node.slice.elts else node.slice
+
+    def at(other: ast.expr) -> str:
+        return site.but(slice=ast.Tuple([other, *node.slice.elts[1:]]) if index is not node.slice else other)  # type: ignore[attr-defined]
+
+    if isinstance(index, ast.Slice):
+        yield from ((at(other), idea) for other, idea in _other_slices(index, site))
+    elif isinstance(index, ast.Name | ast.BinOp | ast.Call) or isinstance(number_in(index), int):
+        is_a_day = any(isinstance(each, ast.For | ast.comprehension) for each in site.statement.around(node))
+        hint = "Python counts from 0, and -1 is the last."
+        for offset in (1, -1):
+            idea = Idea(
+                "index-off-by-one", "method", f"takes the value next to the right one{site.step}", hint, 0.5, True
+            )
+            if is_a_day and number_in(index) is None:
+                idea = A_DAY_EARLY if offset > 0 else A_DAY_LATE
+            yield at(parsed(f"{code_of(index)} + {offset}")), idea
+        if number_in(index) == -1:
+            yield (
+                at(parsed("0")),
+                Idea("first-for-last", ("method", "data"), f"takes the first value, not the last{site.step}", hint),
+            )
+
+
+_BEFORE_THE_DAY = "A forecast for day t may use only what was known on day t - 1."
+A_DAY_EARLY = Idea("includes-today", "look-ahead", "uses the very day that it is for", _BEFORE_THE_DAY, 0, True)
+A_DAY_LATE = Idea("a-day-behind", "window", "is a day behind", _BEFORE_THE_DAY, 0.25, True)
+OTHER_END = Idea("other-end", ("window", "data"), "uses the days at the wrong end of the sample", _CHECK_THE_ROWS)
+ALL_ROWS = Idea(
+    "all-rows", ("window", "data"), "uses the whole sample, and not the part that is asked for", _CHECK_THE_ROWS
+)
+ONE_ROW_OFF = Idea("window-off-by-one", "window", "uses one value too many or too few", _CHECK_THE_ROWS, 0.5, True)
+
+
+def _other_slices(rows: ast.Slice, site: Site) -> list[tuple[ast.Slice, Idea]]:
+    def moved(end: ast.expr | None, by: int) -> ast.expr | None:
+        return end and parsed(f"{code_of(end)} + {by}")
+
+    found = []
+    if rows.lower and rows.upper:
+        found += [
+            (ast.Slice(moved(rows.lower, by), moved(rows.upper, by)), idea)
+            for by, idea in ((1, A_DAY_EARLY), (-1, A_DAY_LATE))
+        ]
+        found += [
+            (ast.Slice(rows.lower, moved(rows.upper, 1)), A_DAY_EARLY),
+            (ast.Slice(rows.lower, moved(rows.upper, -1)), ONE_ROW_OFF),
+        ]
+        found += [(ast.Slice(None, rows.upper), EXPANDING)]
+    elif (end := rows.lower or rows.upper) and not rows.step:
+        opposite = parsed(f"-{code_of(end)}")
+        found += [
+            (ast.Slice(None, opposite) if rows.lower else ast.Slice(opposite, None), OTHER_END),
+            (ast.Slice(), ALL_ROWS),
+        ]
+        found += [(ast.Slice(moved(rows.lower, by), moved(rows.upper, by)), ONE_ROW_OFF) for by in (1, -1)]
+    return found
+
+
+EXPANDING = Idea("expanding-window", "window", "uses every earlier day, and not a moving window", _CHECK_THE_ROWS)
+
+
+def of_names(site: Site) -> Slips:
+    node = site.node
+    if isinstance(node, ast.Constant) and isinstance(node.value, str):
+        hint = "Check which column you selected."
+        others = (other for names in site.columns if node.value in names for other in names if other != node.value)
+        for other in list(others)[:8]:
+            yield repr(other), Idea("other-column", "data", f"is computed from {other}, and not {node.value}", hint, 0)
+    if not (isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)) or site.statement.is_a_definition:
+        return
+    values = site.values()
+    if (value := values.get(node.id)) is None:
+        return
+    alike = [name for name, other in reversed(list(values.items())) if name != node.id and _is_like(value, other)]
+    in_the_same_step = {each.id for each in site.statement.nodes if isinstance(each, ast.Name)}
+    alike.sort(key=lambda name: (not _words(name) & _words(node.id), name not in in_the_same_step))
+    for name in alike[:_MOST_LIKE_NAMES]:
+        is_in_other_units = _words(name) & _words(node.id) and _UNITS_IN_NAMES.search(name)
+        kinds: Any = (
+            ("units", "method") if is_in_other_units else "method" if np.ndim(value) == 0 else ("data", "method")
+        )
+        hint = "Check that each variable is the one that the formula asks for."
+        is_rare = not (_words(name) & _words(node.id) or name in in_the_same_step)
+        yield name, Idea("other-variable", kinds, f"uses `{name}` where `{node.id}` is needed", hint, is_rare=is_rare)
+    if np.ndim(value) == 1 and np.asarray(value).dtype.kind == "f" and np.isclose(np.sum(value), 1):
+        idea = Idea("equal-weights", ("method", "data"), "uses equal weights", "Check the weights against the task.")
+        yield f"({node.id} * 0 + 1 / len({node.id}))", idea
+
+
+def _words(name: str) -> set[str]:
+    return set(re.findall(r"[a-z]+", name.lower()))
+
+
+def _is_like(value: Any, other: Any) -> bool:
+    if isinstance(value, int | float | np.number):
+        return (
+            isinstance(other, int | float | np.number)
+            and other != value
+            and isinstance(other, int) == isinstance(value, int)
+        )
+    if not isinstance(value, np.ndarray | pd.Series | pd.DataFrame) or type(other) is not type(value):
+        return False
+    return bool(value.shape[1:] == other.shape[1:] and 0.1 < len(other) / max(len(value), 1) < 10)

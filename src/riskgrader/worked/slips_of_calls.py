@@ -1,0 +1,264 @@
+"""Slips in calls of NumPy, pandas, SciPy and arch: a like function, a dropped step, and the libraries' usual traps."""
+
+import ast
+from dataclasses import replace
+from typing import Any
+
+from riskgrader.runner.watching import called
+from riskgrader.worked.editing import Idea
+from riskgrader.worked.site import Site, Slips, code_of, number_in, parsed
+from riskgrader.worked.slips_of_arithmetic import (
+    A_DAY_EARLY,
+    A_DAY_LATE,
+    ALL_ROWS,
+    EXPANDING,
+    ONE_ROW_OFF,
+    OTHER_END,
+    power_dropped,
+    without_correlations,
+)
+
+_LIBRARIES = {"np", "numpy", "math", "stats", "scipy", "statistics"}
+_READ_THE_DOCS = "Look up what that function does by default, and compare it with the task."
+_DDOF = r"(?i)ddof|n *[-\u2212] *1|sample (st|var|cov)|unbiased|population|divi\w+ by"
+_QUANTILE_RULE = (
+    r"(?i)interpolat|smallest|lowest|worst|largest|method *=|order stat|default|np\.(perc|quant)|\.quantile"
+)
+
+OTHER_DIVISOR = Idea(
+    "other-ddof",
+    "method",
+    "divides by n where n - 1 is needed, or the other way round",
+    "NumPy divides a variance by n unless it is given `ddof=1`. pandas divides by n - 1.",
+    0.75,
+    True,
+    _DDOF,
+)
+OTHER_QUANTILE_RULE = Idea(
+    "other-quantile-rule",
+    "method",
+    "uses another rule for the quantile than the task gives",
+    "NumPy and pandas interpolate between two values unless they are told not to.",
+    0.75,
+    True,
+    _QUANTILE_RULE,
+)
+_RETURNS = "A log return is log(today / yesterday), and a simple return is today / yesterday - 1."
+SIMPLE_RETURNS = Idea("simple-returns", ("method", "data"), "is computed from simple returns", _RETURNS, 0.5, True)
+LOG_RETURNS = Idea("log-returns", ("method", "data"), "is computed from log returns", _RETURNS, 0.5, True)
+OTHER_TAIL = Idea("other-tail", "sign", "comes from the wrong tail", "Losses are the lowest returns.")
+OTHER_KURTOSIS = Idea(
+    "other-kurtosis",
+    "method",
+    "is the kurtosis with 3 added or taken away",
+    "Excess kurtosis is 0 for the normal, and plain kurtosis is 3. pandas and SciPy give the excess by default.",
+    0.5,
+    True,
+)
+SMALL_SAMPLE = Idea(
+    "small-sample-correction",
+    "method",
+    "has the small-sample correction where it is not wanted, or lacks it",
+    "pandas corrects skewness and kurtosis. SciPy does so only with `bias=False`.",
+    0.75,
+    True,
+    r"(?i)bias|correct|default|pandas|scipy",
+)
+_VARIANCE = "A volatility is the square root of a variance."
+
+
+def _swap(name: str, other: str, kinds: Any = "method", hint: str = _READ_THE_DOCS) -> tuple[str, Idea]:
+    return other, Idea("like-function", kinds, f"uses `{other}` where `{name}` is needed", hint)
+
+
+_LIKE_FUNCTIONS = {
+    "std": [
+        ("var", Idea("variance-for-volatility", "units", "uses a variance where a volatility is needed", _VARIANCE))
+    ],
+    "var": [
+        ("std", Idea("volatility-for-variance", "units", "uses a volatility where a variance is needed", _VARIANCE))
+    ],
+    "tail": [("head", OTHER_END)],
+    "head": [("tail", OTHER_END)],
+    "nsmallest": [("nlargest", OTHER_TAIL)],
+    "nlargest": [("nsmallest", OTHER_TAIL)],
+    "ppf": [("isf", OTHER_TAIL), _swap("ppf", "cdf")],
+    "isf": [("ppf", OTHER_TAIL)],
+    "cdf": [_swap("cdf", "sf", ("method", "sign")), _swap("cdf", "pdf")],
+    "sf": [_swap("sf", "cdf", ("method", "sign")), _swap("sf", "pdf")],
+    "pdf": [_swap("pdf", "cdf")],
+    "mean": [_swap("mean", "median"), _swap("mean", "sum")],
+    "sum": [_swap("sum", "mean")],
+    "min": [_swap("min", "max", ("sign", "method"))],
+    "max": [_swap("max", "min", ("sign", "method"))],
+    "idxmin": [_swap("idxmin", "idxmax", ("sign", "method"))],
+    "idxmax": [_swap("idxmax", "idxmin", ("sign", "method"))],
+    "cov": [_swap("cov", "corr"), _swap("cov", "corrcoef")],
+    "corr": [_swap("corr", "cov")],
+    "cumprod": [_swap("cumprod", "cumsum")],
+    "cummax": [_swap("cummax", "max")],
+    "log": [_swap("log", "log10")],
+    "ceil": [_swap("ceil", "floor")],
+    "floor": [_swap("floor", "ceil")],
+}
+_OTHER_OPTIONS = {
+    "dist": ("normal", "t"),
+    "mean": ("Zero", "Constant"),
+    "vol": ("GARCH", "ARCH"),
+    "o": (0, 1),
+    "df": (1, 2),
+}
+
+
+def _subject(call: ast.Call) -> ast.expr | None:
+    """What it works on: `x` in both `np.std(x)` and `x.std()`."""
+    owner = call.func.value if isinstance(call.func, ast.Attribute) else None
+    if owner is None or (isinstance(owner, ast.Name) and owner.id in _LIBRARIES):
+        return call.args[0] if call.args else None
+    return owner
+
+
+def _renamed(site: Site, name: str, **changes: Any) -> str:
+    function = site.node.func
+    other = ast.Attribute(function.value, name) if isinstance(function, ast.Attribute) else ast.Name(name)
+    return site.but(func=other, **changes)
+
+
+def _with(site: Site, option: str, value: object) -> str:
+    others = [keyword for keyword in site.node.keywords if keyword.arg != option]
+    return site.but(keywords=[*others, ast.keyword(option, parsed(repr(value)))])
+
+
+def of_like_functions(site: Site) -> Slips:
+    if isinstance(site.node, ast.Call):
+        yield from ((_renamed(site, other), idea) for other, idea in _LIKE_FUNCTIONS.get(called(site.node), ()))
+
+
+def of_dropped_steps(site: Site) -> Slips:
+    call = site.node
+    if not (isinstance(call, ast.Call) and (subject := _subject(call))):
+        return
+    x = code_of(subject)
+    linear = Idea(
+        "linear-approximation", "method", "uses the return itself where its exponential is needed", _RETURNS, 0.5
+    )
+    match called(call):
+        case "sqrt":
+            yield x, power_dropped("square root", site)
+        case "exp":
+            yield f"(1 + {x})", linear
+        case "expm1":
+            yield x, linear
+        case "abs" | "cumsum" | "sort_values" as name:
+            yield x, Idea("step-dropped", "method", f"leaves out `{name}`{site.step}", _READ_THE_DOCS)
+        case "shift" if not call.args or number_in(call.args[0]) == 1:
+            yield from ((x, A_DAY_EARLY), (f"{x}.shift(2)", A_DAY_LATE))
+            yield (
+                f"{x}.shift(-1)",
+                replace(A_DAY_EARLY, name="shifted-forwards", diagnosis="is shifted the wrong way"),
+            )
+        case "tail" | "head" if call.args:
+            yield x, ALL_ROWS
+            yield from ((site.but(args=[parsed(f"{code_of(call.args[0])} + {by}")]), ONE_ROW_OFF) for by in (1, -1))
+        case "rolling":
+            yield _renamed(site, "expanding"), EXPANDING
+            yield (
+                _with(site, "center", True),
+                replace(A_DAY_EARLY, name="centred-window", diagnosis="uses a centred window"),
+            )
+        case "dot" if isinstance(call.args[-1], ast.Call) and called(call.args[-1]) == "dot" and len(call.args) == 2:
+            yield from without_correlations(call.args[0], call.args[-1].args[0])
+
+
+def of_returns(site: Site) -> Slips:
+    match site.node:
+        case ast.Call() as call if called(call) == "diff" and isinstance(logs := _subject(call), ast.Call):
+            if called(logs) == "log":
+                yield f"__np__.expm1({site.code})", SIMPLE_RETURNS
+        case ast.Call(args=[ast.BinOp(op=ast.Div())]) as call if called(call) == "log":
+            if "shift" in site.code or ":" in site.code:
+                yield f"__np__.expm1({site.code})", SIMPLE_RETURNS
+        case ast.BinOp(op=ast.Sub(), left=ast.Call() as left, right=ast.Call()) if called(left) == "log":
+            if "shift" in site.code or ":" in site.code:
+                yield f"__np__.expm1({site.code})", SIMPLE_RETURNS
+        case ast.Call() as call if called(call) == "pct_change":
+            yield f"__np__.log1p({site.code})", LOG_RETURNS
+
+
+def of_defaults(site: Site) -> Slips:
+    call = site.node
+    if not isinstance(call, ast.Call):
+        return
+    name, subject = called(call), _subject(call)
+    if name in ("std", "var", "cov", "nanstd"):
+        yield from ((_with(site, "ddof", ddof), OTHER_DIVISOR) for ddof in (0, 1))
+    elif name in ("quantile", "percentile", "nanquantile", "nanpercentile"):
+        option = "method" if call.args and subject is call.args[0] else "interpolation"
+        yield from ((_with(site, option, rule), OTHER_QUANTILE_RULE) for rule in ("linear", "lower", "higher"))
+        if len(call.args) == 2 and name.endswith("percentile"):
+            idea = Idea("percentile-as-share", ("units", "method"), "gives `percentile` a share", "It takes 1 for 1%.")
+            yield _renamed(site, name, args=[call.args[0], parsed(f"{code_of(call.args[1])} / 100")]), idea
+    elif name in ("sort", "sorted", "sort_values", "nsmallest", "partition") and subject:
+        sorted_otherwise = parsed(f"__interpolated__({ast.unparse(subject)})")
+        is_a_method = isinstance(call.func, ast.Attribute) and subject is call.func.value
+        changes = (
+            {"func": ast.Attribute(sorted_otherwise, name)}
+            if is_a_method
+            else {"args": [sorted_otherwise, *call.args[1:]]}
+        )
+        yield site.but(**changes), OTHER_QUANTILE_RULE
+    elif name in ("kurt", "kurtosis", "skew") and subject:
+        yield from _of_moments(site, name, subject)
+    elif name in ("ppf", "isf") and "norm" in site.code and len(call.args) == 1 and not call.keywords:
+        for places in (2, 3):
+            yield (
+                f"__np__.round({site.code}, {places})",
+                Idea("rounded-quantile", "method", "has a quantile from a table", "", is_always_accepted=True),
+            )
+    elif name == "ewm":
+        yield from _of_weights(site)
+
+
+def _of_moments(site: Site, name: str, subject: ast.expr) -> Slips:
+    if name != "skew":
+        yield from ((f"({site.code} + {by})", OTHER_KURTOSIS) for by in (3, -3))
+    if subject not in site.node.args:
+        function = f"__import__('scipy.stats').stats.{'skew' if name == 'skew' else 'kurtosis'}"
+        yield f"({site.code} * 0 + {function}({ast.unparse(subject)}, nan_policy='omit'))", SMALL_SAMPLE
+    else:
+        yield from ((_with(site, "bias", bias), SMALL_SAMPLE) for bias in (True, False))
+
+
+def _of_weights(site: Site) -> Slips:
+    hint = "pandas' `ewm` takes `alpha`, which is one minus lambda. With `adjust=False` it is the plain recursion."
+    adjusted = Idea("ewm-adjusted", "method", "weights the first days otherwise", hint, 0.75, True, r"(?i)adjust|start")
+    yield from ((_with(site, "adjust", adjust), adjusted) for adjust in (True, False))
+    for keyword in (keyword for keyword in site.node.keywords if keyword.arg == "alpha"):
+        others = [each for each in site.node.keywords if each is not keyword]
+        for option in ("alpha", "com"):
+            given = ast.keyword(option, parsed(f"1 - {code_of(keyword.value)}"))
+            yield (
+                site.but(keywords=[*others, given]),
+                Idea("ewm-weight", "method", f"gives lambda to `ewm` as `{option}`", hint),
+            )
+
+
+def of_options(site: Site) -> Slips:
+    call = site.node
+    for keyword in call.keywords if isinstance(call, ast.Call) else ():
+        option = keyword.arg
+        if option in (None, "ddof", "method", "interpolation", "adjust", "bias", "disp", "index_col", "parse_dates"):
+            continue
+        hint = "Check the options that you give the library against the task."
+        without = [each for each in call.keywords if each is not keyword]
+        yield (
+            site.but(keywords=without),
+            Idea("option-dropped", "method", f"leaves `{option}` at the library's default", hint, 0.5),
+        )
+        given = keyword.value.value if isinstance(keyword.value, ast.Constant) else None
+        for other in (not given,) if isinstance(given, bool) else _OTHER_OPTIONS.get(option or "", ()):
+            if str(other).lower() != str(given).lower():
+                yield (
+                    _with(site, str(option), other),
+                    Idea("other-option", "method", f"uses `{option}={other!r}`", hint),
+                )

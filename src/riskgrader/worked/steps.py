@@ -1,0 +1,124 @@
+"""Runs only the steps of a worked solution that a value needs: on other data, with edits, or with values put in."""
+
+import ast
+import copy
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
+
+from riskgrader.authoring.drawing import drawn_by, own_figures
+from riskgrader.market import Market
+from riskgrader.marking.cases import Held
+from riskgrader.runner.marks import Mark
+from riskgrader.worked.editing import Edit, compiled
+from riskgrader.worked.flow import Flow, Variable
+from riskgrader.worked.room import RANDOM, Room, random_state, seeded_state
+from riskgrader.worked.statements import Statement
+
+
+@dataclass(frozen=True)
+class Variant:
+    market: Market
+    seed: int = 0  # 0 leaves the solution's own seeds as they are.
+    edits: frozenset[Edit] = frozenset()
+    given: frozenset[tuple[Variable, Held]] = frozenset()
+
+    @property
+    def replaced(self) -> frozenset[Variable]:
+        return frozenset(variable for variable, _ in self.given)
+
+
+class Steps:
+    def __init__(self, statements: Sequence[Statement], flow: Flow, room: Room) -> None:
+        self.statements, self.flow, self._room = statements, flow, room
+        self.behind = lru_cache(maxsize=4096)(self._behind)
+        # Every edit starts from the right steps, so those must not be pushed out of memory by the edited ones.
+        self._right_outputs = lru_cache(maxsize=1024)(self._run)
+        self._other_outputs = lru_cache(maxsize=96)(self._run)
+
+    def _behind(self, variables: tuple[Variable, ...], replaced: frozenset[Variable] = frozenset()) -> list[Variable]:
+        """These variables and all that they are computed from, nearest first."""
+        found = dict.fromkeys(variables)
+        for variable in (waiting := list(variables)):
+            if variable not in replaced and variable[0] >= 0:
+                new = [each for each in self.flow.inputs[variable[0]].values() if each not in found]
+                found |= dict.fromkeys(new)
+                waiting += new
+        return list(found)
+
+    def needed(self, variables: Iterable[Variable], replaced: frozenset[Variable] = frozenset()) -> list[int]:
+        """The statements that have to run for them, nearest first."""
+        behind = self.behind(tuple(variables), replaced)
+        return list(dict.fromkeys(number for number, name in behind if (number, name) not in replaced and number >= 0))
+
+    def value(self, variable: Variable, variant: Variant) -> Any:
+        if (given := dict(variant.given).get(variable)) is not None:
+            return given.fresh()
+        if variable[0] < 0:
+            return seeded_state(variant.seed)
+        # Only what lies behind a statement can matter to it, so its result is shared by all variants that agree there.
+        needed, behind = self.needed([variable], variant.replaced), self.behind((variable,), variant.replaced)
+        narrowed = Variant(
+            variant.market,
+            variant.seed if self.flow.random.intersection(needed) else 0,
+            frozenset(edit for edit in variant.edits if edit.statement in needed),
+            frozenset(pair for pair in variant.given if pair[0] in behind),
+        )
+        outputs = self._right_outputs if narrowed == Variant(variant.market) else self._other_outputs
+        return outputs(variable[0], narrowed)[variable[1]]
+
+    def _run(self, number: int, variant: Variant) -> dict[str, Any]:
+        inputs = self._inputs(number, variant)
+        with self._room.entered(variant.market), ExitStack() as stack:
+            if isinstance(self.statements[number].node, ast.Import | ast.ImportFrom):
+                stack.enter_context(self._room.importing())
+            if number in self.flow.drawing:
+                stack.enter_context(own_figures())
+            self._room.furnish(inputs)
+            self._execute(number, variant)
+            made = {**self._room.namespace, RANDOM: random_state() if RANDOM in inputs else None}
+        return {name: made.get(name) for name in self.flow.outputs[number]}
+
+    def _inputs(self, number: int, variant: Variant, without: Collection[int] = ()) -> dict[str, Any]:
+        """Those that it changes are copies."""
+        inputs, outputs = self.flow.inputs[number], self.flow.outputs[number]
+        values = {name: self.value(each, variant) for name, each in inputs.items() if each[0] not in without}
+        return {name: _copied(value) if name in outputs else value for name, value in values.items()}
+
+    def _execute(self, number: int, variant: Variant) -> None:
+        edits = frozenset(edit for edit in variant.edits if edit.statement == number)
+        self._room.ticks, self._room.most_ticks = 0, 20 * self.flow.ticks[number] + 20_000
+        exec(compiled(self.statements[number], edits, variant.seed), self._room.namespace)
+
+    def call(self, function: Variable, where: int, arguments: Mapping[str, Any], variant: Variant) -> Any:
+        """With the globals as they stood at the statement `where`."""
+        known = {**self.flow.known[where], function[1]: function}
+        values = {name: self.value(each, variant) for name, each in self.flow.needed([function[1]], known).items()}
+        with self._room.entered(variant.market):
+            self._room.furnish({**values, RANDOM: seeded_state(variant.seed)})
+            self._room.most_ticks = 40 * self.flow.ticks[where] + 20_000
+            return values[function[1]](**arguments)
+
+    def drawn(self, numbers: Sequence[int], variant: Variant) -> list[Mark]:
+        """What these statements draw together."""
+        inputs = [self._inputs(number, variant, without=numbers) for number in numbers]
+
+        def draw() -> list[Any]:
+            made: dict[str, Any] = {}
+            for number, values in zip(numbers, inputs, strict=True):
+                self._room.furnish({**made, **values})
+                self._execute(number, replace(variant, given=frozenset()))
+                made |= {name: self._room.namespace.get(name) for name in self.flow.outputs[number] - {RANDOM}}
+            return list(made.values())
+
+        with self._room.entered(variant.market):
+            return drawn_by(draw)
+
+
+def _copied(value: Any) -> Any:
+    try:
+        return copy.deepcopy(value)
+    except TypeError:  # As for a module that is imported again.
+        return value
