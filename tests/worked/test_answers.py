@@ -126,7 +126,7 @@ def test_an_unnamed_mistake_is_traced_to_its_step_and_followed_through(attempt):
         ("forecast =", "risk = y.abs().shift(1) ** 0.9\nforecast ="),
     )
     assert lost(tasks) == {"Q2"} and tasks["Q2"].review
-    assert "agrees with ours as far as `y`" in said(tasks["Q2"]) and "does not is `risk`" in said(tasks["Q2"])
+    assert "agrees with ours as far as `y`" in said(tasks["Q2"]) and "cannot match is `risk`" in said(tasks["Q2"])
 
 
 def test_a_wrong_step_that_is_no_answer_is_followed_through(attempt):

@@ -25,6 +25,7 @@ from riskgrader.marking.fields import Field
 from riskgrader.marking.figures import FigureAnswer
 from riskgrader.marking.follow_through import Earlier
 from riskgrader.marking.functions import FunctionAnswer
+from riskgrader.marking.likeness_of_marks import is_straight
 from riskgrader.marking.look_ahead import moved_forecast
 from riskgrader.marking.shapes import Cell, Flattened
 from riskgrader.marking.tolerance import are_equal
@@ -190,8 +191,13 @@ class _Preparing:
                 if len(given := _marks(computation)) == len(marks):
                     yield "" if own.is_right else own.label, given
 
-        # A level that no data moves, such as a line at zero, is only there to guide the eye.
-        judged = [at for at, mark in enumerate(marks) if mark.kind != "level" or differs(elsewhere, at)][:_MOST_MARKS]
+        def is_a_guide(at: int) -> bool:
+            """As a line at zero is, or the line through a scatter of points. Libraries each draw those their own way."""
+            is_through_points = is_straight(marks[at]) and not marks[at].legend and has_points
+            return is_through_points or (marks[at].kind == "level" and not differs(elsewhere, at))
+
+        has_points = any(mark.kind == "points" and len(mark.values) > _MOST_MARKS for mark in marks)
+        judged = [at for at in range(len(marks)) if not is_a_guide(at)][:_MOST_MARKS]
         shared: dict[str, Any] = {"right": right, "weight": answer.weight / (len(judged) or 1)}
         shared["builds_on"] = answer.builds_on
         return [

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from riskgrader.authoring.noise import Centred, Noise, noise_of
 from riskgrader.authoring.sources import Source
 from riskgrader.authoring.wording import terms_for, words_for
 from riskgrader.market import Data
-from riskgrader.marking.answers import Answer, NumberAnswer, Search, SeriesAnswer
+from riskgrader.marking.answers import Answer, FitAnswer, NumberAnswer, Search, SeriesAnswer
 from riskgrader.marking.chance import chance
 from riskgrader.marking.context import Context
 from riskgrader.marking.fields import Field, number
@@ -72,8 +72,10 @@ class Cells:
             takes_unlabelled=True,
             is_as_kept=True,
         )
-        kind = SimulatedAnswer if noise else Answer
-        return kind(
+        kind: Any = SimulatedAnswer if noise else Answer
+        if cell.is_in_a_fit and not noise:
+            kind = partial(FitAnswer, parameters=cell.indexes[0].labels or ())
+        part: Answer = kind(
             answer.name,
             fields=[field],
             right=self._right,
@@ -91,6 +93,7 @@ class Cells:
             is_constant=is_constant,
             is_in_a_fit=cell.is_in_a_fit,
         )
+        return part
 
     def _field(self, cell: Cell, value: Value, noise: Noise | None) -> Field:
         answer, terms = self._answer, terms_for(cell)
@@ -118,7 +121,8 @@ class Cells:
     def _forecast_days(self, cell: Cell, value: Value) -> Any:
         if not (isinstance(value, Column) and value.dates is not None):
             return None
-        days = days_to_shock(value.dates)
+        # Not the very first days, which a recursion may fairly use to start from.
+        days = days_to_shock(value.dates[len(value) // 5 :])
         is_forecast = self._answer.is_forecast if isinstance(self._answer, SeriesAnswer) else None
         return (
             (lambda _: days) if is_forecast or (is_forecast is None and self._is_causal(cell, value, days[0])) else None

@@ -42,8 +42,9 @@ def words_for(name: str, siblings: Sequence[str]) -> tuple[str, str]:
     """A pattern for the words that tell it from the task's other answers, and one for any text that is not theirs."""
     mine, theirs = _patterns(name), [_patterns(other) for other in siblings]
     shared = set.intersection(mine, *theirs) if theirs else set()
-    others = sorted(set().union(*theirs) - mine)
-    return "|".join(sorted(mine - shared)), rf"^(?!.*(?:{'|'.join(others)}))" if others else "."
+    # Text is another's only if it has every word that tells that one apart.
+    theirs_alone = ["".join(f"(?=.*{word})" for word in sorted(each - shared)) for each in theirs if each - mine]
+    return "|".join(sorted(mine - shared)), f"^(?!{'|'.join(theirs_alone)})" if theirs_alone else "."
 
 
 def terms_for(cell: Cell) -> tuple[Term, ...]:

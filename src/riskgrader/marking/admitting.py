@@ -74,7 +74,8 @@ class Applicant:
 
     @property
     def _suits(self) -> bool:
-        return self.placing.section >= Section.UNLABELLED
+        is_kept_here = self.searcher.search.is_as_kept and self.candidate.is_daily and self.placing.is_computed_here
+        return self.placing.section >= Section.UNLABELLED or is_kept_here
 
     @property
     def _bears_out_an_edit(self) -> bool:

@@ -15,7 +15,7 @@ from riskgrader.marking.leaves import Leaf
 from riskgrader.marking.recipes import Evidence, Mistake, Recipe, Slip
 from riskgrader.marking.tolerance import Value
 from riskgrader.marking.verdicts import UNNAMED, Fault, Given, Verdict
-from riskgrader.runner.plain import Column, Plain
+from riskgrader.runner.plain import Column, Fitted, Plain
 from riskgrader.runner.program import Target
 
 ReadOff = tuple[tuple[Slip, ...], Recipe]  # What the student did otherwise, and the recipe that does it too.
@@ -27,6 +27,13 @@ INCOMPLETE = Mistake(
     "Check the first and last day that your loop or slice covers.",
     credit=0.5,
     excused_by="other-window",
+)
+EXTRA_PARAMETER = Mistake(
+    "extra-parameter",
+    "method",
+    "comes from a model with a parameter that the task's does not have: {parameter}",
+    "Check the options that you give the library against the task.",
+    credit=0.5,
 )
 
 
@@ -193,6 +200,19 @@ class TableAnswer(Answer):
 @dataclass(frozen=True, eq=False)
 class FitAnswer(Answer):
     """`compute` returns a model fitted by arch or statsmodels. Each parameter earns its share of the marks."""
+
+    parameters: Sequence[str] = dataclasses.field(default=(), kw_only=True)  # All that the right model has.
+
+    def concluded(self, verdict: Verdict, context: Context) -> Verdict:
+        """Another model can have nearly the same values for the parameters that it shares."""
+        fit = verdict.attempt.sightings[0].value if verdict.attempt else None
+        estimates = fit.get("params") if isinstance(fit, Fitted) else None
+        labels = (estimates.labels or ()) if isinstance(estimates, Column) else ()
+        extra = [label for label in labels if label not in self.parameters]
+        if verdict.is_diagnosed or not (self.parameters and extra and len(labels) > len(self.parameters)):
+            return verdict
+        fault = Fault.of(Slip(EXTRA_PARAMETER, {"parameter": extra[0]}))
+        return replace(verdict, state="wrong", follows="", faults=[fault], difference="")
 
 
 def is_incomplete(evidence: Evidence, fields: Sequence[Field]) -> bool:

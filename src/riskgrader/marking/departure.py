@@ -28,7 +28,7 @@ def departure(candidate: Candidate, working: Sequence[Value], context: Context) 
     if not agreeing:
         return f"your first step, {first}, already differs from ours"
     last = f"`{agreeing[-1].site.name}`, at {seen_at(agreeing[-1], program)}"
-    return f"your work agrees with ours as far as {last}. The first step after it that does not is {first}"
+    return f"your work agrees with ours as far as {last}. The first step after it that we cannot match is {first}"
 
 
 def _steps_behind(answer: Sighting, program: Program, context: Context) -> list[Sighting]:
@@ -41,7 +41,9 @@ def _steps_behind(answer: Sighting, program: Program, context: Context) -> list[
 
 
 def _is_computed(seen: Sighting, program: Program) -> bool:
-    return any(isinstance(leaf.value, Column) or abs(leaf.value) not in program.numbers for leaf in leaves_in(seen))
+    """Not a setting, and not a mere count of days."""
+    values = (leaf.value for leaf in leaves_in(seen))
+    return any(isinstance(each, Column) or not (abs(each) in program.numbers or each.is_integer()) for each in values)
 
 
 def _agrees(step: Sighting, working: Sequence[Value]) -> bool:

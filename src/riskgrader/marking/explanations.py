@@ -57,6 +57,8 @@ class Explanation:
         stages = {id(stage): stage for stage in (self.recipe.glimpse(), self.recipe.preview(), self.recipe)}
         if not all(stage.gives(fields, got, naming=True) for stage in stages.values()):
             return False
+        if any(Trait.GENERATED in slip.mistake.traits for slip in self.slips) and _has_broken_down(self.values, got):
+            return False
         # A constant is honest work only if the mistake gives one, as a quantile of the whole sample does.
         return not is_flat(got) or is_flat({key: self.values.get(key, 0.0) for key in got})
 
@@ -159,6 +161,13 @@ def simplest(tier: Tier, got: Values) -> Explanation | None:
     if first.slips and is_loose and is_quick and _has_series(got):
         return next((each for each in chain([first], found) if _is_exact(each, first, got)), first)
     return first
+
+
+def _has_broken_down(values: Values, got: Values) -> bool:
+    """Whether an edit has left too few days with values to explain the student's series."""
+    pairs = ((mine, values.get(key)) for key, mine in got.items())
+    series = [(mine, theirs) for mine, theirs in pairs if isinstance(mine, Column) and isinstance(theirs, Column)]
+    return any(np.isfinite(theirs.values).sum() < np.isfinite(mine.values).sum() / 10 for mine, theirs in series)
 
 
 def _distance(explanation: Explanation, got: Values) -> float:

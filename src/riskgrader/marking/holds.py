@@ -99,7 +99,7 @@ def _attempted(exercise: Exercise, verdicts: Verdicts, context: Context, is_ment
         return "The work computes more values than can be gathered"
     found = [verdicts[part] for part in exercise.parts if verdicts[part].state not in ("missing", "in prose")]
     if found:
-        is_by_value = any(verdict.is_by_value for verdict in found)
+        is_by_value = exercise.stands_alone or any(verdict.is_by_value for verdict in found)
         return "Part of the answer was found" if is_by_value and scene.reports_unowned_values(task) else ""
     is_headed = not scene.outline.is_inferred or is_mentioned
     if is_headed and scene.has_code(task):

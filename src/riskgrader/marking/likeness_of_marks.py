@@ -27,6 +27,10 @@ def shows(drawn: Mark, wanted: Mark, factor: float, is_simulated: bool) -> bool:
         return False
     if _has_the_same_values(drawn.values, want) or draws([drawn.values], Column(want), [1]):
         return True
+    if _are_quantiles(wanted) and factor == 1:  # Either axis may have the data, and it may be standardised.
+        return any(
+            _has_the_same_values(_standardised(each), _standardised(want)) for each in (drawn.values, drawn.places)
+        )
     if is_simulated and _is_spread_alike(drawn.values, want):
         return True
     return any(_is_on_the_curve(drawn, unit * wanted.places, want, is_simulated) for unit in _UNITS_OF_X)
@@ -67,6 +71,24 @@ def _has_the_same_values(drawn: Floats, wanted: Floats) -> bool:
         if len(mine) == len(theirs) and np.allclose(mine, theirs, _RELATIVE, _RELATIVE * np.abs(theirs).mean()):
             return True
     return False
+
+
+def _are_quantiles(mark: Mark) -> bool:
+    """As on a QQ plot."""
+    is_rising = bool((np.diff(mark.values) >= 0).all() and (np.diff(mark.places) >= 0).all())
+    return mark.kind == "points" and len(mark.values) >= FEWEST_DAYS and is_rising
+
+
+def _standardised(values: Floats) -> Floats:
+    return np.asarray((values - values.mean()) / (values.std() or 1))
+
+
+def is_straight(mark: Mark) -> bool:
+    """Whether it is a straight line."""
+    if mark.kind != "curve" or not np.ptp(mark.places):
+        return False
+    ends = [mark.places.argmin(), mark.places.argmax()]
+    return bool(np.allclose(np.interp(mark.places, mark.places[ends], mark.values[ends]), mark.values, 1e-9, 1e-12))
 
 
 def _is_spread_alike(drawn: Floats, wanted: Floats) -> bool:

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -29,6 +29,7 @@ _KINDS_OF_SLIP = (
     arithmetic.of_names,
 )
 _MOST_OWN_NUMBERS = 4
+_OFFERS_A_CHOICE = re.compile(r"(?i)\beither\b|will do|accept|(is|are) fine|you (may|like|prefer)|does not matter")
 TYPED_INPUT = Idea(
     "typed-input",
     "hard-coded",
@@ -73,19 +74,22 @@ def in_other_units(site: Site, is_a_share: bool) -> list[tuple[Edit, Idea]]:
 
 
 def is_accepted(idea: Idea, words: str) -> bool:
-    """`words` are all that students are told."""
-    return idea.is_always_accepted or bool(idea.ruled_out_by and not re.search(idea.ruled_out_by, words))
+    """`words` are all that students are told. A sentence that offers a choice rules nothing out."""
+    if not idea.ruled_out_by:
+        return idea.is_always_accepted
+    about_it = [sentence for sentence in re.split(r"(?<=[.;])\s", words) if re.search(idea.ruled_out_by, sentence)]
+    return all(_OFFERS_A_CHOICE.search(sentence) for sentence in about_it)
 
 
-def grouped(edits: Iterable[tuple[Edit, Idea]]) -> dict[Idea, list[Edits]]:
-    """Each way of acting on an idea: in one place, or in all."""
+def grouped(edits: Iterable[tuple[Edit, Idea]], own: Collection[int]) -> dict[Idea, list[Edits]]:
+    """Each way of acting on an idea: in one place, in all of the task's `own` statements, or everywhere."""
     ways: dict[Idea, list[Edits]] = {}
     for edit, idea in edits:
         ways.setdefault(idea, []).append((edit,))
-    for each in ways.values():
-        by_place = {edit.key: edit for (edit,) in reversed(each)}
-        if len(by_place) > 1:
-            each.append(tuple(by_place.values()))
+    for idea, each in ways.items():
+        everywhere = tuple({edit.key: edit for (edit,) in reversed(each)}.values())
+        in_the_task = tuple(edit for edit in everywhere if edit.statement in own)
+        ways[idea] = list(dict.fromkeys(filter(None, [*each, in_the_task, everywhere])))
     return ways
 
 

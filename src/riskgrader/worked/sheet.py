@@ -85,7 +85,7 @@ def _question(heading: re.Match[str], position: Position, preface: list[str]) ->
 
 def _without_containers(questions: list[Question]) -> list[Question]:
     """Q2 is only a heading for Q2a and Q2b, and its text goes to the first of them."""
-    kept = []
+    kept: list[Question] = []
     for question, following in zip(questions, [*questions[1:], None], strict=False):
         if following and re.fullmatch(rf"{re.escape(question.id)}(\.\d+|[a-z])", following.id):
             following.lines["prompt"][:0] = question.lines["prompt"]

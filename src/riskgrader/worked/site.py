@@ -72,8 +72,8 @@ def number_in(node: ast.AST | None) -> float | None:
     match node:
         case ast.Constant(value=int() | float() as value) if not isinstance(value, bool):
             return value
-        case ast.UnaryOp(op=ast.USub(), operand=operand) if (value := number_in(operand)) is not None:
-            return -value
+        case ast.UnaryOp(op=ast.USub(), operand=operand) if (size := number_in(operand)) is not None:
+            return -size
     return None
 
 

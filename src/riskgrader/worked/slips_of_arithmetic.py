@@ -68,6 +68,10 @@ def of_arithmetic(site: Site) -> Slips:
         case ast.UnaryOp(op=ast.USub(), operand=operand) if not site.is_in_a_window and number_in(operand) is None:
             hint = "Look for a missing or an extra minus. A loss is minus a return."
             yield code_of(operand), Idea("sign-dropped", "sign", f"has the wrong sign{site.step}", hint, 0.5)
+            yield (
+                f"abs({code_of(operand)})",
+                Idea("sizes-for-losses", ("sign", "method"), "uses sizes, and not losses", hint),
+            )
         case ast.BinOp(op=ast.Mult() | ast.Div()):
             yield from _of_products(site)
         case ast.BinOp(op=ast.Add() | ast.Sub()):
@@ -173,7 +177,12 @@ def of_indexes(site: Site) -> Slips:
         hint = "Python counts from 0, and -1 is the last."
         for offset in (1, -1):
             idea = Idea(
-                "index-off-by-one", "method", f"takes the value next to the right one{site.step}", hint, 0.5, True
+                "index-off-by-one",
+                ("method", "window"),
+                f"takes the value next to the right one{site.step}",
+                hint,
+                0.5,
+                True,
             )
             if is_a_day and number_in(index) is None:
                 idea = A_DAY_EARLY if offset > 0 else A_DAY_LATE
@@ -188,11 +197,17 @@ def of_indexes(site: Site) -> Slips:
 _BEFORE_THE_DAY = "A forecast for day t may use only what was known on day t - 1."
 A_DAY_EARLY = Idea("includes-today", "look-ahead", "uses the very day that it is for", _BEFORE_THE_DAY, 0, True)
 A_DAY_LATE = Idea("a-day-behind", "window", "is a day behind", _BEFORE_THE_DAY, 0.25, True)
-OTHER_END = Idea("other-end", ("window", "data"), "uses the days at the wrong end of the sample", _CHECK_THE_ROWS)
+OTHER_END = Idea("other-end", ("window", "data"), "takes its values from the wrong end", _CHECK_THE_ROWS)
 ALL_ROWS = Idea(
     "all-rows", ("window", "data"), "uses the whole sample, and not the part that is asked for", _CHECK_THE_ROWS
 )
 ONE_ROW_OFF = Idea("window-off-by-one", "window", "uses one value too many or too few", _CHECK_THE_ROWS, 0.5, True)
+END_LEFT_OUT = replace(
+    ONE_ROW_OFF, name="end-left-out", kinds=("method", "window"), diagnosis="leaves out the value at one end"
+)
+OTHER_ORDER = Idea(
+    "other-order", "method", "takes its values in the opposite order", "Print them: sorting puts the smallest first."
+)
 
 
 def _other_slices(rows: ast.Slice, site: Site) -> list[tuple[ast.Slice, Idea]]:
@@ -217,6 +232,14 @@ def _other_slices(rows: ast.Slice, site: Site) -> list[tuple[ast.Slice, Idea]]:
             (ast.Slice(), ALL_ROWS),
         ]
         found += [(ast.Slice(moved(rows.lower, by), moved(rows.upper, by)), ONE_ROW_OFF) for by in (1, -1)]
+        # As one who counts from 1 would write it, so that the most extreme value is lost.
+        inwards = -1 if rows.lower else 1
+        for other in (end, moved(end, inwards)):
+            found.append(
+                (ast.Slice(other, parsed("-1")) if rows.lower else ast.Slice(parsed("1"), other), END_LEFT_OUT)
+            )
+    elif number_in(rows.step) == -1:
+        found.append((ast.Slice(rows.lower, rows.upper), OTHER_ORDER))
     return found
 
 

@@ -1,6 +1,7 @@
 """Slips in calls of NumPy, pandas, SciPy and arch: a like function, a dropped step, and the libraries' usual traps."""
 
 import ast
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -95,6 +96,8 @@ _LIKE_FUNCTIONS = {
     "idxmax": [_swap("idxmax", "idxmin", ("sign", "method"))],
     "cov": [_swap("cov", "corr"), _swap("cov", "corrcoef")],
     "corr": [_swap("corr", "cov")],
+    "diff": [_swap("diff", "pct_change")],
+    "pct_change": [_swap("pct_change", "diff")],
     "cumprod": [_swap("cumprod", "cumsum")],
     "cummax": [_swap("cummax", "max")],
     "log": [_swap("log", "log10")],
@@ -215,8 +218,32 @@ def of_defaults(site: Site) -> Slips:
                 f"__np__.round({site.code}, {places})",
                 Idea("rounded-quantile", "method", "has a quantile from a table", "", is_always_accepted=True),
             )
+    elif name in ("ppf", "isf", "rvs") and re.search(r"\bt\.", site.code) and len(call.args) >= 2:
+        yield from _of_student_t(site)
+    elif name == "mean" and subject:
+        yield from _of_mean_squares(site, subject)
     elif name == "ewm":
         yield from _of_weights(site)
+
+
+def _of_student_t(site: Site) -> Slips:
+    hint = "A Student-t with scale 1 has the variance nu / (nu - 2)."
+    idea = Idea("t-rescaled", ("method", "units"), "mixes up the t's scale and its standard deviation", hint, 0.5)
+    call, nu = site.node, code_of(site.node.args[1])
+    given = [*call.args[2:3], *(keyword.value for keyword in call.keywords if keyword.arg == "loc")]
+    centre = code_of(given[0]) if given else "0"
+    for power in (0.5, -0.5):
+        yield f"({centre} + ({site.code} - {centre}) * (({nu} - 2) / {nu}) ** {power})", idea
+
+
+def _of_mean_squares(site: Site, subject: ast.expr) -> Slips:
+    hint = "The task takes the mean to be zero, so average the squared returns as they are."
+    idea = Idea("mean-subtracted", "method", "is a sample variance, which subtracts the mean", hint, 0.5, True)
+    is_windowed = isinstance(subject, ast.Call) and called(subject) in ("rolling", "ewm", "expanding")
+    squares = _subject(subject) if isinstance(subject, ast.Call) and is_windowed else subject
+    if isinstance(squares, ast.BinOp) and isinstance(squares.op, ast.Pow) and number_in(squares.right) == 2:
+        returns = ast.unparse(subject).replace(ast.unparse(squares), code_of(squares.left), 1)
+        yield from ((f"({returns}).var({option})", idea) for option in ("", "ddof=0", "ddof=1"))
 
 
 def _of_moments(site: Site, name: str, subject: ast.expr) -> Slips:

@@ -123,10 +123,11 @@ class WorkedSource(Source):
         # An earlier task's slips reach this answer through that task's own, so this task's come first.
         ordered = sorted(self.needed, key=lambda number: solution.statements[number].task != self.task)
         found = [*self._in_other_units(), *(pair for number in ordered for pair in solution.ideas(number))]
-        conventions = grouped(pair for pair in (*own, *found) if is_accepted(pair[1], words))
+        in_the_task = {number for number in self.needed if solution.statements[number].task == self.task}
+        conventions = grouped((pair for pair in (*own, *found) if is_accepted(pair[1], words)), in_the_task)
         slips = sorted((pair for pair in found if not is_accepted(pair[1], words)), key=lambda pair: pair[1].is_rare)
         affordable = max(min(_BUDGET // max(self.cost, 1), _MOST_EDITS), _FEWEST_EDITS if self.cost < _BUDGET else 5)
-        ways = grouped([*(pair for pair in own if not is_accepted(pair[1], words)), *slips[:affordable]])
+        ways = grouped([*(pair for pair in own if not is_accepted(pair[1], words)), *slips[:affordable]], in_the_task)
         mistakes = [mistake_of(idea, edits, self._is_open) for idea, edits in ways.items()]
         if affordable > _FEWEST_EDITS:
             sites = [site for number in ordered for site in solution.sites(number)]

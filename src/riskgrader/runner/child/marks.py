@@ -115,7 +115,7 @@ def _sample(data: Any) -> Iterator[Sent]:
 
 
 def _mark(kind: str, values: Any, places: Any) -> Iterator[Sent]:
-    y = np.ma.filled(np.ma.array(values, dtype=float), np.nan).ravel()
+    y: Any = np.ma.filled(np.ma.array(values, dtype=float), np.nan).ravel()
     is_numeric = places is not None and np.asarray(places).dtype.kind in "iuf"
     x = np.asarray(places, float).ravel() if is_numeric else np.arange(len(y), dtype=float)
     is_drawn = np.isfinite(y + x)
