@@ -39,7 +39,7 @@ UNUSABLE = {
 def test_a_saved_file_gives_the_clean_one(text):
     market = parse_returns(text.encode(), NEEDED)
     assert market.clean == parse_returns(CLEAN.encode(), NEEDED).clean
-    assert parse_returns(market.files_as_saved["Returns.csv"] or market.clean, NEEDED).clean == market.clean
+    assert parse_returns((market.files_as_saved or market.files)["Returns.csv"], NEEDED).clean == market.clean
 
 
 def test_leading_gaps_in_one_ticker_leave_the_others_whole():

@@ -192,7 +192,7 @@ class _Preparing:
                     yield "" if own.is_right else own.label, given
 
         def is_a_guide(at: int) -> bool:
-            """As a line at zero is, or the line through a scatter of points. Libraries each draw those their own way."""
+            """A line at zero, or through a scatter of points. Libraries each draw those their own way."""
             is_through_points = is_straight(marks[at]) and not marks[at].legend and has_points
             return is_through_points or (marks[at].kind == "level" and not differs(elsewhere, at))
 

@@ -17,7 +17,7 @@ _SAME = Tolerance(rel=1e-6)
 
 def departure(candidate: Candidate, working: Sequence[Value], context: Context) -> str:
     """`working` is every value on the solution's way to this answer."""
-    if not (program := context.program):
+    if not working or not (program := context.program):
         return ""
     steps = _steps_behind(candidate.sightings[0], program, context)
     agreeing = [step for step in steps if _agrees(step, working)]
