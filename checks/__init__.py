@@ -1,11 +1,11 @@
-"""A folder for each week, with a module for each task. Importing registers nothing: each week lists its checks.
+"""A folder for each week, with a module for each task. Each module ends with its `EXERCISE`, which the week lists.
 
 `shared/` has the recipes and mistakes that several tasks use. `judging/` recognises and compares answers.
 
-To read a check:
+To read a task:
 - A mistake's `credit` is the share of the marks that it keeps, and is 0 unless it is given. `traits` cost nothing:
   they only guide the diagnosis. `riskgrader verify` lists every mistake of every task, with its credit.
-- Answers share the task's points (in exercises/) by `weight`. With a function too, the lower of the two marks counts.
+- Answers share the task's points by `weight`. With a function too, the lower of the two marks counts.
 - `Uses` names an earlier answer to follow through from. `Repeated` is their earlier code, run for this task.
 - `Search`, `extras`, `proves` and `signs` are for work under the student's own names: how to find an answer, what else
   is judged if it is there, which earlier answers it vouches for, and what code that attempts the task looks like.
