@@ -2,7 +2,19 @@
 
 Right: a zero-mean GARCH(1,1) fitted to percentages, with its parameters, sigma and z back in decimals.
 Accepted: a recursion started from the sample variance. Under another name, any function that made a right fit.
-A slip in the units keeps a quarter or half, and a constant mean half (`WHOLE_FIT` in shared/mistakes.py).
+
+Marking scheme (generated)
+- Or all of them for fit_garch(); omega and nu within 1%; alpha[1] and beta[1] within 0.001; sigma within 0.1% or
+  rounded to 4+ places; z within 0.1% + 1e-06 or rounded to 4+ places. With both, the lower mark counts.
+- An answer keeps 75% with: changes-argument.
+- An answer keeps 50% with: constant-mean, course-settings-only, days-missing, demeaned, ignores-argument,
+  labels-swapped, omega-in-percent, omega-over-100, other-mean, residuals-in-mixed-units, residuals-negated,
+  returns-altered, sigma-in-percent, sigma-rescaled, simple-returns.
+- An answer keeps 25% with: alpha-beta-rescaled, fit-on-decimals, root-of-sigma, scaled-twice, sigma-a-day-late,
+  variance-for-sigma.
+- An answer keeps 0% with: depends-on-sign, other-distribution, other-model, other-sample, other-security,
+  residuals-not-standardised, sigma-uses-same-day.
+- Two mistakes multiply, one that was charged earlier is free, and one with no name is held.
 """
 
 from dataclasses import replace

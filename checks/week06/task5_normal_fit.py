@@ -1,7 +1,21 @@
 """6.5: the normal GARCH(1,1).
 
 Right: the fit to all of the first security's returns, for two thirds of the marks, and its alpha + beta.
-A slip in the units keeps a quarter or half (`WHOLE_FIT` in shared/mistakes.py), and another sum keeps nothing.
+Follows through from their own fitting function of 6.4, and their own fit into its sum.
+
+Marking scheme (generated)
+- 6 of 9 points: garch_normal; omega within 0.1%; alpha[1] and beta[1] within 0.0002 or rounded to 4+ places; nu within
+  0.01; sigma within 0.1% or rounded to 4+ places; z within 0.1% + 1e-06 or rounded to 4+ places.
+- 3 of 9 points: persistence, within 0.0002 or rounded to 4+ places.
+- An answer keeps 75% with: copied-parameters.
+- An answer keeps 50% with: constant-mean, days-missing, demeaned, labels-swapped, omega-in-percent, omega-over-100,
+  other-mean, residuals-in-mixed-units, residuals-negated, returns-altered, sigma-in-percent, sigma-rescaled,
+  simple-returns.
+- An answer keeps 25% with: alpha-beta-rescaled, fit-on-decimals, root-of-sigma, scaled-twice, sigma-a-day-late,
+  variance-for-sigma.
+- An answer keeps 0% with: other-distribution, other-model, other-sample, other-security, persistence-formula,
+  persistence-not-the-sum, residuals-not-standardised, sigma-uses-same-day, two-fits-mixed.
+- Two mistakes multiply, one that was charged earlier is free, and one with no name is held.
 """
 
 from typing import Any
@@ -44,5 +58,5 @@ EXERCISE = Exercise(
     answers=[GARCH_NORMAL, NORMAL_PERSISTENCE],
     extras=[SHOWN_OMEGA],
     workings=workings,
-    signs="arch_model|ZeroMean",
+    telltale_code="arch_model|ZeroMean",
 )

@@ -1,7 +1,22 @@
 """6.6: the Student-t GARCH, and its comparison with the normal one.
 
 Right: the fit, for two fifths of the marks, its nu, and each model's AIC and BIC on the percentage scale.
-Mistakes cost as in 6.5 and 6.ex1, and nothing where they only repeat one from 6.4 or 6.5.
+Follows through from their own way of fitting in 6.4 and 6.5, and their own fits into AIC and BIC.
+
+Marking scheme (generated)
+- 4 of 10 points: garch_t; omega within 0.1%; alpha[1] and beta[1] within 0.0002 or rounded to 4+ places; nu within
+  0.01; sigma within 0.1% or rounded to 4+ places; z within 0.1% + 1e-06 or rounded to 4+ places.
+- 2 of 10 points: nu, within 0.01.
+- 2 of 10 points each: comparison["Normal GARCH"], comparison["Student-t GARCH"], within 0.05 or rounded to 2+ places.
+- An answer keeps 75% with: copied-parameters.
+- An answer keeps 50% with: constant-mean, criteria-formula, criteria-on-other-scale, days-missing, demeaned,
+  labels-swapped, omega-in-percent, omega-over-100, other-mean, residuals-in-mixed-units, residuals-negated,
+  returns-altered, sigma-in-percent, sigma-rescaled, simple-returns.
+- An answer keeps 25% with: alpha-beta-rescaled, fit-on-decimals, root-of-sigma, scaled-twice, sigma-a-day-late,
+  variance-for-sigma.
+- An answer keeps 0% with: other-distribution, other-model, other-sample, other-security, residuals-not-standardised,
+  sigma-uses-same-day.
+- Two mistakes multiply, one that was charged earlier is free, and one with no name is held.
 """
 
 from typing import Any

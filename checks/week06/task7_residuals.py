@@ -1,7 +1,18 @@
 """6.7: standardised residuals.
 
 Right: each return over the t model's volatility. Under other names, a right ACF or Ljung-Box test of them proves it.
-Mixed units or a wrong sign keep half, and other residuals keep nothing (`RESIDUALS` in shared/mistakes.py).
+Follows through from their own t fit of 6.6.
+
+Marking scheme (generated)
+- 5 of 5 points: z, within 0.1% + 1e-06 or rounded to 4+ places.
+- An answer keeps 75% with: copied-parameters.
+- An answer keeps 50% with: constant-mean, days-missing, demeaned, other-mean, residuals-in-mixed-units,
+  residuals-negated, returns-altered, simple-returns.
+- An answer keeps 25% with: fit-on-decimals, recursion-a-day-behind, recursion-on-other-terms,
+  recursion-with-other-weights, scaled-twice, sigma-a-day-late.
+- An answer keeps 0% with: other-distribution, other-model, other-sample, other-security, recursion-uses-same-day,
+  residuals-not-standardised, sigma-uses-same-day.
+- Two mistakes multiply, one that was charged earlier is free, and one with no name is held.
 """
 
 from dataclasses import replace
@@ -67,5 +78,5 @@ EXERCISE = Exercise(
     answers=[Z],
     extras=[DIAGNOSTICS],
     workings=workings,
-    signs="std_resid",
+    telltale_code="std_resid",
 )

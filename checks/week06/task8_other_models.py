@@ -1,4 +1,17 @@
-"""6.8: ARCH and APARCH. Right: the AIC and BIC of each of three fits, on the percentage scale."""
+"""6.8: ARCH and APARCH.
+
+Right: the AIC and BIC of each of three fits, on the percentage scale.
+Follows through from their own sample and way of fitting in 6.4 to 6.6.
+
+Marking scheme (generated)
+- 3 of 9 points each: advanced_comparison["ARCH(1)"], advanced_comparison["APARCH-t"],
+  advanced_comparison["APARCH-skewt"], within 0.05 or rounded to 2+ places.
+- An answer keeps 50% with: constant-mean, criteria-formula, criteria-on-other-scale, days-missing, demeaned,
+  labels-swapped, other-mean, returns-altered, simple-returns.
+- An answer keeps 25% with: fit-on-decimals, scaled-twice.
+- An answer keeps 0% with: other-distribution, other-model, other-sample, other-security.
+- Two mistakes multiply, one that was charged earlier is free, and one with no name is held.
+"""
 
 from riskgrader.authoring import Answer, Exercise, Search
 from riskgrader.checks.judging.choices import first
@@ -25,5 +38,5 @@ EXERCISE = Exercise(
     "APARCH(1,1,1) with t and with skewed-t errors. Build `advanced_comparison`, a table of "
     '`"AIC"` and `"BIC"` for `"ARCH(1)"`, `"APARCH-t"` and `"APARCH-skewt"`.',
     answers=[row("ARCH(1)", "ARCH", "normal"), row("APARCH-t", "APARCH", "t"), row("APARCH-skewt", "APARCH", "skewt")],
-    signs="skewt",
+    telltale_code="skewt",
 )

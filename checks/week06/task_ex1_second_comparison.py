@@ -1,8 +1,17 @@
 """6.ex1: both models for a second security.
 
 Right: each model's AIC and BIC, and the model that either criterion favours in the student's own table.
-Each is a third of the marks. Figures from their own earlier way of fitting follow through. Fitting another model,
-security or sample keeps nothing, and a slip in the formula or scale keeps half (`CRITERIA` in shared/mistakes.py).
+Follows through from their own way of fitting in 6.4 to 6.6.
+
+Marking scheme (generated)
+- 2 of 6 points each: aapl_comparison["Normal GARCH"], aapl_comparison["Student-t GARCH"], within 0.05 or rounded to 2+
+  places.
+- 2 of 6 points: aapl_preferred.
+- An answer keeps 50% with: constant-mean, criteria-formula, criteria-on-other-scale, days-missing, demeaned,
+  labels-swapped, other-mean, returns-altered, simple-returns.
+- An answer keeps 25% with: fit-on-decimals, scaled-twice.
+- An answer keeps 0% with: higher-criterion-preferred, other-distribution, other-model, other-sample, other-security.
+- Two mistakes multiply, one that was charged earlier is free, and one with no name is held.
 """
 
 from riskgrader.authoring import Answer, Exercise, Repeated, Uses
@@ -32,5 +41,5 @@ EXERCISE = Exercise(
     group=APPLY,
     topic=r"\b[AB]IC\b|criteri|fat\w* tail|heav\w+ tail|Student",
     choice="Do they prefer the model that their AIC and BIC favour?",
-    signs=r"[\"'.]{second_security}\b",
+    telltale_code=r"[\"'.]{second_security}\b",
 )

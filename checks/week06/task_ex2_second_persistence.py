@@ -1,4 +1,18 @@
-"""6.ex2: persistence for the second security. Right: alpha, beta and their sum, all from either one model."""
+"""6.ex2: persistence for the second security.
+
+Right: alpha, beta and their sum, all from either one model.
+Follows through from their own normal or t fit of 6.ex1, and their own alpha and beta into the sum.
+
+Marking scheme (generated)
+- 1.33 of 4 points each: aapl_alpha, aapl_beta, aapl_persistence, within 0.0002 or rounded to 4+ places.
+- 4 points besides for the written part, which a person marks by its rubric.
+- An answer keeps 50% with: constant-mean, days-missing, demeaned, labels-swapped, other-mean, returns-altered,
+  simple-returns.
+- An answer keeps 25% with: alpha-beta-rescaled, fit-on-decimals, scaled-twice.
+- An answer keeps 0% with: other-distribution, other-model, other-sample, other-security, parameter-moved-by-the-mean,
+  parameter-one-place-early, persistence-formula, persistence-not-the-sum, two-fits-mixed.
+- Two mistakes multiply, one that was charged earlier is free, and one with no name is held.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

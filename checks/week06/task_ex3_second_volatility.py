@@ -2,6 +2,19 @@
 
 Right: either model's daily volatility, for half of the marks; a figure of it in any usual units; and a period whose
 mean volatility is above the sample's 70th percentile.
+Follows through from their own normal or t fit of 6.ex1, and their own volatility into the figure.
+
+Marking scheme (generated)
+- 3 of 6 points: aapl_sigma, within 0.1% or rounded to 4+ places.
+- 1.5 of 6 points each: the volatility figure, aapl_turbulent.
+- An answer keeps 75% with: copied-parameters.
+- An answer keeps 50% with: constant-mean, days-missing, demeaned, drawn-with-the-wrong-sign, other-mean,
+  returns-altered, sigma-in-percent, sigma-rescaled, simple-returns.
+- An answer keeps 25% with: fit-on-decimals, recursion-a-day-behind, recursion-on-other-terms,
+  recursion-with-other-weights, root-of-sigma, scaled-twice, sigma-a-day-late, variance-for-sigma.
+- An answer keeps 0% with: moving-window-volatility, other-distribution, other-model, other-sample, other-security,
+  period-not-turbulent, recursion-uses-same-day, sigma-uses-same-day.
+- Two mistakes multiply, one that was charged earlier is free, and one with no name is held.
 """
 
 from riskgrader.authoring import Exercise, Mistake

@@ -2,6 +2,18 @@
 
 Right: lags 1 to 20 for the squared returns and the squared standardised residuals, of either one security.
 Accepted: either model, and pandas' `autocorr`. Under other names, any security, lags or Ljung-Box statistic.
+Follows through from their own sample, and their own residuals of 6.7.
+
+Marking scheme (generated)
+- 2.5 of 5 points: acf_squared_returns, within 0.003.
+- 2.5 of 5 points: acf_squared_residuals, within 0.0005.
+- 5 points besides for the written part, which a person marks by its rubric.
+- An answer keeps 50% with: acf-too-few-lags, constant-mean, days-missing, demeaned, other-mean,
+  partial-autocorrelation, returns-altered, simple-returns.
+- An answer keeps 25% with: acf-of-returns-over-variance, fit-on-decimals, scaled-twice.
+- An answer keeps 0% with: acf-not-of-squares, acf-of-other-series, acf-squared-afterwards, other-distribution,
+  other-model, other-sample, other-security.
+- Two mistakes multiply, one that was charged earlier is free, and one with no name is held.
 """
 
 from collections.abc import Iterator

@@ -1,6 +1,17 @@
 """6.ex5: the persistence of a security of the student's choice.
 
 Right: any security but the first, its alpha + beta under either model, and which of the two is more persistent.
+Follows through from their own way of fitting, and their own two persistences into the choice.
+
+Marking scheme (generated)
+- 0.5 of 5 points: other_ticker.
+- 3 of 5 points: other_persistence, within 0.0002 or rounded to 4+ places.
+- 1.5 of 5 points: more_persistent.
+- An answer keeps 50% with: constant-mean, days-missing, demeaned, other-mean, returns-altered, simple-returns.
+- An answer keeps 25% with: fit-on-decimals, scaled-twice.
+- An answer keeps 0% with: less-persistent-chosen, other-distribution, other-model, other-sample, other-security,
+  persistence-formula, persistence-not-the-sum, same-security, two-fits-mixed.
+- Two mistakes multiply, one that was charged earlier is free, and one with no name is held.
 """
 
 from collections.abc import Iterator

@@ -2,7 +2,17 @@
 
 Right: the AIC and BIC of both for either one security, and the model that either criterion favours.
 Accepted: a normal or a t GARCH. Under other names, any security, since the notes name none.
-Each is a third of the marks, and mistakes cost as in 6.ex1.
+Follows through from their own way of fitting, and their own table into the choice.
+
+Marking scheme (generated)
+- 1.67 of 5 points each: aparch_comparison["APARCH-t"], aparch_comparison["GARCH"], within 0.05 or rounded to 2+ places.
+- 1.67 of 5 points: aparch_preferred.
+- 5 points besides for the written part, which a person marks by its rubric.
+- An answer keeps 50% with: constant-mean, criteria-formula, criteria-on-other-scale, days-missing, demeaned,
+  labels-swapped, other-mean, returns-altered, simple-returns.
+- An answer keeps 25% with: fit-on-decimals, scaled-twice.
+- An answer keeps 0% with: higher-criterion-preferred, other-distribution, other-model, other-sample, other-security.
+- Two mistakes multiply, one that was charged earlier is free, and one with no name is held.
 """
 
 from collections.abc import Sequence

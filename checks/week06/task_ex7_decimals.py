@@ -1,6 +1,18 @@
 """6.ex7: fitting decimals, and converting between the two scales.
 
 Right: any result of the fit to decimals, stalled or not, for half of the marks; 100 squared; and n ln 100.
+Follows through from their own sample.
+
+Marking scheme (generated)
+- 2 of 4 points: decimal_parameters; omega within 0.1% or rounded to 4+ places; alpha[1] and beta[1] within 0.0002 or
+  rounded to 4+ places.
+- 1 of 4 points: omega_factor, within 0.1%.
+- 1 of 4 points: loglik_shift, within 0.5.
+- 6 points besides for the written part, which a person marks by its rubric.
+- An answer keeps 50% with: days-missing, jacobian-sign.
+- An answer keeps 0% with: jacobian-formula, no-fit-on-decimals, not-a-decimal-fit, omega-factor, omega-factor-measured,
+  other-security.
+- Two mistakes multiply, one that was charged earlier is free, and one with no name is held.
 """
 
 from collections.abc import Iterable
@@ -177,5 +189,5 @@ EXERCISE = Exercise(
     group=EXTEND,
     topic=r"decimal|percent|scal(e|ing)|Jacobian|optimi[sz]er|converg|omega|starting val",
     choice="Do they have omega's factor, 100 squared, and the shift in log-likelihood, n ln 100?",
-    signs="decimal|unscaled",
+    telltale_code="decimal|unscaled",
 )

@@ -1,4 +1,11 @@
-"""10.2: the sample. Right: the security's last returns, just as they are in the file."""
+"""10.2: the sample. Right: the security's last returns, just as they are in the file.
+
+Marking scheme (generated)
+- 4 of 4 points: y, within 1e-07 or rounded to 6+ places.
+- An answer keeps 50% with: days-missing, returns-altered, returns-in-percent, simple-returns.
+- An answer keeps 0% with: other-sample, other-security, returns-demeaned.
+- Two mistakes multiply, one that was charged earlier is free, and one with no name is held.
+"""
 
 from typing import Any
 

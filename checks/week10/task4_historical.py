@@ -1,7 +1,20 @@
 """10.4: rolling historical-simulation VaR.
 
 Right: minus the "lower" quantile of the window before each day, as a series or as a function.
-Besides the slips below, a wrong sign or unit keeps half, and a late day, another p or another window a quarter.
+Follows through from their own sample `y` of 10.2.
+
+Marking scheme (generated)
+- 10 of 10 points: VaR["HS"], within 0.01% or rounded to 4+ places.
+- Or all of them for hs_var(), within 0.01% or rounded to 4+ places. With both, the lower mark counts.
+- An answer keeps 75% with: changes-argument, interpolated-quantile.
+- An answer keeps 50% with: course-settings-only, days-missing, early-days-filled, ignores-argument, negative-var,
+  other-order-statistic, returns-altered, simple-returns, var-in-percent, var-rescaled, window-off-by-one.
+- An answer keeps 25% with: constant-factor, day-late, expanding-window, fixed-rank, other-probability, other-window,
+  window-ends-early.
+- An answer keeps 0% with: demeaned-on-whole-sample, does-not-scale, falls-with-p, look-ahead, not-a-loss,
+  not-the-quantile, other-sample, other-security, upper-tail, whole-sample-quantile, window-includes-today,
+  window-never-moves, window-runs-ahead.
+- Two mistakes multiply, one that was charged earlier is free, and one with no name is held.
 """
 
 import math
@@ -176,5 +189,5 @@ EXERCISE = Exercise(
     'Store it as `VaR["HS"]`, or write `hs_var(returns, p, window, value)`.',
     answers=[HS],
     function=HS_VAR,
-    signs="quantile|percentile|nsmallest",
+    telltale_code="quantile|percentile|nsmallest",
 )

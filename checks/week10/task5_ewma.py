@@ -2,7 +2,20 @@
 
 Right: the normal quantile times a zero-mean EWMA volatility, as a series or as a function.
 Accepted: z = 2.326 or 2.33, and any start from past returns that is forgotten by the first evaluated day.
-Besides the slips below, a wrong sign or unit keeps half, a variance or a late day a quarter, and look-ahead nothing.
+Follows through from their own sample `y` of 10.2.
+
+Marking scheme (generated)
+- 10 of 10 points: VaR["EWMA"], within 0.1% or rounded to 4+ places.
+- Or all of them for ewma_var(), within 0.1% or rounded to 4+ places. With both, the lower mark counts.
+- An answer keeps 75% with: changes-argument.
+- An answer keeps 50% with: course-settings-only, days-missing, early-days-filled, ewm-std, ignores-argument,
+  late-start, mean-return-subtracted, negative-var, returns-altered, simple-returns, var-in-percent, var-rescaled.
+- An answer keeps 25% with: constant-factor, day-late, other-lambda, other-multiplier, other-probability,
+  recursion-a-day-behind, recursion-on-other-terms, recursion-with-other-weights, variance-for-volatility,
+  weights-do-not-sum.
+- An answer keeps 0% with: demeaned-on-whole-sample, depends-on-sign, does-not-scale, falls-with-p, look-ahead,
+  not-a-loss, other-sample, other-security, recursion-uses-same-day, same-day-return, swapped-weights.
+- Two mistakes multiply, one that was charged earlier is free, and one with no name is held.
 """
 
 import math
@@ -105,5 +118,5 @@ EXERCISE = Exercise(
     "`ewma_var(returns, p, lambda_, estimation_days, value)`.",
     answers=[EWMA],
     function=EWMA_VAR,
-    signs="ewm",
+    telltale_code="ewm",
 )

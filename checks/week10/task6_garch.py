@@ -2,7 +2,22 @@
 
 Right: a zero-mean normal fit to the estimation days, whose variance is then updated daily, as a series or a function.
 Accepted: z = 2.326 or 2.33, and a fit started from the sample variance.
-Besides the slips below, a wrong sign or unit keeps half, a variance or a late day a quarter, and look-ahead nothing.
+Follows through from their own sample `y` of 10.2.
+
+Marking scheme (generated)
+- 10 of 10 points: VaR["GARCH"], within 0.1% or rounded to 4+ places.
+- Or all of them for garch_var(), within 0.1% or rounded to 4+ places. With both, the lower mark counts.
+- An answer keeps 75% with: changes-argument, copied-parameters.
+- An answer keeps 50% with: constant-mean, course-settings-only, days-missing, early-days-filled, fit-window-off-by-one,
+  ignores-argument, late-start, mean-return-subtracted, negative-var, omega-in-percent, omega-over-100, returns-altered,
+  simple-returns, t-distribution, var-in-percent, var-rescaled.
+- An answer keeps 25% with: alpha-beta-rescaled, constant-factor, day-late, fit-on-decimals, other-multiplier,
+  other-probability, other-securitys-fit, other-window, recursion-a-day-behind, recursion-on-other-returns,
+  recursion-on-other-terms, recursion-with-other-weights, unstandardised-t-quantile, variance-for-volatility.
+- An answer keeps 0% with: demeaned-on-whole-sample, depends-on-sign, does-not-scale, falls-with-p,
+  fit-includes-forecast-days, look-ahead, not-a-loss, not-updated-daily, other-sample, other-security,
+  recursion-uses-same-day, same-day-return, swapped-weights, whole-sample-fit.
+- Two mistakes multiply, one that was charged earlier is free, and one with no name is held.
 """
 
 from dataclasses import replace
@@ -177,5 +192,5 @@ EXERCISE = Exercise(
     answers=[GARCH],
     function=GARCH_VAR,
     workings=workings,
-    signs="arch_model|ZeroMean",
+    telltale_code="arch_model|ZeroMean",
 )

@@ -1,6 +1,13 @@
 """10.7: a figure of the returns and the three thresholds.
 
 Right: the returns and minus each of the student's own VaR series on one figure, in the same units.
+Follows through from their own `y` of 10.2, and their own HS, EWMA and GARCH VaR of 10.4 to 10.6.
+
+Marking scheme (generated)
+- 1 of 3 points each: the HS threshold, the EWMA threshold, the GARCH threshold.
+- An answer keeps 50% with: figure-without-returns, threshold-in-other-units, threshold-on-wrong-side.
+- An answer keeps 0% with: threshold-left-off.
+- Two mistakes multiply, one that was charged earlier is free, and one with no name is held.
 """
 
 from riskgrader.authoring import Exercise, Mistake

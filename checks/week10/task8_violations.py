@@ -2,6 +2,21 @@
 
 Right: a 1 wherever the return is strictly below minus the student's own VaR, and each method's count, rate and ratio.
 Or else a function. The mistakes, which later counts share, are in shared/backtests.py.
+Follows through from their own `y` of 10.2 and VaR of 10.4 to 10.6, and their own violations into the summary.
+
+Marking scheme (generated)
+- 1.33 of 8 points each: violations["HS"], violations["EWMA"], violations["GARCH"], exact.
+- 1.33 of 8 points each: violation_summary["HS"], violation_summary["EWMA"], violation_summary["GARCH"]; Violations
+  exact; Rate within 0.0001% or rounded to 4+ places; Rate / expected rate within 0.0001% or rounded to 2+ places.
+- Or all of them for find_violations(), exact. With both, the lower mark counts.
+- An answer keeps 75% with: changes-argument, interpolated-quantile, ties-count.
+- An answer keeps 50% with: constant-mean, course-settings-only, days-missing, estimation-days-counted,
+  ignores-argument, negative-var, other-expected-rate, other-ratio, rate-not-a-share, ratio-inverted, var-in-percent.
+- An answer keeps 25% with: day-late, other-lambda, other-probability, other-window, previous-days-var.
+- An answer keeps 0% with: next-days-var, other-sample, other-security, percent-returns-against-var, same-day-return,
+  upper-tail, var-not-negated, violations-count-gains, violations-inverted, whole-sample-fit, window-includes-today,
+  window-never-moves.
+- Two mistakes multiply, one that was charged earlier is free, and one with no name is held.
 """
 
 from collections.abc import Iterator
@@ -100,5 +115,5 @@ EXERCISE = Exercise(
     'and `"Rate / expected rate"` for each. Or write `find_violations(returns, var)`.',
     answers=[*VIOLATIONS.values(), *SUMMARY.values()],
     function=FIND_VIOLATIONS,
-    signs="violat|breach|exceed",
+    telltale_code="violat|breach|exceed",
 )

@@ -2,6 +2,23 @@
 
 Right: Kupiec's likelihood ratio on the student's own violations, as a table or a function. The function must cope
 with no violations and with thousands of days. A decision at 5% is judged if it is there.
+Follows through from their own violations and counts of 10.8.
+
+Marking scheme (generated)
+- 2.67 of 8 points each: coverage_results["HS"], coverage_results["EWMA"], coverage_results["GARCH"]; Observed rate
+  within 0.0001% or rounded to 4+ places; Test statistic within 0.0001 or rounded to 4+ places; p-value within 0.1% or
+  rounded to 4+ places.
+- Or all of them for bernoulli_coverage_test(); Observed rate within 0.0001% or rounded to 4+ places; Test statistic
+  within 0.0001 or rounded to 4+ places; p-value within 0.1% or rounded to 4+ places. With both, the lower mark counts.
+- An answer keeps 75% with: changes-argument, likelihood-underflows, observed-rate-in-percent, test-drops-a-day,
+  wrong-when-a-count-is-zero, zero-log-zero.
+- An answer keeps 50% with: course-settings-only, days-missing, degrees-of-freedom, estimation-days-counted, factor-two,
+  ignores-argument, p-value-from-lower-tail, p-value-from-other-curve, p-value-not-of-statistic, p-value-rescaled,
+  wrong-decision.
+- An answer keeps 25% with: likelihood-ratio-inverted, statistic-not-the-likelihood-ratio.
+- An answer keeps 0% with: other-null-probability, other-security, percent-returns-against-var, var-not-negated,
+  violations-count-gains, violations-inverted.
+- Two mistakes multiply, one that was charged earlier is free, and one with no name is held.
 """
 
 from collections.abc import Iterator
@@ -150,5 +167,5 @@ EXERCISE = Exercise(
     answers=RESULTS,
     function=COVERAGE_TEST,
     workings=workings,
-    signs="kupiec|coverage_?test|binom",
+    telltale_code="kupiec|coverage_?test|binom",
 )

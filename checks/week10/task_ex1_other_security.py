@@ -1,6 +1,26 @@
 """10.ex1: the backtest for a second security.
 
 Right: each method's count, rate and ratio. The student's earlier methods count, mistakes and all.
+
+Marking scheme (generated)
+- 2 of 6 points each: jpm_violation_summary["HS"], jpm_violation_summary["EWMA"], jpm_violation_summary["GARCH"];
+  Violations exact; Rate within 0.0001% or rounded to 4+ places; Rate / expected rate within 0.0001% or rounded to 2+
+  places.
+- An answer keeps 75% with: copied-parameters, interpolated-quantile.
+- An answer keeps 50% with: constant-mean, days-missing, estimation-days-counted, ewm-std, fit-window-off-by-one,
+  late-start, mean-return-subtracted, negative-var, omega-in-percent, omega-over-100, other-expected-rate,
+  other-order-statistic, other-ratio, rate-not-a-share, ratio-inverted, returns-altered, simple-returns, t-distribution,
+  var-in-percent, var-rescaled, window-off-by-one.
+- An answer keeps 25% with: alpha-beta-rescaled, constant-factor, day-late, expanding-window, fit-on-decimals,
+  fixed-rank, other-lambda, other-multiplier, other-probability, other-securitys-fit, other-window, previous-days-var,
+  recursion-a-day-behind, recursion-on-other-returns, recursion-on-other-terms, recursion-with-other-weights,
+  unstandardised-t-quantile, variance-for-volatility, weights-do-not-sum, window-ends-early.
+- An answer keeps 0% with: demeaned-on-whole-sample, fit-includes-forecast-days, next-days-var, not-the-quantile,
+  not-updated-daily, other-sample, other-security, other-securitys-returns, percent-returns-against-var,
+  recursion-uses-same-day, same-day-return, swapped-weights, upper-tail, var-not-negated, violations-count-gains,
+  violations-inverted, whole-sample-fit, whole-sample-quantile, window-includes-today, window-never-moves,
+  window-runs-ahead.
+- Two mistakes multiply, one that was charged earlier is free, and one with no name is held.
 """
 
 from riskgrader.authoring import Answer, Exercise, Mistake, Repeated, TableAnswer, Trait, Uses
@@ -81,5 +101,5 @@ EXERCISE = Exercise(
     extras=list(SECOND.values()),
     group=APPLY,
     topic=r"\b{second_security}\b",
-    signs=r"[\"'.]{second_security}\b",
+    telltale_code=r"[\"'.]{second_security}\b",
 )

@@ -1,6 +1,12 @@
 """10.ex2: what the violation ratios say.
 
 Right: "too little" for a ratio above one and "too much" below, by the student's own ratios. At exactly one, either.
+
+Marking scheme (generated)
+- 1 of 3 points each: forecast_risk["HS"], forecast_risk["EWMA"], forecast_risk["GARCH"].
+- 3 points besides for the written part, which a person marks by its rubric.
+- An answer keeps 0% with: ratio-misread.
+- Two mistakes multiply, one that was charged earlier is free, and one with no name is held.
 """
 
 import math

@@ -1,4 +1,8 @@
-"""10.ex3: the coverage test's hypotheses. A person marks all of it."""
+"""10.ex3: the coverage test's hypotheses. A person marks all of it.
+
+Marking scheme (generated)
+- 3 points besides for the written part, which a person marks by its rubric.
+"""
 
 from riskgrader.authoring import Exercise, Written
 from riskgrader.exercises.common import APPLY

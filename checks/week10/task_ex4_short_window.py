@@ -3,6 +3,20 @@
 Right: as in 10.4, whose mistakes and credits apply. One that was charged there costs nothing here, and nor does
 whatever their own code for 10.4 gives with this window.
 Under other names a count of violations proves it, on either stretch of days.
+
+Marking scheme (generated)
+- 4 of 4 points: hs_500, within 0.01% or rounded to 4+ places.
+- 3 points besides for the written part, which a person marks by its rubric.
+- An answer keeps 75% with: interpolated-quantile.
+- An answer keeps 50% with: days-missing, estimation-days-counted, negative-var, other-expected-rate,
+  other-order-statistic, other-ratio, rate-not-a-share, rate-over-other-days, ratio-inverted, returns-altered,
+  simple-returns, var-in-percent, var-rescaled, window-off-by-one.
+- An answer keeps 25% with: constant-factor, day-late, expanding-window, fixed-rank, other-probability, other-window,
+  previous-days-var, window-ends-early.
+- An answer keeps 0% with: demeaned-on-whole-sample, next-days-var, not-the-quantile, other-sample, other-security,
+  percent-returns-against-var, upper-tail, var-not-negated, violations-count-gains, violations-inverted,
+  whole-sample-quantile, window-includes-today, window-never-moves, window-runs-ahead.
+- Two mistakes multiply, one that was charged earlier is free, and one with no name is held.
 """
 
 from collections.abc import Iterator
@@ -98,5 +112,5 @@ EXERCISE = Exercise(
     group=COMPARE,
     topic=r"\b{short_window}\b|(short|small)\w* (estimation )?window|half the (window|history)",
     discusses=[HS],
-    signs=r"\b{short_window}\b",
+    telltale_code=r"\b{short_window}\b",
 )

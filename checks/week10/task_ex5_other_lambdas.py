@@ -1,6 +1,21 @@
 """10.ex5: EWMA with two other lambdas.
 
 Right: both series, as in 10.5, whose conventions and mistakes apply, and the violation rate of each.
+Follows through from their own code of 10.5, and their own series into its rate.
+
+Marking scheme (generated)
+- 1 of 4 points each: ewma_090, ewma_097, within 0.1% or rounded to 4+ places.
+- 1 of 4 points each: ewma_rates["0.9"], ewma_rates["0.97"], within 0.0001% or rounded to 4+ places.
+- 3 points besides for the written part, which a person marks by its rubric.
+- An answer keeps 50% with: days-missing, estimation-days-counted, ewm-std, late-start, mean-return-subtracted,
+  negative-var, rate-not-a-share, returns-altered, simple-returns, var-in-percent, var-rescaled.
+- An answer keeps 25% with: constant-factor, day-late, other-lambda, other-multiplier, other-probability,
+  previous-days-var, recursion-a-day-behind, recursion-on-other-terms, recursion-with-other-weights,
+  variance-for-volatility, weights-do-not-sum.
+- An answer keeps 0% with: demeaned-on-whole-sample, next-days-var, other-sample, other-security,
+  percent-returns-against-var, recursion-uses-same-day, same-day-return, swapped-weights, var-not-negated,
+  violations-count-gains, violations-inverted.
+- Two mistakes multiply, one that was charged earlier is free, and one with no name is held.
 """
 
 from riskgrader.authoring import Answer, Exercise, NumberAnswer, Repeated, Tolerance, Uses, Written
@@ -79,5 +94,5 @@ EXERCISE = Exercise(
     group=COMPARE,
     topic=r"lambda|\u03bb|decay|responsive|{other_lambdas[0]:g}0?\b|{other_lambdas[1]:g}\b",
     discusses=[SUMMARY["EWMA"]],
-    signs=r"\b{other_lambdas[1]}\b",
+    telltale_code=r"\b{other_lambdas[1]}\b",
 )

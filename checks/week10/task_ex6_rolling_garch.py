@@ -2,6 +2,28 @@
 
 Right: the series, for seven tenths of the marks, its count of violations and a run time. Or else a function.
 Accepted: restarting from each fit's last variance or carrying it over, cold or warm starts, and z = 2.326 or 2.33.
+Follows through from their own sample of 10.2, and their own series into its count.
+
+Marking scheme (generated)
+- 3.5 of 5 points: garch_rolling, within 0.1% or rounded to 4+ places.
+- 1 of 5 points: garch_rolling_violations, exact.
+- 0.5 of 5 points: garch_rolling_seconds.
+- Or all of them for rolling_garch_var(), within 0.1% or rounded to 4+ places. With both, the lower mark counts.
+- 4 points besides for the written part, which a person marks by its rubric.
+- An answer keeps 75% with: changes-argument, copied-parameters.
+- An answer keeps 50% with: constant-mean, course-settings-only, days-missing, early-days-filled,
+  estimation-days-counted, fit-window-off-by-one, ignores-argument, late-start, mean-return-subtracted, negative-var,
+  omega-in-percent, omega-over-100, other-refit-interval, returns-altered, simple-returns, t-distribution,
+  var-in-percent, var-rescaled.
+- An answer keeps 25% with: alpha-beta-rescaled, constant-factor, day-late, expanding-window, fit-on-decimals,
+  other-multiplier, other-probability, other-securitys-fit, other-window, previous-days-var, recursion-a-day-behind,
+  recursion-on-other-returns, recursion-on-other-terms, recursion-with-other-weights, unstandardised-t-quantile,
+  variance-for-volatility.
+- An answer keeps 0% with: demeaned-on-whole-sample, depends-on-sign, does-not-scale, falls-with-p,
+  fit-includes-forecast-days, look-ahead, next-days-var, not-a-loss, not-updated-daily, other-sample, other-security,
+  percent-returns-against-var, recursion-uses-same-day, same-day-return, swapped-weights, var-not-negated,
+  violations-count-gains, violations-inverted, whole-sample-fit, window-never-moves.
+- Two mistakes multiply, one that was charged earlier is free, and one with no name is held.
 """
 
 from riskgrader.authoring import (
@@ -121,5 +143,5 @@ EXERCISE = Exercise(
     group=EXTEND,
     topic=r"re-?fit|re-?estimat|rolling GARCH|run ?time|seconds",
     discusses=[SUMMARY["GARCH"]],
-    signs=r"re_?fit|re_?estim|perf_counter\(|time\.time\(|% *{refit_every}\b|range\(.*, *{refit_every}\)",
+    telltale_code=r"re_?fit|re_?estim|perf_counter\(|time\.time\(|% *{refit_every}\b|range\(.*, *{refit_every}\)",
 )

@@ -2,6 +2,24 @@
 
 Right: the four transition counts and Christoffersen's likelihood ratio, as a table or a function.
 Accepted: either usual way of pooling the probability. Under other names, one method is enough.
+Follows through from their own violations of 10.8.
+
+Marking scheme (generated)
+- 1.67 of 5 points each: independence_results["HS"], independence_results["EWMA"], independence_results["GARCH"]; n00
+  and n01 and n10 and n11 exact; Test statistic within 0.001 or rounded to 4+ places; p-value within 0.1% or rounded to
+  4+ places.
+- Or all of them for independence_test(); n00 and n01 and n10 and n11 exact; Test statistic within 0.001 or rounded to
+  4+ places; p-value within 0.1% or rounded to 4+ places. With both, the lower mark counts.
+- 4 points besides for the written part, which a person marks by its rubric.
+- An answer keeps 75% with: changes-argument, continuity-correction, likelihood-underflows, null-over-all-days,
+  wrong-when-a-count-is-zero, zero-log-zero.
+- An answer keeps 50% with: course-settings-only, days-missing, degrees-of-freedom, estimation-days-counted, factor-two,
+  ignores-argument, null-uses-p, overlapping-pairs-skipped, p-value-from-lower-tail, p-value-from-other-curve,
+  p-value-not-of-statistic, p-value-rescaled, pearsons-statistic, transitions-miscounted, transitions-swapped.
+- An answer keeps 25% with: likelihood-ratio-inverted, statistic-not-the-likelihood-ratio.
+- An answer keeps 0% with: other-security, percent-returns-against-var, slices-realigned, var-not-negated,
+  violations-count-gains, violations-inverted.
+- Two mistakes multiply, one that was charged earlier is free, and one with no name is held.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -244,5 +262,5 @@ EXERCISE = Exercise(
     topic=r"independen|cluster|transition|bunch|Christoffersen|\bn_?01\b|order",
     discusses=RESULTS,
     one_is_enough=True,
-    signs=r"\bn_?01\b|transition|christoff|independen",
+    telltale_code=r"\bn_?01\b|transition|christoff|independen",
 )

@@ -82,7 +82,7 @@ def test_it_withholds_the_solutions_and_checks_by_every_route(python, tmp_path):
 
     (tmp_path / "Returns.csv").write_text("".join(SIMULATED.read_text().splitlines(keepends=True)[:-1]))
     done = run("check", "week10", "week10.py", command=command, cwd=tmp_path)
-    assert done.returncode == 2 and "not the one that came with the handout" in done.stderr
+    assert done.returncode == 2 and "not what came with the handout" in done.stderr
 
 
 @pytest.mark.parametrize("week", ["week06", "week10"])

@@ -92,8 +92,9 @@ def write_handout(
 
 
 def _is_for_students(module: str) -> bool:
-    path = module.removeprefix("riskgrader.").replace(".", "/") + ".py"
-    return module.startswith("riskgrader.") and bool(_FOR_STUDENTS.fullmatch(path))
+    stem = module.removeprefix("riskgrader.").replace(".", "/")
+    is_listed = any(_FOR_STUDENTS.fullmatch(path) for path in (f"{stem}.py", f"{stem}/__init__.py"))
+    return module.startswith("riskgrader.") and is_listed
 
 
 def _settings_for_students(assignment: Assignment) -> str:

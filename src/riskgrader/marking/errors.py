@@ -86,7 +86,9 @@ class Errors:
         for failure in self._run.failures:
             for statement in (program.statements[number] for number in failure.skipped):
                 tasks = scene.outline.tasks_at(statement.start)
-                is_its_code = not tasks and exercise.has_signs(program.text_of(statement), self._context.settings)
+                is_its_code = not tasks and exercise.has_telltale_code(
+                    program.text_of(statement), self._context.settings
+                )
                 if exercise.id in tasks or (is_its_code and scene.suits(statement.start, exercise.id)):
                     return self._blame.root(failure)
         return None

@@ -119,7 +119,7 @@ class Excerpts:
         headed = [unit for unit in units if exercise.id in scene.outline.tasks_at((unit.cell, unit.lines.start))]
         if not headed and with_signs:
             texts = ((unit, "\n".join(self._text([unit]).values())) for unit in units)
-            headed = [unit for unit, text in texts if exercise.has_signs(text, self._context.settings)]
+            headed = [unit for unit, text in texts if exercise.has_telltale_code(text, self._context.settings)]
         return [[unit] for unit in headed]
 
     def _holds(self, unit: Unit, place: Place) -> bool:

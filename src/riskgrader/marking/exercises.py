@@ -28,7 +28,7 @@ class Exercise:
     extras: Sequence[Criterion] = ()  # Judged only if they are there.
     beside: Sequence[Criterion] = ()  # Earlier answers that the task compares its own with.
     one_is_enough: bool = False  # Any one of the answers earns full marks.
-    signs: str = ""  # A regular expression for code that attempts this task alone.
+    telltale_code: str = ""  # A regular expression for code that attempts this task alone.
     group: str = ""  # The heading that it is numbered under. Without one, it is part of a walk-through.
     topic: str = ""  # A regular expression for prose that is about it.
     choice: str = ""  # What a marker looks for in the prose, when a word is not given as a variable.
@@ -42,9 +42,9 @@ class Exercise:
     def parts(self) -> list[Criterion]:
         return [*self.answers, *self.extras, *filter(None, [self.function])]
 
-    def has_signs(self, code: str, settings: Settings) -> bool:
+    def has_telltale_code(self, code: str, settings: Settings) -> bool:
         bare = re.sub(r"(?m)#.*|^\s*(from|import) .*", "", code)
-        return bool(self.signs and re.search(_filled_in(self.signs, settings), bare, re.IGNORECASE))
+        return bool(self.telltale_code and re.search(_filled_in(self.telltale_code, settings), bare, re.IGNORECASE))
 
     def task(self, settings: Settings) -> Task:
         """What is asked under these settings."""

@@ -109,7 +109,7 @@ def _attempted(exercise: Exercise, verdicts: Verdicts, context: Context, is_ment
     # A student who labels or names their other answers would have done so for this one.
     is_tidy = context.knows_the_names or scene.outline.is_omitted(task) or scene.has_heading(task)
     is_accounted_for = is_tidy and not is_mentioned
-    if not is_accounted_for and exercise.has_signs(scene.program.document.code, context.settings):
+    if not is_accounted_for and exercise.has_telltale_code(scene.program.document.code, context.settings):
         return "The code seems to attempt this task"
     return ""
 

@@ -85,7 +85,7 @@ class OnlyOn:
     def __call__(self, market: Market, settings: Any) -> bool:
         if market.fingerprint != self.fingerprint:
             raise UsageError(
-                "This Returns.csv is not the one that came with the handout, and the checker has no other answers. "
+                "This data is not what came with the handout, and the checker has no other answers. "
                 "Put the handout's own file back, and do not save it again from a spreadsheet."
             )
         return True
