@@ -45,7 +45,7 @@ RIGHT = PANDAS.only("10.6").text() + ADDED
         ("es = ", "mine = ", {"10.es": (8, set())}),
         ("[:10].mean()", "[9]", {"10.es": (0, {"var-for-es"})}),
         ("raw=True).shift(1)", "raw=True)", {"10.es": (0, {"es-includes-today"})}),
-        (".tail(250)", "", {"10.basel": (3.75, {"zone-on-all-days"})}),
+        (".tail(250)", ".tail(4000)", {"10.basel": (3.75, {"zone-on-all-days"})}),
     ],
 )
 def test_the_example_course_marks_its_tasks(old, new, expected, grade):

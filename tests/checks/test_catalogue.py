@@ -60,7 +60,9 @@ def test_no_variant_gets_another_mistakes_name(answer, grader):
 
 def test_every_mistake_is_named_here_or_written_out_as_code(grader):
     named = {made for answer in ANSWERS for made, given in diagnoses(grader, answer) if given == (made,)}
-    elsewhere = "".join(path.read_text("utf-8") for path in (ROOT / "tests" / "marking").glob("*.py"))
+    elsewhere = "".join(
+        path.read_text("utf-8") for folder in ("marking", "worked") for path in (ROOT / "tests" / folder).glob("*.py")
+    )
     untested = [name for name in catalogue(COURSE).keys() - named - WRITTEN_OUT if f'"{name}"' not in elsewhere]
     assert not untested, " ".join(untested)
 

@@ -12,7 +12,7 @@ from nbclient import NotebookClient
 
 from benchmarks.work import as_file
 from riskgrader.runner.documents import read_document
-from riskgrader.runner.execution import Budget, DataFile, Execution
+from riskgrader.runner.execution import Budget, DataFiles, Execution
 from riskgrader.runner.plain import Column, decode
 from riskgrader.runner.program import Program, Submission
 from riskgrader.runner.requests import Limits
@@ -74,7 +74,12 @@ def differences(cells, worker, folder):
     program, theirs = Program(document), pickle.loads((folder / "values").read_bytes())
     names = tuple(sorted(program.stored_names & theirs.keys()))
     execution = Execution(
-        worker, Submission(document), program, DataFile(SIMULATED.read_bytes()), names, Budget(Limits())
+        worker,
+        Submission(document),
+        program,
+        DataFiles({"Returns.csv": SIMULATED.read_bytes()}),
+        names,
+        Budget(Limits()),
     )
     execution.close()
     return len(names), {name for name in names if not are_equal(decode(theirs[name]), execution.run.last(name))}

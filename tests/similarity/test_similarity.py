@@ -4,7 +4,7 @@ import unicodedata
 
 import pytest
 
-from riskgrader.exercises.week10 import Week10
+from riskgrader.builtin import COURSE
 from riskgrader.runner.documents import read_document
 from riskgrader.similarity.pairs import compare
 from riskgrader.similarity.traces import Work, word_traces
@@ -48,7 +48,7 @@ def test_the_same_wrong_values_count_if_they_are_rare_and_unexplained(holders, i
 
 
 def test_grade_compares_with_classmates_earlier_years_and_the_kit_and_changes_no_mark(tmp_path):
-    answer = next(task.written.model_answer for task in Week10().tasks() if task.id == "10.ex7")
+    answer = next(task.written.model_answer for task in COURSE.weeks["week10"]().tasks() if task.id == "10.ex7")
     files = {
         "class/=odd1.py": SAMPLE + 'VaR = {"HS": 0.0123 - y.rolling(1000).quantile(0.01).shift(1)}',
         "class/odd2.py": SAMPLE + "q = y.shift(1).rolling(1000).quantile(0.01)\nVaR = dict(HS=-(q - 0.0123))",

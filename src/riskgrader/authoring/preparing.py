@@ -192,10 +192,12 @@ class _Preparing:
                     yield "" if own.is_right else own.label, given
 
         def is_a_guide(at: int) -> bool:
-            """A line at zero, or through a scatter of points. Libraries each draw those their own way."""
+            """Shading, a line at zero, or one through a scatter of points. Libraries each draw those their own way."""
             is_through_points = is_straight(marks[at]) and not marks[at].legend and has_points
-            return is_through_points or (marks[at].kind == "level" and not differs(elsewhere, at))
+            is_shading = marks[at].kind == "area" and (has_lines or not np.ptp(marks[at].values))
+            return is_through_points or is_shading or (marks[at].kind == "level" and not differs(elsewhere, at))
 
+        has_lines = any(mark.kind not in ("area", "level") for mark in marks)
         has_points = any(mark.kind == "points" and len(mark.values) > _MOST_MARKS for mark in marks)
         judged = [at for at in range(len(marks)) if not is_a_guide(at)][:_MOST_MARKS]
         shared: dict[str, Any] = {"right": right, "weight": answer.weight / (len(judged) or 1)}

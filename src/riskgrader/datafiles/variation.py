@@ -10,6 +10,7 @@ from riskgrader.runner.plain import Floats
 
 FEWEST_ROWS = 30  # A shorter table holds constants, such as weights.
 _FEWEST_DISTINCT = 12  # A column with fewer values holds flags or grades.
+_TIED = 0.25  # The gap between two such prices varies by less than this share of how much they do.
 _WANDERS = 0.9  # The autocorrelation of a price or a yield is higher than this.
 
 Change = Callable[[Floats, pd.Index, bool], Floats]  # Of a column's moves, given their rows and whether it wanders.
@@ -54,11 +55,38 @@ def _changed(table: Table, change: Change) -> pd.DataFrame:
         return table.numbers
     numbers = table.numbers.copy()
     for rows in _series_in(table):
-        for at in numbers:
-            column = numbers.loc[rows, at].dropna()
-            if column.nunique() >= _FEWEST_DISTINCT and not _is_a_counter(column):
-                numbers.loc[column.index, at] = _changed_column(column, change)
+        before, done = table.numbers.loc[rows], dict[int, pd.Series]()
+        for at, column in ((at, column.dropna()) for at, column in before.items()):
+            if column.nunique() < _FEWEST_DISTINCT or _is_a_counter(column):
+                continue
+            if leaders := [other for other in done if _follows(column, before[other])]:
+                after = _beside(column, before[leaders[0]], done[leaders[0]])
+            else:
+                after = pd.Series(_changed_column(column, change), column.index)
+                for other, changed in done.items() if table.dates is None else ():
+                    after = _on_the_same_side(after, changed, column - before[other])
+            numbers.loc[column.index, at] = done[at] = after
     return numbers
+
+
+def _follows(column: pd.Series, leader: pd.Series) -> bool:
+    """As an ask price follows the bid, or a future its spot price."""
+    if min(column.min(), leader.min()) <= 0 or leader[column.index].isna().any() or column.autocorr() < _WANDERS:
+        return False
+    return bool(np.log(column / leader).std() < _TIED * np.log(leader).std())
+
+
+def _beside(column: pd.Series, leader: pd.Series, changed: pd.Series) -> pd.Series:
+    """The gap between the two keeps its sign, and grows or shrinks as the leader's moves have."""
+    before, after = np.log(leader[column.index]), np.log(changed[column.index])
+    return np.exp(after + (np.log(column) - before) * after.diff().std() / before.diff().std())
+
+
+def _on_the_same_side(column: pd.Series, other: pd.Series, gaps: pd.Series) -> pd.Series:
+    """A balance that was never above its limit stays so."""
+    if gaps.min() >= 0:
+        return column.clip(lower=other)
+    return column.clip(upper=other) if gaps.max() <= 0 else column
 
 
 def _series_in(table: Table) -> list[pd.Index]:

@@ -117,8 +117,11 @@ class Applicant:
             return False
         if self.candidate.has_series:
             is_attempted = self._is_like_the_series if self.candidate.is_daily else self._needs_no_label
+        elif in_its_place := self.searcher.in_its_place(self.candidate.leaves):
+            return self.candidate.values[self.field.key] in in_its_place and self.placing.is_shown_here
         else:
-            is_a_constant = self.searcher.judge.stands_still(self.candidate) and not self._is_a_typed_result
+            stands_still = not self.searcher.answer.is_constant and self.searcher.judge.stands_still(self.candidate)
+            is_a_constant = stands_still and not self._is_a_typed_result
             is_pointed_out = self.placing.is_called or self._needs_no_label
             is_attempted = is_pointed_out and self.placing.section == Section.OWN and not is_a_constant
         return is_attempted and not any(map(self._is_rather_for, self.searcher.waiting()))

@@ -54,6 +54,7 @@ class Version(Generic[Reading]):
     doubt: str = ""  # Why a person must look, should it be chosen.
     is_under_a_heading: bool = True  # False if its section was only inferred.
     is_borrowed: bool = False  # Another task computes it too.
+    is_diagnosed: bool = False  # A known mistake gives it.
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,8 @@ def choose(versions: Sequence[Version[Reading]]) -> Chosen[Reading] | None:
     ranked = sorted(versions, key=lambda version: version.standing, reverse=True)
     level = [version for version in ranked if version.standing == ranked[0].standing]
     level = _carried_on(level) or level
-    best = min(level, key=lambda version: version.passes)  # So that the order of the student's loop decides nothing.
+    # A wrong one is taken, so that the order of the student's loop decides nothing.
+    best = min(level, key=lambda version: (version.passes, not version.is_diagnosed))
     others = [version for version in ranked if version is not best]
     if not best.standing.is_labelled_truly:
         return Chosen(best, others, MISLABELLED)

@@ -55,6 +55,11 @@ class Criterion:
         return False
 
     @property
+    def is_found_anywhere(self) -> bool:
+        """Whether it is a word or a function that needs no name."""
+        return False
+
+    @property
     def is_optional(self) -> bool:
         return False
 

@@ -15,7 +15,7 @@ from riskgrader.runner.marks import Mark
 from riskgrader.runner.program import FIGURE, Target
 from riskgrader.runner.record import Sighting
 
-_UNITS = (1, 100, 0.01, 1e-3, 1e-6)
+_UNITS = (1, 100, 0.01, 1e-3, 1e3, 1e-6, 1e6, 1e-9, 1e9)
 
 MIRRORED = Mistake(
     "drawn-with-the-wrong-sign",

@@ -79,6 +79,10 @@ class FunctionAnswer(Criterion):
     def parameters(self) -> tuple[str, ...]:
         return tuple(self.examples[0])
 
+    @property
+    def is_found_anywhere(self) -> bool:
+        return self.may_have_any_name
+
     def label(self, settings: Any) -> str:
         return f"{self.name}()"
 

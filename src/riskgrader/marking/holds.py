@@ -98,12 +98,19 @@ def _attempted(exercise: Exercise, verdicts: Verdicts, context: Context, is_ment
     if context.run.is_cut_short:
         return "The work computes more values than can be gathered"
     found = [verdicts[part] for part in exercise.parts if verdicts[part].state not in ("missing", "in prose")]
+    tables = {part.whole for part in exercise.answers if verdicts[part].is_by_value and verdicts[part].is_answered}
+    if any(part.whole in tables and verdicts[part].state == "missing" for part in exercise.answers):
+        return "Part of a table was found"
     if found:
         is_by_value = exercise.stands_alone or any(verdict.is_by_value for verdict in found)
         return "Part of the answer was found" if is_by_value and scene.reports_unowned_values(task) else ""
     is_headed = not scene.outline.is_inferred or is_mentioned
     if is_headed and scene.has_code(task):
         return "There is code under this task's heading"
+    if exercise.stands_alone and scene.has_code(task):
+        return "There is code where this task would be"
+    if exercise.stands_alone and not is_headed and scene.has_a_stray_cell():
+        return "One part of the work shows results that answer nothing else"
     if scene.program.called & _OPTIMISERS and task not in scene.numbered:
         return "The work fits a model by hand"
     # A student who labels or names their other answers would have done so for this one.

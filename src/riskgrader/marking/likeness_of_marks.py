@@ -122,6 +122,8 @@ def _is_distributed_alike(drawn: Mark, wanted: Mark, factor: float, noise: float
     if drawn.kind not in ("sample", "histogram"):
         return False
     (my_x, my_share), (x, share) = _cumulative(drawn, 1), _cumulative(wanted, factor)
+    if drawn.kind == wanted.kind == "sample" and _have_the_same_quantiles(my_x, x, noise):
+        return True
     if drawn.kind == "sample" and wanted.kind == "histogram":
         (my_x, my_share), (x, share) = (x, share), (my_x, my_share)
     theirs = np.interp(my_x, x, share)
@@ -130,6 +132,12 @@ def _is_distributed_alike(drawn: Mark, wanted: Mark, factor: float, noise: float
     is_coarse = drawn.kind == wanted.kind == "histogram"
     allowed = max(noise, 0.006) + (np.diff(share).max() / 3 if is_coarse else 1.5 / len(x))
     return bool(np.abs((theirs - theirs[0]) / (theirs[-1] - theirs[0]) - my_share).max() <= allowed)
+
+
+def _have_the_same_quantiles(mine: Floats, theirs: Floats, noise: float) -> bool:
+    """This holds where many values are equal, as losses of zero are, and the shares below each value jump."""
+    first, second = (np.quantile(values, np.linspace(0.05, 0.95, 19)) for values in (mine, theirs))
+    return bool(np.abs(first - second).max() <= max(noise, _RELATIVE) * np.ptp(second))
 
 
 def _cumulative(mark: Mark, factor: float) -> tuple[Floats, Floats]:

@@ -112,6 +112,14 @@ class Scene:
         reported = (leaf for distinct in unowned for leaf in distinct.leaves if leaf.is_reported)
         return any(self.section(leaf.sighting, task) >= Section.UNLABELLED for leaf in reported)
 
+    def has_a_stray_cell(self) -> bool:
+        """Whether a cell after the first answer shows numbers, and has no part in any answer."""
+        owned = {leaf.sighting.step for distinct in self._owners if self._owners[distinct] for leaf in distinct.leaves}
+        shown = (leaf for distinct in self.leaves.numbers for leaf in distinct.leaves if leaf.is_reported)
+        return any(
+            step not in owned and step > min(owned, default=0) for step in {leaf.sighting.step for leaf in shown}
+        )
+
     def called(self, field: Field) -> list[Distinct]:
         """The numbers that are reported under a word for this quantity."""
         if field.words not in self._called:

@@ -134,6 +134,7 @@ class Ledger:
         titles = [_title_of(cells, self._settings) for cells in sought]
         names = list(dict.fromkeys(f"`{criterion.called(self._settings)}`" for criterion in criteria if criterion.name))
         if not (self._knows_the_names and names):
+            titles += [quoted(each.title(self._settings)) for each in criteria if each.is_found_anywhere]
             return f"We did not find {_listed(titles, 'or') or 'what this task asks for'} in your work."
         unnamed = f" No other value was recognised as {_listed(titles, 'or')}." if titles else ""
         return f"Your code never sets {_listed(names, 'or')}.{unnamed}"

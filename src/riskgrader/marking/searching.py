@@ -14,13 +14,14 @@ from riskgrader.marking.chance import how_many_like
 from riskgrader.marking.context import Context
 from riskgrader.marking.fields import Field, is_junk, number
 from riskgrader.marking.judging import Judge, Judgement
-from riskgrader.marking.leaves import Distinct
+from riskgrader.marking.leaves import Distinct, Leaf
 from riskgrader.marking.placing import Placer, Placing
 from riskgrader.marking.recipes import Trait
 from riskgrader.marking.scene import Section
 from riskgrader.marking.tolerance import Tolerance, Value
 from riskgrader.marking.verdicts import Candidate
 from riskgrader.runner.plain import Column, Floats
+from riskgrader.runner.record import Sighting
 
 RELATED = 0.45  # The likeness of two securities' risk.
 ALIKE = 0.85  # Two attempts at one series are at least so alike.
@@ -41,6 +42,7 @@ class Searcher:
         self.answer, self.search, self.context, self.scene = answer, answer.search, context, context.scene
         self.task, self.judge = task, Judge(answer.as_searched, context)
         self.fields = [field for field in answer.as_searched.fields if field.judged]
+        self._in_tables: dict[Sighting, Value | None] = {}
         recipes = [explanation.recipe for explanation in self.judge.right]
         self.placers = {field: Placer(self.scene, task, field, recipes) for field in self.fields}
 
@@ -158,7 +160,20 @@ class Searcher:
         if not self.search.takes_unlabelled or self.has_right:
             return []
         expected = self.judge.right[0].values[field.key]
-        return [distinct for distinct in self.scene.leaves.numbers if self.is_of_its_size(distinct.value, expected)]
+        return [
+            distinct
+            for distinct in self.scene.leaves.numbers
+            if self.is_of_its_size(distinct.value, expected) or distinct.value in self.in_its_place(distinct.leaves)
+        ]
+
+    def in_its_place(self, leaves: Sequence[Leaf]) -> list[float]:
+        """For a cell: what is at its row and column, in each shown table of the answer's shape that has these."""
+        if not (self.answer.cell and (finder := self.answer.fields[0].finder)):
+            return []
+        tables = {leaf.sighting for leaf in leaves if leaf.path and leaf.is_reported}
+        for table in tables - self._in_tables.keys():
+            self._in_tables[table] = finder(table.value)
+        return [value for table in tables if isinstance(value := self._in_tables[table], float)]
 
     @staticmethod
     def is_of_its_size(value: Value, expected: Value) -> bool:

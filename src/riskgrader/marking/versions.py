@@ -164,6 +164,7 @@ def _version(applicant: Applicant) -> AnswerVersion:
         doubt=_ONLY_BY_ITS_PLACE if is_only_placed else UNCLEAR if may_be_working else "",
         is_under_a_heading=not is_inferred,
         is_borrowed=searcher.search.is_shared or is_an_earlier_answer,
+        is_diagnosed=bool(judgement.slips),
     )
 
 

@@ -1,6 +1,7 @@
 """The criterion for a typed word. Only its last value counts, and no replay questions it."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
@@ -48,6 +49,13 @@ class WordAnswer(Criterion):
     def may_be_in_prose(self) -> bool:
         return not self.is_open
 
+    @property
+    def is_found_anywhere(self) -> bool:
+        return self.is_open
+
+    def title(self, settings: Any) -> str:
+        return f"the word for `{self.label(settings)}`" if self.is_open else self.label(settings)
+
     def catalogue(self) -> Iterable[Mistake]:
         return [self.mistake]
 
@@ -92,8 +100,10 @@ class WordAnswer(Criterion):
         """The one option that the task's own code keeps or shows by itself, if there is just one."""
         scene = context.scene
         assert scene
-        here = (seen for seen in context.run.sightings if scene.is_under(seen, context.task))
-        once = (seen.value for seen in here if isinstance(seen.value, str) and len(seen.lines) <= 1)
+        words = (seen for seen in context.run.sightings if isinstance(seen.value, str))
+        here = [seen for seen in words if scene.is_under(seen, context.task)]
+        times = Counter(seen.spot.site for seen in here)  # A loop goes through all the options.
+        once = (str(seen.value) for seen in here if times[seen.spot.site] == 1)
         found = {option_meant(self.options, words) for words in once} - {None}
         return found.pop() if len(found) == 1 else None
 

@@ -7,8 +7,9 @@ import numpy as np
 
 from riskgrader.runner.plain import Column, Floats, Plain
 
-# A sample is the data that a histogram was asked for. A histogram is only its bars.
-Kind = Literal["curve", "points", "level", "sample", "histogram", "image"]
+# A sample is the data that a histogram was asked for. A histogram is only its bars. An area is one
+# edge of a shaded region.
+Kind = Literal["curve", "area", "points", "level", "sample", "histogram", "image"]
 
 
 @dataclass(frozen=True, eq=False)

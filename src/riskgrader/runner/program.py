@@ -152,10 +152,11 @@ class Program:
                 self.may_catch_asserts |= not part.type or bool(re.search("Assert|Exception", ast.unparse(part.type)))
             if isinstance(part, ast.Call):
                 self.called.add(called(part))
-            if isinstance(part, ast.FunctionDef):
-                self.functions.append(
-                    Definition(part.name, index, range(part.lineno, (part.end_lineno or 0) + 1), _returns(part))
-                )
+            match part:
+                case ast.FunctionDef(name=name):
+                    self.functions.append(Definition(name, index, _lines_of(part), _returns(part)))
+                case ast.Assign(targets=[ast.Name(id=name)], value=ast.Lambda()):
+                    self.functions.append(Definition(name, index, _lines_of(part), "as usual"))
             if isinstance(part, ast.Constant) and type(part.value) in (int, float):
                 assert isinstance(part.value, int | float)
                 self.numbers.add(part.value)
@@ -177,6 +178,10 @@ class Program:
     def _new_site(self, site: Site) -> int:
         self.sites.append(site)
         return len(self.sites) - 1
+
+
+def _lines_of(node: ast.stmt) -> range:
+    return range(node.lineno, (node.end_lineno or 0) + 1)
 
 
 def _returns(function: ast.FunctionDef) -> Literal["never", "in its loop", "as usual"]:

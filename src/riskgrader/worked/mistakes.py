@@ -21,6 +21,8 @@ _KINDS_OF_SLIP = (
     calls.of_returns,
     calls.of_dropped_steps,
     calls.of_defaults,
+    calls.of_windows,
+    calls.of_regressions,
     arithmetic.of_indexes,
     arithmetic.of_numbers,
     calls.of_like_functions,
@@ -28,7 +30,7 @@ _KINDS_OF_SLIP = (
     calls.of_options,
     arithmetic.of_names,
 )
-_MOST_OWN_NUMBERS = 4
+_MOST_OWN_NUMBERS = 8
 _OFFERS_A_CHOICE = re.compile(r"(?i)\beither\b|will do|accept|(is|are) fine|you (may|like|prefer)|does not matter")
 TYPED_INPUT = Idea(
     "typed-input",

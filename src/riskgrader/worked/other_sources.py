@@ -3,6 +3,7 @@
 import inspect
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -83,12 +84,28 @@ class _FunctionSource(WorkedSource):
         calls = [
             {name: _shortened(given.get(name, usual)) for name, usual in defaults.items()} for _, given in self._calls
         ]
-        with_numbers = [call for call in calls if not any(np.ndim(value) for value in call.values())]
-        if with_numbers and not re.search(r"(?i)array|vector|series", self._prompt):
-            calls = with_numbers  # Nothing says that it must take anything else.
+        if not re.search(r"(?i)array|vector|series", self._prompt):  # Nothing says that it must take more than numbers.
+            with_numbers = [call for call in calls if not any(np.ndim(value) for value in call.values())]
+            calls = with_numbers or self._element_by_element(calls[0]) or calls
         trials = list(dict.fromkeys(frozen(call) for call in calls))
         trials = trials[:: 1 + (len(trials) - 1) // _MOST_TRIALS]
         return [] if self._is_random(trials[0]) else trials
+
+    def _element_by_element(self, call: dict[str, Any]) -> list[dict[str, Any]]:
+        """Calls with single numbers from its arrays, if each gives that element of the result."""
+
+        def at(position: int) -> dict[str, Any]:
+            return {name: np.asarray(each)[position].item() if np.ndim(each) else each for name, each in call.items()}
+
+        def result(arguments: dict[str, Any]) -> Any:
+            return self._called_with(frozen(arguments)).result()
+
+        with suppress(Exception):  # Most functions of a series cannot take a number.
+            whole = np.asarray(result(call), float)
+            positions = [0, len(whole) // 2, len(whole) - 1]
+            if whole.ndim == 1 and np.allclose([result(at(each)) for each in positions], whole[positions]):
+                return [at(each) for each in positions]
+        return []
 
     def _parameters(self) -> dict[str, Any]:
         """With their defaults. Those at the end that are never given or mentioned are the lecturer's own affair."""
@@ -102,8 +119,12 @@ class _FunctionSource(WorkedSource):
             parameters.pop()
         return {parameter.name: parameter.default for parameter in parameters}
 
+    def _called_with(self, case: Case) -> Computation:
+        arguments = {_ARGUMENT + name: value for name, value in case.items()}
+        return self._reference_on(self.solution.market, None).changed(arguments)
+
     def _is_random(self, case: Case) -> bool:
-        call = self._reference_on(self.solution.market, None).changed({_ARGUMENT + k: v for k, v in case.items()})
+        call = self._called_with(case)
         first, second = (AsOneValue(Flattened())(call.changed({SEED: seed})).get("value") for seed in (1, 2))
         return first is not None and not are_equal(first, second)
 

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -19,7 +20,8 @@ _NOT_SETTINGS = re.compile(r"seed|default_rng|RandomState|round|figure|subplots|
 _UNITS_IN_NAMES = re.compile(r"(?i)daily|annual|year|month|var(?!_)|vol|pct|percent|sigma")
 _CHECK_THE_FORMULA = "Write the formula on paper, and compare it with your code term by term."
 _CHECK_THE_ROWS = "Print the length and the first and last date of what you select. A slice leaves out its end."
-_MOST_LIKE_NAMES = 4
+_MOST_LIKE_NAMES = 6
+_SHORTEST_WINDOW = 50
 
 
 def is_a_setting(site: Site) -> bool:
@@ -55,7 +57,7 @@ def of_numbers(site: Site) -> Slips:
             yield str(days), replace(idea, ruled_out_by=rf"\b{value}\b" if is_usual else "")
     for others in (_PROBABILITIES, tuple(round(1 - p, 3) for p in _PROBABILITIES)):
         if value in others:
-            yield from ((repr(other), other_number(site, f"{other:g}")) for other in others[:3] if other != value)
+            yield from ((repr(other), other_number(site, f"{other:g}")) for other in others if other != value)
     if isinstance(value, float) and 0 < value < 1:
         yield (
             repr(100 * value),
@@ -127,6 +129,11 @@ def _of_products(site: Site) -> Slips:
     swapped = "divides where it should multiply" if is_a_product else "multiplies where it should divide"
     idea = Idea("operation-swapped", ("method", "units"), swapped + site.step, _CHECK_THE_FORMULA, is_rare=True)
     yield site.but(op=ast.Div() if is_a_product else ast.Mult()), idea
+    match node:
+        case ast.BinOp(op=ast.Div(), right=ast.BinOp(op=ast.Add(), left=one, right=rate)) if number_in(one) == 1:
+            diagnosis = f"multiplies by 1 - x where it should divide by 1 + x{site.step}"
+            idea = Idea("linear-approximation", "method", diagnosis, "The two agree only while x is tiny.", 0.5)
+            yield f"{code_of(node.left)} * (1 - {code_of(rate)})", idea
     if not is_a_product:
         yield (
             site.but(left=node.right, right=node.left),
@@ -269,9 +276,18 @@ def of_names(site: Site) -> Slips:
         hint = "Check that each variable is the one that the formula asks for."
         is_rare = not (_words(name) & _words(node.id) or name in in_the_same_step)
         yield name, Idea("other-variable", kinds, f"uses `{name}` where `{node.id}` is needed", hint, is_rare=is_rare)
+    for rows in _windows_among(values, len(value)) if isinstance(value, pd.Series | pd.DataFrame) else ():
+        diagnosis = f"uses only the last {rows:,} rows"
+        yield f"{node.id}.tail({rows})", Idea("stale-window", ("window", "data"), diagnosis, _CHECK_THE_ROWS)
     if np.ndim(value) == 1 and np.asarray(value).dtype.kind == "f" and np.isclose(np.sum(value), 1):
         idea = Idea("equal-weights", ("method", "data"), "uses equal weights", "Check the weights against the task.")
         yield f"({node.id} * 0 + 1 / len({node.id}))", idea
+
+
+def _windows_among(values: Mapping[str, Any], rows: int) -> list[int]:
+    """The lengths of the parts of the sample that earlier steps took."""
+    lengths = (len(each) for each in values.values() if isinstance(each, pd.Series | pd.DataFrame))
+    return sorted({length for length in lengths if _SHORTEST_WINDOW <= length < 0.9 * rows})[-2:]
 
 
 def _words(name: str) -> set[str]:

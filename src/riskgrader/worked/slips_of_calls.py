@@ -12,6 +12,7 @@ from riskgrader.worked.slips_of_arithmetic import (
     A_DAY_EARLY,
     A_DAY_LATE,
     ALL_ROWS,
+    END_LEFT_OUT,
     EXPANDING,
     ONE_ROW_OFF,
     OTHER_END,
@@ -47,6 +48,19 @@ OTHER_QUANTILE_RULE = Idea(
 _RETURNS = "A log return is log(today / yesterday), and a simple return is today / yesterday - 1."
 SIMPLE_RETURNS = Idea("simple-returns", ("method", "data"), "is computed from simple returns", _RETURNS, 0.5, True)
 LOG_RETURNS = Idea("log-returns", ("method", "data"), "is computed from log returns", _RETURNS, 0.5, True)
+LEVELS = Idea(
+    "levels-for-changes",
+    ("data", "method"),
+    "is computed from the levels, and not from their changes",
+    "Turn prices into returns first.",
+    0,
+)
+REGRESSION_REVERSED = Idea(
+    "regression-reversed",
+    ("method", "data"),
+    "regresses x on y, and not y on x",
+    "statsmodels takes y first. SciPy's `linregress` and NumPy's `polyfit` take x first.",
+)
 OTHER_TAIL = Idea("other-tail", "sign", "comes from the wrong tail", "Losses are the lowest returns.")
 OTHER_KURTOSIS = Idea(
     "other-kurtosis",
@@ -154,6 +168,10 @@ def of_dropped_steps(site: Site) -> Slips:
             yield x, linear
         case "abs" | "cumsum" | "sort_values" as name:
             yield x, Idea("step-dropped", "method", f"leaves out `{name}`{site.step}", _READ_THE_DOCS)
+        case "diff" | "pct_change":
+            is_of_logs = isinstance(subject, ast.Call) and called(subject) == "log"
+            levels = code_of(_subject(subject) or subject) if isinstance(subject, ast.Call) and is_of_logs else x
+            yield f"({levels} + 0 * {site.code})", LEVELS
         case "shift" if not call.args or number_in(call.args[0]) == 1:
             yield from ((x, A_DAY_EARLY), (f"{x}.shift(2)", A_DAY_LATE))
             yield (
@@ -164,6 +182,8 @@ def of_dropped_steps(site: Site) -> Slips:
             yield x, ALL_ROWS
             yield from ((site.but(args=[parsed(f"{code_of(call.args[0])} + {by}")]), ONE_ROW_OFF) for by in (1, -1))
         case "rolling":
+            for by in (1, -1) if call.args else ():
+                yield site.but(args=[parsed(f"{code_of(call.args[0])} + {by}"), *call.args[1:]]), ONE_ROW_OFF
             yield _renamed(site, "expanding"), EXPANDING
             yield (
                 _with(site, "center", True),
@@ -171,6 +191,27 @@ def of_dropped_steps(site: Site) -> Slips:
             )
         case "dot" if isinstance(call.args[-1], ast.Call) and called(call.args[-1]) == "dot" and len(call.args) == 2:
             yield from without_correlations(call.args[0], call.args[-1].args[0])
+
+
+def of_windows(site: Site) -> Slips:
+    """A moving window that stops the day before, as a loop over `x[t - n : t]` does."""
+    match site.node:
+        case ast.Call(func=ast.Attribute(value=ast.Call(args=[length, *_]) as window)) if called(window) == "rolling":
+            yield f"{site.code}.shift(1)", A_DAY_LATE
+            shorter = ast.Call(window.func, [parsed(f"{code_of(length)} - 1")], window.keywords)
+            yield f"{site.but(func=ast.Attribute(shorter, called(site.node)))}.shift(1)", END_LEFT_OUT
+
+
+def of_regressions(site: Site) -> Slips:
+    match site.node:
+        case ast.Call(args=[x, y, *rest]) as call if called(call) in ("linregress", "polyfit"):
+            yield site.but(args=[y, x, *rest]), REGRESSION_REVERSED
+        case ast.Call(args=[y, x, *rest]) as call if called(call) == "OLS":
+            mine, theirs = code_of(y), code_of(x)
+            # The last column is the one regressor, and keeps its name.
+            regressor = parsed(f"{theirs}.iloc[:, -1]")
+            swapped = parsed(f"{theirs}.assign(**{{{theirs}.columns[-1]: {mine}}})")
+            yield site.but(args=[regressor, swapped, *rest]), REGRESSION_REVERSED
 
 
 def of_returns(site: Site) -> Slips:

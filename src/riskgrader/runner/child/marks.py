@@ -6,8 +6,9 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection, PathCollection, QuadMesh
+from matplotlib.collections import LineCollection, PathCollection, PolyCollection, QuadMesh
 from matplotlib.container import BarContainer
 from matplotlib.figure import Figure
 
@@ -67,10 +68,20 @@ def _marks_of(artist: Any) -> Iterator[Sent]:
     elif isinstance(artist, PathCollection):
         places, values = np.asarray(artist.get_offsets()).T
         yield from _line(values, places, is_joined=False)
+    elif isinstance(artist, PolyCollection):
+        yield from _edges_of_areas(artist)
     elif isinstance(artist, BarContainer):
         yield from _bars(artist.datavalues, [bar.get_x() + bar.get_width() / 2 for bar in artist.patches])
     elif isinstance(artist, QuadMesh) or hasattr(artist, "get_extent"):
         yield from _mark("image", np.ma.ravel(artist.get_array()), None)
+
+
+def _edges_of_areas(areas: PolyCollection) -> Iterator[Sent]:
+    """`fill_between` draws a series as the top or the bottom of an area."""
+    places, values = np.concatenate([np.asarray(path.vertices) for path in areas.get_paths()]).T
+    heights = pd.Series(values).groupby(places)
+    for edge in (heights.min(), heights.max()):
+        yield from (["area", *mark[1:]] for mark in _mark("curve", edge, edge.index))
 
 
 def marks_on_plotly(figure: Any) -> Iterator[tuple[object, Sent]]:
