@@ -100,7 +100,7 @@ def _mistakes(cells: Sequence[Criterion], grader: Grader, context: Context) -> I
         likeliest = sorted(named, key=lambda each: not _is_the_lecturers(each))[:_MOST_SHOWN]
         examples = "; ".join(each.diagnosis.format() for each in likeliest)
         yield Trial(f"  {len(named)} mistakes will be named, such as: {examples}.")
-        yield Trial(f"  Their kinds keep: {', '.join(names)}.")
+        yield Trial(f"  The share of its points that each kind keeps: {', '.join(names)}.")
 
 
 def _is_the_lecturers(mistake: Mistake) -> bool:

@@ -83,6 +83,8 @@ class Applicant:
         is_in_other_units = any(Trait.PRESENTATION in slip.mistake.traits for slip in self.judgement.slips)
         if is_in_other_units and self.searcher.has_right:
             return False
+        if self.searcher.stands_beside_the_right_one(self.candidate):
+            return False
         is_picked_out = self.placing.is_reported or (self.placing.is_a_variable and not self.searcher.has_right)
         return self._suits and is_picked_out
 

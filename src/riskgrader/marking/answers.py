@@ -57,6 +57,7 @@ class Search:
     within: str = ""  # The table that it is a cell of. If the student has that, it is looked for only there.
     takes_unlabelled: bool = False  # Where none is right, an unknown number under the task needs no label.
     is_as_kept: bool = False  # A series counts in its variable's units, and not as it is drawn or compared.
+    may_be_in_percent: bool = False  # Where it is shown with a percent sign.
     is_shared: bool = False  # Other work computes it too, so it must be plain that it is meant for this task.
 
     def units_in(self, context: Context) -> list[float]:

@@ -9,6 +9,7 @@ from riskgrader.marking.departure import departure
 from riskgrader.marking.explanations import Explanation
 from riskgrader.marking.fields import Field, Values, is_junk
 from riskgrader.marking.judging import Judge, Judgement
+from riskgrader.marking.leaves import leaves_in
 from riskgrader.marking.recipes import Evidence
 from riskgrader.marking.symptoms import symptom
 from riskgrader.marking.verdicts import Candidate, Fault, Verdict
@@ -30,9 +31,16 @@ def verdict_from(judge: Judge, candidate: Candidate, judgements: Sequence[Judgem
     return _with_difference(verdict, judge, mistaken)
 
 
+def _is_in_a_filled_table(verdict: Verdict, judge: Judge) -> bool:
+    """A weight of zero among other weights is a real attempt."""
+    cells = leaves_in(verdict.attempt.sightings[0]) if judge.answer.cell and verdict.attempt else ()
+    return any(isinstance(leaf.value, float) and leaf.value for leaf in cells)
+
+
 def _unexplained(verdict: Verdict, judge: Judge) -> Verdict:
     refused = judge.context.refused
-    is_no_attempt = bool(refused) or is_junk(verdict.values, judge.right[0].values)
+    is_empty = is_junk(verdict.values, judge.right[0].values) and not _is_in_a_filled_table(verdict, judge)
+    is_no_attempt = bool(refused) or is_empty
     recipes = [each.recipe for each in (*judge.following, *judge.right) if each.values]
     found = (
         None if is_no_attempt else symptom(judge.answer.mistakes, Evidence(verdict.values, recipes, judge.context.run))

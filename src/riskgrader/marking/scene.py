@@ -1,5 +1,6 @@
 """What is known of one submission while its answers are chosen: its values, its sections and whose each value is."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ import numpy as np
 
 from riskgrader.marking.fields import Field
 from riskgrader.marking.labels import Vocabulary
-from riskgrader.marking.leaves import Distinct, Leaves
+from riskgrader.marking.leaves import Distinct, Leaf, Leaves
 from riskgrader.marking.recipes import Recipe
 from riskgrader.marking.tolerance import Value, are_proportional
 from riskgrader.prose.outline import Outline, Position
@@ -19,6 +20,8 @@ from riskgrader.runner.program import Program
 from riskgrader.runner.record import Run, Sighting
 from riskgrader.tasks import Task
 
+# A percent sign that is printed, and not one that formats, as in "%.2f" or "{x:.2%}".
+_PERCENT = re.compile(r"(?i)%%|[\"'}(] ?%[\"' ),]|in %| %$|per ?cent\b")
 _NEAR_LINES = 12  # In a script without cells, what a person would take for one block.
 
 
@@ -119,6 +122,12 @@ class Scene:
         return any(
             step not in owned and step > min(owned, default=0) for step in {leaf.sighting.step for leaf in shown}
         )
+
+    def is_shown_in_percent(self, leaf: Leaf) -> bool:
+        if not (leaf.is_reported and self.program and leaf.sighting.lines):
+            return False
+        cell, line = leaf.sighting.lines[-1]
+        return any(_PERCENT.search(text) for text in (*self.program.lines[cell][line - 1 : line], *map(str, leaf.path)))
 
     def called(self, field: Field) -> list[Distinct]:
         """The numbers that are reported under a word for this quantity."""

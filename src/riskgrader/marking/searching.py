@@ -114,6 +114,12 @@ class Searcher:
     def has_right(self) -> bool:
         return any(self._right.values())
 
+    def stands_beside_the_right_one(self, candidate: Candidate) -> bool:
+        """Whether it is only another entry of a table or fit that has the right value too."""
+        right = (judged.candidate for each in self._right.values() for judged in each)
+        tables = {leaf.sighting for each in right for leaf in each.leaves if leaf.path}
+        return not self.answer.cell and all(leaf.sighting in tables for leaf in candidate.leaves)
+
     @cached_property
     def _right(self) -> dict[Field, list[Judged]]:
         return {field: self.right(field) for field in self.fields}
@@ -140,7 +146,9 @@ class Searcher:
             return candidates.daily(self.answer.as_searched, self.context, sketches) if sketches else []
         offered = []
         for distinct, unit in self._of_its_form(field, only_right):
-            if leaves := [leaf for leaf in distinct.leaves if self.search.allows(leaf, self.context)]:
+            leaves = [leaf for leaf in distinct.leaves if self.search.allows(leaf, self.context)]
+            needs_a_percent_sign = self.search.may_be_in_percent and unit == 100
+            if leaves and (not needs_a_percent_sign or any(map(self.scene.is_shown_in_percent, leaves))):
                 offered.append(candidates.unnamed(field, distinct, leaves, unit))
         return list(filter(None, offered))
 
@@ -151,7 +159,8 @@ class Searcher:
             yield from ((distinct, 1.0) for distinct in leaves.short)
             return
         tried = self.judge.numbers_tried(field, only_right)
-        for unit in (own * shared for own in field.units for shared in self.search.units_in(self.context)):
+        own_units = (*field.units, 100) if self.search.may_be_in_percent else field.units
+        for unit in (own * shared for own in own_units for shared in self.search.units_in(self.context)):
             near = leaves.near([unit * each for each in tried], [abs(unit) * field.tolerance.reach(x) for x in tried])
             unknown = [] if only_right or unit != 1 else [*self.scene.called(field), *self._unlabelled(field)]
             yield from ((distinct, unit) for distinct in dict.fromkeys([*near, *unknown]))
@@ -194,6 +203,8 @@ class Searcher:
         if placing.is_called and placing.is_labelled_truly and placing.section == Section.OWN:
             return 0
         value = candidate.distinct[0].value
+        if isinstance(value, float) and placing.is_shown_here and value in self.in_its_place(candidate.leaves):
+            return 0
         return how_many_like(value, self._unowned_numbers) if isinstance(value, float) else 1
 
     def _likeliest_first(self, rivals: Sequence[tuple[Candidate, Placing]]) -> list[tuple[Candidate, Placing]]:

@@ -14,7 +14,7 @@ from riskgrader.marking.tolerance import Tolerance, Value, likeness
 from riskgrader.runner.plain import Column
 from riskgrader.runner.record import Run, Sighting
 
-_MOST_TRIED = 5  # For one variable.
+_MOST_TRIED = 10  # For one variable.
 _SAME = Tolerance(rel=1e-9, same_length=True)
 
 
@@ -36,16 +36,20 @@ Reader = Callable[[Run], Mapping[Cell, Value]]  # So that the same place can be 
 
 
 def _tables(cells: Mapping[Cell, Value], suits: Callable[[Sighting], bool], context: Context) -> Iterator[Reader]:
-    def reader(seen: Sighting) -> Reader:
+    def reader(seen: Sighting, column: str | None) -> Reader:
         def read(run: Run) -> Mapping[Cell, Value]:
-            values = {cell: cell.read(run.again(seen)) for cell in cells}
+            table = run.again(seen)
+            table = table.get(column) if column and isinstance(table, dict) else table
+            values = {cell: cell.read(table) for cell in cells}
             return {cell: value for cell, value in values.items() if value is not None}
 
         return read
 
     assert context.scene
     last = {seen.site.name: seen for seen in context.scene.run.sightings if seen.site.name and suits(seen)}
-    readers = (reader(seen) for seen in reversed(last.values()) if not isinstance(seen.value, float))
+    tables = [seen for seen in reversed(last.values()) if not isinstance(seen.value, float)]
+    columns = [(seen, column) for seen in tables if isinstance(seen.value, dict) for column in seen.value]
+    readers = (reader(*place) for place in [*((seen, None) for seen in tables), *columns])
     return (read for read in readers if len(read(context.run)) == len(cells))
 
 

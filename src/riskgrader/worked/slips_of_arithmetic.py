@@ -179,6 +179,8 @@ def of_indexes(site: Site) -> Slips:
 
     if isinstance(index, ast.Slice):
         yield from ((at(other), idea) for other, idea in _other_slices(index, site))
+        if index.upper and isinstance(node.value, ast.Attribute) and node.value.attr == "loc":
+            yield f"{site.code}.iloc[:-1]", END_LEFT_OUT  # `.loc` includes its end, and other slices do not.
     elif isinstance(index, ast.Name | ast.BinOp | ast.Call) or isinstance(number_in(index), int):
         is_a_day = any(isinstance(each, ast.For | ast.comprehension) for each in site.statement.around(node))
         hint = "Python counts from 0, and -1 is the last."
@@ -259,7 +261,13 @@ def of_names(site: Site) -> Slips:
         hint = "Check which column you selected."
         others = (other for names in site.columns if node.value in names for other in names if other != node.value)
         for other in list(others)[:8]:
-            yield repr(other), Idea("other-column", "data", f"is computed from {other}, and not {node.value}", hint, 0)
+            # If the step uses both columns, it is the formula that is wrong.
+            is_in_the_step = any(getattr(each, "value", None) == other for each in site.statement.nodes)
+            diagnosis = f"is computed from {other}, and not {node.value}"
+            yield (
+                repr(other),
+                Idea("other-column", ("method", "data") if is_in_the_step else "data", diagnosis, hint, 0),
+            )
     if not (isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)) or site.statement.is_a_definition:
         return
     values = site.values()

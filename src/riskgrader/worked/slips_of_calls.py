@@ -115,8 +115,8 @@ _LIKE_FUNCTIONS = {
     "cumprod": [_swap("cumprod", "cumsum")],
     "cummax": [_swap("cummax", "max")],
     "log": [_swap("log", "log10")],
-    "ceil": [_swap("ceil", "floor")],
-    "floor": [_swap("floor", "ceil")],
+    "ceil": [_swap("ceil", "floor"), _swap("ceil", "round")],
+    "floor": [_swap("floor", "ceil"), _swap("floor", "round")],
 }
 _OTHER_OPTIONS = {
     "dist": ("normal", "t"),
@@ -206,6 +206,9 @@ def of_regressions(site: Site) -> Slips:
     match site.node:
         case ast.Call(args=[x, y, *rest]) as call if called(call) in ("linregress", "polyfit"):
             yield site.but(args=[y, x, *rest]), REGRESSION_REVERSED
+        case ast.Call() as call if called(call) == "add_constant":
+            idea = Idea("no-constant", "method", "comes from a regression with no constant", "statsmodels adds none.")
+            yield f"{site.code}.assign(const=0.0)", idea  # A column of zeros keeps the parameters in their places.
         case ast.Call(args=[y, x, *rest]) as call if called(call) == "OLS":
             mine, theirs = code_of(y), code_of(x)
             # The last column is the one regressor, and keeps its name.

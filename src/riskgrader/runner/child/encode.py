@@ -71,6 +71,8 @@ class Encoder:
             parameters = result.params if hasattr(result, "params") else [*result.args, *result.kwds.values()]
             return {"fit": self._map([("params", parameters)], 2)["map"]}
         entries = {"AIC": result.aic, "BIC": result.bic, "params": result.params}
+        if hasattr(result, "condition_number"):  # A regression, whose summary shows these too.
+            entries |= {"R-squared": result.rsquared, "t": result.tvalues, "std err": result.bse, "p": result.pvalues}
         if whole:
             model, sigma = result.model, result.conditional_volatility
             entries |= {"sigma": sigma, "z": result.resid / sigma, "returns": model.y, "scale": model.scale}
