@@ -20,6 +20,7 @@ from riskgrader.runner.documents import read_document
 from riskgrader.runner.plain import Column
 from riskgrader.runner.program import Submission
 from riskgrader.runner.worker import Worker
+from riskgrader.tasks import Task
 from riskgrader.verification import Trial
 
 _MOST_SHOWN = 5
@@ -40,6 +41,12 @@ def understood(grader: Grader, exercise: Exercise, points: float) -> Iterator[Tr
     for task, remark in grader.suite.remarks:
         if task == exercise.id:
             yield Trial(f"Warning: {remark}")
+
+
+def written_part(task: Task) -> Iterator[Trial]:
+    if task.written:
+        model = "a model answer" if task.written.model_answer else "no model answer"
+        yield Trial(f"A person marks its words, for {shown(task.written.points)} points. It has {model}.")
 
 
 def _described(cells: Sequence[Criterion], context: Context) -> str:

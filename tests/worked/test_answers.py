@@ -152,3 +152,35 @@ def test_a_wrong_word_is_wrong_and_a_plotly_figure_is_right(attempt):
 def test_a_students_copy_of_the_data_follows_the_replay(attempt):
     own = b"date,AAPL,C,GE\n2000-01-03,0.01,0.02,0.01\n"
     assert not lost(attempt(('"Daily.csv"', '"mine.csv"'), beside={"mine.csv": own}))
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        {
+            "Q4": CODE["Q4"].replace(
+                "def smooth(returns, weight):  # answer\n    return", "smooth = lambda returns, weight:"
+            )
+        },
+        {"Q5": 'print("VaR", round(-100 * stats.norm.ppf(0.01) * y.std(), 3), "%")'},
+        {"Q7": "plt.plot(y)\nplt.fill_between(y.index, -forecast, 0)\nplt.show()"},
+        {
+            "Q1": CODE["Q1"].replace("riskiest = ", "# ").replace(", riskiest", "")
+            + "\nfor name in data:\n    print(name)\nprint('riskiest:', data.std().idxmax())"
+        },
+    ],
+    ids=["a lambda", "in percent", "a shaded area", "a printed word"],
+)
+def test_other_ways_of_giving_an_answer_pass(code, attempt):
+    tasks = attempt(own_names=True, **code)
+    assert not lost(tasks), [(said(tasks[task]), tasks[task].review) for task in lost(tasks)]
+
+
+def test_percent_with_no_sign_is_a_slip_in_the_units(attempt):
+    task = attempt(Q5='print("VaR", -100 * stats.norm.ppf(0.01) * y.std())')["Q5"]
+    assert mistakes(task) == {"in-percent"}
+
+
+def test_an_unexplained_table_is_read_by_its_rows_and_columns(attempt):
+    task = attempt(Q1=CODE["Q1"].replace("data.cov()", "np.cov(data.T) + 1e-5 * np.eye(3)"), own_names=True)["Q1"]
+    assert task.score == pytest.approx(12 - 4 * 3 / 9, abs=0.01) and task.review

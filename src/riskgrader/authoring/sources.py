@@ -53,6 +53,7 @@ class Source:
         assert answer.compute
         arguments = dict(answer.inputs(market.frame.copy(), settings)) if answer.inputs else {}
         arguments |= {parameter: earlier.right(context) for parameter, earlier in self.inputs.items()}
+        arguments |= {SEED: 0} if self.seeds else {}
         call = Call(answer.compute)
         return Computation(_Drawing(call) if isinstance(answer, FigureAnswer) else call, frozen(arguments))
 

@@ -56,6 +56,8 @@ def run_start(
         say(console, f"Wrote {path}")
     if assignment.settings.own_data() is None:
         say(console, SIMULATED if sample_data else "Put the course's Returns.csv beside it, if it is not there yet.")
+    else:
+        say(console, "Its checks read your solution's folder. For students, write a `riskgrader handout` instead.")
     say(console, f"To check your work: riskgrader check {name} {folder / f'{name}.{file_format}'}")
 
 
@@ -133,12 +135,14 @@ def run_verify(folder: Path | None, data: Path | None, config: Path | None) -> i
                 continue
             beside = filter(None, [course.folder])
             grader = Grader(assignment, find_data(assignment, None if is_worked else data, *beside))
-            for exercise in (exercise for exercise in grader.suite.exercises if exercise.id in own):
-                task = own[exercise.id]
+            exercises = {exercise.id: exercise for exercise in grader.suite.exercises}
+            for task in (task for task in own.values() if is_worked or task.id in exercises):
+                exercise = exercises.get(task.id)
                 say(console, f"{task.id} {task.title}", "bold")
                 if is_worked:
-                    show(understanding.understood(grader, exercise, task.points))
-                else:
+                    show(understanding.understood(grader, exercise, task.points) if exercise else ())
+                    show(understanding.written_part(task))
+                elif exercise:
                     faults += show(verification.tried(grader, exercise, with_mistakes=bool(course.folder)))
             say(console, name, "bold")
             if is_worked:

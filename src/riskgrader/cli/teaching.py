@@ -130,5 +130,5 @@ def _show_class(overview: Overview, folder: Path, opening: str) -> None:
         say(console, SIMULATED)
     say(console, f"Open {folder / 'index.html'} for the class. Totals are in {folder / 'grades.csv'}.")
     if overview.waiting:
-        say(console, f"{overview.waiting} written answers wait. To mark them, run: riskgrader review {folder}")
+        say(console, f"Written answers to mark: {overview.waiting}. To mark them, run: riskgrader review {folder}")
         say(console, f"Or mark them in {folder / 'marking.xlsx'}, and then run: riskgrader marks {folder}")

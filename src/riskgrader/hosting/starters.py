@@ -147,7 +147,7 @@ def _blocks(assignment: Assignment, file: str, has_data: bool) -> Iterator[tuple
     else:
         yield True, "# Import your libraries here" + (f", and read {', '.join(own)}." if own else ".") + "\n"
     for task in assignment.tasks:
-        yield False, f"## {task.id} {task.title} ({shown(task.max_score)} points)\n\n{task.prompt}".strip()
+        yield False, f"## {f'{task.id} {task.title}'.strip()} ({shown(task.max_score)} points)\n\n{task.prompt}".strip()
         if task.is_automatic:
             yield (
                 True,

@@ -33,7 +33,7 @@ def with_coursework(course: Course, solution: Solution) -> Course:
         raise solution.error(f"there is an assignment called {name} already. Give this file another name.")
     if not sheet.questions:
         first = f"the first code is at {solution.statements[0].place}" if solution.statements else "there is no code"
-        raise solution.error(f"no heading starts a question, and {first}. Above each, write one like {_EXAMPLE}.")
+        raise solution.error(f"no heading starts a question, and {first}. Head each question like {_EXAMPLE}.")
     exercises = [_exercise(question, solution) for question in sheet.questions]
 
     class Coursework(Settings):

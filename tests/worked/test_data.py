@@ -1,0 +1,54 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from riskgrader.datafiles import Files, data_of
+from riskgrader.errors import UsageError
+
+GENERATOR = np.random.default_rng(0)
+MID = 50 * np.exp(GENERATOR.normal(0, 0.01, 300).cumsum())
+QUOTES = pd.DataFrame(
+    {"bid": MID * 0.999, "ask": MID * GENERATOR.uniform(1.0005, 1.002, 300)},
+    pd.bdate_range("2024-01-01", periods=300, name="date"),
+).round(4)
+LIMITS = GENERATOR.uniform(100, 900, 80).round(2)
+LOANS = pd.DataFrame({"limit": LIMITS, "drawn": (LIMITS * GENERATOR.uniform(0.7, 1, 80)).round(2)})
+
+
+def replayed(text):
+    files = Files.read({"a.csv": text.encode()})
+    return data_of(lambda: files).other(files, 1).tables["a.csv"].numbers
+
+
+@pytest.mark.parametrize("text", [QUOTES[["ask", "bid"]].to_csv(), LOANS.to_csv(index=False)], ids=["quotes", "loans"])
+def test_a_replay_changes_the_numbers_and_keeps_one_column_above_the_other(text):
+    before, after = Files.read({"a.csv": text.encode()}).tables["a.csv"].numbers, replayed(text)
+    assert (after != before).to_numpy().mean() > 0.9
+    assert (after.iloc[:, 0] >= after.iloc[:, 1]).all()
+
+
+def test_a_replay_leaves_a_table_of_constants_alone():
+    assert replayed("name,share\nA,0.6\nB,0.4\n").squeeze().tolist() == [0.6, 0.4]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "\ufeff" + QUOTES.to_csv(lineterminator="\r\n"),
+        QUOTES.to_csv(sep=";", decimal=",", date_format="%d/%m/%Y"),
+        QUOTES.to_csv(sep="\t") + "\n\n",
+    ],
+    ids=["byte-order mark", "continental", "tabs"],
+)
+def test_a_saved_file_gives_the_clean_numbers(saved):
+    frame = Files.read({"a.csv": saved.encode()}).frame
+    assert frame.index.equals(QUOTES.index) and np.array_equal(frame, QUOTES)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [("name,share\né,1\n".encode("cp1252"), "not UTF-8"), (b"a,b\n", "0 rows"), (b"a,b\n1,2\n3,4\n5\n", "line 4")],
+)
+def test_a_bad_file_is_refused_with_its_name_and_the_cause(content, cause):
+    with pytest.raises(UsageError, match=f"a.csv cannot be used: .*{cause}"):
+        Files.read({"a.csv": content})
