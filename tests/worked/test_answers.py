@@ -91,6 +91,7 @@ def test_right_work_passes(own_names, attempt):
         (("data.cov()", "data.cov(ddof=0)"), "Q1", "other-ddof"),
         ((".std().shift(1)", ".std()"), "Q2", "includes-today"),
         (("rolling(100)", "rolling(60)"), "Q2", "other-number"),
+        (("rolling(100)", "rolling(99)"), "Q2", "window-off-by-one"),
         ((', mean="Zero"', ""), "Q3", "option-dropped"),
         ((" ** 0.5).shift(1)", " ** 0.5)"), "Q4", "includes-today"),
         (("smooth(y, 0.94).iloc[-1]", "abs(y.iloc[-1])"), "Q4", "own-mistake-1"),

@@ -1,5 +1,6 @@
 """For a wrong answer with no name: which of the student's steps still agrees with the solution, and which does not."""
 
+import re
 from collections.abc import Sequence
 
 from riskgrader.marking.accounts import seen_at
@@ -20,7 +21,7 @@ def departure(candidate: Candidate, working: Sequence[Value], context: Context) 
     if not working or not (program := context.program):
         return ""
     steps = _steps_behind(candidate.sightings[0], program, context)
-    agreeing = [step for step in steps if _agrees(step, working)]
+    agreeing = [step for step in steps if _agrees(step, working) or _reads_a_file(step, program)]
     later = [step for step in steps if step not in agreeing and (not agreeing or step.order > agreeing[-1].order)]
     if not later:
         return ""
@@ -44,6 +45,11 @@ def _is_computed(seen: Sighting, program: Program) -> bool:
     """Not a setting, and not a mere count of days."""
     values = (leaf.value for leaf in leaves_in(seen))
     return any(isinstance(each, Column) or not (abs(each) in program.numbers or each.is_integer()) for each in values)
+
+
+def _reads_a_file(step: Sighting, program: Program) -> bool:
+    cell, line = step.lines[-1]
+    return any(re.search(r"read_csv|loadtxt|genfromtxt", text) for text in program.lines[cell][line - 1 : line])
 
 
 def _agrees(step: Sighting, working: Sequence[Value]) -> bool:

@@ -203,7 +203,9 @@ class Searcher:
         if placing.is_called and placing.is_labelled_truly and placing.section == Section.OWN:
             return 0
         value = candidate.distinct[0].value
-        if isinstance(value, float) and placing.is_shown_here and value in self.in_its_place(candidate.leaves):
+        # No replay can bear out a constant, so its place under the task must do.
+        is_in_place = self.answer.is_constant or value in self.in_its_place(candidate.leaves)
+        if placing.is_shown_here and placing.is_labelled_truly and is_in_place:
             return 0
         return how_many_like(value, self._unowned_numbers) if isinstance(value, float) else 1
 

@@ -10,6 +10,7 @@ from riskgrader.authoring.computing import Computation
 from riskgrader.marking.recipes import Changes, Evidence, Mistake, Trait
 from riskgrader.worked import slips_of_arithmetic as arithmetic
 from riskgrader.worked import slips_of_calls as calls
+from riskgrader.worked import slips_of_indexes as indexes
 from riskgrader.worked.editing import Edit, Idea
 from riskgrader.worked.site import Site
 
@@ -23,7 +24,7 @@ _KINDS_OF_SLIP = (
     calls.of_defaults,
     calls.of_windows,
     calls.of_regressions,
-    arithmetic.of_indexes,
+    indexes.of_indexes,
     arithmetic.of_numbers,
     calls.of_like_functions,
     arithmetic.of_arithmetic,

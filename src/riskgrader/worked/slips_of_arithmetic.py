@@ -1,4 +1,4 @@
-"""Slips in numbers, names, arithmetic and indexes."""
+"""Slips in numbers, names and arithmetic."""
 
 import ast
 import re
@@ -12,14 +12,15 @@ import pandas as pd
 from riskgrader.results import Kind
 from riskgrader.runner.watching import called
 from riskgrader.worked.editing import Idea
-from riskgrader.worked.site import Site, Slips, code_of, described, number_in, parsed
+from riskgrader.worked.site import Site, Slips, code_of, described, number_in
+from riskgrader.worked.slips_of_indexes import CHECK_THE_ROWS
 
 _DAYS_IN_A_YEAR = (250, 252, 365, 360)
+_PERIODS_IN_A_YEAR = (12, 52, 252)
 _PROBABILITIES = (0.01, 0.05, 0.025, 0.1, 0.001)
 _NOT_SETTINGS = re.compile(r"seed|default_rng|RandomState|round|figure|subplots|read_csv")
 _UNITS_IN_NAMES = re.compile(r"(?i)daily|annual|year|month|var(?!_)|vol|pct|percent|sigma")
 _CHECK_THE_FORMULA = "Write the formula on paper, and compare it with your code term by term."
-_CHECK_THE_ROWS = "Print the length and the first and last date of what you select. A slice leaves out its end."
 _MOST_LIKE_NAMES = 6
 _SHORTEST_WINDOW = 50
 
@@ -55,6 +56,9 @@ def of_numbers(site: Site) -> Slips:
             idea = other_number(site, str(days))
             is_usual = {value, days} == {250, 252}
             yield str(days), replace(idea, ruled_out_by=rf"\b{value}\b" if is_usual else "")
+    if value in _PERIODS_IN_A_YEAR and not site.is_in_a_window:
+        for periods in (periods for periods in _PERIODS_IN_A_YEAR if periods != value):
+            yield str(periods), replace(other_number(site, str(periods)), kinds=("units", "method"))
     for others in (_PROBABILITIES, tuple(round(1 - p, 3) for p in _PROBABILITIES)):
         if value in others:
             yield from ((repr(other), other_number(site, f"{other:g}")) for other in others if other != value)
@@ -168,101 +172,15 @@ def _of_sums(site: Site) -> Slips:
         yield site.but(left=node.right, right=node.left), idea
 
 
-def of_indexes(site: Site) -> Slips:
-    node = site.node
-    if not (isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Load)):
-        return
-    index = node.slice.elts[0] if isinstance(node.slice, ast.Tuple) and node.slice.elts else node.slice
-
-    def at(other: ast.expr) -> str:
-        return site.but(slice=ast.Tuple([other, *node.slice.elts[1:]]) if index is not node.slice else other)  # type: ignore[attr-defined]
-
-    if isinstance(index, ast.Slice):
-        yield from ((at(other), idea) for other, idea in _other_slices(index, site))
-        if index.upper and isinstance(node.value, ast.Attribute) and node.value.attr == "loc":
-            yield f"{site.code}.iloc[:-1]", END_LEFT_OUT  # `.loc` includes its end, and other slices do not.
-    elif isinstance(index, ast.Name | ast.BinOp | ast.Call) or isinstance(number_in(index), int):
-        is_a_day = any(isinstance(each, ast.For | ast.comprehension) for each in site.statement.around(node))
-        hint = "Python counts from 0, and -1 is the last."
-        for offset in (1, -1):
-            idea = Idea(
-                "index-off-by-one",
-                ("method", "window"),
-                f"takes the value next to the right one{site.step}",
-                hint,
-                0.5,
-                True,
-            )
-            if is_a_day and number_in(index) is None:
-                idea = A_DAY_EARLY if offset > 0 else A_DAY_LATE
-            yield at(parsed(f"{code_of(index)} + {offset}")), idea
-        if number_in(index) == -1:
-            yield (
-                at(parsed("0")),
-                Idea("first-for-last", ("method", "data"), f"takes the first value, not the last{site.step}", hint),
-            )
-
-
-_BEFORE_THE_DAY = "A forecast for day t may use only what was known on day t - 1."
-A_DAY_EARLY = Idea("includes-today", "look-ahead", "uses the very day that it is for", _BEFORE_THE_DAY, 0, True)
-A_DAY_LATE = Idea("a-day-behind", "window", "is a day behind", _BEFORE_THE_DAY, 0.25, True)
-OTHER_END = Idea("other-end", ("window", "data"), "takes its values from the wrong end", _CHECK_THE_ROWS)
-ALL_ROWS = Idea(
-    "all-rows", ("window", "data"), "uses the whole sample, and not the part that is asked for", _CHECK_THE_ROWS
-)
-ONE_ROW_OFF = Idea("window-off-by-one", "window", "uses one value too many or too few", _CHECK_THE_ROWS, 0.5, True)
-END_LEFT_OUT = replace(
-    ONE_ROW_OFF, name="end-left-out", kinds=("method", "window"), diagnosis="leaves out the value at one end"
-)
-OTHER_ORDER = Idea(
-    "other-order", "method", "takes its values in the opposite order", "Print them: sorting puts the smallest first."
-)
-
-
-def _other_slices(rows: ast.Slice, site: Site) -> list[tuple[ast.Slice, Idea]]:
-    def moved(end: ast.expr | None, by: int) -> ast.expr | None:
-        return end and parsed(f"{code_of(end)} + {by}")
-
-    found = []
-    if rows.lower and rows.upper:
-        found += [
-            (ast.Slice(moved(rows.lower, by), moved(rows.upper, by)), idea)
-            for by, idea in ((1, A_DAY_EARLY), (-1, A_DAY_LATE))
-        ]
-        found += [
-            (ast.Slice(rows.lower, moved(rows.upper, 1)), A_DAY_EARLY),
-            (ast.Slice(rows.lower, moved(rows.upper, -1)), ONE_ROW_OFF),
-        ]
-        found += [(ast.Slice(None, rows.upper), EXPANDING)]
-    elif (end := rows.lower or rows.upper) and not rows.step:
-        opposite = parsed(f"-{code_of(end)}")
-        found += [
-            (ast.Slice(None, opposite) if rows.lower else ast.Slice(opposite, None), OTHER_END),
-            (ast.Slice(), ALL_ROWS),
-        ]
-        found += [(ast.Slice(moved(rows.lower, by), moved(rows.upper, by)), ONE_ROW_OFF) for by in (1, -1)]
-        # As one who counts from 1 would write it, so that the most extreme value is lost.
-        inwards = -1 if rows.lower else 1
-        for other in (end, moved(end, inwards)):
-            found.append(
-                (ast.Slice(other, parsed("-1")) if rows.lower else ast.Slice(parsed("1"), other), END_LEFT_OUT)
-            )
-    elif number_in(rows.step) == -1:
-        found.append((ast.Slice(rows.lower, rows.upper), OTHER_ORDER))
-    return found
-
-
-EXPANDING = Idea("expanding-window", "window", "uses every earlier day, and not a moving window", _CHECK_THE_ROWS)
-
-
 def of_names(site: Site) -> Slips:
     node = site.node
     if isinstance(node, ast.Constant) and isinstance(node.value, str):
         hint = "Check which column you selected."
+        constants = [each for each in site.statement.nodes if isinstance(each, ast.Constant)]
         others = (other for names in site.columns if node.value in names for other in names if other != node.value)
         for other in list(others)[:8]:
-            # If the step uses both columns, it is the formula that is wrong.
-            is_in_the_step = any(getattr(each, "value", None) == other for each in site.statement.nodes)
+            # If the step names columns more than once, it may be the formula that is wrong.
+            is_in_the_step = sum(each.value in (other, node.value) for each in constants) > 1
             diagnosis = f"is computed from {other}, and not {node.value}"
             yield (
                 repr(other),
@@ -286,7 +204,7 @@ def of_names(site: Site) -> Slips:
         yield name, Idea("other-variable", kinds, f"uses `{name}` where `{node.id}` is needed", hint, is_rare=is_rare)
     for rows in _windows_among(values, len(value)) if isinstance(value, pd.Series | pd.DataFrame) else ():
         diagnosis = f"uses only the last {rows:,} rows"
-        yield f"{node.id}.tail({rows})", Idea("stale-window", ("window", "data"), diagnosis, _CHECK_THE_ROWS)
+        yield f"{node.id}.tail({rows})", Idea("stale-window", ("window", "data"), diagnosis, CHECK_THE_ROWS)
     if np.ndim(value) == 1 and np.asarray(value).dtype.kind == "f" and np.isclose(np.sum(value), 1):
         idea = Idea("equal-weights", ("method", "data"), "uses equal weights", "Check the weights against the task.")
         yield f"({node.id} * 0 + 1 / len({node.id}))", idea

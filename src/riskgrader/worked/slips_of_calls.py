@@ -8,7 +8,8 @@ from typing import Any
 from riskgrader.runner.watching import called
 from riskgrader.worked.editing import Idea
 from riskgrader.worked.site import Site, Slips, code_of, number_in, parsed
-from riskgrader.worked.slips_of_arithmetic import (
+from riskgrader.worked.slips_of_arithmetic import power_dropped, without_correlations
+from riskgrader.worked.slips_of_indexes import (
     A_DAY_EARLY,
     A_DAY_LATE,
     ALL_ROWS,
@@ -16,8 +17,6 @@ from riskgrader.worked.slips_of_arithmetic import (
     EXPANDING,
     ONE_ROW_OFF,
     OTHER_END,
-    power_dropped,
-    without_correlations,
 )
 
 _LIBRARIES = {"np", "numpy", "math", "stats", "scipy", "statistics"}
@@ -114,6 +113,12 @@ _LIKE_FUNCTIONS = {
     "pct_change": [_swap("pct_change", "diff")],
     "cumprod": [_swap("cumprod", "cumsum")],
     "cummax": [_swap("cummax", "max")],
+    "last": [_swap("last", "first", ("data", "method"))],
+    "first": [_swap("first", "last", ("data", "method"))],
+    "median": [_swap("median", "mean")],
+    "maximum": [_swap("maximum", "minimum")],
+    "minimum": [_swap("minimum", "maximum")],
+    "prod": [_swap("prod", "sum")],
     "log": [_swap("log", "log10")],
     "ceil": [_swap("ceil", "floor"), _swap("ceil", "round")],
     "floor": [_swap("floor", "ceil"), _swap("floor", "round")],
@@ -166,6 +171,12 @@ def of_dropped_steps(site: Site) -> Slips:
             yield f"(1 + {x})", linear
         case "expm1":
             yield x, linear
+        case "fillna" | "dropna" | "clip" | "drop_duplicates" as name:
+            hint = "Look at the rows that are blank, repeated or out of range."
+            yield x, Idea("step-dropped", ("data", "method"), f"leaves out `{name}`{site.step}", hint)
+        case "maximum" | "minimum" as name if len(call.args) == 2:
+            idea = Idea("limit-dropped", "method", f"leaves out the {name} of two values{site.step}", _READ_THE_DOCS)
+            yield from ((f"({site.code} * 0 + {code_of(kept)})", idea) for kept in call.args)
         case "abs" | "cumsum" | "sort_values" as name:
             yield x, Idea("step-dropped", "method", f"leaves out `{name}`{site.step}", _READ_THE_DOCS)
         case "diff" | "pct_change":
@@ -206,10 +217,12 @@ def of_regressions(site: Site) -> Slips:
     match site.node:
         case ast.Call(args=[x, y, *rest]) as call if called(call) in ("linregress", "polyfit"):
             yield site.but(args=[y, x, *rest]), REGRESSION_REVERSED
+        case ast.Constant(value=str(formula)) if sides := re.fullmatch(r" *(\w+) *~ *(\w+) *", formula):
+            yield repr(f"{sides[2]} ~ {sides[1]}"), REGRESSION_REVERSED
         case ast.Call() as call if called(call) == "add_constant":
             idea = Idea("no-constant", "method", "comes from a regression with no constant", "statsmodels adds none.")
             yield f"{site.code}.assign(const=0.0)", idea  # A column of zeros keeps the parameters in their places.
-        case ast.Call(args=[y, x, *rest]) as call if called(call) == "OLS":
+        case ast.Call(args=[y, x, *rest]) as call if called(call) in ("OLS", "QuantReg"):
             mine, theirs = code_of(y), code_of(x)
             # The last column is the one regressor, and keeps its name.
             regressor = parsed(f"{theirs}.iloc[:, -1]")

@@ -127,7 +127,7 @@ class WorkedSource(Source):
         conventions = grouped((pair for pair in (*own, *found) if is_accepted(pair[1], words)), in_the_task)
         slips = sorted((pair for pair in found if not is_accepted(pair[1], words)), key=lambda pair: pair[1].is_rare)
         if self.seeds:  # Within a simulation's noise, one of many slips would fit any wrong number.
-            slips = [pair for pair in slips if pair[1].is_an_attempt or pair[1].is_presentation or _is_a_sign(pair[1])]
+            slips = [pair for pair in slips if _is_plain(pair[1])]
         affordable = max(min(_BUDGET // max(self.cost, 1), _MOST_EDITS), _FEWEST_EDITS if self.cost < _BUDGET else 5)
         ways = grouped([*(pair for pair in own if not is_accepted(pair[1], words)), *slips[:affordable]], in_the_task)
         mistakes = [mistake_of(idea, edits, self._is_open) for idea, edits in ways.items()]
@@ -276,8 +276,9 @@ class WorkedSource(Source):
         return next(each.text("prompt") for each in self.solution.sheet.questions if each.id == self.task)
 
 
-def _is_a_sign(idea: Idea) -> bool:
-    return idea.kinds == "sign"
+def _is_plain(idea: Idea) -> bool:
+    """Whether it is a common slip, or one that moves a number far."""
+    return idea.is_an_attempt or idea.kinds in ("sign", "units")
 
 
 def _variable(key: str) -> Variable:
