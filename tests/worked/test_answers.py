@@ -177,11 +177,21 @@ def test_other_ways_of_giving_an_answer_pass(code, attempt):
     assert not lost(tasks), [(said(tasks[task]), tasks[task].review) for task in lost(tasks)]
 
 
-def test_percent_with_no_sign_is_a_slip_in_the_units(attempt):
-    task = attempt(Q5='print("VaR", -100 * stats.norm.ppf(0.01) * y.std())')["Q5"]
+@pytest.mark.parametrize("shown", ['"VaR", {}', "'VaR %.4f' % ({})"])
+def test_percent_with_no_sign_is_a_slip_in_the_units(shown, attempt):
+    task = attempt(Q5=f"print({shown.format('-100 * stats.norm.ppf(0.01) * y.std()')})")["Q5"]
     assert mistakes(task) == {"in-percent"}
 
 
 def test_an_unexplained_table_is_read_by_its_rows_and_columns(attempt):
     task = attempt(Q1=CODE["Q1"].replace("data.cov()", "np.cov(data.T) + 1e-5 * np.eye(3)"), own_names=True)["Q1"]
     assert task.score == pytest.approx(12 - 4 * 3 / 9, abs=0.01) and task.review
+
+
+def test_a_function_is_tried_with_other_values_of_an_argument_that_is_zero(grade, tmp_path):
+    code = (
+        "import numpy as np\ndef short(x, target):  # answer\n    return np.minimum(x - target, 0.0)\nshort(-0.5, 0.0)"
+    )
+    course = write_files(tmp_path, {"sheet.py": written({"Q1": code}, " (12 points)")})
+    work = written({"Q1": code.replace("x - target, 0.0", "x, target")})
+    assert grade(work, week="sheet", course=course, data=course)[1]["Q1"].status != "passed"

@@ -59,12 +59,14 @@ def _whole_numbers(number: int, has_series: bool) -> tuple[int, int]:
 
 def _decimals(number: float, has_series: bool) -> tuple[float, float]:
     factors = (2, 3 if has_series else 1.5)
+    if not number:
+        return 0.00213, 0.00537
     if 0 < number <= 0.1:
         first, second = (number * factor for factor in factors)
     elif 0.9 <= number < 1:
         first, second = (1 - (1 - number) * factor for factor in factors)
     else:
-        first, second = 0.9 * number, 1.08 * number
+        first, second = 0.9137 * number, 1.0823 * number  # A round result could pass for another one, rounded.
     return float(f"{first:.6g}"), float(f"{second:.6g}")
 
 

@@ -71,7 +71,7 @@ class Cells:
             is_optional=bool(index) and is_constant and chance({"": value}, {"": value}) > _HARD_TO_TELL,
             takes_unlabelled=True,
             is_as_kept=True,
-            may_be_in_percent=isinstance(value, float) and abs(value) < 1,
+            may_be_in_percent=bool(np.nanmax(np.abs(value.values if isinstance(value, Column) else value)) < 1),
         )
         kind: Any = SimulatedAnswer if noise else Answer
         if cell.is_in_a_fit and not noise:

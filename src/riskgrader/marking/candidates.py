@@ -68,7 +68,9 @@ def daily(answer: Answer, context: Context, expected: Sequence[Column]) -> list[
         if search.is_as_kept and scene.is_rescaled_in_passing(distinct):
             continue
         if leaves := [leaf for leaf in distinct.leaves if search.allows(leaf, context)]:
-            for unit in _likely_units([typical_ratio(distinct.series, each) for each in sizes], units):
+            is_in_percent = search.may_be_in_percent and any(map(scene.is_shown_in_percent, leaves))
+            ratios = [typical_ratio(distinct.series, each) for each in sizes]
+            for unit in _likely_units(ratios, [*units, 100] if is_in_percent else units):
                 if unit != 1 and search.is_consistent and not search.is_consistent(context, distinct.series):
                     # Minus a VaR is its threshold, in any units.
                     unit = math.copysign(1, unit) if all(leaf.is_reported for leaf in leaves) else 1

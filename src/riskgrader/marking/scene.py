@@ -20,8 +20,9 @@ from riskgrader.runner.program import Program
 from riskgrader.runner.record import Run, Sighting
 from riskgrader.tasks import Task
 
-# A percent sign that is printed, and not one that formats, as in "%.2f" or "{x:.2%}".
-_PERCENT = re.compile(r"(?i)%%|[\"'}(] ?%[\"' ),]|in %| %$|per ?cent\b")
+_STRING = re.compile(r"\"[^\"]*\"|'[^']*'")
+_FORMAT = re.compile(r"\{[^{}]*\}|%[-+\d.]*[sdfegi]")
+_PERCENT = re.compile(r"(?i)%|per ?cent\b")
 _NEAR_LINES = 12  # In a script without cells, what a person would take for one block.
 
 
@@ -127,7 +128,9 @@ class Scene:
         if not (leaf.is_reported and self.program and leaf.sighting.lines):
             return False
         cell, line = leaf.sighting.lines[-1]
-        return any(_PERCENT.search(text) for text in (*self.program.lines[cell][line - 1 : line], *map(str, leaf.path)))
+        printed = _STRING.findall("".join(self.program.lines[cell][line - 1 : line]))
+        labels = (*(_FORMAT.sub("", text) for text in printed), *map(str, leaf.path))
+        return any(map(_PERCENT.search, labels))
 
     def called(self, field: Field) -> list[Distinct]:
         """The numbers that are reported under a word for this quantity."""

@@ -156,7 +156,8 @@ class Searcher:
         """Of the numbers, only those that some explanation could give, or that are called by its name."""
         leaves = self.scene.leaves
         if field.read is not number:
-            yield from ((distinct, 1.0) for distinct in leaves.short)
+            units = (1.0, 100.0) if self.search.may_be_in_percent else (1.0,)
+            yield from ((distinct, unit) for unit in units for distinct in leaves.short)
             return
         tried = self.judge.numbers_tried(field, only_right)
         own_units = (*field.units, 100) if self.search.may_be_in_percent else field.units
