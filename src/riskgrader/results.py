@@ -88,6 +88,8 @@ class Person(Stored):
     platform_id: str = ""
     group: str = ""
     submitted: str = ""
+    # A later deadline that the platform has given them. Labels are made from the `repr`, and must not change with it.
+    extension: str = Field("", repr=False)
 
     @property
     def key(self) -> str:

@@ -16,6 +16,7 @@ _LEADING = re.compile(
     r"(?i)Student( ID)?|(Last|First) ?Name|ID|SIS .*|Integration ID|Root Account|Section"
     r"|Username|Last Access|Availability"
 )
+_LAST_BRACKET = re.compile(r"\[[^\[\]]*?(\d[\d.,]*)[^\[]*$")  # A title may have brackets of its own.
 _TOTALS = re.compile(r"(Current|Final|Unposted|Override).*(Score|Grade|Points)")
 
 
@@ -39,6 +40,8 @@ def fill_gradebook(table: Table, results: Sequence[Result], marks: dict[str, flo
             "Use the CSV file as it was downloaded."
         )
     at = _grade_column(table, column, results[0].assignment)
+    if any("scores hidden" in line[at] for line in table.lines if len(line) > at):
+        raise UsageError(f'The scores in "{table.header[at]}" are hidden, so they could be overwritten unseen.')
     people = _with_groups(people_in(table, with_times=False), table, results)
     rows = _matches(results, Roster(people))
     matched = {row for found in rows.values() for row in found}
@@ -72,7 +75,7 @@ def _stated_maximum(table: Table, row: list[str], at: int) -> str:
     if table.platform == "moodle":
         return row[table.column("maximum grade") or min(at + 1, len(row) - 1)]
     if table.platform == "blackboard":
-        return match[1] if (match := re.search(r"\[[^\]]*?(\d[\d.,]*)", table.header[at])) else ""
+        return match[1] if (match := _LAST_BRACKET.search(table.header[at])) else ""
     return next((line[at] for line in table.lines if len(line) > at and "Points Possible" in line[0]), "")
 
 

@@ -1,24 +1,30 @@
 """What late work costs."""
 
 import math
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta, tzinfo
 from zoneinfo import ZoneInfo
 
 from riskgrader.cohort.decisions import EXTENSION, SUBMITTED, WAIVER, Decisions
 from riskgrader.cohort.records import Attempt
 from riskgrader.config import Late
-from riskgrader.results import Lateness, total
+from riskgrader.results import Lateness, Person, total
 
 
-def lateness(rules: Late, attempt: Attempt, decisions: Decisions) -> Lateness:
+def lateness(rules: Late, attempt: Attempt, decisions: Decisions, members: Sequence[Person]) -> Lateness:
     student = attempt.student
     zone = ZoneInfo(rules.timezone) if rules.timezone else rules.deadline.tzinfo or UTC
     if (waiver := decisions.latest(student, "", WAIVER)) and waiver.value:
         return Lateness(note=f"Any late penalty is waived: {waiver.why}")
     deadline, note = _in(zone, rules.deadline), ""
-    if (extension := decisions.latest(student, "", EXTENSION)) and extension.value:
-        deadline = _in(zone, datetime.fromisoformat(extension.value))
-        note = f"The deadline was extended to {_shown(deadline)}: {extension.why.rstrip('.')}. "
+    extensions = [(person.extension, "the roster says so") for person in members if person.extension]
+    if (decided := decisions.latest(student, "", EXTENSION)) and decided.value:
+        extensions = [(decided.value, decided.why.rstrip("."))]
+    for until, why in extensions:
+        if (extended := _in(zone, datetime.fromisoformat(until))) > deadline:
+            deadline, note = extended, f"The deadline was extended to {_shown(extended)}: {why}. "
+        elif decided and decided.value:
+            note = f"The extension to {_shown(extended)} is not after the deadline, so it changes nothing. "
     stated = decisions.value(student, str(attempt.id), SUBMITTED) or attempt.about.get("submitted")
     if not stated:
         if attempt.about.get("is_late") is False:

@@ -1,6 +1,6 @@
 """Folds in the workbooks, and makes the results, pages, totals and workbooks again where they have changed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from riskgrader.cohort.decisions import digest
@@ -55,17 +55,24 @@ def publish(store: Store, notices: Sequence[str] = ()) -> Overview:
             store.write(f"feedback/{result.student}.html", feedback_page(result, store.assignment.settings.title()))
             store.write(f"{name}.json", content)
             written[name] = state
-        there -= files
         overview.add(result)
         book.add(result)
-    for name in (name for name in there if name.endswith((".json", ".html"))):
-        (store.folder / name).unlink()
+    _delete_former_students(store, published)
     store.records.note_published(dict(written))
     overview.notices, overview.similar_pairs = notices, int(published.get("similar pairs", 0))
     store.write("grades.csv", overview.as_csv())
     store.write("index.html", overview_page(overview))
     write_workbook(store, store.workbook, book)
     return overview
+
+
+def _delete_former_students(store: Store, published: Mapping[str, str]) -> None:
+    """Only files that the kit wrote: an instructor may keep their own in these folders."""
+    written = {name.removeprefix("results/") for name in published if name.startswith("results/")}
+    current = {student.casefold() for student in store.students()}  # A disk may not tell cases apart.
+    for student in (each for each in {*written, *store.records.attempts()} if each.casefold() not in current):
+        for name in (f"results/{student}.json", f"feedback/{student}.html"):
+            (store.folder / name).unlink(missing_ok=True)
 
 
 def write_workbook(store: Store, path: Path, book: MarkingBook) -> None:

@@ -13,6 +13,7 @@ from typing import Any
 from riskgrader.errors import UsageError
 
 RECORDS_NAME = "records.sqlite"
+WAIT_SECONDS = 30  # For another program to finish with them.
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS events (
     id INTEGER PRIMARY KEY, student, task, kind, value, why, basis, who, source, at
@@ -68,7 +69,7 @@ class Attempt:
 
 class Records:
     def __init__(self, path: Path) -> None:
-        self._database = sqlite3.connect(path, timeout=30, isolation_level=None, check_same_thread=False)
+        self._database = sqlite3.connect(path, timeout=WAIT_SECONDS, isolation_level=None, check_same_thread=False)
         try:
             self._database.executescript(_SCHEMA)
         except sqlite3.DatabaseError as error:
@@ -84,13 +85,16 @@ class Records:
         if self._database.in_transaction:
             yield
             return
-        self._database.execute("BEGIN IMMEDIATE")
+        try:
+            self._database.execute("BEGIN EXCLUSIVE")  # So that a reader stops it now, and not at the commit.
+        except sqlite3.OperationalError as error:
+            raise UsageError(f"Nothing was saved: {RECORDS_NAME} is in use or read-only ({error}).") from error
         try:
             yield
+            self._database.commit()
         except BaseException:
             self._database.rollback()
             raise
-        self._database.commit()
 
     def add(self, event: Event) -> int:
         student, task, kind, _, *rest, _ = astuple(event)

@@ -2,14 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
-
-from dateutil import parser
 
 from riskgrader.cohort.platforms import Owner
 from riskgrader.cohort.tables import Table, moodle_id, squeezed, words
+from riskgrader.cohort.times import times_in
 from riskgrader.errors import UsageError
 from riskgrader.results import Person
 
@@ -18,6 +16,7 @@ _LOGINS = (
 )
 _NAMES = r"(full |student )?name|student"
 _TIMES = r"last modified \(submission\)|submitted.*|submission (time|date)|handed in.*|time(stamp)?"
+_EXTENSION = re.compile(r"Extension granted until:? *(.+?\d:\d\d(?: ?[AP]M)?)")
 _NO_GROUP = ("", "-", "default group")
 
 
@@ -26,15 +25,18 @@ def people_in(table: Table, with_times: bool = True) -> list[Person]:
         *table.columns("(first|given) ?name"),
         *table.columns("(last|sur|family) ?name"),
     ]
-    if table.platform == "moodle" and not names and not table.column("status"):
+    if table.platform == "moodle" and not names and table.column("status") != 1:
         names = [1]  # The headings are translated.
     logins, group, time = table.columns(_LOGINS), table.column("(group|team)( name)?"), table.column(_TIMES)
+    if table.platform == "moodle":
+        logins = [at for at in logins if at]  # The first column numbers them for this assignment alone.
     if not (names or logins or table.platform):
         raise UsageError(
             f"It has no column of names, ids or email addresses. Its headings are: {', '.join(table.header)[:200]}."
         )
     own_id = table.column({"canvas": "id", "blackboard": "username"}.get(table.platform, "$^"))
-    times = _times([row[time] for row in table.rows]) if time is not None and with_times else {}
+    times = times_in([row[time] for row in table.rows]) if time is not None and with_times else {}
+    extensions = _extensions(table) if with_times else [""] * len(table.rows)
     return [
         Person(
             name=" ".join(_text(row[at]) for at in names).strip(),
@@ -43,8 +45,10 @@ def people_in(table: Table, with_times: bool = True) -> list[Person]:
             platform_id=moodle_id(row) if table.platform == "moodle" else "" if own_id is None else _text(row[own_id]),
             group="" if group is None or _text(row[group]).casefold() in _NO_GROUP else _text(row[group]),
             submitted="" if time is None else times.get(row[time], ""),
+            extension=extension,
         )
-        for row in table.rows
+        for row, extension in zip(table.rows, extensions, strict=True)
+        if table.platform or any(row[at].strip() for at in (*names, *logins))
     ]
 
 
@@ -52,33 +56,15 @@ def _text(cell: str) -> str:
     return " ".join(cell.encode(errors="surrogateescape").decode(errors="replace").split())
 
 
-def _times(cells: Iterable[str]) -> dict[str, str]:
-    """In ISO form. Dates such as 04/12/2026 are read only if some date in the column shows which is the day."""
-    given = [cell for cell in cells if cell.strip() not in ("", "-")]
-    numeric = [match for cell in given if (match := re.match(r"\s*(\d\d?)[/.-](\d\d?)[/.-]\d", cell))]
-    is_day_first, is_month_first = (any(int(match[part]) > 12 for match in numeric) for part in (1, 2))
-    if numeric and is_day_first == is_month_first and any(match[1] != match[2] for match in numeric):
-        raise UsageError(
-            f'"{numeric[0].string}" could have the day or the month first. Write times as 2026-12-04 13:05.'
-        )
-    times = {}
-    for cell in given:
-        try:
-            # Parsed on two defaults, which differ wherever the text leaves something out.
-            first, second = (
-                parser.parse(
-                    cell,
-                    default=datetime(year, year - 2000, year - 2000, year - 2000),
-                    dayfirst=is_day_first and not re.match(r"\s*\d{4}", cell),
-                )
-                for year in (2001, 2002)
-            )
-        except (ValueError, OverflowError) as error:
-            raise UsageError(f'"{cell[:60]}" is not a time that can be read. Write it as 2026-12-04 13:05.') from error
-        if first != second:
-            raise UsageError(f'"{cell[:60]}" lacks its date or its time of day. Write it as 2026-12-04 13:05.')
-        times[cell] = first.isoformat()
-    return times
+def _extensions(table: Table) -> list[str]:
+    """For each row: Moodle's extension, or else a due date that is later than the earliest."""
+    status, due = table.column("status"), table.column("due date")
+    granted = [_EXTENSION.search(row[status]) if status is not None else None for row in table.rows]
+    dues = ["" if due is None else row[due] for row in table.rows]
+    times = times_in([*dues, *(match[1] for match in granted if match)])
+    usual = min((times[cell] for cell in dues if cell in times), default="")
+    own = (times.get(match[1] if match else cell, "") for match, cell in zip(granted, dues, strict=True))
+    return ["" if time == usual else time for time in own]
 
 
 @dataclass
@@ -92,7 +78,7 @@ class Roster:
     def __post_init__(self) -> None:
         for at, person in enumerate(self.people):
             self._by_id[person.platform, person.platform_id].add(at)
-            self._by_group[squeezed(person.group)].add(at)
+            self._by_group[_group_key(person.group)].add(at)
             for login in person.logins:
                 for form in (login, login.split("@")[0]):
                     self._by_login[form.casefold()].add(at)
@@ -101,8 +87,8 @@ class Roster:
 
     def whose(self, owner: Owner) -> list[int]:
         """The members of the group of that name, or else the one person whom it fits. Empty if there is doubt."""
-        if owner.name and (members := self._by_group.get(squeezed(owner.name) or "?")):
-            return sorted(members)
+        if groups := self._groups_called(owner):
+            return sorted(self._by_group[groups[0]]) if len(groups) == 1 else []
         by_name = self._by_name.get(words(owner.name) or "?") or self._by_name.get(squeezed(owner.name) or "?", set())
         if owner.platform_id and (by_id := self._by_id.get((owner.platform, owner.platform_id))):
             # In Moodle the number may be a group's, and so be another person's by chance.
@@ -118,11 +104,22 @@ class Roster:
         by_id = self._by_login.get(owner.platform_id.casefold()) if owner.platform in ("canvas", "blackboard") else None
         return _only(by_id or self._by_login.get(owner.name.casefold()) or by_name)
 
+    def _groups_called(self, owner: Owner) -> list[str]:
+        """Canvas drops a name's spaces and punctuation, so there "Group 1.1" could also be "Group 11"."""
+        key = _group_key(owner.name)
+        if key and key in self._by_group and owner.platform != "canvas":
+            return [key]
+        return [group for group in self._by_group if key and group.replace(" ", "") == key.replace(" ", "")]
+
     def find(self, person: Person) -> list[int]:
         """The same person, as another list has them."""
         by_login = {at for login in person.logins for at in self._by_login.get(login.casefold(), ())}
         by_id = self._by_id.get((person.platform, person.platform_id)) if person.platform_id else None
         return _only(by_id or by_login or self._by_name.get(words(person.name) or "?", set()))
+
+
+def _group_key(name: str) -> str:
+    return " ".join(filter(None, map(squeezed, re.split(r"[\s._/-]", name))))
 
 
 def _only(found: set[int]) -> list[int]:

@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import unicodedata
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -193,7 +194,7 @@ class Store:
         if result.fingerprint and not result.fingerprint.startswith(self.setting("setup") or ""):
             holds.append(_STALE)
         if self.assignment.late:
-            result.late = lateness(self.assignment.late, attempt, self.decisions)
+            result.late = lateness(self.assignment.late, attempt, self.decisions, result.members)
             holds += (
                 [] if result.late.is_known else [f"{result.late.note} `decide` when it was submitted, or to waive it."]
             )
@@ -213,11 +214,11 @@ def open_store(folder: Path, assignment: str | None = None, is_shared: bool = Fa
         record = _class_record(folder) or ClassRecord(assignment=assignment or "", seed=secrets.randbelow(2**31))
         if assignment not in (None, record.assignment):
             raise UsageError(f"{folder} holds the results of {record.assignment}. Choose another folder with --out.")
-        if record.format == 2 and (folder / "class.json").exists() and not (folder / RECORDS_NAME).exists():
-            raise UsageError(
-                f"{folder / RECORDS_NAME} is missing, and it holds the class's marks. Restore it from a copy."
-            )
-        with closing(Records(folder / RECORDS_NAME)) as records:
+        database = folder / RECORDS_NAME
+        has_records = database.exists() and database.stat().st_size > 0
+        if record.format == 2 and (folder / "class.json").exists() and not has_records:
+            raise UsageError(f"{database} is missing or empty, and it holds the class's marks. Restore it from a copy.")
+        with closing(Records(database)) as records:
             if record.format == 1:
                 migrate(folder, json.loads((folder / "class.json").read_text("utf-8-sig")), records)
             store = Store(folder, record.model_copy(update={"format": 2}), records)
@@ -244,7 +245,9 @@ def writing_to(folder: Path) -> Iterator[FileLock]:
 
 def _notice_removals(store: Store) -> None:
     """Deleting a student's file in `results/` takes them out of the class. Their records stay."""
-    published, there = store.records.published(), {path.name for path in (store.folder / "results").glob("*.json")}
+    published = store.records.published()
+    # Copying a folder to or from macOS can change how an accent is stored.
+    there = {unicodedata.normalize("NFC", path.name) for path in (store.folder / "results").glob("*.json")}
     gone = [
         student for student in store.attempts if f"results/{student}" in published and f"{student}.json" not in there
     ]

@@ -7,12 +7,13 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from riskgrader.errors import UsageError
 
 MAX_BYTES = 50 * 2**20
 _HEADINGS = re.compile(r"(?i)identifier|student|(full|last|first|user|sur) ?name|name|id|e-?mail( address)?|login")
-_NOT_A_STUDENT = ("Points Possible", "Muted", "Manual Posting")
+_NOT_A_STUDENT = re.compile(r"Points Possible|Muted|Manual Posting( \(.*\))?|Student, Test")
 
 
 @dataclass
@@ -24,6 +25,7 @@ class Table:
     delimiter: str
     ending: str
     opening: bytes
+    quotes_all: bool
 
     def column(self, pattern: str) -> int | None:
         return next(iter(self.columns(pattern)), None)
@@ -33,7 +35,8 @@ class Table:
 
     def content(self) -> bytes:
         written = io.StringIO()
-        csv.writer(written, delimiter=self.delimiter, lineterminator=self.ending).writerows(self.lines)
+        quoting: Literal[0, 1] = csv.QUOTE_ALL if self.quotes_all else csv.QUOTE_MINIMAL
+        csv.writer(written, delimiter=self.delimiter, lineterminator=self.ending, quoting=quoting).writerows(self.lines)
         return self.opening + written.getvalue().encode("utf-8", "surrogateescape")
 
 
@@ -68,7 +71,7 @@ def parse_table(content: bytes) -> Table:
     header = [" ".join(cell.split()) for cell in filled[top]]
     while not header[-1]:
         header.pop()
-    rows = [row for row in filled[top + 1 :] if not any(cell.strip() in _NOT_A_STUDENT for cell in row)]
+    rows = [row for row in filled[top + 1 :] if not any(_NOT_A_STUDENT.fullmatch(cell.strip()) for cell in row)]
     if "Identifier" in header[1:] and "Full name" in header:
         raise UsageError("Moodle's Identifier column must be the first, as it was when it was downloaded.")
     if header[0].casefold() == "identifier" and any(map(moodle_id, rows)):
@@ -83,7 +86,8 @@ def parse_table(content: bytes) -> Table:
             raise UsageError(f'the row for "{row[0][:60]}" has more fields than the header. A comma may need quotes.')
         row += [""] * (len(header) - len(row))
     bom = codecs.BOM_UTF8 * content.startswith(codecs.BOM_UTF8)
-    return Table(lines, header, rows, platform, delimiter, "\r\n" if "\r\n" in text else "\n", bom)
+    quotes_all = text.startswith(delimiter.join(f'"{cell}"' for cell in filled[0]))
+    return Table(lines, header, rows, platform, delimiter, "\r\n" if "\r\n" in text else "\n", bom, quotes_all)
 
 
 def moodle_id(row: list[str]) -> str:
@@ -99,7 +103,11 @@ def _platform(header: list[str], rows: list[list[str]]) -> str:
         return "" if is_plain and "section" not in headings else "canvas"
     if "username" in headings and any(re.search(r"\|\d+$|^last access$", heading) for heading in headings):
         return "blackboard"
-    is_worksheet = headings[0] == "identifier" or (len(header) > 3 and not _HEADINGS.fullmatch(header[0]))
+    # In German the first heading is "ID", as it may be in a plain list.
+    is_translated = len(header) > 3 and (
+        not _HEADINGS.fullmatch(header[0]) or ("status" in headings and len(header) > 7)
+    )
+    is_worksheet = headings[0] == "identifier" or is_translated
     return "moodle" if is_worksheet and rows and all(map(moodle_id, rows)) else ""
 
 

@@ -18,7 +18,7 @@ MAX_FILE_BYTES = 100 * 2**20
 MAX_TEXT_CHARACTERS = 500_000
 
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)\n(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
-_FENCE = re.compile(r"(\s*)(```+)\s*(.*?)\s*")
+_FENCE = re.compile(r"(\s*)(```+)\s*(.*)")
 _PYTHON = re.compile(r"\{python([ ,].*)?\}")
 _OPTION = re.compile(r"\s*# ?\| ?(.*)")
 
@@ -147,7 +147,7 @@ def _quarto_blocks(text: str) -> list[Cell | Prose]:
 def _python_fences(lines: list[str]) -> Iterator[tuple[int, int, str]]:
     """By Quarto's rule, not Markdown's: only backticks fence, and a cell ends at a fence just like its first."""
     opening = None
-    for at, fence in enumerate(map(_FENCE.fullmatch, lines)):
+    for at, fence in enumerate(_FENCE.fullmatch(line.rstrip()) for line in lines):
         if fence and not opening and "`" not in fence[3]:
             opening, first = fence, at
         elif fence and opening and not fence[3]:
