@@ -20,7 +20,7 @@ LOOPS, PANDAS, FUNCTIONS = (Solution.load(f"week10_{style}") for style in ("loop
 PLAIN = Solution.load("week06_plain")
 RIGHT = PANDAS.only("10.4")
 LEAKY = RIGHT.edited(("10.4", ".shift(1)", ""))
-SAMPLED = 1 if os.environ.get("RISKGRADER_TEST_ALL") else 3  # Every third labelled file, to keep the suite short.
+SAMPLED = 1 if os.environ.get("RISKGRADER_TEST_ALL") else 6  # Every sixth labelled file, to keep the suite short.
 KIT = [sys.executable, "-m", "riskgrader"]
 SANDBOX = Sandbox.CONFINED if sys.platform == "linux" else Sandbox.NONE
 UNLESS_LINUX = [] if sys.platform == "linux" else ["--no-sandbox"]

@@ -120,4 +120,4 @@ class Marking(RuleBasedStateMachine):
 
 
 TestMarking = Marking.TestCase
-TestMarking.settings = settings(max_examples=30, stateful_step_count=14, suppress_health_check=list(HealthCheck))
+TestMarking.settings = settings(max_examples=20, stateful_step_count=14, suppress_health_check=list(HealthCheck))

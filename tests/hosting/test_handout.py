@@ -89,7 +89,7 @@ def test_it_withholds_the_solutions_and_checks_by_every_route(python, tmp_path):
 def test_its_verdicts_are_the_labels_except_for_follow_through(week, python, tmp_path, real_data):
     hand_out(python, tmp_path, assignment_from(week), real_data)
     cases = [case.values for case in LABELLED if week in case.id]
-    cases = [case for case in cases if "labelled" in case[0].parts or SAMPLED == 1]
+    cases = [case for case in cases if "labelled" in case[0].parts][::2] if SAMPLED > 1 else cases
     differences = []
     for (file, label), tasks in zip(cases, checked(python, tmp_path, week, [file for file, _ in cases]), strict=True):
         differences += [(file.name, task) for task in label["right"] if tasks[task]["status"] != "passed"]

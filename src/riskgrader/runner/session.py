@@ -15,7 +15,6 @@ import psutil
 from pydantic import BaseModel, ValidationError
 
 from riskgrader.errors import MachineError
-from riskgrader.runner.optima import Problem, solved
 from riskgrader.runner.plain import GarbledError, Receiver
 from riskgrader.runner.requests import Call, RunStep, Start
 from riskgrader.runner.worker import Child, Worker, end
@@ -84,7 +83,7 @@ class Session:
                 if isinstance(message, int):
                     on_progress(message)
                 else:
-                    self._solve(Problem.model_validate(message["solve"]))
+                    self._solve(message["solve"])
             return reply_type.model_validate(message)
         except (GarbledError, ValidationError) as error:
             self.close()
@@ -107,10 +106,12 @@ class Session:
         self._child.requests.write(pickle.dumps(request))
         self._child.requests.flush()
 
-    def _solve(self, problem: Problem) -> None:
+    def _solve(self, problem: object) -> None:
         """The time is charged even if the optimum was remembered, so that the order of grading changes no mark."""
         self._is_solving = True
-        optimum = solved(problem)
+        from riskgrader.runner import optima  # arch takes seconds to import, and most commands fit nothing.
+
+        optimum = optima.solved(optima.Problem.model_validate(problem))
         self._solving += optimum.get("seconds", 0)
         self._is_solving = False
         self._send({name: part for name, part in optimum.items() if name != "seconds"})
