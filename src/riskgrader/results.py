@@ -89,7 +89,7 @@ class Person(Stored):
     group: str = ""
     submitted: str = ""
     # A later deadline that the platform has given them. Labels are made from the `repr`, and must not change with it.
-    extension: str = Field("", repr=False)
+    extension: str = Field(default="", repr=False)
 
     @property
     def key(self) -> str:
