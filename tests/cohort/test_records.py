@@ -239,7 +239,7 @@ def test_blackboard_gets_an_export(tmp_path):
     book = '"Last Name","First Name","Username","Week 10 [Total Pts: 50 Score] |123"\nOne,Student,cd2,Needs Grading\n'
     (path := tmp_path / "gc.csv").write_text(book)
     said("export", out, path)
-    assert (out / "blackboard-upload.csv").read_text().splitlines()[1] == "One,Student,cd2,7"
+    assert (out / "blackboard-upload.csv").read_text().splitlines()[1] == '"One","Student","cd2","7"'
 
 
 def test_work_is_regraded_once_its_library_is_there(tmp_path):

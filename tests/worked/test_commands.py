@@ -41,7 +41,7 @@ def test_export_and_total_take_its_marks(graded, tmp_path):
     rows = "".join(f"Student {at},{at},s{at},s{at},A,\n" for at in range(1, 7))
     gradebook = write_files(tmp_path / "in", {"g.csv": f"Student,ID,SIS User ID,SIS Login ID,Section,HW (1)\n{rows}"})
     done = run("export", graded["portfolio"], gradebook / "g.csv", "--column", "HW (1)")
-    assert "Wrote" in done.stdout, done.stderr
+    assert "canvas-upload.csv" in done.stdout and "s5 has written answers still to mark" in done.stdout, done.stderr
     run("total", graded["portfolio"], graded["options"], cwd=tmp_path)
     (written,) = tmp_path.glob("*.csv")
     rows = list(csv.DictReader(written.read_text("utf-8-sig").splitlines()))
