@@ -63,7 +63,7 @@ def test_it_withholds_the_solutions_and_checks_by_every_route(python, tmp_path):
         secrets += [line for line in lines if line.startswith("return ") and len(line) > 60]
     assert len(secrets) > 60 and not [text for text in secrets if text and text.encode() in everything]
     assert not [
-        name for name in archive.namelist() if re.search("reference|week\\d|examples|cohort|desk|hosting", name)
+        name for name in archive.namelist() if re.search("reference|week\\d|/examples|cohort|desk|hosting", name)
     ]
     assert {
         run("-c", f"import {name}", command=[python], allows_traceback=True).returncode

@@ -96,7 +96,7 @@ class Sealer:
         elif isinstance(item, np.generic):
             return type(item.item()), (item.item(),)
         elif isinstance(item, Mistake) and not isinstance(item.ways, WaysOf):
-            return _remade(item, {"ways": (), "fitted": None})
+            return _remade(item, {"ways": (), "fitted": None, "shows_in": None})
         elif isinstance(item, Exercise):
             return _remade(item, {"workings": None, "discusses": (), "written": None, "topic": "", "choice": ""})
         elif isinstance(item, FigureAnswer) and item.right:
@@ -197,7 +197,7 @@ class Sealer:
 
     def _mistake(self, mistake: Mistake) -> Mistake:
         if mistake not in self._mistakes:
-            self._mistakes[mistake] = replace(mistake, ways=WaysOf(next(self._numbers)), fitted=None)
+            self._mistakes[mistake] = replace(mistake, ways=WaysOf(next(self._numbers)), fitted=None, shows_in=None)
         return self._mistakes[mistake]
 
     def _stored(
