@@ -73,6 +73,8 @@ class Judge:
 
         `lookalikes` is how many such values there were to try, or 0 if its label and place say which answer it is.
         """
+        if self.answer.is_secret:
+            depth = min(depth, 0)  # "It is 0.01 times what it should be" would give it away.
         for tier, tried in self._tiers(candidate, depth, is_identified=not lookalikes):
             matches: dict[Explanation, _Match] = {}
             if found := simplest(self._borne_out(candidate, tier, tried, lookalikes, matches), candidate.values):
