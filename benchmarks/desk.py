@@ -61,7 +61,7 @@ def main():
         with desk_on(Path(scratch, "out")) as (_, address):
             print(f"Started in {time.perf_counter() - began:.1f} s")
             page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET_BROWSER).new_page()
-            page.goto(address.replace("/?", "/mark/10.ex4?"))
+            page.goto(address.replace("/?", "/mark/10.ex4?as=A&"))
             times = [[page.evaluate(_TIMED_KEY, key) for key in ("2", "Enter")] for _ in range(200)]
             for name, taken in zip(("Giving a mark", "The next answer"), zip(*times, strict=True), strict=True):
                 print(f"{name}: median {statistics.median(taken):.0f} ms, slowest {max(taken):.0f} ms")

@@ -5,6 +5,7 @@ if not os.environ.get("RISKGRADER_TEST_INSTALLS"):
     os.environ["UV_OFFLINE"] = "1"
 
 import shutil
+from contextlib import closing
 from functools import cache
 from pathlib import Path
 
@@ -79,3 +80,11 @@ def browser():
         pytest.skip("Chromium is not installed")
     with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=QUIET_BROWSER)
+
+
+@pytest.fixture
+def pretend(tmp_path):
+    from tests.cohort.pretend import PretendClass
+
+    with closing(PretendClass(tmp_path)) as made:
+        yield made

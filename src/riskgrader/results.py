@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, computed_field
 
 Kind = Literal["look-ahead", "sign", "units", "window", "method", "data", "hard-coded", "follow-through", "other"]
 Status = Literal["passed", "partial", "failed", "missing", "error", "manual"]
+Doubt = Literal["file", "attempt", "owner", "lateness", "stale"]
 
 
 def total(*points: float) -> float:
@@ -49,7 +50,11 @@ class WrittenAnswer(Stored):
     mark: float | None = None  # None while it waits for a person. A blank answer has 0.
     comment: str = ""
     items: list[str] = []  # The rubric items that the marker chose, with their points.
-    changed: bool = False  # The answer is not the one that was marked.
+    changed: bool = False  # Another version of the answer was marked, and this one has not been.
+    earlier_mark: float | None = None  # That version's. It does not count.
+    basis: str = Field(default="", exclude=True)  # What a mark or a comment is stored against.
+    is_markdown: bool = False  # Words from comments and strings are shown as they were typed.
+    guess: str = ""  # Why these words may not be meant as the answer.
     flag: str = ""
     may_be_elsewhere: bool = False  # Then a blank waits for a person too.
 
@@ -65,7 +70,6 @@ class Part(Stored):
 class Override(Stored):
     mark: float
     reason: str
-    changed: bool = False  # The automatic mark is not the one that was overridden.
 
 
 class Adjustment(Stored):
@@ -77,6 +81,14 @@ class Lateness(Stored):
     penalty: float = 0
     note: str
     is_known: bool = True
+
+
+class Digests(Stored):
+    """Of the work that was graded. They tell whether a person's mark was given for this work."""
+
+    file: str = ""
+    code: str = ""  # Without its comments.
+    attachments: str = ""  # Empty if there are none.
 
 
 class Person(Stored):
@@ -121,6 +133,8 @@ class TaskResult(Stored):
     numbers: str = ""  # The student's own figures, for the person who marks their words.
     written: WrittenAnswer | None = None
     override: Override | None = None
+    earlier_override: Override | None = None  # It was given for other code or another result, and does not count.
+    basis: str = Field(default="", exclude=True)  # What a decision on the automatic part is stored against.
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -139,8 +153,8 @@ class TaskResult(Stored):
 
     @property
     def has_changed(self) -> bool:
-        """Whether a typed mark was given to work that has since changed."""
-        return any(part and part.changed for part in (self.written, self.override))
+        """Whether a person marked work that has since changed."""
+        return bool(self.earlier_override or (self.written and self.written.changed))
 
     @property
     def is_settled(self) -> bool:
@@ -165,6 +179,8 @@ class Result(Stored):
     fingerprint: str = ""  # Of all that the marks depend on; empty if it should be graded again.
     is_to_retry: bool = Field(default=False, exclude=True)  # This machine lacked something that it may yet have.
     review: str = ""  # A hold on the whole submission.
+    doubts: dict[Doubt, str] = Field(default={}, exclude=True)  # The parts of that hold.
+    digests: Digests = Digests()
     attempt: int = 0  # Counted from 1. 0 if nothing was handed in, or there is no class.
     files: list[str] = []  # Those that could have been graded.
     attachments: list[str] = []  # Other files, which may hold written answers.

@@ -1,35 +1,29 @@
-"""Whatever order things happen in, no typed mark or comment is lost, and none reaches another student."""
+"""Whatever order things happen in, each total is what a simple model gives, and what was called saved is on disk."""
 
 import shutil
+import sqlite3
 import tempfile
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
 from unittest import mock
 
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
-from openpyxl import load_workbook
 
-from riskgrader.cohort import grading, records, store
-from riskgrader.cohort.publishing import fold_workbooks, publish
-from riskgrader.results import Result, TaskResult, WrittenAnswer
-from riskgrader.runner.requests import Sandbox
-from tests.support import SIMULATED, zipped
+from riskgrader.cohort import records, store
+from riskgrader.cohort.folder import open_store
+from tests.cohort.pretend import CODE, LATE, WORDS, PretendClass, type_in, work
 
-STUDENTS = ["Lee", "lee", "Kim"]
-KILLS = st.sampled_from([None, None, 0, 1, 2, 3, 5, 8, 13])
+STUDENTS, MARKERS = st.sampled_from(["kim", "lee"]), st.sampled_from(["A", "B"])
+KILLS = st.sampled_from([None, None, 0, 1, 2, 3, 5, 8])
+# Each version's words, attachment and score. The third differs from the first by its attachment alone.
+VERSIONS = [("One.", "", 4), ("Two.", "", 4), ("One.", "More.", 4), ("One.", "", 7)]
+ITEM = "Half"
 
 
 class KilledError(BaseException):
     pass
-
-
-def graded_in_memory(setup, work, jobs):
-    for handin, fingerprint in work:
-        written = WrittenAnswer(question="", text=handin.files[0][1].read().decode(), max_score=3)
-        task = TaskResult(id="10.ex3", title="", status="manual", automatic_score=0, automatic_max=0, written=written)
-        yield Result(assignment="week10", student=handin.student, max_score=100, tasks=[task], fingerprint=fingerprint)
 
 
 @contextmanager
@@ -50,74 +44,190 @@ def killed_after(writes):
         mock.patch.object(store, "write_atomically", fatal(store.write_atomically)),
         mock.patch.object(records.Records, "add", fatal(records.Records.add)),
         mock.patch.object(records.Records, "note_published", fatal(records.Records.note_published)),
-        mock.patch.object(grading, "graded", graded_in_memory),
-        mock.patch("riskgrader.grader.Grader"),
         suppress(KilledError),
     ):
         yield
 
 
+@dataclass(eq=False)
+class Entry:
+    key: tuple  # What it is about: its kind, the student, and the work.
+    value: object
+    marker: str = ""  # If it was given at the desk.
+
+
+class Model:
+    """A list of entries, of which the last about each thing counts."""
+
+    def __init__(self):
+        self.entries, self.attempts, self.pins = [Entry(("price",), 1)], {}, {}
+
+    def last(self, key):
+        return next((entry for entry in reversed(self.entries) if entry.key == key), None)
+
+    def value(self, key):
+        return entry.value if (entry := self.last(key)) else None
+
+    def version(self, student):
+        return self.attempts[student][self.pins.get(student, 0) - 1]
+
+    def key(self, kind, student):
+        words, attachment, score = VERSIONS[self.version(student)]
+        return (kind, student, attachment, score if kind == "override" else words)
+
+    def shown(self, key):
+        value = self.value(key)
+        return self.value(("price",)) if value == ITEM else value
+
+    def total(self, student):
+        override, version = self.value(self.key("override", student)), self.version(student)
+        code = VERSIONS[version][2] if override is None else override
+        days_late = self.attempts[student].index(version)
+        return max(round(code + (self.shown(self.key("mark", student)) or 0) - 2 * days_late, 2), 0)
+
+
 class Marking(RuleBasedStateMachine):
     @initialize()
     def grade_the_class(self):
-        self.folder = Path(tempfile.mkdtemp())
-        self.out, self.copies, self.typed, self.count = self.folder / "out", [], {}, 0
-        self.folded, self.latest, self.seen = [], {}, set()
-        self.grade({"Lee": 0, "Kim": 0}, None)
+        self.patch = mock.patch.object(records, "WAIT_SECONDS", 0.01)
+        self.patch.start()
+        self.pretend, self.model = PretendClass(tempfile.mkdtemp()), Model()
+        self.count, self.saved, self.copies, self.screens = 0, [], [], {}
+        for student in ("kim", "lee"):
+            self.hand_in(student, 0, None)
+        self.pretend.marker("Leader").open("kim").price(ITEM, 1)
 
-    @rule(versions=st.dictionaries(st.sampled_from(STUDENTS), st.integers(0, 2), min_size=1), kill=KILLS)
-    def grade(self, versions, kill):
-        (path := self.folder / "in.zip").write_bytes(zipped({f"{who}.py": f"{who} {v}" for who, v in versions.items()}))
+    def fresh(self, kind):
+        """A value that nobody has given before."""
+        self.count += 1
+        return f"c{self.count}" if kind == "comment" else self.count / 50 + 0.01
+
+    def fresh_mark(self):
+        return round(self.fresh("mark"), 2)
+
+    def roster(self, student, version):
+        """Each attempt comes a day after the last."""
+        day = 4 + self.model.attempts[student].index(version)
+        return "id,submitted\n" + "".join(
+            f"{who},{f'2026-12-{day:02} 11:00' if who == student else ''}\n" for who in self.model.attempts
+        )
+
+    def grade(self, student, version, roster, kill=None):
+        words, attachment, score = VERSIONS[version]
+        files = {f"{student}/w.py": work(f"{student} {words}", score)}
+        files |= {f"{student}/more.txt": attachment} if attachment else {}
         for writes in (kill, None):
             with killed_after(writes):
-                grading.grade_class("week10", path, self.out, grading.Given(SIMULATED), 1, Sandbox.NONE)
-        self.latest |= {who: version for who, version in versions.items() if (who, version) not in self.seen}
-        self.seen |= versions.items()
-        self.folded += self.typed.pop(self.out / "marking.xlsx", {}).values()
+                self.pretend.grade(files, roster, LATE)
 
-    @rule()
-    def take_a_copy(self):
-        if self.out / "marking.xlsx" not in self.typed:
-            self.copies.append(Path(shutil.copy(self.out / "marking.xlsx", self.folder / f"{len(self.copies)}.xlsx")))
+    @rule(student=STUDENTS, version=st.integers(0, 3), kill=KILLS)
+    def hand_in(self, student, version, kill):
+        if version not in (attempts := self.model.attempts.setdefault(student, [])):
+            attempts.append(version)
+        self.grade(student, version, self.roster(student, version), kill)
 
-    @rule(which=st.integers(0, 5), line=st.integers(0, 2), is_comment=st.booleans())
-    def type_in(self, which, line, is_comment):
-        path = [self.out / "marking.xlsx", *self.copies][which % (len(self.copies) + 1)]
-        book, self.count = load_workbook(path), self.count + 1
-        lines = list(book["10.ex3"].iter_rows(min_row=7))
-        row, value = lines[line % len(lines)], f"c{self.count}" if is_comment else self.count / 100
-        row[3 + is_comment].value = value
-        book.save(path)
-        self.typed.setdefault(path, {})[row[0].value, is_comment] = (row[2].value.split()[0], value)
+    @rule(student=STUDENTS, download=st.integers(0, 3), worksheet=st.integers(0, 3))
+    def grade_with_another_attempts_worksheet(self, student, download, worksheet):
+        attempts = self.model.attempts[student]
+        self.grade(
+            student, attempts[download % len(attempts)], self.roster(student, attempts[worksheet % len(attempts)])
+        )
 
-    @precondition(lambda self: self.typed)
-    @rule(chosen=st.sets(st.integers(0, 3)), kill=KILLS)
-    def fold(self, chosen, kill):
-        paths = [path for at, path in enumerate(self.copies) if at in chosen]
+    @rule(student=STUDENTS, number=st.integers(0, 4))
+    def pin(self, student, number):
+        self.model.pins[student] = number % (len(self.model.attempts[student]) + 1)
+        self.pretend.decide(student, "pin-attempt", self.model.pins[student] or "none")
+
+    @rule(student=STUDENTS, kind=st.sampled_from(["mark", "override"]))
+    def decide(self, student, kind):
+        self.pretend.decide(student, kind, f"{WORDS if kind == 'mark' else CODE}={(mark := self.fresh_mark())}")
+        self.give(self.model.key(kind, student), mark)
+
+    def give(self, key, value, marker="", is_stale=False):
+        """A value that the person had not seen is never replaced."""
+        self.saved.append((key[1], value))
+        if not (is_stale and self.model.value(key) is not None):
+            self.model.entries.append(Entry(key, value, marker))
+        elif marker:
+            self.model.entries.append(Entry(("clash", *key), value, marker))
+
+    @rule(marker=MARKERS, student=STUDENTS)
+    def look(self, marker, student):
+        keys = {kind: self.model.key(kind, student) for kind in ("mark", "comment")}
+        seen = {kind: (key, self.model.last(key)) for kind, key in keys.items()}
+        self.screens[marker] = self.pretend.marker(marker).open(student), seen
+
+    @rule(marker=MARKERS, student=STUDENTS, kind=st.sampled_from(["mark", "comment"]), is_locked=st.booleans())
+    def type_at_the_desk(self, marker, student, kind, is_locked):
+        """On the screen that they last looked at, however old it is."""
+        if marker not in self.screens:
+            self.look(marker, student)
+        (screen, seen), value = self.screens.pop(marker), self.fresh_mark() if kind == "mark" else self.fresh(kind)
+        with closing(sqlite3.connect(self.pretend.out / "records.sqlite")) as reader:
+            if is_locked:
+                reader.execute("BEGIN").execute("SELECT * FROM events").fetchall()
+            message = screen.do("give" if kind == "mark" else kind, **{kind: str(value)})
+        assert message.startswith("Not saved") == is_locked
+        key, entry = seen[kind]
+        last = self.model.last(key)
+        if not is_locked:
+            self.give(key, value, marker, is_stale=last is not entry and last is not None and last.marker != marker)
+
+    @rule(marker=MARKERS, student=STUDENTS)
+    def choose_the_item(self, marker, student):
+        assert not self.pretend.marker(marker).open(student).toggle(ITEM)
+        key = self.model.key("mark", student)
+        self.model.entries.append(Entry(key, None if self.model.value(key) == ITEM else ITEM, marker))
+
+    @rule(marker=MARKERS)
+    def reprice(self, marker):
+        self.pretend.marker(marker).open("kim").price(ITEM, price := self.fresh_mark())
+        self.model.entries.append(Entry(("price",), price, marker))
+
+    @rule(marker=MARKERS)
+    def undo(self, marker):
+        """Their last action that nobody has built on."""
+        own = [entry for entry in self.model.entries if entry.marker == marker and self.model.last(entry.key) is entry]
+        assert self.pretend.marker(marker).open("kim").do("undo").startswith("Undone") == bool(own)
+        if own:
+            self.model.entries.remove(own[-1])
+
+    @rule(student=STUDENTS, kind=st.sampled_from(["mark", "comment"]))
+    def type_in_a_workbook(self, student, kind):
+        value, key = self.fresh_mark() if kind == "mark" else self.fresh(kind), self.model.key(kind, student)
+        path = type_in(self.pretend.copy(self.count), student, **{kind: value})
+        self.copies.append((path, key, value, self.model.shown(key)))
+
+    @precondition(lambda self: self.copies)
+    @rule(which=st.integers(0, 3), kill=KILLS)
+    def fold(self, which, kill):
+        path, key, value, shown = self.copies.pop(which % len(self.copies))
         for writes in (kill, None):
-            with killed_after(writes), store.open_store(self.out) as opened:
-                publish(opened, fold_workbooks(opened, paths))
-        for path in (self.out / "marking.xlsx", *paths):
-            self.folded += self.typed.pop(path, {}).values()
+            with killed_after(writes):
+                self.pretend.fold(path)
+        self.give(key, value, is_stale=shown != self.model.shown(key))
 
     @invariant()
-    def nothing_is_lost_or_misplaced(self):
-        with store.open_store(self.out) as opened:
-            results = {result.tasks[0].written.text.split()[0]: result for result in opened.results()}
-            history = {who: opened.records.events(result.student) for who, result in results.items()}
-        assert {who: int(result.tasks[0].written.text[-1]) for who, result in results.items()} == self.latest
-        for who, events in history.items():
-            values = {event.value["value"] if event.kind == "clash" else event.value for event in events}
-            assert values == {value for owner, value in self.folded if owner == who}
-            task = results[who].tasks[0]
-            for kind, now in (("mark", task.written.mark), ("comment", task.written.comment)):
-                taken = [event.value for event in events if event.kind == kind]
-                assert not taken or now == taken[-1]
-            assert task.review or not events or events[-1].kind != "clash"
+    def the_disk_agrees_with_the_model(self):
+        with open_store(self.pretend.out) as opened:
+            results = {result.student: result for result in opened.results()}
+            events = opened.records.events()
+        assert {student: result.score for student, result in results.items()} == {
+            student: self.model.total(student) for student in self.model.attempts
+        }
+        for student, result in results.items():
+            assert (result.tasks[1].written.comment or None) == self.model.value(self.model.key("comment", student))
+        on_disk = [(event.student, event.value["value"] if event.kind == "clash" else event.value) for event in events]
+        assert all(value in on_disk for value in self.saved)
+        self.pretend.desk.room.catch_up()
+        assert self.pretend.desk.room.results == results
 
     def teardown(self):
-        shutil.rmtree(getattr(self, "folder", ""), ignore_errors=True)
+        if hasattr(self, "pretend"):
+            self.pretend.close()
+            self.patch.stop()
+            shutil.rmtree(self.pretend.folder, ignore_errors=True)
 
 
 TestMarking = Marking.TestCase
-TestMarking.settings = settings(max_examples=20, stateful_step_count=14, suppress_health_check=list(HealthCheck))
+TestMarking.settings = settings(max_examples=15, stateful_step_count=30, suppress_health_check=list(HealthCheck))

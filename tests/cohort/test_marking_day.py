@@ -9,9 +9,9 @@ import pytest
 from openpyxl import load_workbook
 
 from riskgrader.cohort.export import export_class
+from riskgrader.cohort.folder import open_store
 from riskgrader.cohort.gradebooks import fill_gradebook
 from riskgrader.cohort.publishing import publish
-from riskgrader.cohort.store import open_store
 from riskgrader.cohort.tables import parse_table
 from riskgrader.errors import UsageError
 from riskgrader.results import Result

@@ -12,7 +12,7 @@ from riskgrader.cohort.roster import people_in
 from riskgrader.cohort.tables import parse_table
 from riskgrader.errors import UsageError
 from tests.cohort.test_marking_day import FILES, ONE, TWO, WORKSHEET, download, fold, graded, out, type_in, work
-from tests.support import LEAKY, PLAIN, RIGHT, ROOT, SIMULATED, grade_class, results_in, run, write_files, zipped
+from tests.support import LEAKY, PLAIN, RIGHT, ROOT, grade_class, results_in, run, write_files, zipped
 
 __all__ = ["graded", "out"]  # Fixtures.
 PLATFORMS = ROOT / "tests" / "faults" / "platforms"
@@ -247,19 +247,6 @@ def test_work_is_regraded_once_its_library_is_there(tmp_path):
     assert "Graded 0" in grade_class(tmp_path / "in", out).stdout
     library = write_files(tmp_path / "libraries", {"rare_library.py": ""})
     assert "Graded 1" in grade_class(tmp_path / "in", out, PYTHONPATH=str(library)).stdout
-
-
-def test_format_1_opens_whole(tmp_path):
-    stored = ROOT / "tests" / "cohort" / "format-1"
-    out = shutil.copytree(stored / "marking", tmp_path / "out")
-    said("marks", out)
-    assert (out / "grades.csv").read_text("utf-8") == (stored / "grades-after-marks.csv").read_text("utf-8")
-    said("grade", "week10", stored / "download.zip", "--data", SIMULATED, "--out", out)
-    after, expected = rows(out / "grades.csv"), rows(stored / "grades-after-marks.csv")
-    assert [(r["score"], r["standing"]) for r in after.values()] == [
-        (r["score"], r["standing"]) for r in expected.values()
-    ]
-    assert "Allowed on appeal" in said("history", out, "Student Three_103")
 
 
 @pytest.mark.parametrize(

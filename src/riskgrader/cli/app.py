@@ -36,7 +36,7 @@ def grade(
 ) -> None:
     """Grade a class. Run it again to resume, or after late work."""
     from riskgrader.cli.teaching import run_grade
-    from riskgrader.cohort.grading import Given
+    from riskgrader.cohort.settings import Given
 
     given = Given(data, config, timeout, roster, course, tuple(against or ()), tuple(material or ()))
     run_grade(assignment, submissions, given, out, jobs, no_sandbox)
@@ -83,7 +83,7 @@ def decide(
     settle TASK|work     override TASK=MARK   mark TASK=MARK
     pin-attempt NUMBER   pin-file NAME        submitted TIME
     extend TIME          waive yes            adjust POINTS
-    whole-mark MARK
+    whole-mark MARK      owner PERSON         withdraw yes
     """
     from riskgrader.cli.teaching import run_decide
 

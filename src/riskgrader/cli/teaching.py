@@ -1,19 +1,19 @@
 """The instructor's commands, which all work on a class's records."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
-import psutil
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-from riskgrader.cohort.appeals import attempt_lines, decide, history_lines
-from riskgrader.cohort.decisions import typed_number
+from riskgrader.cohort.deciding import CHANGE_WHAT_IS_GRADED, decide
 from riskgrader.cohort.export import export_class
-from riskgrader.cohort.grading import Given, grade_class, regrade
+from riskgrader.cohort.folder import open_store
+from riskgrader.cohort.grading import grade_class, regrade, usable_cores
+from riskgrader.cohort.history import attempt_lines, history_lines
+from riskgrader.cohort.numbers import typed_number
 from riskgrader.cohort.publishing import fold_workbooks, publish, write_for_markers
-from riskgrader.cohort.store import open_store
+from riskgrader.cohort.settings import Given
 from riskgrader.cohort.totals import course_totals
 from riskgrader.config import assignment_name, refuse_unknown
 from riskgrader.errors import UsageError
@@ -25,7 +25,6 @@ from riskgrader.results import shown
 from riskgrader.runner.requests import Sandbox
 
 _MOST_LISTED = 30
-_BYTES_PER_JOB = 600 * 2**20
 
 
 def run_grade(name: str, submissions: Path, given: Given, out: Path | None, jobs: int | None, no_sandbox: bool) -> None:
@@ -41,7 +40,7 @@ def run_grade(name: str, submissions: Path, given: Given, out: Path | None, jobs
                 say(errors, f"Graded {done} of {to_do}")
 
         try:
-            overview, graded = grade_class(name, submissions, out, given, jobs or _cores(), sandbox, advance)
+            overview, graded = grade_class(name, submissions, out, given, jobs or usable_cores(), sandbox, advance)
         except KeyboardInterrupt:
             say(errors, "Stopped. Finished results are kept: run the same command to resume.")
             raise
@@ -69,13 +68,16 @@ def run_workbooks(folder: Path, markers: Sequence[str], split: str, is_anonymous
 def run_decide(folder: Path, name: str, what: str, value: str, why: str, marker: str, no_sandbox: bool) -> None:
     with open_store(folder) as store:
         notices = fold_workbooks(store)
-        student, store.decisions.who = store.student_called(name, is_deciding=True), marker or store.decisions.who
-        decide(store, student, what, value, why)
-        if what.startswith("pin"):
-            regrade(store, 1, Sandbox.NONE if no_sandbox else Sandbox.CONFINED)
+        student = store.student_called(name, is_deciding=True)
+        with store.acting(marker):
+            notices.append(decide(store, student, what, value, why))
+        if what in CHANGE_WHAT_IS_GRADED:
+            regrade(store, 1, Sandbox.NONE if no_sandbox else Sandbox.CONFINED, only=student)
         publish(store)
-        result = store.result(student)
-    for line in (*notices, f"{student}: {headline(result)} ({result.standing})"):
+        if not store.is_withdrawn(student):
+            result = store.result(student)
+            notices.append(f"{student}: {headline(result)} ({result.standing})")
+    for line in notices:
         say(Console(), line)
 
 
@@ -97,14 +99,11 @@ def run_total(folders: Sequence[Path], weights: str, out: Path) -> None:
 
 
 def run_export(folder: Path, gradebook: Path | None, column: str | None) -> None:
-    console = Console()
-    for line in export_class(folder, gradebook, column):
+    console, exported = Console(), export_class(folder, gradebook, column)
+    for name, remark in exported.written.items():
+        say(console, f"Wrote {folder / name}. {remark}")
+    for line in exported.remarks:
         say(console, line)
-
-
-def _cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return max(1, min(cores, psutil.virtual_memory().available // _BYTES_PER_JOB, 60))  # Windows waits on 60 at most.
 
 
 def _show_class(overview: Overview, folder: Path, opening: str) -> None:

@@ -7,10 +7,11 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from riskgrader.cohort.archives import UNREADABLE, Member, open_zip, refuse_excess
-from riskgrader.cohort.decisions import PINNED_ATTEMPT, REMOVED, Decisions, digest
+from riskgrader.cohort.bases import digest
+from riskgrader.cohort.decisions import PINNED_ATTEMPT, Decisions
 from riskgrader.cohort.handins import Handin, tagged
 from riskgrader.cohort.platforms import Claim, Owner
-from riskgrader.cohort.records import Attempt
+from riskgrader.cohort.records import Attempt, Records
 from riskgrader.cohort.roster import Roster
 from riskgrader.errors import UngradableError
 from riskgrader.files import write_atomically
@@ -22,9 +23,9 @@ def owner_of(attempt: Attempt) -> Owner:
     return Owner(**attempt.about["owner"])
 
 
-def current(attempts: Sequence[Attempt], decisions: Decisions, ignoring_pins: bool = False) -> Attempt:
+def current(attempts: Sequence[Attempt], decisions: Decisions) -> Attempt:
     """The pinned one, or else the latest: by the platform's own order where there is one, and else by arrival."""
-    pinned = not ignoring_pins and decisions.value(attempts[0].student, "", PINNED_ATTEMPT)
+    pinned = decisions.value(attempts[0].student, "", PINNED_ATTEMPT)
     if chosen := next((attempt for attempt in attempts if attempt.id == pinned), None):
         return chosen
     latest = attempts[0]
@@ -40,32 +41,23 @@ def seems_older(attempt: Attempt, before: Attempt) -> bool:
     return bool(all(dates) and not attempt.about.get("order") and dates[0] < dates[1] - _CLOCKS_DIFFER_BY)
 
 
-def take_in(handins: Sequence[Handin], folder: Path, decisions: Decisions, roster: Roster) -> Iterator[str]:
-    """Add the work that is new. Yields a notice for each piece that does not become the student's current one."""
-    known = decisions.records.attempts()
+def take_in(handins: Sequence[Handin], folder: Path, records: Records, roster: Roster) -> Iterator[Attempt]:
+    """The attempt that each hand-in is. Work that is new is added, and work whose copy was lost is kept again."""
+    known = records.attempts()
     for handin in _labelled(handins, known, roster):
         contents, problem = _contents(handin)
-        claims = [[claim.path, claim.attempt, claim.upload] for claim, _ in handin.files] * (not problem)
+        claims = [] if problem else [[claim.path, claim.attempt, claim.upload] for claim, _ in handin.files]
         name = digest(claims, problem, [digest(content) for content in contents])
-        attempts = known.setdefault(handin.student, [])
-        if not (attempt := next((attempt for attempt in attempts if attempt.digest == name), None)):
-            write_atomically(folder / "attempts" / f"{name}.zip", _zipped(handin, contents))
-            attempt = decisions.records.add_attempt(
-                handin.student, name, _about(handin) | {"files": claims, "problem": problem}
-            )
-            attempts.append(attempt)
-        if decisions.value(handin.student, "", REMOVED):
-            decisions.add(handin.student, "", REMOVED, False, "Their work was graded again.")
-        if (kept := current(attempts, decisions)) is not attempt:
-            numbers = (attempts.index(each) + 1 for each in (attempt, kept))
-            why = "is pinned" if decisions.value(handin.student, "", PINNED_ATTEMPT) == kept.id else "is later"
-            yield "{}: this download has attempt {}. Attempt {} {}, and is kept.".format(handin.student, *numbers, why)
+        if not zipfile.is_zipfile(path := folder / "attempts" / f"{name}.zip"):
+            write_atomically(path, _zipped(handin, contents))
+        seen = next((attempt for attempt in known.get(handin.student, ()) if attempt.digest == name), None)
+        yield seen or records.add_attempt(handin.student, name, _about(handin) | {"files": claims, "problem": problem})
 
 
 def kept_handin(attempt: Attempt, folder: Path) -> Handin | None:
-    """None for work from before files were kept."""
+    """None if its copy is lost, or the work is from before files were kept."""
     path, owner = (folder / "attempts" / f"{attempt.digest}.zip").resolve(), owner_of(attempt)
-    if "files" not in attempt.about or not path.is_file():
+    if "files" not in attempt.about or not zipfile.is_zipfile(path):
         return None
     with open_zip(path) as archive:
         sizes = [info.file_size for info in archive.infolist()]

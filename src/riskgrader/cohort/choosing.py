@@ -2,15 +2,19 @@
 
 import io
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 from pathlib import PurePosixPath
 
 from riskgrader.cohort import archives
 from riskgrader.cohort.archives import Member
+from riskgrader.cohort.attachments import attachments_among
+from riskgrader.cohort.bases import digest
 from riskgrader.cohort.handins import Handin
 from riskgrader.errors import UngradableError
+from riskgrader.results import Digests
 from riskgrader.runner.beside import files_named, names_file
 from riskgrader.runner.documents import SUFFIXES, Document, read_document
 from riskgrader.runner.program import Program, Submission
@@ -18,10 +22,6 @@ from riskgrader.runner.program import Program, Submission
 _MOST_CANDIDATES = 50
 _DRAFT = re.compile(r"(?i)draft|(?<![a-z])(old|scratch|rough|backup|tmp|test)(?![a-z])")
 _FINAL = re.compile(r"(?i)final")
-_ATTACHED = {".pdf", ".docx", ".doc", ".odt", ".rtf", ".pages", ".txt", ".md", ".tex", ".html", ".png", ".jpg", ".jpeg"}
-_NOT_ATTACHED = re.compile(
-    r"(?i)note\.txt|requirements\.txt|simulated\.txt|link\.html"
-)  # Platforms and tools add these.
 
 
 @dataclass(frozen=True)
@@ -44,69 +44,99 @@ class Opened:
     doubt: str  # Why a person should make that choice.
     files: list[str]
     attachments: dict[str, bytes]
-    read: Callable[[], bytes]  # The chosen file, with any outputs that were saved in it.
+    path: str
+    content: bytes  # Of the chosen file, with any outputs that were saved in it.
+
+    @property
+    def digests(self) -> Digests:
+        attached = sorted(map(digest, self.attachments.values()))
+        return Digests(
+            file=digest(self.content),
+            code=digest(_bare(self.submission.document), sorted(self.submission.beside.values())),
+            attachments=digest(attached) if attached else "",
+        )
 
 
 def open_handin(handin: Handin, answer_names: Collection[str]) -> Opened:
-    """The rule: the pinned file; the latest attempt that has a readable file; not a module that another file imports;
-    not named as a draft; the most answer names defined; the latest upload; the most code; .ipynb, then .qmd, then .py.
-    """
-    if handin.problem:
-        raise UngradableError(handin.problem)
-    try:
+    with _reading(handin):
         files = _unpacked(handin)
         documents, problems = _documents(files)
         helpers = {f for f in documents for g, other in documents.items() if _is_imported(f, g, other)}
-
-        @cache
-        def evidence(file: _File) -> tuple[object, ...]:
-            defined = len(Program(documents[file]).stored_names.intersection(answer_names))
-            is_final = bool(_FINAL.search(file.path.stem)) - bool(_DRAFT.search(file.path.stem))
-            return (
-                str(file.path) == handin.pinned_file,
-                file.attempt,
-                file not in helpers,
-                is_final,
-                defined,
-                file.upload,
-            )
-
-        def rank(file: _File) -> tuple[object, ...]:
-            return (
-                evidence(file),
-                len(_bare(documents[file])),
-                -SUFFIXES.index(file.path.suffix.lower()),
-                file.path.stem,
-            )
-
-        chosen = max(documents, key=rank) if len(documents) > 1 else next(iter(documents))
-        rivals = [f for f in documents if f is not chosen and evidence(f) == evidence(chosen)]
-        rivals = [
-            f
-            for f in rivals
-            if len(_bare(documents[chosen])) / 2 < len(_bare(documents[f]))
-            and _bare(documents[f]) != _bare(documents[chosen])
-        ]
-        attached = (f for f in files if f.path.suffix.lower() in _ATTACHED and not _NOT_ATTACHED.fullmatch(f.path.name))
-        attachments = {file.path.name: file.read() for file in sorted(attached, key=lambda file: file.attempt)}
-        near = {
-            path.relative_to(chosen.path.parent): f
-            for f in sorted(files, key=lambda file: (file.attempt, file.upload, file.path == file.original))
-            for path in (f.original, f.path)
-            if f is not chosen and f.path.is_relative_to(chosen.path.parent)
-        }
-        beside = files_named(documents[chosen].code, near, lambda path: near[path].read())
-    except archives.UNREADABLE as error:
-        raise UngradableError(f"A file in the submission is damaged or locked by a password: {error}") from error
+        chosen, *rivals = _best(documents, helpers, handin.pinned_file, answer_names)
+        document, content = documents[chosen], chosen.read()
+        latest_first = sorted(files, key=lambda file: (file.attempt, file.upload), reverse=True)
+        attachments = attachments_among([(file.path, file.read) for file in latest_first], document.code, content)
+        submission = Submission(document, _beside(chosen, files, document))
     others = [_described(file) for file in documents if file is not chosen and file not in helpers]
     notes = [f"Graded {_described(chosen)}, and not {', '.join(others[:10])}."] if others else []
     notes += [f"Graded {_described(chosen)}. {problem}" for problem in problems[:3]]
-    if (latest := max(file.attempt for file in files)) > chosen.attempt:
+    if (latest := latest_first[0].attempt) > chosen.attempt:
         notes.append(f"Graded {_described(chosen)}, since the attempt of {latest} has no file that can be graded.")
     doubt = f"{chosen.path} was graded, but {rivals[0].path} may be the one that is meant." if rivals else ""
-    attachments = {name: content for name, content in attachments.items() if name not in documents[chosen].code}
     candidates = sorted({str(file.path) for file in documents})
-    return Opened(Submission(documents[chosen], beside), notes, doubt, candidates, attachments, chosen.read)
+    return Opened(submission, notes, doubt, candidates, attachments, str(chosen.path), content)
+
+
+def all_files(handin: Handin) -> list[tuple[str, bytes]]:
+    """Each path and its content, whether or not the work can be graded."""
+    with _reading(handin):
+        return [(str(file.path), file.read()) for file in _unpacked(handin)]
+
+
+@contextmanager
+def _reading(handin: Handin) -> Iterator[None]:
+    if handin.problem:
+        raise UngradableError(handin.problem)
+    try:
+        yield
+    except archives.UNREADABLE as error:
+        raise UngradableError(f"A file in the submission is damaged or locked by a password: {error}") from error
+
+
+def _best(
+    documents: dict[_File, Document], helpers: Collection[_File], pinned: str, answer_names: Collection[str]
+) -> list[_File]:
+    """The file to grade, and then any that are as likely to be meant.
+
+    The rule: the pinned file; the latest attempt that has a readable file; not a module that another file imports;
+    not named as a draft; the most answer names defined; the latest upload; the most code; .ipynb, then .qmd, then .py.
+    """
+    if len(documents) == 1:
+        return list(documents)
+    code = {file: _bare(document) for file, document in documents.items()}
+    evidence = {
+        file: (
+            str(file.path) == pinned,
+            file.attempt,
+            file not in helpers,
+            _finality(file.path.stem),
+            len(Program(document).stored_names.intersection(answer_names)),
+            file.upload,
+        )
+        for file, document in documents.items()
+    }
+    chosen = max(
+        documents, key=lambda f: (evidence[f], len(code[f]), -SUFFIXES.index(f.path.suffix.lower()), f.path.stem)
+    )
+    tied = (file for file in documents if evidence[file] == evidence[chosen] and code[file] != code[chosen])
+    return [chosen, *(file for file in tied if len(code[file]) > len(code[chosen]) / 2)]
+
+
+def _finality(stem: str) -> int:
+    is_final, is_draft = bool(_FINAL.search(stem)), bool(_DRAFT.search(stem))
+    if is_final == is_draft:
+        return 0
+    return 1 if is_final else -1
+
+
+def _beside(chosen: _File, files: list[_File], document: Document) -> dict[str, bytes]:
+    near = {
+        path.relative_to(chosen.path.parent): file
+        for file in sorted(files, key=lambda file: (file.attempt, file.upload, file.path == file.original))
+        for path in (file.original, file.path)
+        if file is not chosen and file.path.is_relative_to(chosen.path.parent)
+    }
+    return files_named(document.code, near, lambda path: near[path].read())
 
 
 def _bare(document: Document) -> str:

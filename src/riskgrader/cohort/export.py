@@ -4,57 +4,68 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
+from riskgrader.cohort.folder import open_store
 from riskgrader.cohort.gradebooks import Filled, fill_gradebook
 from riskgrader.cohort.publishing import publish
-from riskgrader.cohort.store import Store, open_store
+from riskgrader.cohort.store import Store
 from riskgrader.cohort.tables import read_table
 from riskgrader.errors import UsageError
 from riskgrader.reports.overview import Row
-from riskgrader.results import Person, shown
+from riskgrader.results import Person, Result, shown
 
 _FEEDBACK = "moodle-feedback.zip"
 _A_GROUP = re.compile(r"(?i)\b(team|group|gruppe|groupe|grupo|equipo|équipe)")
 _MOST_LISTED = 200
 
 
-def export_class(folder: Path, gradebook: Path | None, column: str | None) -> list[str]:
-    """What was written, and who was left out and why. Only final marks are entered, and only their pages are sent."""
+@dataclass
+class Exported:
+    written: dict[str, str] = field(default_factory=dict)  # What there is to say of each file, by its name.
+    remarks: list[str] = field(default_factory=list)  # Above all, who was left out and why.
+
+
+def export_class(folder: Path, gradebook: Path | None, column: str | None) -> Exported:
+    """Only final marks are entered, and only their pages are sent."""
     if gradebook and not gradebook.is_file():
         raise UsageError(f"There is no file {gradebook}. The order is: riskgrader export DIR GRADEBOOK.csv")
     table = read_table(gradebook) if gradebook else None
     with open_store(folder) as store:
         overview = publish(store)
-        results = [row.result for row in overview.rows]
+        exported, results = Exported(remarks=overview.notices), [row.result for row in overview.rows]
         final = {row.student: row.score for row in overview.rows if row.standing == "final" and row.score is not None}
-        readers = {
-            r.student: r.members or [Person(name=r.name, platform=r.platform, platform_id=r.platform_id)]
-            for r in results
-        }
-        report = []
         if table and results:
             filled = fill_gradebook(table, results, final, column)
             store.write(name := f"{table.platform}-upload.csv", table.content())
-            report += [
-                f'Entered {filled.marks} marks in the column "{filled.column}" of {folder / name}.',
-                *_remarks(filled),
-            ]
+            exported.written[name] = f'Entered {filled.marks} marks in the column "{filled.column}".'
+            exported.remarks += _remarks(filled)
             readers = filled.people
-        elif any(_A_GROUP.search(result.name) and not result.members for result in results):
-            readers = {}  # The download's numbers may be groups', and Moodle would take them for participants'.
-        if any(person.platform == "moodle" and person.platform_id for people in readers.values() for person in people):
+        else:
+            readers = _readers_in_download(results)
+        if any(map(_is_in_moodle, chain(*readers.values()))):
             store.write(_FEEDBACK, _feedback_zip(store, {s: people for s, people in readers.items() if s in final}))
-            report.append(
-                f"Wrote {folder / _FEEDBACK}. Upload the worksheet first: after the zip, Moodle skips its marks."
-            )
-        if not report:
-            raise UsageError("Name the gradebook that you downloaded: riskgrader export DIR GRADEBOOK.csv")
-        return [
-            *overview.notices,
-            *report,
-            *(f"Left out: {row.student} {_why(row)}." for row in overview.rows if row.student not in final),
-        ]
+            exported.written[_FEEDBACK] = "Upload the worksheet first: after this zip, Moodle skips its marks."
+    if not exported.written:
+        raise UsageError("Name the gradebook that you downloaded: riskgrader export DIR GRADEBOOK.csv")
+    exported.remarks += [f"Left out: {row.student} {_why(row)}." for row in overview.rows if row.student not in final]
+    return exported
+
+
+def _readers_in_download(results: list[Result]) -> dict[str, list[Person]]:
+    if any(_A_GROUP.search(result.name) and not result.members for result in results):
+        return {}  # The download's numbers may be groups', and Moodle would take them for participants'.
+    return {
+        result.student: result.members
+        or [Person(name=result.name, platform=result.platform, platform_id=result.platform_id)]
+        for result in results
+    }
+
+
+def _is_in_moodle(person: Person) -> bool:
+    return person.platform == "moodle" and bool(person.platform_id)
 
 
 def _remarks(filled: Filled) -> Iterator[str]:
@@ -64,7 +75,7 @@ def _remarks(filled: Filled) -> Iterator[str]:
         yield f"Left out: {person.name} ({person.platform_id}) matches no submission, so that row is unchanged."
     if filled.without_work:
         yield f"Rows that match no submission: {len(filled.without_work)}."
-        yield "For group work, give `grade` a --roster with a Group column."
+        yield "For group work, the class needs a roster with a Group column."
     yield from (f"No single row matches {student}." for student in filled.unmatched)
     yield from (f"Replaced {old} with {new} for {who}." for who, (old, new) in filled.replaced.items())
     yield from (f"Left out: {student} is excused in the gradebook." for student in filled.excused)
@@ -74,8 +85,8 @@ def _why(row: Row) -> str:
     reasons = {
         "handed in nothing": row.score is None and not row.result.attempt,
         "could not be graded": row.score is None,
-        "has written answers still to mark": row.unmarked,
         "has marks to review, because the work or its points changed": row.has_changed_marks,
+        "has written answers still to mark": row.unmarked,
     }
     return next((words for words, applies in reasons.items() if applies), "is held for review")
 
@@ -84,7 +95,7 @@ def _feedback_zip(store: Store, readers: dict[str, list[Person]]) -> bytes:
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
         for student, people in readers.items():
-            for person in (person for person in people if person.platform == "moodle" and person.platform_id):
+            for person in filter(_is_in_moodle, people):
                 # Moodle takes the piece after the first underscore as the id, and ignores names that start with . or ~.
                 name = re.sub(r"[\W_]+", " ", person.name).strip() or "Participant"
                 inside = f"{name}_{person.platform_id}_assignsubmission_file_/feedback.html"

@@ -1,77 +1,78 @@
 """Merges copies of the workbook into the records, cell by cell.
 
-Each copy records what it showed when it was written. A cell that still shows that is left alone. A changed cell is
-taken if the stored value is still the one that the copy showed. Otherwise two people changed it: a clash.
+Each copy records what it showed, and for which work. A cell that still shows that is left alone. A changed cell is
+stored against that work, whatever the student has handed in since.
 """
 
+import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from riskgrader.cohort.decisions import (
-    CLASH,
-    COMMENT,
-    MARK,
-    OVERRIDE,
-    Decisions,
-    automatic_basis,
-    typed_number,
-    written_basis,
-)
-from riskgrader.cohort.records import user
+from riskgrader.cohort.applying import plainly
+from riskgrader.cohort.bases import fits
+from riskgrader.cohort.decisions import CLASH, COMMENT, MARK, OVERRIDE
+from riskgrader.cohort.judging import WHATEVER_STANDS, Judgement, Outcome, judge
+from riskgrader.cohort.migration import CODE
+from riskgrader.cohort.numbers import typed_number
+from riskgrader.cohort.settling import settle
 from riskgrader.cohort.store import Store
-from riskgrader.cohort.workbook import CHANGED, HELD, KEEP, OVERRIDES, alias, class_id, held_basis
+from riskgrader.cohort.workbook import CHANGED, HELD, KEEP, OVERRIDES, UNTYPED, alias, class_id, held_basis
 from riskgrader.cohort.workbook_reading import Copy, Row, Shown, read_copy
 from riskgrader.errors import UsageError
-from riskgrader.results import Result, TaskResult, shown, total
+from riskgrader.results import Result, TaskResult, WrittenAnswer, total
 
 _MOST_LISTED = 10
+_DECISION = "decision"  # The kind of event that keeps a Held sheet's cell from being read twice.
 
 
 @dataclass
-class _Outcome:
+class _Tally:
     taken: int = 0
     clashes: list[str] = field(default_factory=list)
+    for_other_work: list[str] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)  # Stored values that are newer than the copy.
     faults: list[str] = field(default_factory=list)
+
+    def notices(self) -> list[str]:
+        notices = [f"Read {self.taken} new or changed entries from the workbook."] if self.taken else []
+        if self.for_other_work:
+            changed = "Read entries for work that has changed since the workbook was written. They do not count for it"
+            notices.append(f"{changed}: {_listed(self.for_other_work, ', ')}.")
+        if self.kept:
+            older = "The workbook was an older copy. These were folded in since it was written, and are kept"
+            notices.append(f"{older}: {_listed(self.kept, ', ')}.")
+        return notices + self.clashes
 
 
 def fold_in(store: Store, paths: Sequence[Path], marker: str = "") -> list[str]:
     """Any fault is reported by its cell, and then nothing is taken from any copy."""
-    copies, outcome = [read_copy(path) for path in paths], _Outcome()
-    try:
-        with store.records.together():
-            store.decisions.catch_up()
-            for copy in copies:
-                _Merge(store, copy, outcome, marker).run()
-            if outcome.faults:
-                raise UsageError(
-                    "The workbook needs mending, and nothing was changed.\n" + _listed(outcome.faults, "\n")
-                )
-    except BaseException:
-        store.decisions = Decisions(store.records)
-        raise
-    finally:
-        store.decisions.who, store.decisions.source = user(), ""
-    notices = [f"Read {outcome.taken} new or changed entries from the workbook."] * bool(outcome.taken)
-    if outcome.kept:
-        older = "The workbook was an older copy. These were folded in since it was written, and are kept"
-        notices.append(f"{older}: {_listed(list(dict.fromkeys(outcome.kept)), ', ')}.")
-    return notices + [f"Clash: {clash} The stored one stays, and the task is held." for clash in outcome.clashes]
+    copies, tally = [read_copy(path) for path in paths], _Tally()
+    if not copies:
+        return []
+    with store.acting():
+        for copy in copies:
+            with store.acting(marker or copy.marker, copy.identity):
+                _Merge(store, copy, tally).run()
+        if tally.faults:
+            raise UsageError("The workbook needs mending, and nothing was changed.\n" + _listed(tally.faults, "\n"))
+    return tally.notices()
 
 
 def _listed(items: Sequence[str], between: str) -> str:
-    more = [f"and {len(items) - _MOST_LISTED} more"] * (len(items) > _MOST_LISTED)
-    return between.join([*items[:_MOST_LISTED], *more])
+    items = list(dict.fromkeys(items))
+    if len(items) > _MOST_LISTED:
+        items[_MOST_LISTED:] = [f"and {len(items) - _MOST_LISTED} more"]
+    return between.join(items)
 
 
 class _Merge:
-    def __init__(self, store: Store, copy: Copy, outcome: _Outcome, marker: str) -> None:
-        self._store, self._copy, self._outcome, self._decisions = store, copy, outcome, store.decisions
-        self._decisions.who, self._decisions.source = marker or copy.marker or user(), copy.identity
-        self._students = {name: student for student in store.students() for name in (student, alias(store, student))}
+    def __init__(self, store: Store, copy: Copy, tally: _Tally) -> None:
+        self._store, self._copy, self._tally, self._decisions = store, copy, tally, store.decisions
+        everybody = [*store.students(), *store.withdrawn()]
+        self._students = {name: student for student in everybody for name in (student, alias(store, student))}
         self._result = cache(store.result)
         self._is_foreign = copy.class_id not in ("", class_id(store))
 
@@ -79,66 +80,58 @@ class _Merge:
         copy = self._copy
         if copy.assignment not in ("", self._store.record.assignment):
             raise UsageError(f"{copy.path} is a workbook for {copy.assignment}, not {self._store.record.assignment}.")
-        self._outcome.faults += copy.faults
+        self._tally.faults += copy.faults
         # Last, so that a decision on a clash is not undone by the row that it was about.
         for row in sorted(copy.rows, key=lambda row: row.sheet == HELD):
             try:
                 {OVERRIDES: self._override, HELD: self._held}.get(row.sheet, self._written)(row)
             except UsageError as error:
-                self._outcome.faults.append(f"{copy.path.name}, {error}")
+                self._tally.faults.append(f"{copy.path.name}, {error}")
 
     def _written(self, row: Row) -> None:
-        before = self._copy.shown.get(row.key, Shown())
-        student, mark, comment = self._students.get(row.student, ""), row.text("Mark"), row.text("Comment")
-        if self._is_foreign:  # Its marks are new here, and are taken only for the very words that they were given to.
-            is_same = student and any(
-                t.id == row.task and written_basis(t) == before.basis for t in self._result(student).tasks
-            )
-            before = Shown(basis=before.basis) if is_same else before
-            if not is_same and (mark, comment) != (before.mark, before.comment):
-                raise row.fault(
-                    "Student", f"this workbook is another class's, and {row.student} has no such answer here"
-                )
-        is_confirmed = before.was_flagged and CHANGED not in row.text("Check")
-        if _is_same(mark, before.mark) and comment == before.comment and not is_confirmed:
-            stored = self._decisions.value(student, row.task, MARK)
-            self._outcome.kept += [f"{row.task} for {row.student}"] * (
-                stored is not None and stored != typed_number(mark)
-            )
+        before = self._shown(row)
+        mark, comment = row.text("Mark"), row.text("Comment")
+        if self._is_foreign:
+            before = self._as_shown_here(row, before)
+        is_confirmed = before.is_earlier and CHANGED not in row.text("Check")
+        is_marked = is_confirmed or not _is_same(mark, before.mark)
+        if not is_marked and comment == before.comment:
+            self._note_newer_mark(row, before)
             return
-        task = self._task(row)
-        if not task.written:
-            raise row.fault("Student", f"{row.student} has no written part in {row.task}")
-        if not _is_same(mark, before.mark) or is_confirmed:
-            typed, basis = row.number("Mark", task.written.max_score), before.basis or written_basis(task)
-            # A blank answer shows a 0 that nobody typed.
-            stored = self._decisions.latest(student, task.id, MARK)
-            was = None if not stored or stored.value is None else typed_number(before.mark)
-            self._merge(student, task.id, MARK, typed, was, basis=basis, is_confirmed=is_confirmed)
+        task, student = self._task(row), self._students[row.student]
+        assert task.written
+        if is_marked:
+            typed = row.number("Mark", task.written.max_score)
+            self._merge(Judgement(student, task, MARK, typed, "", before.basis, before.stored_mark))
         if comment != before.comment:
-            self._merge(student, task.id, COMMENT, comment or None, before.comment or None)
+            self._merge(Judgement(student, task, COMMENT, comment or None, "", before.basis, before.comment))
+
+    def _as_shown_here(self, row: Row, before: Shown) -> Shown:
+        """Another class's marks are new here, and are taken only for the very work that they were given for."""
+        tasks = self._result(self._students[row.student]).tasks if row.student in self._students else []
+        if any(task.id == row.task and task.written and task.written.basis == before.basis for task in tasks):
+            is_nobodys_mark = before.stored_mark is None
+            return Shown(before.mark if is_nobodys_mark else "", basis=before.basis, state=UNTYPED)
+        if not _is_unchanged(row, before):
+            raise row.fault("Student", f"this workbook is another class's, and {row.student} has no such answer here")
+        return before
+
+    def _note_newer_mark(self, row: Row, before: Shown) -> None:
+        stored = self._decisions.value(self._students.get(row.student, ""), row.task, MARK, before.basis)
+        if stored is not None and plainly(stored, self._store.rubric(row.task)) != typed_number(before.mark):
+            self._tally.kept.append(f"{row.task} for {row.student}")
 
     def _override(self, row: Row) -> None:
-        before = self._copy.shown.get(row.key, Shown())
-        before = Shown() if self._is_foreign else before
-        is_confirmed = before.was_flagged and CHANGED not in row.text("Check")
+        before = Shown() if self._is_foreign else self._shown(row)
+        is_confirmed = before.is_earlier and CHANGED not in row.text("Check")
         if _is_same(row.text("Mark"), before.mark) and row.text("Reason") == before.comment and not is_confirmed:
             return
-        task = self._task(row)
+        task, student = self._task(row), self._students[row.student]
         mark, why = row.number("Mark", task.automatic_max), row.text("Reason")
         if (mark is None) != (not why):
             raise row.fault("Mark" if mark is None else "Reason", "an override needs both a mark and a reason")
-        is_reworded = _is_same(row.text("Mark"), before.mark)
-        self._merge(
-            self._students[row.student],
-            task.id,
-            OVERRIDE,
-            mark,
-            typed_number(before.mark),
-            why,
-            automatic_basis(task),
-            is_reworded,
-        )
+        basis = self._copy.code_bases.get(row.student, {}).get(task.id) or self._renamed(row).get(CODE, "")
+        self._merge(Judgement(student, task, OVERRIDE, mark, why, before.basis or basis, before.stored_mark))
 
     def _held(self, row: Row) -> None:
         if not (decision := row.text("Decision")):
@@ -146,70 +139,85 @@ class _Merge:
         task, student = self._task(row), self._students[row.student]
         is_kept = decision.casefold() in (KEEP, "ok", "yes", "accept")
         mark = None if is_kept else row.number("Decision", task.max_score, f' or "{KEEP}"')
-        if self._decisions.was_read_before(student, task.id, "decision", decision):
+        if self._was_read_before(student, task.id, _DECISION, decision):
             return
-        if self._copy.shown.get(row.key, Shown()).basis != held_basis(task):
-            self._outcome.kept.append(f"what has happened to {task.id} for {row.student}, whose Decision was not taken")
+        if not fits(self._shown(row).basis, held_basis(task)):
+            self._tally.kept.append(f"what has happened to {task.id} for {row.student}, whose Decision was not taken")
             return
         try:
-            self._decisions.settle(student, task, mark, row.text("Reason"))
+            settle(self._store, student, task, mark, row.text("Reason"))
         except UsageError as error:
             raise row.fault("Decision", str(error)) from error
-        self._decisions.add(student, task.id, "decision", decision)
-        self._outcome.taken += 1
+        self._decisions.add(student, task.id, _DECISION, decision)
+        self._tally.taken += 1
 
-    def _merge(
-        self,
-        student: str,
-        task: str,
-        kind: str,
-        typed: Any,
-        was: Any,
-        why: str = "",
-        basis: str = "",
-        is_confirmed: bool = False,
-    ) -> None:
-        decisions, event = self._decisions, self._decisions.latest(student, task, kind)
-        stored = None if not event or event.value == "" else event.value
-        if typed == stored and not (is_confirmed and event and (event.basis, event.why) != (basis, why)):
+    def _merge(self, judgement: Judgement) -> None:
+        student, task, kind, value = judgement.student, judgement.task.id, judgement.kind, judgement.value
+        stored = self._decisions.latest(student, task, kind, judgement.basis or None)
+        if stored and stored.value != value and self._was_read_before(student, task, kind, value):
+            self._tally.kept.append(f"{task} for {student}")
             return
-        if typed != stored and decisions.was_read_before(student, task, kind, typed):
-            self._outcome.kept.append(f"{task} for {student}")
-        elif stored in (was, typed) or self._is_own_correction(event):
-            decisions.add(student, task, kind, typed, why, basis)
-            self._outcome.taken += 1
-        else:
-            where = f"{self._copy.path.name} from {decisions.who}" + f' (reason: "{why}")' * bool(why)
-            decisions.add(student, task, CLASH, {"kind": kind, "value": typed}, where, basis)
-            values = (f"{shown(v)}" if isinstance(v, float | int) else f'"{v or ""}"' for v in (stored, typed))
-            self._outcome.clashes.append(
-                "the {} of {} for {} is {}, and {name} has {}.".format(
-                    kind, task, student, *values, name=self._copy.path.name
-                )
-            )
+        if stored and self._is_own_correction(stored.source, stored.who, stored.at):
+            judgement = replace(judgement, replaces=WHATEVER_STANDS)
+        receipt = judge(self._store, replace(judgement, origin=f"{self._copy.path.name} from {self._decisions.who}"))
+        if receipt.outcome is Outcome.SAVED:
+            self._tally.taken += 1
+        elif receipt.outcome is Outcome.SAVED_FOR_OTHER_WORK:
+            self._tally.for_other_work.append(f"{task} for {student}")
+        elif receipt.outcome is Outcome.CLASHED:
+            self._tally.clashes.append(f"Clash for {student}: {receipt.sentence}")
 
-    def _is_own_correction(self, event: Any) -> bool:
+    def _was_read_before(self, student: str, task: str, kind: str, value: Any) -> bool:
+        """Whether a copy of this workbook has brought this value already."""
+        source = self._copy.identity
+        taken = [event.value for event in self._decisions.every(student, task, kind) if event.source == source]
+        clashes = (event.value for event in self._decisions.every(student, task, CLASH) if event.source == source)
+        return value in [*taken, *(clash["value"] for clash in clashes if clash["kind"] == kind)]
+
+    def _is_own_correction(self, source: str, who: str, at: str) -> bool:
         """A named marker has gone on working in their own workbook since it was last folded in."""
         copy = self._copy
-        return bool(
-            event
-            and copy.marker
-            and event.source == copy.identity
-            and event.who == self._decisions.who
-            and copy.saved > event.at
-        )
+        return bool(copy.marker) and (source, who) == (copy.identity, self._decisions.who) and copy.saved > at
+
+    def _shown(self, row: Row) -> Shown:
+        shown = self._copy.shown.get(row.key, Shown())
+        return shown._replace(basis=self._renamed(row).get(shown.basis, shown.basis))
+
+    def _renamed(self, row: Row) -> dict[str, str]:
+        """What the bases in a workbook from an earlier release have become."""
+        return self._all_renamed.get(self._students.get(row.student, ""), {}).get(row.task, {})
+
+    @cached_property
+    def _all_renamed(self) -> dict[str, dict[str, dict[str, str]]]:
+        notes = self._store.records.published() if self._copy.is_from_an_earlier_release else {}
+        return {name.removeprefix("bases/"): json.loads(notes[name]) for name in notes if name.startswith("bases/")}
 
     def _task(self, row: Row) -> TaskResult:
         if row.student not in self._students:
-            raise row.fault(
-                "Student", f'no student is called "{row.student}". Copy it from the first column of grades.csv'
-            )
+            advice = "Copy it from the first column of grades.csv"
+            raise row.fault("Student", f'no student is called "{row.student}". {advice}')
         result: Result = self._result(self._students[row.student])
+        task = next((task for task in result.tasks if task.id == row.task), None)
+        if task and (task.written or row.sheet in (OVERRIDES, HELD)):
+            return task
+        if row.key in self._copy.shown:  # It was there once, and what was typed is kept for that work.
+            return self._stand_in(row)
         if result.problem:
             raise row.fault("Student", f"{row.student} could not be graded, so has no task to mark")
-        if not (task := next((task for task in result.tasks if task.id == row.task), None)):
-            raise row.fault("Task" if "Task" in row.cells else "Student", f'there is no task "{row.task}"')
-        return task
+        if task:
+            raise row.fault("Student", f"{row.student} has no written part in {row.task}")
+        raise row.fault("Task" if "Task" in row.cells else "Student", f'there is no task "{row.task}"')
+
+    def _stand_in(self, row: Row) -> TaskResult:
+        most = self._store.rubric(row.task).task.max_score or self._store.assignment.max_score
+        written = WrittenAnswer(question="", text="", max_score=most)
+        return TaskResult(
+            id=row.task, title="", status="manual", automatic_score=0, automatic_max=most, written=written
+        )
+
+
+def _is_unchanged(row: Row, before: Shown) -> bool:
+    return _is_same(row.text("Mark"), before.mark) and row.text("Comment") == before.comment
 
 
 def _is_same(text: str, other: str) -> bool:

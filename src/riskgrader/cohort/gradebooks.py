@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from riskgrader.cohort.decisions import typed_number
+from riskgrader.cohort.numbers import typed_number
 from riskgrader.cohort.platforms import Owner
 from riskgrader.cohort.roster import Roster, people_in
 from riskgrader.cohort.tables import Table, words
@@ -18,6 +18,12 @@ _LEADING = re.compile(
 )
 _LAST_BRACKET = re.compile(r"\[[^\[\]]*?(\d[\d.,]*)[^\[]*$")  # A title may have brackets of its own.
 _TOTALS = re.compile(r"(Current|Final|Unposted|Override).*(Score|Grade|Points)")
+
+
+class WhichColumnError(UsageError):
+    def __init__(self, choices: list[str]) -> None:
+        super().__init__(f"Say which column takes the marks, with --column. It has: {'; '.join(choices)}.")
+        self.choices = choices
 
 
 @dataclass
@@ -88,7 +94,7 @@ def _grade_column(table: Table, asked: str | None, assignment: str) -> int:
         named = re.compile(re.sub(r"0*(\d+)$", r"\\W*0*\1\\b", re.escape(assignment.casefold())))
         found = [name for name in choices if named.search(titles[name])]
     if len(found) != 1:
-        raise UsageError(f"Say which column takes the marks, with --column. It has: {'; '.join(choices)}.")
+        raise WhichColumnError(choices)
     return table.header.index(found[0])
 
 

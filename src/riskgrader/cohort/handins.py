@@ -72,7 +72,7 @@ def _members(submissions: Path, out: Path, assignment: str, known: Known) -> lis
                 members = list(zip_members(archive, submissions.resolve()))
         except UNREADABLE as error:
             raise UsageError(
-                f"{submissions} is not a folder or a readable zip. For one student's file, use `riskgrader check`."
+                f"{submissions} is not a folder or a readable zip. Put a single student's file in a folder first."
             ) from error
     while inner := _unwrapped(members, assignment, known, is_zip=submissions.is_file()):
         members = inner

@@ -13,11 +13,9 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from riskgrader.cohort.handins import Handin, label_of
-from riskgrader.cohort.platforms import Owner
+from riskgrader.cohort.handins import Handin
 from riskgrader.config import Assignment
 from riskgrader.errors import MachineError, UngradableError, UsageError
-from riskgrader.files import write_atomically
 from riskgrader.results import Result
 from riskgrader.runner.requests import Sandbox
 from riskgrader.runner.worker import Worker, sweep_abandoned_scratch
@@ -39,7 +37,6 @@ class Setup:
     seed: int
     sandbox: Sandbox
     hidden: tuple[Path, ...] = ()
-    attachments: Path | None = None  # Where to put each student's, for the marker.
 
     def worker(self) -> Worker:
         return Worker(self.sandbox, [*self.hidden, *filter(None, [self.assignment.course.folder])])
@@ -78,10 +75,8 @@ class Job:
         found: dict[str, object] = {}
         try:
             opened = open_handin(handin, self._grader.names)
-            notes, found = (
-                opened.notes,
-                {"files": opened.files, "attachments": self._attached(handin, opened.attachments)},
-            )
+            notes = opened.notes
+            found = {"files": opened.files, "attachments": list(opened.attachments), "digests": opened.digests}
             result = self._grader.grade(opened.submission, self._worker, handin.student)
             found["review"] = opened.doubt
             fingerprint = "" if result.is_to_retry else fingerprint
@@ -95,12 +90,6 @@ class Job:
                 self._worker = self._setup.worker()
         update = {"notes": notes + result.notes, "attention": notes + result.attention, "fingerprint": fingerprint}
         return result.model_copy(update=update | found | vars(handin.owner))
-
-    def _attached(self, handin: Handin, files: dict[str, bytes]) -> list[str]:
-        names = [label_of(Owner(Path(name).stem)) + Path(name).suffix.lower() for name in files]
-        for name, content in zip(names, files.values(), strict=True) if self._setup.attachments else ():
-            write_atomically(Path(self._setup.attachments or "", handin.student, name), content)
-        return names
 
 
 def graded(setup: Setup, work: Sequence[tuple[Handin, str]], jobs: int) -> Generator[Result, None, None]:

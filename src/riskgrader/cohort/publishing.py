@@ -1,16 +1,20 @@
 """Folds in the workbooks, and makes the results, pages, totals and workbooks again where they have changed."""
 
+import json
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from riskgrader.cohort.decisions import digest
+from riskgrader.cohort.bases import digest
+from riskgrader.cohort.choosing import open_handin
 from riskgrader.cohort.folding import fold_in
 from riskgrader.cohort.store import Store
 from riskgrader.cohort.workbook import MarkingBook, Share
-from riskgrader.errors import UsageError
+from riskgrader.errors import UngradableError, UsageError
 from riskgrader.files import kit_digest
 from riskgrader.reports.overview import Overview, overview_page
 from riskgrader.reports.pages import feedback_page
+from riskgrader.results import Result
 
 MARKERS_FOLDER = "workbooks"
 
@@ -25,7 +29,8 @@ def fold_workbooks(store: Store, others: Sequence[Path] = (), marker: str = "") 
     digests = {f"read/{path.name}": digest(path.read_bytes()) for path in own}
     changed = [path for path in own if published.get(f"read/{path.name}") != digests[f"read/{path.name}"]]
     notices = fold_in(store, list({path.resolve(): path for path in (*changed, *others)}.values()), marker)
-    store.records.note_published(dict(digests))
+    if changed:
+        store.records.note_published(digests)
     return notices
 
 
@@ -40,8 +45,20 @@ def refuse_open(workbook: Path) -> None:
 
 
 def publish(store: Store, notices: Sequence[str] = ()) -> Overview:
-    notices = [*notices, *fold_workbooks(store)]
-    published, written, kit = store.records.published(), {}, kit_digest()
+    """The totals are written even if the workbook cannot be, so that they are never left stale."""
+    try:
+        notices = [*notices, *fold_workbooks(store)]
+    except UsageError:
+        write_results(store, notices)
+        raise
+    overview, book = write_results(store, notices)
+    write_workbook(store, store.workbook, book)
+    return overview
+
+
+def write_results(store: Store, notices: Sequence[str] = ()) -> tuple[Overview, MarkingBook]:
+    """Every output but the workbook, which it returns."""
+    published, written, kit = store.records.published(), {"as of": _progress(store)}, kit_digest()
     overview, book = Overview(store.assignment), MarkingBook(store, Share())
     there = {
         f"{path.parent.name}/{path.name}"
@@ -55,15 +72,44 @@ def publish(store: Store, notices: Sequence[str] = ()) -> Overview:
             store.write(f"feedback/{result.student}.html", feedback_page(result, store.assignment.settings.title()))
             store.write(f"{name}.json", content)
             written[name] = state
+        _write_attachments(store, result, published)
         overview.add(result)
         book.add(result)
     _delete_former_students(store, published)
-    store.records.note_published(dict(written))
-    overview.notices, overview.similar_pairs = notices, int(published.get("similar pairs", 0))
+    overview.notices, overview.similar_pairs = list(notices), int(published.get("similar pairs", 0))
     store.write("grades.csv", overview.as_csv())
     store.write("index.html", overview_page(overview))
-    write_workbook(store, store.workbook, book)
-    return overview
+    if written != {"as of": published.get("as of")}:
+        store.records.note_published(written)
+    return overview, book
+
+
+def is_behind(store: Store) -> bool:
+    """Whether the records have more than the results and totals show."""
+    return store.records.published().get("as of") != _progress(store)
+
+
+def _progress(store: Store) -> str:
+    return f"{store.decisions.last_id} {store.records.graded_so_far()}"
+
+
+def _write_attachments(store: Store, result: Result, published: Mapping[str, str]) -> None:
+    """Those of the attempt that counts, in place of any that the kit wrote before."""
+    name = f"attachments/{result.student}"
+    before = json.loads(published.get(name, '{"digest": "", "names": []}'))
+    are_there = all((store.folder / name / file).is_file() for file in before["names"])
+    if before["digest"] == result.digests.attachments and are_there and (before["digest"] or not before["names"]):
+        return
+    if not (handin := store.handin(result.student)):
+        return
+    files: dict[str, bytes] = {}
+    with suppress(UngradableError):
+        files = open_handin(handin, store.assignment.settings.watched_names()).attachments
+    for file in set(before["names"]) - files.keys():
+        (store.folder / name / file).unlink(missing_ok=True)
+    for file, content in files.items():
+        store.write(f"{name}/{file}", content)
+    store.records.note_published({name: json.dumps({"digest": result.digests.attachments, "names": list(files)})})
 
 
 def _delete_former_students(store: Store, published: Mapping[str, str]) -> None:
@@ -84,7 +130,7 @@ def write_workbook(store: Store, path: Path, book: MarkingBook) -> None:
     content = book.content()
     if path.exists() and published.get(f"wrote/{path.name}") != digest(saved := path.read_bytes()):
         if published.get(f"read/{path.name}") != digest(saved):
-            raise UsageError(f"{path} was saved while this command ran. Run `riskgrader marks` to fold it in.")
+            raise UsageError(f"{path} was saved while this command ran. Its marks are folded in the next time.")
         store.write(f"earlier-workbooks/{path.stem}-{digest(saved)[:9]}.xlsx", saved)
         if path == store.workbook:
             store.write("marking-previous.xlsx", saved)

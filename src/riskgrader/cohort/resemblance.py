@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from riskgrader.cohort.bases import digest
 from riskgrader.cohort.choosing import open_handin
-from riskgrader.cohort.decisions import digest
 from riskgrader.cohort.handins import Handin, find_handins
 from riskgrader.cohort.store import Store
 from riskgrader.config import Assignment

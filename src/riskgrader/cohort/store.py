@@ -1,38 +1,36 @@
-"""The output folder: its records, and the results, pages and totals that are made from them."""
+"""A class as its records give it: its settings, its students, and each one's result."""
 
-import json
-import secrets
-import unicodedata
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
-from filelock import FileLock, Timeout
-from pydantic import ValidationError
-
+from riskgrader.cohort.applying import apply_decisions
 from riskgrader.cohort.attempts import current, kept_handin, owner_of, seems_older
-from riskgrader.cohort.decisions import PINNED_ATTEMPT, PINNED_FILE, REMOVED, SETTLED, Decisions, digest
+from riskgrader.cohort.bases import digest
+from riskgrader.cohort.decisions import OWNER, PINNED_ATTEMPT, PINNED_FILE, SETTLED, WITHDRAWN, Decisions
 from riskgrader.cohort.handins import Handin, label_of, tagged
 from riskgrader.cohort.lateness import lateness
-from riskgrader.cohort.migration import migrate
 from riskgrader.cohort.platforms import Owner
-from riskgrader.cohort.records import RECORDS_NAME, Attempt, Records
+from riskgrader.cohort.records import Attempt, Records, user
 from riskgrader.cohort.roster import Roster
+from riskgrader.cohort.rubrics import Rubric
 from riskgrader.config import Assignment, assignment_from
 from riskgrader.course_folder import course_in
 from riskgrader.errors import UsageError
 from riskgrader.files import write_atomically
-from riskgrader.results import Person, Result, Stored, shown
+from riskgrader.results import Doubt, Person, Result, Stored, shown
+from riskgrader.tasks import Task
 
 NOTHING_HANDED_IN = "Nothing was handed in."
-_STALE = "Graded with other data, settings or kit version, and not regraded since."
+NOT_YET_GRADED = "Grading stopped before it reached this work."
+NO_WORK = "no work"  # The basis of a decision about someone who has handed in nothing.
 
 
 class ClassRecord(Stored):
-    format: Literal[1, 2] = 2
+    format: Literal[1, 2, 3] = 3
     assignment: str
     seed: int  # Private: it makes the replay data.
 
@@ -43,6 +41,21 @@ class Store:
         self.decisions = Decisions(records)
         self.workbook = folder / "marking.xlsx"
 
+    @contextmanager
+    def acting(self, who: str = "", source: str = "") -> Iterator[None]:
+        """All that is decided within it is saved together when it ends, or none of it is."""
+        try:
+            with self.records.together():
+                self.decisions.catch_up()
+                self.decisions.who, self.decisions.source = who or user(), source
+                yield
+        except BaseException:
+            self.decisions.start_again()
+            self.forget()
+            raise
+        finally:
+            self.decisions.who, self.decisions.source = user(), ""
+
     def setting(self, name: str) -> Any:
         return self.decisions.value("", "", name)
 
@@ -52,14 +65,12 @@ class Store:
             self.forget()
 
     def forget(self) -> None:
-        """After the attempts or the settings have changed."""
-        for name in ("assignment", "roster", "attempts", "members", "absent"):
+        """After the attempts, the settings or who is in the class have changed."""
+        for name in ("assignment", "roster", "all_attempts", "attempts", "_fitting", "members", "all_absent", "absent"):
             vars(self).pop(name, None)
 
-    def handin(self, student: str) -> Handin | None:
-        """The current attempt's files, with any pin. None if the class does not have them."""
-        kept = kept_handin(self.current(student), self.folder) if student in self.attempts else None
-        return kept and replace(kept, pinned_file=self.decisions.value(student, "", PINNED_FILE) or "")
+    def write(self, name: str, content: str | bytes) -> None:
+        write_atomically(self.folder / name, content, staging=self.folder)
 
     @property
     def course_folder(self) -> Path | None:
@@ -68,38 +79,60 @@ class Store:
 
     @cached_property
     def assignment(self) -> Assignment:
-        assignment = assignment_from(
-            self.record.assignment, self.setting("settings") or "", course_in(self.course_folder)
-        )
+        course = course_in(self.course_folder)
+        assignment = assignment_from(self.record.assignment, self.setting("settings") or "", course)
         seconds = self.setting("timeout") or assignment.limits.seconds
         return replace(assignment, limits=replace(assignment.limits, seconds=seconds))
+
+    def rubric(self, task_id: str) -> Rubric:
+        # A result that has not been regraded may have a task that the settings have since left out.
+        task = next((task for task in self.assignment.tasks if task.id == task_id), None)
+        return Rubric(task or Task(task_id, "", 0, ""), self.decisions)
 
     @cached_property
     def roster(self) -> Roster:
         return Roster([Person(**person) for person in self.setting("roster") or ()])
 
+    def is_withdrawn(self, student: str) -> bool:
+        return bool(self.decisions.value(student, "", WITHDRAWN))
+
+    @cached_property
+    def all_attempts(self) -> dict[str, list[Attempt]]:
+        return self.records.attempts()
+
     @cached_property
     def attempts(self) -> dict[str, list[Attempt]]:
-        every = self.records.attempts().items()
-        return {student: attempts for student, attempts in every if not self.decisions.value(student, "", REMOVED)}
+        """Of those who have not been withdrawn."""
+        return {student: each for student, each in self.all_attempts.items() if not self.is_withdrawn(student)}
+
+    @cached_property
+    def _fitting(self) -> dict[str, list[int]]:
+        """The people on the roster whom each submission fits."""
+        found = {}
+        for student, attempts in self.all_attempts.items():
+            decided = self.decisions.value(student, "", OWNER)
+            found[student] = (
+                self.roster.find(Person(**decided)) if decided else self.roster.whose(owner_of(attempts[-1]))
+            )
+        return found
 
     @cached_property
     def members(self) -> dict[str, list[int]]:
-        """Each submission's people on the roster. Two that fit one person fit nobody."""
-        found = {student: self.roster.whose(owner_of(attempts[-1])) for student, attempts in self.attempts.items()}
-        owners: dict[int, list[str]] = {}
-        for student, people in found.items():
-            for person in people:
-                owners.setdefault(person, []).append(student)
-        return {student: [person for person in people if len(owners[person]) == 1] for student, people in found.items()}
+        """Each submission's people on the roster. Two that fit one person fit nobody, unless one is withdrawn."""
+        owners: dict[int, set[str]] = {}
+        for student in self.attempts:
+            for person in self._fitting[student]:
+                owners.setdefault(person, set()).add(student)
+        return {
+            student: [person for person in people if owners.get(person, set()) <= {student}]
+            for student, people in self._fitting.items()
+        }
 
     @cached_property
-    def absent(self) -> dict[str, Person]:
+    def all_absent(self) -> dict[str, Person]:
         """Those on the roster who have no work."""
-        has_work = {
-            person for attempts in self.attempts.values() for person in self.roster.whose(owner_of(attempts[-1]))
-        }
-        taken, absent = {student.casefold() for student in self.attempts}, {}
+        has_work = {person for people in self._fitting.values() for person in people}
+        taken, absent = {student.casefold() for student in self.all_attempts}, {}
         for person in (person for at, person in enumerate(self.roster.people) if at not in has_work):
             label = label_of(Owner(person.name or person.key, person.platform, person.platform_id or person.key))
             label = tagged(label, repr(person)) if label.casefold() in taken else label
@@ -107,27 +140,51 @@ class Store:
             absent[label] = person
         return absent
 
+    @cached_property
+    def absent(self) -> dict[str, Person]:
+        return {student: person for student, person in self.all_absent.items() if not self.is_withdrawn(student)}
+
     def students(self) -> list[str]:
         return sorted([*self.attempts, *self.absent], key=str.casefold)
 
+    def withdrawn(self) -> list[str]:
+        return sorted(filter(self.is_withdrawn, [*self.all_attempts, *self.all_absent]), key=str.casefold)
+
     def student_called(self, name: str, is_deciding: bool = False) -> str:
         """By label, or else by a name or id that fits one student."""
-        students = self.students()
-        people = {*self.roster.whose(Owner(name))}
+        if name in self.all_attempts or name in self.all_absent:
+            return name
+        people = set(self.roster.whose(Owner(name)))
         fitting = [
-            s
-            for s in self.attempts
-            if name in owner_of(self.attempts[s][-1]).__dict__.values() or people & {*self.members[s]}
+            student
+            for student, attempts in self.all_attempts.items()
+            if name in vars(owner_of(attempts[-1])).values() or people.intersection(self.members[student])
         ]
-        fitting += [s for s, person in self.absent.items() if name in (person.name, *person.logins)]
-        if is_deciding and name not in students and len(fitting) == 1 and len(self.members.get(fitting[0], ())) > 1:
+        fitting += [student for student, person in self.all_absent.items() if name in (person.name, *person.logins)]
+        if len(fitting) != 1:
+            raise UsageError(f'No single student is called "{name}". Copy it from the first column of grades.csv.')
+        if is_deciding and len(self.members.get(fitting[0], ())) > 1:
             raise UsageError(f'{name} is in a group, and a decision applies to all of it. Name "{fitting[0]}".')
-        if name in students or len(fitting) == 1:
-            return name if name in students else fitting[0]
-        raise UsageError(f'No single student is called "{name}". Copy it from the first column of grades.csv.')
+        return fitting[0]
 
     def current(self, student: str) -> Attempt:
-        return current(self.attempts[student], self.decisions)
+        return current(self.all_attempts[student], self.decisions)
+
+    def work_basis(self, student: str) -> str:
+        """What a decision about the whole submission is stored against."""
+        return self.current(student).digest if student in self.all_attempts else NO_WORK
+
+    def handin(self, student: str, attempt: Attempt | None = None) -> Handin | None:
+        """An attempt's files, with any pin. None if the class does not have them."""
+        if student not in self.all_attempts:
+            return None
+        kept = kept_handin(attempt or self.current(student), self.folder)
+        return kept and replace(kept, pinned_file=self.decisions.value(student, "", PINNED_FILE) or "")
+
+    def fingerprint(self, attempt: Attempt) -> str:
+        """Of all that this attempt's marks depend on."""
+        pinned = self.decisions.value(attempt.student, "", PINNED_FILE)
+        return f"{self.setting('setup')}-{digest(attempt.digest, pinned)}"
 
     def found(self, attempt: Attempt) -> Result | None:
         """What the kit found, before anybody's decisions."""
@@ -136,132 +193,54 @@ class Store:
 
     def result(self, student: str) -> Result:
         """As it stands, with all that people have decided."""
-        if student in self.absent:
-            person = self.absent[student]
+        if student in self.all_absent:
+            person = self.all_absent[student]
             result = self._without_tasks(student, NOTHING_HANDED_IN)
-            result.name, result.platform, result.platform_id, result.members = (
-                person.name,
-                person.platform,
-                person.platform_id,
-                [person],
-            )
+            result.name, result.platform, result.platform_id = person.name, person.platform, person.platform_id
+            result.members = [person]
         else:
             attempt = self.current(student)
-            result = self.found(attempt) or self._without_tasks(
-                student, "Grading stopped before this work. Run `grade` again."
-            )
-            result.members = [self.roster.people[person] for person in self.members[student]]
+            result = self.found(attempt) or self._without_tasks(student, NOT_YET_GRADED)
             self._add_what_the_class_knows(result, attempt)
-        self.decisions.apply(result)
+        apply_decisions(result, self.work_basis(student), self.decisions, self.rubric)
         return result
 
     def results(self) -> Iterator[Result]:
         return map(self.result, self.students())
 
-    def fingerprint(self, attempt: Attempt) -> str:
-        """Of all that this attempt's marks depend on."""
-        return (
-            f"{self.setting('setup')}-{digest(attempt.digest, self.decisions.value(attempt.student, '', PINNED_FILE))}"
-        )
-
     def _without_tasks(self, student: str, problem: str) -> Result:
-        return Result(
-            assignment=self.record.assignment, student=student, max_score=self.assignment.max_score, problem=problem
-        )
+        name, most = self.record.assignment, self.assignment.max_score
+        return Result(assignment=name, student=student, max_score=most, problem=problem)
 
     def _add_what_the_class_knows(self, result: Result, attempt: Attempt) -> None:
-        attempts, student = self.attempts[attempt.student], attempt.student
+        student, attempts = attempt.student, self.all_attempts[attempt.student]
         result.attempt = attempts.index(attempt) + 1
-        doubts = [result.review]
-        is_pinned = self.decisions.value(student, "", PINNED_ATTEMPT) == attempt.id
-        if (
-            result.attempt > 1
-            and not is_pinned
-            and (before := self.found(attempts[result.attempt - 2]))
-            and not before.problem
-        ):
-            if result.problem or result.automatic_score < before.automatic_score:
-                had = f"{before.file}, which had {shown(before.automatic_score)} automatic points"
-                result.attention.append(f"This replaces the result for {had}.")
-            if seems_older(attempt, attempts[result.attempt - 2]):
-                doubts.append(f"Attempt {result.attempt} came last, but its files are older: pin the one that counts.")
-        if self.roster.people and not result.members:
-            doubts.append("This work fits no single person on the roster: mend the roster, or `decide` to settle work.")
-        elif len(result.members) == 1 and not result.platform:
+        result.members = [self.roster.people[person] for person in self.members[student]]
+        if len(result.members) == 1 and not result.platform:
             result.name = result.members[0].name or result.name
-        settled = self.decisions.latest(student, "", SETTLED)
-        holds = [] if settled and settled.value and settled.basis == attempt.digest else doubts
+        doubts: dict[Doubt, str] = {"file": result.review, "attempt": self._compare_with_last_attempt(result, attempt)}
+        if self.roster.people and not result.members:
+            doubts["owner"] = "This work fits no single person on the roster."
+        if self.decisions.value(student, "", SETTLED, attempt.digest):
+            doubts = {}
         if result.fingerprint and not result.fingerprint.startswith(self.setting("setup") or ""):
-            holds.append(_STALE)
+            doubts["stale"] = "Graded with other data, settings or kit version, and not regraded since."
         if self.assignment.late:
-            result.late = lateness(self.assignment.late, attempt, self.decisions, result.members)
-            holds += (
-                [] if result.late.is_known else [f"{result.late.note} `decide` when it was submitted, or to waive it."]
-            )
-        result.review = " ".join(filter(None, holds))
+            result.late = lateness(self.assignment.late, attempt, attempts, self.decisions, result.members)
+            doubts["lateness"] = "" if result.late.is_known else result.late.note
+        result.doubts = {doubt: sentence for doubt, sentence in doubts.items() if sentence}
+        result.review = " ".join(result.doubts.values())
 
-    def write(self, name: str, content: str | bytes) -> None:
-        write_atomically(self.folder / name, content, staging=self.folder)
-
-
-@contextmanager
-def open_store(folder: Path, assignment: str | None = None, is_shared: bool = False) -> Iterator[Store]:
-    """With an assignment, the folder is made if need be. One command at a time may write its files."""
-    if not assignment and not (folder / "class.json").is_file():
-        raise UsageError(f"{folder} is not a folder that `riskgrader grade` wrote.")
-    folder.mkdir(parents=True, exist_ok=True)
-    with writing_to(folder) as lock:
-        record = _class_record(folder) or ClassRecord(assignment=assignment or "", seed=secrets.randbelow(2**31))
-        if assignment not in (None, record.assignment):
-            raise UsageError(f"{folder} holds the results of {record.assignment}. Choose another folder with --out.")
-        database = folder / RECORDS_NAME
-        has_records = database.exists() and database.stat().st_size > 0
-        if record.format == 2 and (folder / "class.json").exists() and not has_records:
-            raise UsageError(f"{database} is missing or empty, and it holds the class's marks. Restore it from a copy.")
-        with closing(Records(database)) as records:
-            if record.format == 1:
-                migrate(folder, json.loads((folder / "class.json").read_text("utf-8-sig")), records)
-            store = Store(folder, record.model_copy(update={"format": 2}), records)
-            if record.format == 1 or not (folder / "class.json").exists():
-                store.write("class.json", store.record.model_dump_json(indent=1))
-            _notice_removals(store)
-            if is_shared:
-                lock.release()
-            yield store
-
-
-@contextmanager
-def writing_to(folder: Path) -> Iterator[FileLock]:
-    lock = FileLock(folder / ".lock")
-    try:
-        lock.acquire(timeout=5)
-    except Timeout as error:
-        raise UsageError(f"Another riskgrader command is using {folder}. Wait for it to finish.") from error
-    try:
-        yield lock
-    finally:
-        lock.release()
-
-
-def _notice_removals(store: Store) -> None:
-    """Deleting a student's file in `results/` takes them out of the class. Their records stay."""
-    published = store.records.published()
-    # Copying a folder to or from macOS can change how an accent is stored.
-    there = {unicodedata.normalize("NFC", path.name) for path in (store.folder / "results").glob("*.json")}
-    gone = [
-        student for student in store.attempts if f"results/{student}" in published and f"{student}.json" not in there
-    ]
-    with store.records.together():
-        for student in gone if (store.folder / "results").is_dir() else ():
-            store.decisions.add(student, "", REMOVED, True, "Their file in results/ was deleted.")
-            store.records.note_published({f"results/{student}": None})
-    store.forget()
-
-
-def _class_record(folder: Path) -> ClassRecord | None:
-    try:
-        return ClassRecord.model_validate_json((folder / "class.json").read_text("utf-8-sig"))
-    except FileNotFoundError:
-        return None
-    except ValidationError as error:
-        raise UsageError(f"{folder / 'class.json'} is damaged, or is from a newer riskgrader. Restore it.") from error
+    def _compare_with_last_attempt(self, result: Result, attempt: Attempt) -> str:
+        """Notes a worse result, and returns any doubt that this attempt is the later one."""
+        if result.attempt == 1 or self.decisions.value(attempt.student, "", PINNED_ATTEMPT) == attempt.id:
+            return ""
+        last = self.all_attempts[attempt.student][result.attempt - 2]
+        if not (before := self.found(last)) or before.problem:
+            return ""
+        if result.problem or result.automatic_score < before.automatic_score:
+            had = f"{before.file}, which had {shown(before.automatic_score)} automatic points"
+            result.attention.append(f"This replaces the result for {had}.")
+        if seems_older(attempt, last):
+            return f"Attempt {result.attempt} came last, but its files are older."
+        return ""

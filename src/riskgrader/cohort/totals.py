@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from riskgrader.cohort.folder import open_store
 from riskgrader.cohort.publishing import publish
-from riskgrader.cohort.store import open_store
 from riskgrader.cohort.tables import words
 from riskgrader.errors import UsageError
 from riskgrader.reports.overview import Row

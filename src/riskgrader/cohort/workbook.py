@@ -1,6 +1,7 @@
 """Writes a marking workbook: a sheet per written task, one for what is held and one for overriding automatic marks."""
 
 import io
+import json
 import math
 import secrets
 from collections.abc import Iterable, Sequence
@@ -9,7 +10,8 @@ from typing import Any
 
 import xlsxwriter
 
-from riskgrader.cohort.decisions import automatic_basis, digest, written_basis
+from riskgrader.cohort.bases import digest
+from riskgrader.cohort.decisions import MARK
 from riskgrader.cohort.store import Store
 from riskgrader.reports.text import printable
 from riskgrader.results import Result, TaskResult, shown
@@ -21,6 +23,10 @@ OVERRIDE_COLUMNS = {"Student": 30, "Task": 10, "Mark": 8, "Reason": 60, "Check":
 HELD_COLUMNS = {"Student": 24, "Task": 10, "What to look at": 70, "Now": 24, "Decision": 10, "Reason": 40}
 CHANGED = "CHANGED since it was marked. Mark it again, or delete this note to keep the mark."
 KEEP = "keep"
+CODE_BASES = "Code"  # Rows of the hidden sheet, which say what a new override is for.
+FORMAT = "3"
+# What a mark that is shown is: one in force, one for an earlier version of the work, or a blank's own 0.
+IN_FORCE, EARLIER, UNTYPED = "0", "1", "2"
 
 _OVERRIDE_ADVICE = (
     "To replace a task's automatic mark, add a row. The student sees the reason. Clear the row to undo it."
@@ -64,34 +70,48 @@ class MarkingBook:
         places = {task.id: at for at, task in enumerate(sorted(self._tasks, key=lambda task: not task.written))}
         for task in result.tasks:
             if (self._students if share.by_student else places.get(task.id, 0)) % share.of == share.number:
-                self._add_task(called, task, result)
-        self._students += bool(result.tasks)
+                self._add_words(called, task, result)
+                self._add_code(called, task)
+        if result.tasks:
+            self._students += 1
+            bases = json.dumps({task.id: task.basis for task in result.tasks})
+            self._rows[AS_WRITTEN].append([CODE_BASES, called, "", None, None, bases, IN_FORCE])
 
-    def _add_task(self, called: str, task: TaskResult, result: Result) -> None:
-        record = self._rows[AS_WRITTEN]
-        if written := task.written:
-            most = next((t.written.points for t in self._tasks if t.id == task.id and t.written), 0)
-            out_of = f"Out of {shown(written.max_score)}: {written.question}" * (written.max_score != most)
-            check = " ".join(filter(None, [CHANGED * written.changed, written.flag, out_of]))
-            row = [called, task.numbers, written.text or self._instead(result), written.mark, written.comment, check]
-            self._rows.setdefault(task.id, []).append(row)
-            record.append(
-                [task.id, called, task.id, written.mark, written.comment, written_basis(task), int(written.changed)]
-            )
-        if override := task.override:
+    def _add_words(self, called: str, task: TaskResult, result: Result) -> None:
+        if not (written := task.written):
+            return
+        checks = [CHANGED if written.changed else "", written.guess, written.flag]
+        if written.max_score != next((t.written.points for t in self._tasks if t.id == task.id and t.written), 0):
+            checks.append(f"Out of {shown(written.max_score)}: {written.question}")
+        if written.text and result.attachments:
+            checks.append(f"See also {self._attachments(result)}.")
+        if written.changed:
+            mark, state = written.earlier_mark, EARLIER
+        else:
+            is_typed = self._store.decisions.value(result.student, task.id, MARK, written.basis) is not None
+            mark, state = written.mark, IN_FORCE if is_typed else UNTYPED
+        text, check = written.text or self._instead(result), " ".join(filter(None, checks))
+        self._rows.setdefault(task.id, []).append([called, task.numbers, text, mark, written.comment, check])
+        self._rows[AS_WRITTEN].append([task.id, called, task.id, mark, written.comment, written.basis, state])
+
+    def _add_code(self, called: str, task: TaskResult) -> None:
+        if override := task.override or task.earlier_override:
             row = [called, task.id, override.mark, override.reason]
-            self._rows[OVERRIDES].append([*row, CHANGED * override.changed])
-            record.append([OVERRIDES, *row, automatic_basis(task), int(override.changed)])
+            self._rows[OVERRIDES].append([*row, "" if task.override else CHANGED])
+            self._rows[AS_WRITTEN].append([OVERRIDES, *row, task.basis, IN_FORCE if task.override else EARLIER])
         if task.review:
             now = f"Code: {shown(task.automatic_score)} of {shown(task.automatic_max)}."
-            now += f" Words: {shown(written.mark)}." if written and written.mark is not None else ""
+            if task.written and task.written.mark is not None:
+                now += f" Words: {shown(task.written.mark)}."
             self._rows[HELD].append([called, task.id, task.review, now, None, None])
-            record.append([HELD, called, task.id, None, None, held_basis(task), 0])
+            self._rows[AS_WRITTEN].append([HELD, called, task.id, None, None, held_basis(task), IN_FORCE])
+
+    def _attachments(self, result: Result) -> str:
+        return "their attachments" if self._share.is_anonymous else f"attachments/{result.student}"
 
     def _instead(self, result: Result) -> str:
-        folder = "their attachments" if self._share.is_anonymous else f"attachments/{result.student}"
-        elsewhere = f"\nNot placed under any task:\n{result.unplaced}" * bool(result.unplaced)
-        return "(blank)" + f" See {folder}." * bool(result.attachments) + elsewhere
+        text = f"(blank) See {self._attachments(result)}." if result.attachments else "(blank)"
+        return f"{text}\nNot placed under any task:\n{result.unplaced}" if result.unplaced else text
 
     def state(self) -> str:
         return digest(self._rows, self._tasks, self._share)
@@ -122,6 +142,7 @@ class MarkingBook:
                 "c" + secrets.token_hex(8),
                 self._share.marker,
                 self._store.record.assignment,
+                FORMAT,
             ]
             for number, row in enumerate([about, *self._rows[AS_WRITTEN]]):
                 for column, value in enumerate(row):
@@ -130,7 +151,8 @@ class MarkingBook:
 
 
 def held_basis(task: TaskResult) -> str:
-    return digest(task.review, task.automatic_score)
+    work = digest(task.basis, task.written.basis if task.written else "")
+    return f"{digest(task.review, task.automatic_score)}.{work}"
 
 
 class _Writer:

@@ -1,5 +1,6 @@
 """Reads one copy of a marking workbook, however it has been sorted, renamed or saved since."""
 
+import json
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -7,8 +8,9 @@ from datetime import UTC
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from riskgrader.cohort.decisions import digest, typed_number
-from riskgrader.cohort.workbook import ABOUT, AS_WRITTEN, HELD, OVERRIDES
+from riskgrader.cohort.bases import digest
+from riskgrader.cohort.numbers import typed_number
+from riskgrader.cohort.workbook import ABOUT, AS_WRITTEN, CODE_BASES, EARLIER, FORMAT, HELD, IN_FORCE, OVERRIDES
 from riskgrader.errors import UsageError
 from riskgrader.results import shown, total
 
@@ -23,7 +25,15 @@ class Shown(NamedTuple):
     mark: str = ""
     comment: str = ""
     basis: str = ""
-    was_flagged: bool = False
+    state: str = IN_FORCE
+
+    @property
+    def is_earlier(self) -> bool:
+        return self.state == EARLIER
+
+    @property
+    def stored_mark(self) -> float | None:
+        return typed_number(self.mark) if self.state == IN_FORCE else None
 
 
 class Row(NamedTuple):
@@ -73,6 +83,8 @@ class Copy:
     class_id: str = ""
     marker: str = ""
     assignment: str = ""
+    is_from_an_earlier_release: bool = False
+    code_bases: dict[str, dict[str, str]] = field(default_factory=dict)  # By student and task.
     rows: list[Row] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
 
@@ -83,32 +95,47 @@ def _text(value: Any) -> str:
 
 def read_copy(path: Path) -> Copy:
     sheets, saved = _sheets(path)
-    record = [[*map(_text, row), *[""] * 7] for row in sheets.pop(AS_WRITTEN, [])]
-    about = next((row for row in record if row[0] == ABOUT), [""] * 5)
-    was = {(row[0], row[1], row[2]): Shown(row[3], row[4], row[5], row[6] == "1") for row in record if row[0] != ABOUT}
-    copy = Copy(path, about[2] or digest(was), saved, was, about[1], about[3], about[4])
-    known, read = {sheet for sheet, _, _ in was} | _NEEDED.keys(), set()
-    for title, lines in sheets.items():
-        # A sheet is known by its first cell, so it may be renamed.
-        first = _text(lines[0][0] if lines and lines[0] else "")
-        sheet = first.removeprefix("Task ") if first.startswith("Task ") or first in known else title
-        needed = _NEEDED.get(sheet, {"Student", "Mark", "Comment"})
-        header = next((at for at, line in enumerate(lines) if needed <= {_text(cell).title() for cell in line}), None)
-        if header is None and sheet in known:
-            copy.faults.append(
-                f"{path.name}, sheet {title}: its headings {', '.join(sorted(needed))} are not all there"
-            )
-        elif header is not None and (sheet in known or first.startswith("Task ")):
-            read.add(sheet)
-            copy.rows += _rows(copy, sheet, title, lines, header)
+    copy = _as_written(path, saved, sheets.pop(AS_WRITTEN, []))
+    known = {sheet for sheet, _, _ in copy.shown} | _NEEDED.keys()
+    read = {_read_sheet(copy, title, lines, known) for title, lines in sheets.items()} - {None}
     if not read and not copy.faults:
         raise UsageError(f"{path} is not a marking workbook: it has none of the kit's sheets.")
-    there = {row.key for row in copy.rows}
-    cleared = (key for key in was if key[0] == OVERRIDES and OVERRIDES in read and key not in there)
-    copy.rows += [
-        Row(OVERRIDES, OVERRIDES, 0, {"Student": (0, student), "Task": (1, task)}) for _, student, task in cleared
-    ]
+    if OVERRIDES in read:  # A row that was cleared or deleted takes its override back.
+        there = {row.key for row in copy.rows}
+        for _, student, task in (key for key in copy.shown if key[0] == OVERRIDES and key not in there):
+            copy.rows.append(Row(OVERRIDES, OVERRIDES, 0, {"Student": (0, student), "Task": (1, task)}))
     return copy
+
+
+def _as_written(path: Path, saved: str, lines: list[tuple[Any, ...]]) -> Copy:
+    """From the hidden sheet."""
+    rows = [[*map(_text, line), *[""] * 7] for line in lines]
+    _, class_id, identity, marker, assignment, version, *_ = next((row for row in rows if row[0] == ABOUT), [""] * 6)
+    cells = [row for row in rows if row[0] not in (ABOUT, CODE_BASES)]
+    shown = {(row[0], row[1], row[2]): Shown(row[3], row[4], row[5], row[6] or IN_FORCE) for row in cells}
+    code_bases = {row[1]: json.loads(row[5]) for row in rows if row[0] == CODE_BASES}
+    return Copy(
+        path, identity or digest(shown), saved, shown, class_id, marker, assignment, version != FORMAT, code_bases
+    )
+
+
+def _read_sheet(copy: Copy, title: str, lines: list[tuple[Any, ...]], known: set[str]) -> str | None:
+    """Returns the kit's name for it, if it is one of the kit's. It is known by its first cell, so may be renamed."""
+    first = _text(lines[0][0] if lines and lines[0] else "")
+    is_a_tasks = first.startswith("Task ")
+    sheet = first.removeprefix("Task ") if is_a_tasks or first in known else title
+    if sheet not in known and not is_a_tasks:
+        return None
+    needed = _NEEDED.get(sheet, {"Student", "Mark", "Comment"})
+    for header, line in enumerate(lines):
+        if needed <= {_text(cell).title() for cell in line}:
+            copy.rows += _rows(copy, sheet, title, lines, header)
+            return sheet
+    if sheet in known:
+        copy.faults.append(
+            f"{copy.path.name}, sheet {title}: its headings {', '.join(sorted(needed))} are not all there"
+        )
+    return None
 
 
 def _rows(copy: Copy, sheet: str, title: str, lines: list[tuple[Any, ...]], header: int) -> Iterator[Row]:

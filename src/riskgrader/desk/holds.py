@@ -1,22 +1,42 @@
 """Everything that waits for a person's decision, and the one action that settles each."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
 
-from riskgrader.cohort.decisions import CLASH_SETTLED, COMMENT, NAMED, Decisions, digest, typed_number
+from werkzeug.datastructures import MultiDict
+
+from riskgrader.cohort.applying import clashes_of
+from riskgrader.cohort.bases import digest
+from riskgrader.cohort.deciding import decide
+from riskgrader.cohort.decisions import MARK, NAMED, OVERRIDE, SETTLED
+from riskgrader.cohort.judging import Judgement, judge
+from riskgrader.cohort.numbers import number_in
+from riskgrader.cohort.settling import CHECKED, cause_of_hold, settle, take_other_value
+from riskgrader.cohort.store import NO_WORK, Store
 from riskgrader.desk.classroom import Classroom
 from riskgrader.errors import UsageError
-from riskgrader.results import Result, TaskResult, total
+from riskgrader.results import Result, TaskResult, shown, total
 
-Kind = Literal["work", "clash", "doubt", "changed", "blanks", "unnamed"]
+# In the order in which they are shown. Which work counts comes first, since it can change all the rest.
+TITLES = {
+    "stale": "Not graded with the present settings",
+    "work": "The work as a whole",
+    "ungraded": "Could not be graded",
+    "lateness": "When it was handed in",
+    "clash": "Markers differ",
+    "changed code": "The code or its result has changed",
+    "changed words": "The words have changed",
+    "doubt": "In doubt",
+    "unnamed": "An unnamed wrong answer",
+    "blank": "Blank answers that may be elsewhere",
+    "absent": "Handed in nothing",
+}
 
 
 @dataclass
 class Hold:
-    kind: Kind
-    results: list[Result]  # Several only where students have the same unnamed wrong answer.
+    kind: str
+    results: list[Result]  # Several where one decision serves them all.
     tasks: list[TaskResult] = field(default_factory=list)  # One for each student, or one student's blank answers.
     is_optional: bool = False  # The mark stands if nobody looks.
     named_before: Mapping[str, object] = field(default_factory=dict)
@@ -24,76 +44,101 @@ class Hold:
     @property
     def id(self) -> str:
         """It changes with the evidence, so a decision is never applied to something that the marker did not see."""
-        seen = [(task.id, task.review, task.score, task.written) for task in self.tasks]
-        return digest(self.kind, [(result.student, result.attempt, result.review) for result in self.results], seen)
+        work = [(result.student, result.attempt) for result in self.results]
+        if self.kind == "blank":
+            return digest(self.kind, work, [(task.id, task.written) for task in self.tasks])
+        return digest(self.kind, work, [(task.id, task.basis, task.review, task.written) for task in self.tasks])
 
 
 def holds(room: Classroom) -> list[Hold]:
-    found: list[Hold] = []
-    unnamed: dict[tuple[str, str], Hold] = {}
-    named: dict[tuple[str, str], Mapping[str, object]] = defaultdict(dict)
-    for student, result in sorted(room.results.items(), key=lambda item: room.aliases[item[0]]):
-        found += _of_student(room.store.decisions, result)
-        for task in (task for task in result.tasks if task.unnamed_values and task.unnamed_points):
-            key = task.id, task.unnamed_values
-            if not task.override:
-                hold = unnamed.setdefault(key, Hold("unnamed", [], is_optional=True))
+    results = sorted(room.results.values(), key=lambda result: room.aliases[result.student])
+    found = [hold for result in results for hold in _of_student(room.store, result)]
+    found += _unnamed(room.store, results)
+    if absent := [result for result in room.results.values() if _is_undecided_absence(room.store, result)]:
+        found.append(Hold("absent", absent))
+    return sorted(found, key=lambda hold: (hold.is_optional, list(TITLES).index(hold.kind), -len(hold.results)))
+
+
+def _is_undecided_absence(store: Store, result: Result) -> bool:
+    is_left = store.decisions.value(result.student, "", SETTLED, NO_WORK)
+    return not result.attempt and result.score is None and not is_left
+
+
+def _is_unnamed(task: TaskResult) -> bool:
+    return bool(task.unnamed_values and task.unnamed_points)
+
+
+def _of_student(store: Store, result: Result) -> Iterator[Hold]:
+    for kind in dict.fromkeys(doubt if doubt in ("stale", "lateness") else "work" for doubt in result.doubts):
+        yield Hold(kind, [result])
+    if result.score is None and result.attempt:
+        yield Hold("ungraded", [result])
+    blanks = []
+    for task in result.tasks:
+        cause = cause_of_hold(store, result.student, task)
+        if cause == "blank":
+            blanks.append(task)
+        elif cause and not (cause == "doubt" and _is_unnamed(task)):
+            yield Hold(cause, [result], [task])
+    if blanks:
+        yield Hold("blank", [result], blanks)
+
+
+def _unnamed(store: Store, results: list[Result]) -> list[Hold]:
+    """Students with the same wrong values are settled together."""
+    groups: dict[tuple[str, str], Hold] = {}
+    for result in results:
+        for task in filter(_is_unnamed, result.tasks):
+            hold = groups.setdefault((task.id, task.unnamed_values), Hold("unnamed", []))
+            if not (task.override or task.earlier_override):
                 hold.results.append(result)
                 hold.tasks.append(task)
-                hold.is_optional &= not task.kit_review
-            elif given := room.store.decisions.value(student, task.id, NAMED):
-                named[key] = given
-    for key, hold in unnamed.items():
-        hold.named_before = named[key]
-        hold.is_optional &= not named[key]  # Late work should get what the others got.
-    return sorted(
-        [*found, *unnamed.values()], key=lambda hold: (hold.is_optional, hold.kind != "work", -len(hold.results))
-    )
+            elif named := store.decisions.value(result.student, task.id, NAMED, task.unnamed_values):
+                hold.named_before = named  # Late work should get what the others got.
+    for hold in groups.values():
+        hold.is_optional = not (hold.named_before or any(task.kit_review for task in hold.tasks))
+    return [hold for hold in groups.values() if hold.results]
 
 
-def _of_student(decisions: Decisions, result: Result) -> Iterator[Hold]:
-    if result.review or (result.score is None and result.attempt):
-        yield Hold("work", [result])
-    for task in result.tasks:
-        if decisions.clashes(result.student, task.id):
-            yield Hold("clash", [result], [task])
-        elif task.kit_review and not (task.unnamed_values and task.unnamed_points and not task.override):
-            yield Hold("doubt", [result], [task])
-        elif task.has_changed:
-            yield Hold("changed", [result], [task])
-    if blanks := [task for task in result.tasks if task.unmarked and task.written and not task.written.text]:
-        yield Hold("blanks", [result], blanks)
-
-
-def settle(decisions: Decisions, hold: Hold, form: Mapping[str, str]) -> None:
-    """Holds on the work as a whole are settled by `appeals.decide`."""
+def settle_hold(store: Store, hold: Hold, form: MultiDict[str, str]) -> str:
+    """Returns what was done. Holds on one student's whole work are settled by `decide`."""
     student, why = hold.results[0].student, form.get("why", "").strip()
-    if hold.kind == "blanks":
-        for task in hold.tasks:
-            decisions.mark(student, task, number_in(form.get(f"mark {task.id}", "0")))
-    elif hold.kind == "unnamed":
-        _name(decisions, hold, why, number_in(form.get("credit", "0")) / 100)
-    elif "other" in form:
-        task, clash = hold.tasks[0], decisions.clashes(student, hold.tasks[0].id)[int(form["other"])]
-        decisions.add(student, task.id, CLASH_SETTLED, True, why)
-        reason = "" if clash.value["kind"] == COMMENT else why or "Checked by a marker."
-        decisions.add(student, task.id, clash.value["kind"], clash.value["value"], reason, clash.basis)
-    else:
-        mark = None if "keep" in form else number_in(form.get("mark", ""))
-        decisions.settle(student, hold.tasks[0], mark, why)
+    if hold.kind == "absent":
+        return _settle_absent(store, hold, form, why)
+    if hold.kind == "unnamed":
+        return _name(store, hold, why, number_in(form.get("credit", "0")) / 100)
+    if hold.kind == "blank":
+        marks = [(task, number_in(form.get(f"mark {task.id}", "0"))) for task in hold.tasks]
+        return " ".join(judge(store, Judgement(student, task, MARK, mark, why)).sentence for task, mark in marks)
+    task, choice = hold.tasks[0], form.get("choice", "")
+    for clash in clashes_of(student, task, store.decisions):
+        if choice == f"take {clash.id}":
+            return take_other_value(store, task, clash, why)
+    if choice == "automatic":
+        judge(store, Judgement(student, task, OVERRIDE, None, why))
+        store.decisions.add(student, task.id, SETTLED, True, why, task.basis)
+        return f"{task.id} has its automatic mark, {shown(task.automatic_score)}."
+    return settle(store, student, task, None if choice == "keep" else number_in(form.get("mark", "")), why)
 
 
-def _name(decisions: Decisions, hold: Hold, name: str, credit: float) -> None:
+def _settle_absent(store: Store, hold: Hold, form: MultiDict[str, str], why: str) -> str:
+    students = [result.student for result in hold.results if result.student in form.getlist("student")]
+    if not students:
+        raise UsageError("Tick at least one student.")
+    decisions = {"zero": ("whole-mark", "0"), "leave": ("settle", "work"), "withdraw": ("withdraw", "yes")}
+    what, value = decisions.get(form.get("choice", ""), decisions["leave"])
+    for student in students:
+        sentence = decide(store, student, what, value, why or "Nothing was handed in.")
+    return f"For {', '.join(students[:20])}: {sentence}"
+
+
+def _name(store: Store, hold: Hold, name: str, credit: float) -> str:
     if not 0 <= credit <= 1 or (credit and not name):
         raise UsageError("Give a credit from 0 to 100%, and say what the mistake is. The students see it.")
     for result, task in zip(hold.results, hold.tasks, strict=True):
-        mark = min(total(task.automatic_score + credit * task.unnamed_points), task.automatic_max)
-        decisions.override(result.student, task, mark, name or "Checked by a marker.")
         if name:
-            decisions.add(result.student, task.id, NAMED, {"name": name, "credit": credit}, basis=task.unnamed_values)
-
-
-def number_in(text: str) -> float:
-    if (number := typed_number(text)) is None:
-        raise UsageError(f'"{text}" is not a number.' if text else "Type the mark first.")
-    return number
+            named = {"name": name, "credit": credit}
+            store.decisions.add(result.student, task.id, NAMED, named, basis=task.unnamed_values)
+        mark = min(total(task.automatic_score + credit * task.unnamed_points), task.automatic_max)
+        judge(store, Judgement(result.student, task, OVERRIDE, mark, name or CHECKED))
+    return f"That answer to {hold.tasks[0].id} keeps {credit:.0%} of its marks."

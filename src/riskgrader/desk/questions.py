@@ -1,41 +1,68 @@
-"""Marking one question across the class: its rubric, who is handed which answer, and which answers are alike."""
+"""Marking one question across the class: who is handed which answer, and what each key does to it."""
 
-import secrets
 import statistics
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
-import numpy as np
-from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
-
-from riskgrader.cohort.decisions import COMMENT, ITEMS, MARK, RUBRIC, Decisions, written_basis
-from riskgrader.cohort.records import now
+from riskgrader.cohort.decisions import AT_THE_DESK, MARK
+from riskgrader.cohort.judging import WHATEVER_STANDS, Judgement, Receipt, judge
+from riskgrader.cohort.records import Event
+from riskgrader.cohort.rubrics import Rubric
 from riskgrader.desk.classroom import Classroom
+from riskgrader.desk.likeness import Likeness
 from riskgrader.errors import UsageError
-from riskgrader.results import WrittenAnswer, total
+from riskgrader.results import WrittenAnswer
 from riskgrader.tasks import Task
 
-FULL, CHOICE, NOTHING = "full", "choice", "nothing"  # Items whose points depend on the student's own maximum.
-Item = dict[str, Any]  # "id", "text" and "points".
-_HELD_FOR_SECONDS = 30 * 60  # After which an answer on an abandoned screen goes to another marker.
+_HANDED_FOR_SECONDS = 90  # An open page says more often than this that it is still there.
 _ALIKE, _A_GUIDE = 0.6, 0.15
 _UNLIKE_MARKS = 0.3  # Of the maximum.
+_MOST_PAIRS = 10
 
 
 @dataclass(frozen=True)
 class Marked:
     student: str
     answer: WrittenAnswer
-    who: str
+    event: Event
+
+    @property
+    def share(self) -> float:
+        return (self.answer.mark or 0) / self.answer.max_score if self.answer.max_score else 0
+
+
+@dataclass(frozen=True)
+class Seen:
+    """What was on a marker's screen."""
+
+    student: str
+    basis: str
+    event_id: int  # Of the mark or the comment that it showed, or 0.
+
+
+def value_seen(room: Classroom, seen: Seen, task: str, kind: str) -> tuple[Any, Any]:
+    """The value that a marker changes, and what `judge` may take them to have seen.
+
+    Their own last action may not have reached their screen yet, and is no clash.
+    """
+    decisions = room.store.decisions
+    events = decisions.every(seen.student, task, kind, seen.basis)
+    if events and events[-1].who == decisions.who and events[-1].source.startswith(AT_THE_DESK):
+        return events[-1].value, WHATEVER_STANDS
+    if not events or events[-1].id == seen.event_id:
+        return (events[-1].value if events else None), WHATEVER_STANDS
+    value = next((event.value for event in events if event.id == seen.event_id), None)
+    return value, value
 
 
 class Question:
     def __init__(self, room: Classroom, task: Task) -> None:
         self.room, self.task = room, task
-        self._handed: dict[str, tuple[set[str], float]] = {}  # By marker: the students on their screen, and since when.
+        self._handed: dict[str, tuple[set[str], float]] = {}  # By marker: the students on their screen, and when.
         self._version = -1
         self._read()
 
@@ -43,17 +70,17 @@ class Question:
         if self._version == self.room.version:
             return
         self._version = self.room.version
-        tasks = ((s, at, t) for s, result in self.room.results.items() for at, t in enumerate(result.tasks))
-        mine = [(student, at, task) for student, at, task in tasks if task.id == self.task.id and task.written]
-        mine.sort(key=lambda entry: self.room.aliases[entry[0]])
-        self._places = {student: at for student, at, _ in mine}
-        self._rows = {student: row for row, student in enumerate(self._places)}
-        self._words = {student: written_basis(task) for student, _, task in mine}
-        texts = [self.answer(student).text for student in self._places] or [""]
-        counts = HashingVectorizer(ngram_range=(1, 2), alternate_sign=False, norm=None, n_features=2**16).transform(
-            texts
-        )
-        self._vectors = TfidfTransformer(sublinear_tf=True).fit_transform(counts).tocsr()
+        self._places = {
+            student: at
+            for student in sorted(self.room.results, key=self.room.aliases.__getitem__)
+            for at, task in enumerate(self.room.results[student].tasks)
+            if task.id == self.task.id and task.written
+        }
+        self._likeness = Likeness({student: self.answer(student).text for student in self._places})
+
+    @property
+    def rubric(self) -> Rubric:
+        return self.room.store.rubric(self.task.id)
 
     @property
     def students(self) -> list[str]:
@@ -62,161 +89,106 @@ class Question:
 
     def answer(self, student: str) -> WrittenAnswer:
         self._read()
-        if student not in self._places or not (
-            written := self.room.results[student].tasks[self._places[student]].written
-        ):
+        written = self.room.results[student].tasks[self._places[student]].written if student in self._places else None
+        if not written:
             raise UsageError(f"That work has no written part in {self.task.id} now.")
         return written
 
+    def event(self, student: str, kind: str = MARK) -> Event | None:
+        return self.room.store.decisions.latest(student, self.task.id, kind, self.answer(student).basis)
+
+    def given(self, student: str, kind: str = MARK) -> Any:
+        event = self.event(student, kind)
+        return event.value if event else None
+
     def waiting(self) -> list[str]:
-        return [s for s in self.students if (answer := self.answer(s)).mark is None or answer.changed]
+        return [student for student in self.students if self.answer(student).mark is None]
 
     def twins(self, student: str) -> list[str]:
-        """Those with the very same words and the same mark so far, who are marked together."""
+        """The student, and those with the very same words and the same mark so far. They are marked together."""
         mine = self.answer(student)
-        same = (s for s in self._places if self._words[s] == self._words[student] and s != student and mine.text)
-        return [
-            student,
-            *(s for s in same if self.answer(s).model_dump(exclude={"text"}) == mine.model_dump(exclude={"text"})),
-        ]
+        if not mine.text:
+            return [student]
+        same_words = (other for other in self._places if other != student and self.answer(other).basis == mine.basis)
+        return [student, *(other for other in same_words if self._state(other) == self._state(student))]
+
+    def _state(self, student: str) -> tuple[object, ...]:
+        answer = self.answer(student)
+        clashes = self.room.store.decisions.clashes(student, self.task.id, answer.basis)
+        return self.given(student), answer.comment, answer.earlier_mark, clashes
 
     def holder(self, student: str, marker: str) -> str:
         """The other marker, if any, who has it on their screen."""
-        fresh = time.monotonic() - _HELD_FOR_SECONDS
-        return next((m for m, (held, at) in self._handed.items() if m != marker and at > fresh and student in held), "")
+        lately = time.monotonic() - _HANDED_FOR_SECONDS
+        others = (other for other, (held, at) in self._handed.items() if at > lately and student in held)
+        return next((other for other in others if other != marker), "")
 
     def hand(self, student: str, marker: str) -> None:
-        if not self.holder(student, marker):
-            self._handed[marker] = set(self.twins(student)), time.monotonic()
+        self._handed[marker] = set(self.twins(student)), time.monotonic()
 
     def release(self, marker: str) -> None:
         self._handed.pop(marker, None)
 
     def next_for(self, marker: str, last: str | None, skipped: Sequence[str]) -> str | None:
         """The waiting answer that is most like the last one, and that nobody else has."""
+        waiting = self.waiting()
         passed = {twin for student in skipped if student in self._places for twin in self.twins(student)}
-        free = [student for student in self.waiting() if not self.holder(student, marker) and student not in passed]
-        likeness = self._likeness(last) if last in self._rows else np.zeros(len(self._rows))
-        return max(free, key=lambda s: (bool(self.answer(s).text), likeness[self._rows[s]]), default=None)
+        free = [student for student in waiting if student not in passed and not self.holder(student, marker)]
+        likeness = self._likeness.to(last)
+        return max(free, key=lambda student: (bool(self.answer(student).text), likeness[student]), default=None)
 
-    def _likeness(self, student: Any) -> Any:
-        return self._vectors @ self._vectors[self._rows[student]].toarray().ravel()
+    def marked_before(self, marker: str, student: str | None) -> str | None:
+        """The answer that this marker marked before that one, or else their last."""
+        own = sorted((mark for mark in self.marked() if mark.event.who == marker), key=lambda mark: mark.event.id)
+        students = [mark.student for mark in own]
+        if student in students:
+            twins = self.twins(student)
+            students = [other for other in students[: students.index(student)] if other not in twins]
+        return students[-1] if students else None
 
     def marked(self) -> Iterator[Marked]:
         """By a person, so not the blanks that have 0 by default."""
-        for student in self.students:
-            if (mark := self._marked(student)) is not None:
-                yield mark
+        return filter(None, map(self._marked, self.students))
 
     def _marked(self, student: str) -> Marked | None:
-        decisions, answer = self.room.store.decisions, self.answer(student)
-        event = decisions.items(student, self.task.id) or decisions.latest(student, self.task.id, MARK)
-        return Marked(student, answer, event.who) if event and event.value is not None and not answer.changed else None
+        answer, event = self.answer(student), self.event(student)
+        is_marked = event and event.value is not None and answer.mark is not None
+        return Marked(student, answer, event) if event and is_marked else None
 
     def guide(self, student: str) -> Marked | None:
-        likeness, twins, students = self._likeness(student), self.twins(student), self.students
-        nearest = (students[row] for row in np.argsort(-likeness) if likeness[row] >= _A_GUIDE)
-        return next(filter(None, (self._marked(other) for other in nearest if other not in twins)), None)
+        twins, likeness = self.twins(student), self._likeness.to(student)
+        near = (other for other in likeness if likeness[other] >= _A_GUIDE and other not in twins)
+        return next(filter(None, map(self._marked, sorted(near, key=lambda other: -likeness[other]))), None)
 
     def comments(self) -> list[str]:
         used = Counter(comment for student in self.students if (comment := self.answer(student).comment))
         return [comment for comment, _ in used.most_common(50)]
 
-    def rubric(self) -> list[Item]:
-        stored: list[Item] | None = self.room.store.decisions.value("", self.task.id, RUBRIC)
-        written = self.task.written
-        shares = (written.items or ((0.5, "Partly right"),)) if written else ()
-        usual = [
-            {"id": f"part{at}", "text": text, "points": total(share * written.points if written else 0)}
-            for at, (share, text) in enumerate(shares)
-        ]
-        return usual if stored is None else stored
+    def toggle(self, seen: Seen, item: str) -> Receipt:
+        before, _ = value_seen(self.room, seen, self.task.id, MARK)
+        return self.give(seen, MARK, self.rubric.toggled(before, item, self.answer(seen.student).max_score))
 
-    def items_for(self, student: str) -> list[Item]:
-        """The first is on key 1, and the last on key 0."""
-        most = self.answer(student).max_score
-        for_choice = total(most - (self.task.written.points if self.task.written else 0))
-        choice = [{"id": CHOICE, "text": "The choice is right", "points": for_choice}] * (0 < for_choice < most)
-        full, nothing = (
-            {"id": FULL, "text": "Complete and right", "points": most},
-            {"id": NOTHING, "text": "No credit", "points": 0},
-        )
-        return [full, *self.rubric(), *choice, nothing]
-
-    def chosen(self, student: str) -> list[str]:
-        items = self.room.store.decisions.items(student, self.task.id)
-        return [item["id"] for item in items.value] if items and not self.answer(student).changed else []
-
-    def stamp(self, student: str) -> str:
-        """What a marker's screen showed, so that a mark is never given to other words or over another's."""
-        event = self.room.store.decisions.latest(student, self.task.id, MARK)
-        return f"{self._words[student]} {event.id if event else 0}"
-
-    def toggle(self, decisions: Decisions, student: str, item: str) -> None:
-        points = {each["id"]: each["points"] for each in self.items_for(student)}
-        if item not in points:
-            raise UsageError("The rubric has changed. Choose again.")
-        chosen = [other for other in self.chosen(student) if other in points and other != item]
-        if item not in self.chosen(student):
-            # Full marks and part marks replace each other. A deduction alone is taken from full marks.
-            rivals = {
-                NOTHING,
-                *([FULL] if points[item] > 0 else []),
-                *(o for o in points if item == FULL and points[o] >= 0),
-            }
-            chosen = [other for other in chosen if other not in rivals and item != NOTHING]
-            chosen = [*(chosen or [FULL] * (points[item] < 0)), item]
-        for twin in self.twins(student):
-            items = [each for each in self.items_for(twin) if each["id"] in chosen]
-            decisions.mark(twin, self.room.task(twin, self.task.id), self._sum(twin, items) if items else None)
-            decisions.add(twin, self.task.id, ITEMS, items or None)
-
-    def _sum(self, student: str, items: Sequence[Item]) -> float:
-        most, points = self.answer(student).max_score, total(*(item["points"] for item in items))
-        return most if points > most - 0.015 else max(points, 0)  # Three thirds, each rounded, are the whole.
-
-    def give(self, decisions: Decisions, student: str, mark: float | None) -> None:
-        for twin in self.twins(student):
-            decisions.mark(twin, self.room.task(twin, self.task.id), mark)
-
-    def comment(self, decisions: Decisions, student: str, text: str) -> None:
-        for twin in self.twins(student) if text != self.answer(student).comment else ():
-            decisions.add(twin, self.task.id, COMMENT, text or None)
-
-    def change_item(self, decisions: Decisions, item: str, text: str, points: float) -> None:
-        """Adds an item if it has no id. Every mark that rests on the item follows."""
-        if not text or abs(points) > self.task.max_score:
-            raise UsageError(
-                f"An item needs its words, and points from -{self.task.max_score:g} to {self.task.max_score:g}."
-            )
-        changed = {"id": item or secrets.token_hex(4), "text": text, "points": total(points)}
-        rubric = {each["id"]: each for each in (*self.rubric(), changed)}
-        if rubric == {each["id"]: each for each in self.rubric()}:
-            return
-        decisions.add("", self.task.id, RUBRIC, list(rubric.values()))
-        for student in self.students:
-            before, mark = decisions.items(student, self.task.id), decisions.latest(student, self.task.id, MARK)
-            if before and mark and any(each["id"] == item for each in before.value):
-                items = [changed if each["id"] == item else each for each in before.value]
-                clashes = decisions.clashes(student, self.task.id)
-                decisions.add(student, self.task.id, MARK, self._sum(student, items), "The rubric changed.", mark.basis)
-                # The items are still the first marker's choice, and a clash with their mark is still open.
-                for event in (replace(before, value=items, source=decisions.source, at=now()), *clashes):
-                    decisions.records.add(event)
-                decisions.catch_up()
+    def give(self, seen: Seen, kind: str, value: Any) -> Receipt:
+        _, replaces = value_seen(self.room, seen, self.task.id, kind)
+        is_up_to_date = replaces is WHATEVER_STANDS and seen.basis == self.answer(seen.student).basis
+        receipts = []
+        for student in self.twins(seen.student) if is_up_to_date else [seen.student]:
+            task = self.room.task(student, self.task.id)
+            receipts.append(judge(self.room.store, Judgement(student, task, kind, value, "", seen.basis, replaces)))
+        return receipts[0]
 
     def averages(self) -> dict[str, tuple[int, float]]:
         """For each marker, how many answers they marked and the mean share of the points that they gave."""
         shares = defaultdict(list)
         for mark in self.marked():
-            shares[mark.who].append((mark.answer.mark or 0) / mark.answer.max_score)
+            shares[mark.event.who].append(mark.share)
         return {who: (len(given), statistics.fmean(given)) for who, given in shares.items()}
 
     def unlike_marks(self) -> list[tuple[Marked, Marked]]:
         """Like answers with unlike marks, the likest first."""
-        marked = list({(self._words[m.student], m.answer.mark): m for m in self.marked() if m.answer.text}.values())
-        vectors = self._vectors[[self._rows[mark.student] for mark in marked]]
-        likeness = np.triu((vectors @ vectors.T).toarray(), 1)
-        shares = np.array([(mark.answer.mark or 0) / mark.answer.max_score for mark in marked])
-        pairs = np.argwhere((likeness >= _ALIKE) & (np.abs(shares[:, None] - shares) >= _UNLIKE_MARKS))
-        return [(marked[a], marked[b]) for a, b in sorted(pairs, key=lambda pair: -likeness[*pair])[:10]]
+        distinct = {(mark.answer.basis, mark.answer.mark): mark for mark in self.marked() if mark.answer.text}
+        marks = {mark.student: mark for mark in distinct.values()}
+        pairs = ((marks[first], marks[second]) for first, second in self._likeness.pairs(list(marks), _ALIKE))
+        return list(
+            islice((pair for pair in pairs if abs(pair[0].share - pair[1].share) >= _UNLIKE_MARKS), _MOST_PAIRS)
+        )

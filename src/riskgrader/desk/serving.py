@@ -3,6 +3,7 @@
 import secrets
 import signal
 import threading
+import time
 import webbrowser
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,20 +12,24 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from waitress.server import create_server
 
-from riskgrader.cohort.publishing import fold_workbooks, publish
-from riskgrader.cohort.store import open_store
-from riskgrader.desk.app import Desk, web_app
+from riskgrader.cohort.folder import open_store
+from riskgrader.cohort.publishing import fold_workbooks, is_behind, publish
+from riskgrader.desk.app import web_app
 from riskgrader.desk.classroom import Classroom
+from riskgrader.desk.state import Desk
 from riskgrader.errors import UsageError
 from riskgrader.runner.requests import Sandbox
 
 _QUIET_SECONDS = 8  # Publishing waits for a pause, so that it never slows a marker down.
+_LONGEST_WAIT_SECONDS = 120
 
 
 def serve(folder: Path, port: int, opens_browser: bool, sandbox: Sandbox, say: Callable[[str], None]) -> None:
     with open_store(folder) as store:
         try:
             notices = fold_workbooks(store)
+            if is_behind(store):  # The last desk may have been killed.
+                publish(store)
         except UsageError as error:
             notices = [f"The workbooks were not read. {error}"]
     try:
@@ -46,21 +51,17 @@ def serve(folder: Path, port: int, opens_browser: bool, sandbox: Sandbox, say: C
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with suppress(KeyboardInterrupt):
             server.run()
-        say(_published(desk) or "The pages and totals are up to date.")
+        if desk.grading:
+            say("New work was still being graded. Finished results are kept: add the download again to resume.")
+        else:
+            desk.publish()
+            say(desk.unpublished or "The pages and totals are up to date.")
 
 
 def _publish_in_pauses(desk: Desk) -> None:
     while desk.has_changed.wait():
+        deadline = time.monotonic() + _LONGEST_WAIT_SECONDS
         desk.has_changed.clear()
-        if not desk.has_changed.wait(_QUIET_SECONDS):
-            desk.unpublished = _published(desk)
-
-
-def _published(desk: Desk) -> str:
-    """Why not, if it failed."""
-    try:
-        with open_store(desk.room.store.folder) as store:
-            publish(store)
-    except (UsageError, OSError) as error:
-        return f"Your marks are saved, but the pages and totals were not updated. {error}"
-    return ""
+        while desk.has_changed.wait(_QUIET_SECONDS) and time.monotonic() < deadline:
+            desk.has_changed.clear()
+        desk.publish()

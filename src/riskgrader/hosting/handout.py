@@ -36,7 +36,7 @@ _FOR_STUDENTS = re.compile(
     r"|reports/templates/(feedback|findings|notebook|page)\.html|reports/templates/page\.css"
 )
 _FOR_INSTRUCTORS = re.compile(
-    r"(?i)(openpyxl|xlsxwriter|tomlkit|flask|waitress|nh3|latex2mathml|mdit-py-plugins|pypdf|python-docx)\b"
+    r"(?i)(openpyxl|xlsxwriter|tomlkit|flask|waitress|nh3|latex2mathml|mdit-py-plugins|pypdfium2|mammoth)\b"
 )
 _REPLACED = {
     "builtin.py": "from riskgrader.sealed import sealed_course\n\nCOURSE = sealed_course()\n",

@@ -20,6 +20,7 @@ _TASK = r"(?:[1-9]\d?\.(?:ex ?)?\d\b|(?:exercise|task|question|part|ex)\.? ?\d)"
 _SECTION = re.compile(r"^##?[ \t]", re.MULTILINE)
 
 
+_MOST_PARAGRAPHS = 50
 _SENTENCE = 8  # Words. A shorter comment is about the code beside it.
 
 
@@ -28,6 +29,8 @@ class Words:
     answers: dict[str, str]  # By task.
     sections: frozenset[str]  # The tasks that have words of their own, and not only a mention among another's.
     unplaced: str  # Prose that may answer any task.
+    prose: tuple[Prose, ...]  # All of it, which shows where each answer's words came from.
+    marked: frozenset[str]  # The tasks whose words follow a marker.
 
 
 def placed(outline: Outline, marked: Mapping[str, str], tasks: Sequence[Task]) -> Words:
@@ -63,7 +66,9 @@ def placed(outline: Outline, marked: Mapping[str, str], tasks: Sequence[Task]) -
     sections = {task for task in marked if marked[task]}
     for p in (p for p in outline.paragraphs if _is_prose(p) and not (p.is_inferred and SKIPPED.search(p.text))):
         sections.update(set(p.tasks).intersection(_subjects(p, outline, tasks, 1)) if p.is_inferred else p.tasks)
-    return Words(answers, frozenset(sections), "\n\n".join(unplaced)[:MOST_CHARACTERS])
+    prose = tuple(dict.fromkeys(paragraph.prose for paragraph in outline.paragraphs))
+    after_a_marker = frozenset(task for task in marked if marked[task])
+    return Words(answers, frozenset(sections), "\n\n".join(unplaced)[:MOST_CHARACTERS], prose, after_a_marker)
 
 
 def _is_prose(paragraph: Paragraph) -> bool:
@@ -132,6 +137,8 @@ def written_answer(task: Task, words: Words, for_choices: float, is_computed: bo
     is_flagged = part and part.forbidden_phrase and part.forbidden_phrase in re.sub(r"\W+", " ", text.lower())
     question = [part.question if part else "", f"{task.choice} ({shown(for_choices)} points)" if for_choices else ""]
     may_be_elsewhere = bool(words.unplaced or (for_choices and is_computed))
+    sources = _sources(text, words.prose)
+    is_a_guess = task.id not in words.marked and any(source.is_string for source in sources)
     return WrittenAnswer(
         question=" ".join(filter(None, question)),
         text=text,
@@ -139,4 +146,14 @@ def written_answer(task: Task, words: Words, for_choices: float, is_computed: bo
         mark=None if text or may_be_elsewhere else 0,
         flag=f'Uses the forbidden phrase "{part.forbidden_phrase}".' if part and is_flagged else "",
         may_be_elsewhere=may_be_elsewhere,
+        is_markdown=bool(sources) and all(source.is_markdown for source in sources),
+        guess="These words are from a docstring or a string in the code, so may not be meant as the answer."
+        if is_a_guess
+        else "",
     )
+
+
+def _sources(text: str, prose: Sequence[Prose]) -> list[Prose]:
+    """The stretches of prose that the answer's paragraphs begin in."""
+    openings = [part.strip().partition("\n")[0] for part in text.split("\n\n")[:_MOST_PARAGRAPHS] if part.strip()]
+    return [source for source in prose if any(opening in source.text for opening in openings)]

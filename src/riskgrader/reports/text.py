@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from riskgrader.results import Finding, Result, Status, TaskResult, shown
+from riskgrader.results import Finding, Result, Status, TaskResult, shown, total
 
 SYMBOLS: dict[Status, str] = {"passed": "✓", "partial": "◐", "failed": "✗", "missing": "○", "error": "!", "manual": "✎"}
 _WRONG = {
@@ -108,9 +108,27 @@ def task_as_text(task: TaskResult) -> str:
 
 def headline(result: Result) -> str:
     if result.score is None:
-        return "Could not be graded. This is not a mark of zero."
+        is_absent = result.members and not result.attempt
+        return "No mark has been given." if is_absent else "Could not be graded. This is not a mark of zero."
     waiting = f", with {shown(result.unmarked)} more for a person to mark" if result.unmarked else ""
     return f"{shown(result.score)} of {shown(result.max_score)}{waiting}"
+
+
+def sum_of(result: Result) -> list[tuple[str, float]]:
+    """Each step from the marks to the total, with its points."""
+    if result.score is None:
+        return []
+    earned = result.whole_mark.points if result.whole_mark else total(*(task.score for task in result.tasks))
+    steps = [("Mark given by a person" if result.whole_mark else "The tasks", earned)]
+    if result.adjustment:
+        steps.append(("Adjustment", result.adjustment.points))
+        if (excess := total(earned, result.adjustment.points, -result.max_score)) > 0:
+            steps.append(("No total is above the maximum", -excess))
+    if result.late and result.late.penalty:
+        steps.append(("Late penalty", -result.late.penalty))
+    if (so_far := total(*(points for _, points in steps))) < 0:
+        steps.append(("No total is below 0", -so_far))
+    return steps
 
 
 def task_marks(task: TaskResult) -> str:

@@ -19,6 +19,7 @@ class Prose:
     at: tuple[int, int] = (0, 0)  # The position of the code cell that it is in or before, and its line there.
     is_title: bool = False  # A cell's title, a function's name or a printed banner: it may name a task, not answer it.
     is_above_code: bool = False  # A comment that goes with the next line.
+    is_string: bool = False  # A docstring, or something that is printed.
 
 
 def remarks(source: str, cell: int) -> list[Prose | None]:
@@ -69,7 +70,7 @@ def _strings(node: ast.AST, cell: int, may_be_title: bool = False) -> Iterator[t
             return
         if is_sentence or may_be_title or node.lineno != node.end_lineno:
             is_title = not is_sentence and node.lineno == node.end_lineno
-            yield Prose(text, False, (cell, node.lineno), is_title), node.end_lineno or node.lineno
+            yield Prose(text, False, (cell, node.lineno), is_title, is_string=True), node.end_lineno or node.lineno
         return
     if isinstance(node, ast.Call) and _NOT_PROSE.fullmatch(getattr(node.func, "attr", getattr(node.func, "id", ""))):
         return

@@ -1,0 +1,85 @@
+"""Puts what people decided into a result that has only what the kit found."""
+
+from collections.abc import Callable
+from typing import Any
+
+from riskgrader.cohort.bases import add_bases
+from riskgrader.cohort.decisions import ADJUSTMENT, COMMENT, MARK, NAMED, OVERRIDE, SETTLED, WHOLE_MARK, Decisions
+from riskgrader.cohort.records import Event
+from riskgrader.cohort.rubrics import Rubric
+from riskgrader.results import Adjustment, Override, Result, TaskResult, WrittenAnswer, shown
+
+
+def apply_decisions(result: Result, work: str, decisions: Decisions, rubric_of: Callable[[str], Rubric]) -> None:
+    """`work` is the basis of the submission as a whole."""
+    student = result.student
+    add_bases(result)
+    for task in result.tasks:
+        _apply_to_code(student, task, decisions)
+        reviews = [task.kit_review]
+        if task.written:
+            reviews.append(_apply_to_words(result, task.id, task.written, decisions, rubric_of(task.id)))
+        for clash in clashes_of(student, task, decisions):
+            reviews.append(_clash_sentence(clash, decisions, rubric_of(task.id)))
+        task.review = " ".join(filter(None, reviews))
+    if (event := decisions.latest(student, "", ADJUSTMENT)) and event.value:
+        result.adjustment = Adjustment(points=event.value, reason=event.why)
+    if result.problem and (event := decisions.latest(student, "", WHOLE_MARK, work)) and event.value is not None:
+        result.whole_mark = Adjustment(points=min(event.value, result.max_score), reason=event.why)
+
+
+def clashes_of(student: str, task: TaskResult, decisions: Decisions) -> list[Event]:
+    about_words = decisions.clashes(student, task.id, task.written.basis) if task.written else []
+    return [*decisions.clashes(student, task.id, task.basis), *about_words]
+
+
+def plainly(value: Any, rubric: Rubric) -> float | str | None:
+    """A stored value as a person sees it: a mark, a comment or nothing."""
+    return (value or None) if isinstance(value, str) else rubric.mark(value)
+
+
+def in_words(value: float | str | None) -> str:
+    if value is None:
+        return "nothing"
+    return f'"{value}"' if isinstance(value, str) else shown(value)
+
+
+def _apply_to_code(student: str, task: TaskResult, decisions: Decisions) -> None:
+    if (event := decisions.latest(student, task.id, OVERRIDE, task.basis)) and event.value is not None:
+        task.override = Override(mark=min(event.value, task.automatic_max), reason=event.why)
+    elif event := decisions.earlier(student, task.id, OVERRIDE, task.basis):
+        task.earlier_override = Override(mark=min(event.value, task.automatic_max), reason=event.why)
+    if task.override and (named := decisions.value(student, task.id, NAMED, task.unnamed_values)):
+        for finding in task.findings:
+            if finding.keeps == 0 and not finding.mistake:
+                finding.mistake, finding.keeps = named["name"], None
+    is_settled = task.override or decisions.value(student, task.id, SETTLED, task.basis)
+    task.kit_review = "" if is_settled else task.review
+
+
+def _apply_to_words(result: Result, task: str, written: WrittenAnswer, decisions: Decisions, rubric: Rubric) -> str:
+    """Returns why the answer is held, if it is."""
+    student, basis = result.student, written.basis
+    written.comment = decisions.value(student, task, COMMENT, basis) or ""
+    given = decisions.value(student, task, MARK, basis)
+    written.mark = rubric.mark(given)
+    if written.mark is not None:
+        written.items = [f"{item.text} ({item.points:+g})" for item in rubric.chosen(given)]
+        return ""
+    earlier = decisions.earlier(student, task, MARK, basis)
+    earlier_mark = rubric.mark(earlier.value) if earlier else None
+    is_certainly_blank = not (written.text or written.may_be_elsewhere or result.attachments)
+    if is_certainly_blank and not (earlier_mark or given):
+        written.mark = 0
+    elif earlier_mark is not None:
+        written.changed, written.earlier_mark = True, min(earlier_mark, written.max_score)
+    elif result.attachments and not written.text:
+        return f"The written answer is blank, and may be in {', '.join(result.attachments[:5])}."
+    return ""
+
+
+def _clash_sentence(clash: Event, decisions: Decisions, rubric: Rubric) -> str:
+    kind = clash.value["kind"]
+    stored = decisions.latest(clash.student, clash.task, kind, clash.basis)
+    kept = f"{in_words(plainly(stored.value, rubric))} from {stored.who}" if stored else "nothing"
+    return f"The {kind} is {kept}, but {clash.why} has {in_words(plainly(clash.value['value'], rubric))}."

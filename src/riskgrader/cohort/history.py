@@ -1,0 +1,71 @@
+"""The history in words, for an appeal and for saying what an undo takes back."""
+
+from collections.abc import Iterator
+from typing import Any, cast
+
+from riskgrader.cohort.decisions import CLASH, ITEM, NAMED, OWNER, PINNED_ATTEMPT, SUBMITTED, UNDONE
+from riskgrader.cohort.records import Attempt, Event
+from riskgrader.cohort.rubrics import Chosen, Rubric
+from riskgrader.cohort.store import Store
+from riskgrader.results import shown
+
+
+def attempt_outcome(store: Store, attempt: Attempt) -> str:
+    if not (found := store.found(attempt)):
+        return "not graded yet"
+    return found.problem or f"{found.file}, {shown(found.automatic_score)} automatic points"
+
+
+def attempt_lines(store: Store, student: str) -> Iterator[str]:
+    for number, attempt in enumerate(store.all_attempts.get(student, ()), 1):
+        line = f"Attempt {number}, first seen {attempt.at}: {attempt_outcome(store, attempt)}"
+        yield f"{line} (this one counts)" if attempt == store.current(student) else line
+
+
+def history_lines(store: Store, student: str) -> Iterator[str]:
+    undone = {event.value: event for event in store.records.events("") if event.kind == UNDONE}
+    for event in store.records.events(student):
+        line = f"{event.at} {event.who}: {described(store, event)}"
+        if event.why:
+            line += f" ({event.why})"
+        if event.source in undone:
+            line += f" [undone at {undone[event.source].at}]"
+        yield line
+
+
+def described(store: Store, event: Event) -> str:
+    task = "" if event.kind == SUBMITTED else event.task
+    return f"{task} {event.kind}: {_value_in_words(store, event)}".strip()
+
+
+def _value_in_words(store: Store, event: Event) -> str:
+    value = event.value
+    if value is None:
+        return "deleted" if event.kind == ITEM else "cleared"
+    if event.kind == CLASH:
+        return f"{value['kind']} {_plain(store, event.task, value['value'])}"
+    if event.kind == PINNED_ATTEMPT:
+        return str([attempt.id for attempt in store.all_attempts[event.student]].index(value) + 1)
+    if event.kind in (NAMED, OWNER):
+        return str(value["name"] or "".join(value.get("logins", [])[:1]))
+    return _plain(store, event.task, value)
+
+
+def _plain(store: Store, task: str, value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int | float):
+        return shown(value)
+    if isinstance(value, list):
+        return "; ".join(_plain(store, task, each) for each in value)
+    if isinstance(value, dict) and "points" in value:
+        return f"{value['text']} ({value['points']:+g})"
+    if isinstance(value, dict):
+        return _chosen_in_words(store.rubric(task), cast(Chosen, value))
+    return "nothing" if value is None else str(value)
+
+
+def _chosen_in_words(rubric: Rubric, chosen: Chosen) -> str:
+    if (mark := rubric.mark(chosen)) is None:
+        return "from an item that has been deleted"
+    return f"{shown(mark)}, from {'; '.join(item.text for item in rubric.chosen(chosen))}"

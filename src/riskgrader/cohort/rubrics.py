@@ -1,0 +1,126 @@
+"""A question's rubric. A marker's choice of items is stored, and the mark is computed from it."""
+
+import secrets
+from dataclasses import dataclass
+from typing import Literal, TypedDict
+
+from riskgrader.cohort.bases import digest
+from riskgrader.cohort.decisions import ITEM, Decisions
+from riskgrader.errors import UsageError
+from riskgrader.results import shown, total
+from riskgrader.tasks import Task
+
+FULL, CHOICE, NOTHING = "full", "choice", "nothing"  # Items whose points depend on the student's own maximum.
+_ROUNDING = 0.015  # Three thirds, each rounded, are the whole.
+
+
+@dataclass(frozen=True)
+class Item:
+    id: str
+    text: str
+    points: float
+
+
+class Chosen(TypedDict):
+    items: list[str]
+    start: float | Literal["full"]  # What the items are added to.
+    out_of: float
+
+
+Given = float | Chosen | None  # A typed mark, rubric items, or neither.
+
+
+def usual_items(task: Task) -> list[Item]:
+    """Their ids come from their words, so that an edited course cannot turn one item into another."""
+    if not task.written:
+        return []
+    shares = task.written.items or ((0.5, "Partly right"),)
+    return [Item(digest(text), text, total(share * task.written.points)) for share, text in shares]
+
+
+class Rubric:
+    def __init__(self, task: Task, decisions: Decisions) -> None:
+        self.task, self._decisions = task, decisions
+        items = {item.id: item for item in usual_items(task)}
+        self.usual_ids = set(items)
+        for event in decisions.every("", task.id, ITEM):
+            if event.value:
+                items[event.basis] = Item(event.basis, event.value["text"], event.value["points"])
+            else:
+                items.pop(event.basis, None)
+        self.items = list(items.values())
+
+    def offered(self, out_of: float) -> list[Item]:
+        """Full marks come first, and none last."""
+        items = [Item(FULL, "Complete and right", out_of), *self.items]
+        for_choice = total(out_of - (self.task.written.points if self.task.written else 0))
+        if 0 < for_choice < out_of:
+            items.append(Item(CHOICE, "The choice is right", for_choice))
+        return [*items, Item(NOTHING, "No credit", 0)]
+
+    def chosen(self, given: Given) -> list[Item]:
+        if not isinstance(given, dict):
+            return []
+        return [item for item in self.offered(given["out_of"]) if item.id in given["items"]]
+
+    def mark(self, given: Given) -> float | None:
+        """None also if an item that it rests on has gone. The answer then waits to be marked again."""
+        if not isinstance(given, dict):
+            return given
+        items, most = self.chosen(given), given["out_of"]
+        if len(items) < len(given["items"]):
+            return None
+        points = total(most if given["start"] == "full" else given["start"], *(item.points for item in items))
+        return most if points > most - _ROUNDING else max(points, 0)
+
+    def toggled(self, given: Given, item_id: str, out_of: float) -> Given:
+        """A deduction comes off the mark so far, or off full marks if there is none. Other items replace that mark."""
+        points = {item.id: item.points for item in self.offered(out_of)}
+        if item_id not in points:
+            raise UsageError("The rubric has changed. Choose again.")
+        start: float | Literal["full"] | None
+        if isinstance(given, dict):
+            items, start = [each for each in given["items"] if each in points], given["start"]
+        else:
+            items, start = [], given
+        deductions = [each for each in items if points[each] < 0]
+        if item_id in items:
+            items.remove(item_id)
+            if not items:  # Only a mark that was typed outlasts the items.
+                return None if start == "full" or not start else start
+            if points[item_id] >= 0 and items == deductions and not start:
+                return None  # Or taking credit away would leave deductions from nothing.
+        elif item_id == NOTHING:
+            items, start = [NOTHING], 0
+        elif item_id == FULL:
+            items, start = [*deductions, FULL], 0
+        elif points[item_id] > 0:
+            items, start = [*(each for each in items if each not in (FULL, NOTHING)), item_id], 0
+        else:
+            items.append(item_id)
+        if start is None:
+            start = "full" if points[item_id] < 0 else 0
+        return Chosen(items=items, start=start, out_of=out_of)
+
+    def put(self, item_id: str, text: str, points: float) -> Item:
+        """Adds an item if it has no id."""
+        most = self.task.max_score
+        if not text or abs(points) > most:
+            raise UsageError(f"An item needs its words, and points from -{shown(most)} to {shown(most)}.")
+        if item_id:
+            self._item(item_id)
+        item = Item(item_id or secrets.token_hex(4), text, total(points))
+        if item not in self.items:
+            self._decisions.add("", self.task.id, ITEM, {"text": item.text, "points": item.points}, basis=item.id)
+        return item
+
+    def delete(self, item_id: str) -> Item:
+        item = self._item(item_id)
+        self._decisions.add("", self.task.id, ITEM, None, item.text, item.id)
+        return item
+
+    def _item(self, item_id: str) -> Item:
+        for item in self.items:
+            if item.id == item_id:
+                return item
+        raise UsageError("That item has been deleted.")

@@ -1,0 +1,82 @@
+"""What a running desk holds: the class, its questions, and the work that goes on beside the pages."""
+
+import threading
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+from flask import current_app, g, url_for
+from jinja2 import FileSystemLoader
+
+from riskgrader.cohort.folder import open_store
+from riskgrader.cohort.grading import regrade
+from riskgrader.cohort.publishing import publish
+from riskgrader.desk import rendering
+from riskgrader.desk.classroom import Classroom
+from riskgrader.desk.questions import Question
+from riskgrader.errors import UsageError
+from riskgrader.reports import pages
+from riskgrader.runner.requests import Sandbox
+from riskgrader.tasks import Task
+
+_FOLDERS = [Path(__file__).parent / "templates", Path(pages.__file__).parent / "templates"]
+_PAGES = pages.PAGES.overlay(loader=FileSystemLoader(_FOLDERS))
+View = Callable[..., Any]
+
+
+class Desk:
+    def __init__(self, room: Classroom, sandbox: Sandbox) -> None:
+        self.room, self.sandbox, self.folder = room, sandbox, room.store.folder
+        self.lock = threading.RLock()  # For the class in memory.
+        self.writing = threading.Lock()  # For the folder's files.
+        self.has_changed = threading.Event()
+        self.unpublished = ""  # Why the pages and totals are behind, if they are.
+        self.said: dict[str, str] = {}  # By marker, for their next page.
+        self.grading = ""  # How far the grading of new work has got, while it runs.
+        self.graded: list[str] = []  # What there was to say when it last ended.
+        self.gradebooks: dict[str, bytes] = {}  # By marker, while they choose its column.
+        self._questions: dict[Task, Question] = {}
+        self.questions()
+
+    def questions(self) -> dict[str, Question]:
+        tasks = [task for task in self.room.store.assignment.tasks if task.written or task.choice]
+        self._questions = {task: self._questions.get(task) or Question(self.room, task) for task in tasks}
+        return {task.id: question for task, question in self._questions.items() if question.students}
+
+    def regrade(self, student: str) -> None:
+        """After another file or attempt was chosen."""
+        regrade(self.room.store, 1, self.sandbox, only=student)
+        self.room.catch_up()
+
+    def publish(self) -> None:
+        try:
+            with self.writing, open_store(self.folder) as store:
+                publish(store)
+            self.unpublished = ""
+        except (UsageError, OSError) as error:
+            self.unpublished = f"Your marks are saved, but the class's other files may be behind. {error}"
+
+
+def the_desk() -> Desk:
+    desk: Desk = current_app.config["DESK"]
+    return desk
+
+
+def in_turn(view: View) -> View:
+    """One request at a time, each on the class as it now is."""
+
+    @wraps(view)
+    def locked(**values: Any) -> Any:
+        with the_desk().lock:
+            the_desk().room.catch_up()
+            return view(the_desk(), **values)
+
+    return locked
+
+
+def page(template: str, **values: Any) -> str:
+    desk = the_desk()
+    shared = {"desk": desk, "room": desk.room, "marker": g.marker, "key": g.key}
+    shared |= {"url": url_for, "words": rendering.words, "markdown": rendering.markdown}
+    return _PAGES.get_template(template).render(shared | {"said": desk.said.pop(g.marker, "")} | values)
