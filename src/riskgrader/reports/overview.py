@@ -36,6 +36,10 @@ class Row(NamedTuple):
     has_changed_marks: bool
     result: Result  # Without its tasks.
 
+    @property
+    def late_penalty(self) -> float:
+        return self.result.late.penalty if self.result.late else 0
+
 
 @dataclass
 class CommonMistake:
@@ -63,11 +67,10 @@ class Overview:
         self._mistakes: dict[str, CommonMistake] = defaultdict(CommonMistake)
 
     def add(self, result: Result) -> None:
-        attention = (
-            ["Could not be graded. " * bool(result.attempt or not result.members) + result.problem]
-            if result.score is None
-            else []
-        )
+        attention = []
+        if result.score is None:
+            is_absent = bool(result.members) and not result.attempt
+            attention.append(result.problem if is_absent else f"Could not be graded. {result.problem}")
         attention += filter(None, [result.review])
         attention += result.attention
         for reason in dict.fromkeys(task.review for task in result.held):
@@ -122,13 +125,20 @@ class Overview:
         return sorted(self._mistakes.items(), key=lambda item: (-len(item[1].students), item[0]))
 
     @property
-    def mistakes_by_kind(self) -> list[tuple[str, int, list[tuple[str, CommonMistake]]]]:
-        """Each kind, how many students made a mistake of it, and those mistakes."""
-        kinds: dict[str, list[tuple[str, CommonMistake]]] = defaultdict(list)
-        for name, mistake in self.commonest_mistakes:
-            kinds[mistake.kind].append((name, mistake))
-        counted = [(kind, len({s for _, m in named for s in m.students}), named) for kind, named in kinds.items()]
-        return sorted(counted, key=lambda entry: -entry[1])
+    def students_by_kind(self) -> list[tuple[str, int]]:
+        """How many students made a mistake of each kind, with the commonest kind first."""
+        students: dict[str, set[str]] = defaultdict(set)
+        for _, mistake in self.commonest_mistakes:
+            students[mistake.kind].update(mistake.students)
+        return sorted(((kind, len(who)) for kind, who in students.items()), key=lambda entry: -entry[1])
+
+    @property
+    def late_penalties(self) -> int:
+        return sum(1 for row in self.rows if row.late_penalty)
+
+    @property
+    def has_adjustments(self) -> bool:
+        return any(row.result.adjustment for row in self.rows)
 
     def average(self, task: str | None = None) -> str:
         """Of a task's marks, or of the totals."""
@@ -147,7 +157,7 @@ class Overview:
         sheet = io.StringIO()
         writer = csv.writer(sheet, lineterminator="\n")
         extras: dict[str, Callable[[Result], str]] = {
-            "group": lambda result: result.student * (len(result.members) > 1),
+            "group": lambda result: result.student if len(result.members) > 1 else "",
             "late_penalty": lambda result: shown(result.late.penalty) if result.late else "",
             "adjustment": lambda result: shown(result.adjustment.points) if result.adjustment else "",
         }
