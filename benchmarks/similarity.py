@@ -21,6 +21,7 @@ from riskgrader.cohort.grading import Given, grade_class
 from riskgrader.runner.documents import read_document
 from riskgrader.runner.requests import Sandbox
 from riskgrader.similarity import report
+from riskgrader.similarity.groups import groups_of
 from riskgrader.similarity.pairs import compare
 from riskgrader.similarity.traces import Work
 
@@ -79,7 +80,7 @@ def speed(size):
     students, began = list(made_up_class(size)), time.perf_counter()
     works = [Work(label, read_document("work.py", code), {"10.ex3": text}) for label, code, text in students]
     comparison = compare(works, size, 0, [])
-    report.page("", works, comparison)
+    report.page("", works, groups_of(comparison.pairs), comparison.teammates)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     print(f"{size} students: {time.perf_counter() - began:.1f} s, peak {peak:.0f} MB, {len(comparison.pairs)} pairs")
 

@@ -124,8 +124,8 @@ def _show_class(overview: Overview, folder: Path, opening: str) -> None:
         say(console, f"Needing attention ({len(attention)}):", "yellow")
     for row in attention[:_MOST_LISTED]:
         say(console, f"{row.student}: {' '.join(row.attention)}", indent=2)
-    if overview.similar_pairs:
-        say(console, f"Pairs whose work is alike: {overview.similar_pairs}. See {folder / 'similarity.html'}.")
+    if overview.similar_groups:
+        say(console, f"Groups whose work is alike: {overview.similar_groups}. See {folder / 'similarity.html'}.")
     if overview.simulated:
         say(console, SIMULATED)
     say(console, f"Open {folder / 'index.html'} for the class. Totals are in {folder / 'grades.csv'}.")

@@ -59,7 +59,7 @@ def publish(store: Store, notices: Sequence[str] = ()) -> Overview:
         book.add(result)
     _delete_former_students(store, published)
     store.records.note_published(dict(written))
-    overview.notices, overview.similar_pairs = notices, int(published.get("similar pairs", 0))
+    overview.notices, overview.similar_groups = notices, int(published.get("similar groups", 0))
     store.write("grades.csv", overview.as_csv())
     store.write("index.html", overview_page(overview))
     write_workbook(store, store.workbook, book)

@@ -1,6 +1,7 @@
 """Gathers a class's work, earlier years' and the kit's own, and writes what is alike among them."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from riskgrader.runner.documents import MAX_FILE_BYTES, SUFFIXES, Document, read
 from riskgrader.similarity.traces import Work
 
 _PROSE = (".txt", ".md", ".html")
+_LARGEST_TEAM = 8  # A larger group on the roster is a seminar or a tutorial, whose members work alone.
 
 
 def remember_sources(store: Store, against: Sequence[Path], material: Sequence[Path]) -> None:
@@ -38,24 +40,34 @@ def write_similarity(store: Store) -> list[str]:
         if not path.exists()
     ]
     files = [(str(file), file.stat().st_mtime_ns) for paths in named.values() for file in _files_in(paths)]
-    state = digest(
-        store.records.graded_so_far(), [store.current(student).id for student in store.attempts], files, kit_digest()
-    )
+    teams = _teams(store)
+    attempts = [store.current(student).id for student in store.attempts]
+    state = digest(store.records.graded_so_far(), attempts, teams, files, kit_digest())
     if store.records.published().get("similarity") == state and (store.folder / "similarity.csv").exists():
         return notices
     from riskgrader.similarity import report  # SciPy is slow to import.
+    from riskgrader.similarity.groups import groups_of
     from riskgrader.similarity.pairs import compare
 
     assignment = store.assignment
     names = assignment.settings.watched_names()
-    students, own = list(_students(store, names)), list(_kits_own(assignment))
+    students, own = list(_students(store, names, teams)), list(_kits_own(assignment))
     earlier = [work for path in named["against"] if path.exists() for work in _earlier(path, store, names)]
     works = [*students, *earlier, *own]
     comparison = compare(works, len(students), len(own), [_starter(assignment), *_material(named["material"])])
-    store.write("similarity.csv", report.as_csv(works, comparison.pairs))
-    store.write("similarity.html", report.page(assignment.settings.title(), works, comparison))
-    store.records.note_published({"similarity": state, "similar pairs": str(len(comparison.pairs))})
+    groups = groups_of(comparison.pairs)
+    store.write("similarity.csv", report.as_csv(works, groups))
+    store.write("similarity.html", report.page(assignment.settings.title(), works, groups, comparison.teammates))
+    store.records.note_published({"similarity": state, "similar groups": str(len(groups))})
     return notices
+
+
+def _teams(store: Store) -> dict[str, list[str]]:
+    """For each submission, the roster's teams that its authors are in."""
+    people = store.roster.people
+    sizes = Counter(person.group for person in people if person.group)
+    teams = {group for group, size in sizes.items() if size <= _LARGEST_TEAM}
+    return {student: sorted(teams & {people[at].group for at in members}) for student, members in store.members.items()}
 
 
 def _files_in(paths: Sequence[Path]) -> Iterator[Path]:
@@ -75,7 +87,7 @@ def _read(path: Path) -> Document | None:
     return None
 
 
-def _students(store: Store, names: Collection[str]) -> Iterator[Work]:
+def _students(store: Store, names: Collection[str], teams: Mapping[str, Sequence[str]]) -> Iterator[Work]:
     for student in store.attempts:
         result = store.found(store.current(student))
         tasks = result.tasks if result else []
@@ -83,8 +95,8 @@ def _students(store: Store, names: Collection[str]) -> Iterator[Work]:
             student,
             _document(store.handin(student), names),
             {task.id: task.written.text for task in tasks if task.written and task.written.text},
-            {value: task.id for task in tasks for value in task.wrong_values},
-            frozenset(value for task in tasks for value in task.unnamed_values.split()),
+            [task for task in tasks if task.unnamed_values],
+            frozenset(teams[student]),
         )
 
 

@@ -63,7 +63,7 @@ class Overview:
         self.rows: list[Row] = []
         self.simulated = False
         self.notices: list[str] = []  # On what was read from the workbook.
-        self.similar_pairs = 0
+        self.similar_groups = 0
         self._mistakes: dict[str, CommonMistake] = defaultdict(CommonMistake)
 
     def add(self, result: Result) -> None:

@@ -9,10 +9,11 @@ import ast
 import builtins
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from zlib import crc32
 
+from riskgrader.results import TaskResult
 from riskgrader.runner.documents import Document
 from riskgrader.runner.syntax import parse_cell
 
@@ -30,8 +31,8 @@ class Work:
     label: str
     document: Document | None = None
     answers: Mapping[str, str] = field(default_factory=dict)  # The written ones, by task.
-    wrong_values: Mapping[str, str] = field(default_factory=dict)  # The task that has each.
-    unnamed_values: frozenset[str] = frozenset()  # Those of them that no known mistake gives.
+    unexplained: Sequence[TaskResult] = ()  # The tasks with a wrong answer that no known mistake gives.
+    teams: frozenset[str] = frozenset()  # Those that its authors are in.
 
 
 def _hashed(*parts: object) -> int:
