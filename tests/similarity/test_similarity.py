@@ -130,12 +130,15 @@ def test_a_seminar_group_is_not_a_team(tmp_path):
     assert graded.pairs() == {("a", "b")}
 
 
-def test_stock_lines_do_not_join_two_students_in_a_small_class():
+def test_stock_lines_list_nobody_in_a_small_class():
     stock = steps("stock", 12)
     students = [script(name, stock + steps(name, 20)) for name in "ab"]
     kits = script("kit", stock + steps("kit", 20))
-    pairs = compare([*students, kits], students=2, kits_own=1, material=[]).pairs
-    assert (0, 1) not in {(pair.first, pair.second) for pair in pairs}
+    assert not compare([*students, kits], students=2, kits_own=1, material=[]).pairs
+
+
+def test_a_disguised_copy_of_the_kits_solution_is_listed():
+    assert compare([script("a", disguised(ORIGINAL)), script("kit", ORIGINAL)], 1, 1, []).pairs
 
 
 def test_a_ring_is_one_group_with_a_row_for_each_pair(tmp_path):

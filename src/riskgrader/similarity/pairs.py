@@ -21,6 +21,7 @@ _FEWEST_SHARERS, _MOST_SHARERS, _SHARE_OF_THE_CLASS = 4, 30, 0.1  # How many can
 # Many may copy the kit's own code, so its traces count until this share of the class has them.
 _KITS_OWN_IF_UNDER = 0.4
 _CODE_SHARE, _FEWEST_CODE_TRACES = 0.25, 30
+_CODE_SHARE_WITH_THE_KIT = 0.5  # Its solutions take the obvious route, so honest work has many of their lines.
 _FEWEST_WORD_RUNS = 20
 # Too little to list a pair, but enough to show beside other evidence.
 _CODE_SHARE_TO_SHOW, _WORD_RUNS_TO_SHOW = 0.15, 5
@@ -56,7 +57,8 @@ class Pair:
     def strength(self) -> float:
         """1 or more is worth a person's look."""
         words = min(self.words.weight / _FEWEST_WORD_RUNS, 2) if self.words else 0
-        strength = max(self.code_share / _CODE_SHARE, words)
+        code = self.code_share / (_CODE_SHARE_WITH_THE_KIT if self.is_with_the_kit else _CODE_SHARE)
+        strength = max(code, words)
         return strength + 1 if self.wrong_tasks else strength
 
 
@@ -149,7 +151,7 @@ def _with_closest_of_the_kits(pairs: Sequence[Pair]) -> Iterator[Pair]:
     named: set[tuple[int, bool]] = set()
     for pair in pairs:
         if pair.is_with_the_kit:
-            match = (pair.first, pair.code is not None)  # A student may match once in code, and once in words.
+            match = (pair.first, pair.code is not None)  # A student may match a file, and the model answers too.
             if match in named:
                 continue
             named.add(match)
