@@ -115,6 +115,11 @@ def test_a_catalogued_slip_is_no_evidence(tmp_path):
     assert not GradedClass(tmp_path, code, {student: [wrong("window-includes-today")] for student in code}).pairs()
 
 
+def test_values_that_a_known_mistake_gave_to_anyone_are_no_evidence(tmp_path):
+    tasks = {"a": [wrong()], "b": [wrong()], "c": [wrong("window-includes-today")]}
+    assert not GradedClass(tmp_path, dict.fromkeys(tasks, "x = 1"), tasks).pairs()
+
+
 def test_teammates_are_not_listed_but_one_who_copies_from_them_is(tmp_path):
     graded = GradedClass(tmp_path, dict.fromkeys("abc", ORIGINAL))
     graded.enrol(dict.fromkeys("abc", ""))

@@ -96,6 +96,7 @@ def _students(store: Store, names: Collection[str], teams: Mapping[str, Sequence
             _document(store.handin(student), names),
             {task.id: task.written.text for task in tasks if task.written and task.written.text},
             [task for task in tasks if task.unnamed_values],
+            frozenset(value for task in tasks for value in task.wrong_values if value not in task.unnamed_values),
             frozenset(teams[student]),
         )
 

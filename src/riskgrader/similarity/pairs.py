@@ -133,10 +133,11 @@ def _overlaps(
 
 def _same_unexplained_answers(works: Sequence[Work]) -> Iterator[tuple[int, int, str]]:
     """Each pair and task, once. A known mistake is no evidence: it is known because people make it unaided."""
+    explained = {value for work in works for value in work.explained_values}  # It may be named in only one's work.
     holders: dict[tuple[str, str], list[int]] = defaultdict(list)
     for number, work in enumerate(works):
         for task in work.unexplained:
-            for value in dict.fromkeys(task.unnamed_values.split()):
+            for value in sorted(set(task.unnamed_values.split()) - explained):
                 holders[task.id, value].append(number)
     yield from dict.fromkeys(
         (first, second, task_id)

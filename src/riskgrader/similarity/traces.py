@@ -32,6 +32,7 @@ class Work:
     document: Document | None = None
     answers: Mapping[str, str] = field(default_factory=dict)  # The written ones, by task.
     unexplained: Sequence[TaskResult] = ()  # The tasks with a wrong answer that no known mistake gives.
+    explained_values: frozenset[str] = frozenset()  # The digests of its wrong answers that a known mistake gives.
     teams: frozenset[str] = frozenset()  # Those that its authors are in.
 
 
