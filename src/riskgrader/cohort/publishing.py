@@ -76,7 +76,7 @@ def write_results(store: Store, notices: Sequence[str] = ()) -> tuple[Overview, 
         overview.add(result)
         book.add(result)
     _delete_former_students(store, published)
-    overview.notices, overview.similar_pairs = list(notices), int(published.get("similar pairs", 0))
+    overview.notices, overview.similar_groups = list(notices), int(published.get("similar groups", 0))
     store.write("grades.csv", overview.as_csv())
     store.write("index.html", overview_page(overview))
     if written != {"as of": published.get("as of")}:

@@ -108,7 +108,7 @@ def _code(document: Document, wanted: Wanted) -> Preview:
             shown = list(_outputs(saved, cell.number))
             blocks += shown
             outputs += shown
-    return Preview(Markup().join(blocks), has_figures=any("<img" in output for output in outputs))
+    return Preview(Markup().join(blocks), has_figures=any(' src="data:' in output for output in outputs))
 
 
 def _listing(source: str, first_line: int, number: int | None, others: Collection[str] | None) -> Markup:
