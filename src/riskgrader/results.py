@@ -43,6 +43,24 @@ class Finding(Stored):
     keeps: float | None = None  # The share of its answer's marks that it leaves.
 
 
+class SecondMarking(Stored):
+    """The two marks that were given blind. Each is None until it has been."""
+
+    first_mark: float | None = None
+    first_by: str = ""
+    first_items: list[str] = []
+    mark: float | None = None
+    by: str = ""
+    items: list[str] = []
+    comment: str = ""  # For the other marker. The student does not see it.
+    differs: bool = False  # By more than the threshold.
+    is_agreed: bool = False
+
+    @property
+    def is_disputed(self) -> bool:
+        return self.differs and not self.is_agreed
+
+
 class WrittenAnswer(Stored):
     question: str
     text: str
@@ -52,6 +70,7 @@ class WrittenAnswer(Stored):
     items: list[str] = []  # The rubric items that the marker chose, with their points.
     changed: bool = False  # Another version of the answer was marked, and this one has not been.
     earlier_mark: float | None = None  # That version's. It does not count.
+    second: SecondMarking | None = None  # If it has a second mark, or is to have one.
     basis: str = Field(default="", exclude=True)  # What a mark or a comment is stored against.
     is_markdown: bool = False  # Words from comments and strings are shown as they were typed.
     guess: str = ""  # Why these words may not be meant as the answer.
@@ -223,6 +242,11 @@ class Result(Stored):
         return [task.id for task in self.tasks if task.has_changed]
 
     @property
+    def awaiting_second_marks(self) -> list[str]:
+        seconds = ((task.id, task.written.second) for task in self.tasks if task.written)
+        return [task for task, second in seconds if second and second.mark is None]
+
+    @property
     def held(self) -> list[TaskResult]:
         return [task for task in self.tasks if task.review]
 
@@ -230,4 +254,5 @@ class Result(Stored):
     def standing(self) -> Literal["not graded", "provisional", "final"]:
         if self.score is None:
             return "not graded"
-        return "provisional" if self.unmarked or self.marks_to_review or self.held or self.review else "final"
+        waits_for_a_marker = self.unmarked or self.marks_to_review or self.awaiting_second_marks
+        return "provisional" if waits_for_a_marker or self.held or self.review else "final"

@@ -10,8 +10,8 @@ from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 from PIL import Image
 
-from riskgrader.desk import previews
-from riskgrader.desk.previews import Wanted, preview
+from riskgrader.viewing import previews
+from riskgrader.viewing.previews import Wanted, preview
 from tests.cohort.pretend import work
 from tests.desk.test_marking import HOSTILE, notebook
 from tests.support import RIGHT, zipped

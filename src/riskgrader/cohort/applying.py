@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from riskgrader.cohort.bases import add_bases
-from riskgrader.cohort.decisions import ADJUSTMENT, COMMENT, MARK, NAMED, OVERRIDE, SETTLED, WHOLE_MARK, Decisions
+from riskgrader.cohort.decisions import AGREED, SAMPLED, SECOND_COMMENT, SECOND_MARK, SECOND_MARKING, ADJUSTMENT, COMMENT, MARK, NAMED, OVERRIDE, SETTLED, WHOLE_MARK, Decisions
 from riskgrader.cohort.records import Event
-from riskgrader.cohort.rubrics import Rubric
-from riskgrader.results import Adjustment, Override, Result, TaskResult, WrittenAnswer, shown
+from riskgrader.cohort.rubrics import Given, Rubric
+from riskgrader.results import Adjustment, Override, Result, TaskResult, SecondMarking, WrittenAnswer, shown, total
 
 
 def apply_decisions(result: Result, work: str, decisions: Decisions, rubric_of: Callable[[str], Rubric]) -> None:
@@ -19,6 +19,7 @@ def apply_decisions(result: Result, work: str, decisions: Decisions, rubric_of: 
         reviews = [task.kit_review]
         if task.written:
             reviews.append(_apply_to_words(result, task.id, task.written, decisions, rubric_of(task.id)))
+            reviews.append(_apply_second_mark(student, task.id, task.written, decisions, rubric_of(task.id)))
         for clash in clashes_of(student, task, decisions):
             reviews.append(_clash_sentence(clash, decisions, rubric_of(task.id)))
         task.review = " ".join(filter(None, reviews))
@@ -64,7 +65,7 @@ def _apply_to_words(result: Result, task: str, written: WrittenAnswer, decisions
     given = decisions.value(student, task, MARK, basis)
     written.mark = rubric.mark(given)
     if written.mark is not None:
-        written.items = [f"{item.text} ({item.points:+g})" for item in rubric.chosen(given)]
+        written.items = _items(given, rubric)
         return ""
     earlier = decisions.earlier(student, task, MARK, basis)
     earlier_mark = rubric.mark(earlier.value) if earlier else None
@@ -76,6 +77,33 @@ def _apply_to_words(result: Result, task: str, written: WrittenAnswer, decisions
     elif result.attachments and not written.text:
         return f"The written answer is blank, and may be in {', '.join(result.attachments[:5])}."
     return ""
+
+
+def _items(given: Given, rubric: Rubric) -> list[str]:
+    return [f"{item.text} ({item.points:+g})" for item in rubric.chosen(given)]
+
+
+def _apply_second_mark(student: str, task: str, written: WrittenAnswer, decisions: Decisions, rubric: Rubric) -> str:
+    """Returns why the answer is held, if it is."""
+    plans = [event.value for event in decisions.every("", "", SECOND_MARKING)]
+    first, second = (decisions.latest(student, task, kind, written.basis) for kind in (MARK, SECOND_MARK))
+    is_chosen = plans and plans[-1] and (plans[-1]["of_all"] or decisions.value(student, "", SAMPLED))
+    needs_a_person = written.mark is None or (first and first.value is not None)
+    if not ((is_chosen and needs_a_person) or (second and second.value is not None)):
+        return ""
+    marking = written.second = SecondMarking(comment=decisions.value(student, task, SECOND_COMMENT, written.basis) or "")
+    if first and written.mark is not None:
+        marking.first_mark, marking.first_by, marking.first_items = written.mark, first.who, written.items
+    if second and (mark := rubric.mark(second.value)) is not None:
+        marking.mark, marking.by, marking.items = mark, second.who, _items(second.value, rubric)
+    agreed = decisions.latest(student, task, AGREED, written.basis)
+    if agreed and second and agreed.id > second.id:
+        marking.first_mark, marking.first_by, marking.first_items = (agreed.value[key] for key in ("mark", "by", "items"))
+        marking.is_agreed = True
+    if marking.mark is not None and marking.first_mark is not None:
+        threshold = next((plan["threshold"] for plan in plans[::-1] if plan), 0)
+        marking.differs = total(abs(marking.mark - marking.first_mark)) > total(threshold / 100 * written.max_score)
+    return "The two markers have yet to agree on the written part." if marking.is_disputed else ""
 
 
 def _clash_sentence(clash: Event, decisions: Decisions, rubric: Rubric) -> str:

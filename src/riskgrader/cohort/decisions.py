@@ -9,6 +9,9 @@ from riskgrader.cohort.records import Event, Records, user
 # Kinds of event about one task. Each has a basis.
 MARK = "mark"
 COMMENT = "comment"
+SECOND_MARK = "second mark"
+SECOND_COMMENT = "second comment"
+AGREED = "agreed"  # Its value is the first mark as it then stood, since the agreed mark replaces that.
 OVERRIDE = "override"
 SETTLED = "settled"  # With no task, it is about the work as a whole.
 NAMED = "named mistake"
@@ -24,8 +27,14 @@ PINNED_ATTEMPT = "pinned attempt"
 PINNED_FILE = "pinned file"
 OWNER = "owner"
 WITHDRAWN = "withdrawn"
+SAMPLED = "in the sample for second marking"
+TOTAL = "total"  # Nobody decides it. It is noted each time that it moves.
 # About the class, so with no student.
 ITEM = "rubric item"  # Its basis is the item's id.
+COMMENT_BANK = "comments from another class"
+KNOWN_MISTAKE = "mistake from another class"
+SECOND_MARKING = "second marking"
+ERASED = "erased"
 UNDONE = "undone"  # Its value is the source of the events that no longer count.
 
 AT_THE_DESK = "action "  # How the source of each action there begins.
@@ -72,7 +81,8 @@ class Decisions:
 
     def has_items(self, student: str, task: str) -> bool:
         """Whether any mark of theirs was given by choosing rubric items."""
-        return any(isinstance(event.value, dict) for event in self.every(student, task, MARK))
+        marks = (*self.every(student, task, MARK), *self.every(student, task, SECOND_MARK))
+        return any(isinstance(event.value, dict) for event in marks)
 
     def earlier(self, student: str, task: str, kind: str, basis: str) -> Event | None:
         """What was last given for another version of the work, if this version has had nothing."""

@@ -87,6 +87,7 @@ def _why(row: Row) -> str:
         "could not be graded": row.score is None,
         "has marks to review, because the work or its points changed": row.has_changed_marks,
         "has written answers still to mark": row.unmarked,
+        "is waiting for a second mark": row.awaits_second_marks,
     }
     return next((words for words, applies in reasons.items() if applies), "is held for review")
 

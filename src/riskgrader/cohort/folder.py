@@ -56,6 +56,17 @@ def _upgrade(store: Store, record: ClassRecord) -> None:
 
 
 @contextmanager
+def only_desk(folder: Path, advice: str) -> Iterator[None]:
+    """No desk is open on the folder, and none can be opened until this ends."""
+    try:
+        held = FileLock(folder / ".desk.lock").acquire(timeout=0)
+    except Timeout as error:
+        raise UsageError(f"A desk is open on {folder}. {advice}") from error
+    with held:
+        yield
+
+
+@contextmanager
 def _writing_to(folder: Path) -> Iterator[FileLock]:
     lock = FileLock(folder / ".lock")
     try:

@@ -11,9 +11,11 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from riskgrader.cohort.applying import plainly
+from riskgrader.cohort.applying import in_words, plainly
 from riskgrader.cohort.bases import fits
-from riskgrader.cohort.decisions import CLASH, COMMENT, MARK, OVERRIDE
+from riskgrader.cohort.decisions import CLASH, COMMENT, ERASED, MARK, OVERRIDE, SECOND_COMMENT, SECOND_MARK
+from riskgrader.cohort.rubrics import Given
+import re
 from riskgrader.cohort.judging import WHATEVER_STANDS, Judgement, Outcome, judge
 from riskgrader.cohort.migration import CODE
 from riskgrader.cohort.numbers import typed_number
@@ -75,6 +77,7 @@ class _Merge:
         self._students = {name: student for student in everybody for name in (student, alias(store, student))}
         self._result = cache(store.result)
         self._is_foreign = copy.class_id not in ("", class_id(store))
+        self._mark, self._comment = (SECOND_MARK, SECOND_COMMENT) if copy.is_second else (MARK, COMMENT)
 
     def run(self) -> None:
         copy = self._copy
@@ -83,41 +86,69 @@ class _Merge:
         self._tally.faults += copy.faults
         # Last, so that a decision on a clash is not undone by the row that it was about.
         for row in sorted(copy.rows, key=lambda row: row.sheet == HELD):
+            if self._is_of_somebody_erased(row):
+                continue
             try:
                 {OVERRIDES: self._override, HELD: self._held}.get(row.sheet, self._written)(row)
             except UsageError as error:
                 self._tally.faults.append(f"{copy.path.name}, {error}")
 
+    def _is_of_somebody_erased(self, row: Row) -> bool:
+        has_gone = row.key in self._copy.shown and row.student not in self._students
+        return has_gone and not self._is_foreign and bool(self._store.setting(ERASED))
+
     def _written(self, row: Row) -> None:
         before = self._shown(row)
-        mark, comment = row.text("Mark"), row.text("Comment")
         if self._is_foreign:
             before = self._as_shown_here(row, before)
         is_confirmed = before.is_earlier and CHANGED not in row.text("Check")
-        is_marked = is_confirmed or not _is_same(mark, before.mark)
+        is_typed = not _is_same(row.text("Mark"), before.mark)
+        has_other_items = "Items" in row.cells and _letters(row.text("Items")) != _letters(before.items)
+        is_marked, comment = is_confirmed or is_typed or has_other_items, row.text("Comment")
         if not is_marked and comment == before.comment:
             self._note_newer_mark(row, before)
             return
         task, student = self._task(row), self._students[row.student]
         assert task.written
         if is_marked:
-            typed = row.number("Mark", task.written.max_score)
-            self._merge(Judgement(student, task, MARK, typed, "", before.basis, before.stored_mark))
+            given: Given = row.number("Mark", task.written.max_score)
+            if has_other_items:
+                given = self._from_items(row, task.written.max_score, given if is_typed else None)
+            try:
+                self._merge(Judgement(student, task, self._mark, given, "", before.basis, before.stored_mark))
+            except UsageError as error:
+                raise row.fault("Mark", str(error)) from error
         if comment != before.comment:
-            self._merge(Judgement(student, task, COMMENT, comment or None, "", before.basis, before.comment))
+            self._merge(Judgement(student, task, self._comment, comment or None, "", before.basis, before.comment))
+
+    def _from_items(self, row: Row, out_of: float, typed: Given) -> Given:
+        letters, known = _letters(row.text("Items")), self._copy.letters.get(row.task, {})
+        if not letters:
+            return typed
+        if not known.keys() >= set(letters):
+            raise row.fault("Items", f"type the letters of items, from {', '.join(known)}")
+        rubric = self._store.rubric(row.task)
+        try:
+            given = rubric.choosing([known[letter] for letter in letters], out_of)
+        except UsageError as error:
+            raise row.fault("Items", str(error)) from error
+        if typed not in (None, rubric.mark(given)):
+            raise row.fault("Mark", f"the items come to {in_words(rubric.mark(given))}. Give items or a mark, not both")
+        return given
 
     def _as_shown_here(self, row: Row, before: Shown) -> Shown:
         """Another class's marks are new here, and are taken only for the very work that they were given for."""
         tasks = self._result(self._students[row.student]).tasks if row.student in self._students else []
         if any(task.id == row.task and task.written and task.written.basis == before.basis for task in tasks):
             is_nobodys_mark = before.stored_mark is None
-            return Shown(before.mark if is_nobodys_mark else "", basis=before.basis, state=UNTYPED)
+            # Its rubric is not this class's, so its items count as the mark that they came to.
+            return Shown(before.mark if is_nobodys_mark else "", "", before.basis, UNTYPED, before.items)
         if not _is_unchanged(row, before):
             raise row.fault("Student", f"this workbook is another class's, and {row.student} has no such answer here")
         return before
 
     def _note_newer_mark(self, row: Row, before: Shown) -> None:
-        stored = self._decisions.value(self._students.get(row.student, ""), row.task, MARK, before.basis)
+        stored = self._decisions.value(self._students.get(row.student, ""), row.task, self._mark, before.basis)
         if stored is not None and plainly(stored, self._store.rubric(row.task)) != typed_number(before.mark):
             self._tally.kept.append(f"{row.task} for {row.student}")
 
@@ -216,8 +247,13 @@ class _Merge:
         )
 
 
+def _letters(text: str) -> list[str]:
+    return sorted(set(re.findall(r"[^\s,;+]+", text.upper())))
+
+
 def _is_unchanged(row: Row, before: Shown) -> bool:
-    return _is_same(row.text("Mark"), before.mark) and row.text("Comment") == before.comment
+    is_same_text = (row.text("Comment"), row.text("Items")) == (before.comment, before.items)
+    return is_same_text and _is_same(row.text("Mark"), before.mark)
 
 
 def _is_same(text: str, other: str) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, cast
 
-from riskgrader.cohort.decisions import CLASH, ITEM, NAMED, OWNER, PINNED_ATTEMPT, SUBMITTED, UNDONE
+from riskgrader.cohort.decisions import AGREED, COMMENT_BANK, KNOWN_MISTAKE, TOTAL, CLASH, ITEM, NAMED, OWNER, PINNED_ATTEMPT, SUBMITTED, UNDONE
 from riskgrader.cohort.records import Attempt, Event
 from riskgrader.cohort.rubrics import Chosen, Rubric
 from riskgrader.cohort.store import Store
@@ -25,12 +25,21 @@ def attempt_lines(store: Store, student: str) -> Iterator[str]:
 def history_lines(store: Store, student: str) -> Iterator[str]:
     undone = {event.value: event for event in store.records.events("") if event.kind == UNDONE}
     for event in store.records.events(student):
-        line = f"{event.at} {event.who}: {described(store, event)}"
-        if event.why:
-            line += f" ({event.why})"
-        if event.source in undone:
-            line += f" [undone at {undone[event.source].at}]"
-        yield line
+        if event.kind == TOTAL:
+            yield f"{event.at} The total {described_move(event)}"
+        elif event.source in undone:
+            yield f"{line_of(event, described(store, event))} [undone at {undone[event.source].at}]"
+        else:
+            yield line_of(event, described(store, event))
+
+
+def line_of(event: Event, words: str) -> str:
+    return f"{event.at} {event.who}: {words} ({event.why})" if event.why else f"{event.at} {event.who}: {words}"
+
+
+def described_move(event: Event) -> str:
+    before, after = ("none" if event.value[end] is None else shown(event.value[end]) for end in ("from", "to"))
+    return f"is {after}" if before == "none" else f"goes from {before} to {after}"
 
 
 def described(store: Store, event: Event) -> str:
@@ -46,7 +55,11 @@ def _value_in_words(store: Store, event: Event) -> str:
         return f"{value['kind']} {_plain(store, event.task, value['value'])}"
     if event.kind == PINNED_ATTEMPT:
         return str([attempt.id for attempt in store.all_attempts[event.student]].index(value) + 1)
-    if event.kind in (NAMED, OWNER):
+    if event.kind == AGREED:
+        return f"where the first mark was {shown(value['mark'])}, from {value['by']}"
+    if event.kind == COMMENT_BANK:
+        return str(len(value))
+    if event.kind in (NAMED, KNOWN_MISTAKE, OWNER):
         return str(value["name"] or "".join(value.get("logins", [])[:1]))
     return _plain(store, event.task, value)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from riskgrader.cohort.applying import in_words, plainly
 from riskgrader.cohort.bases import fits
-from riskgrader.cohort.decisions import CLASH, COMMENT, OVERRIDE
+from riskgrader.cohort.decisions import CLASH, COMMENT, MARK, OVERRIDE, SECOND_COMMENT, SECOND_MARK
 from riskgrader.cohort.numbers import checked
 from riskgrader.cohort.store import Store
 from riskgrader.errors import UsageError
@@ -38,6 +38,7 @@ class Outcome(Enum):
 class Receipt:
     outcome: Outcome
     sentence: str
+    is_anothers: bool = False  # Whether it replaced somebody else's value.
 
 
 def judge(store: Store, judgement: Judgement) -> Receipt:
@@ -51,6 +52,7 @@ def judge(store: Store, judgement: Judgement) -> Receipt:
     before, after = plainly(stored.value, rubric) if stored else None, plainly(value, rubric)
     subject = f"{kind} of {task.id}"
 
+    _refuse_both_marks_from_one(store, judgement, basis)
     is_same = stored and stored.value == value and judgement.why in ("", stored.why)
     has_nothing_to_clear = value is None and not decisions.latest(student, task.id, kind)
     is_answering_a_clash = judgement.replaces is WHATEVER_STANDS and decisions.clashes(student, task.id, basis)
@@ -67,7 +69,22 @@ def judge(store: Store, judgement: Judgement) -> Receipt:
     if not is_current:
         sentence = f"The {subject} is kept with the work that it was given for, which has since changed."
         return Receipt(Outcome.SAVED_FOR_OTHER_WORK, sentence)
-    return Receipt(Outcome.SAVED, f"The {subject} is {'cleared' if after is None else in_words(after)}.")
+    sentence = f"The {subject} is {'cleared' if after is None else in_words(after)}."
+    if stored and before is not None and stored.who != decisions.who:
+        return Receipt(Outcome.SAVED, f"{sentence} It replaces {in_words(before)} from {stored.who}.", is_anothers=True)
+    return Receipt(Outcome.SAVED, sentence)
+
+
+def _refuse_both_marks_from_one(store: Store, judgement: Judgement, basis: str) -> None:
+    """Once both are given, either marker may enter the one that they agree on."""
+    decisions, kind = store.decisions, judgement.kind
+    if kind not in (MARK, SECOND_MARK) or judgement.value is None:
+        return
+    first, second = (decisions.latest(judgement.student, judgement.task.id, each, basis) for each in (MARK, SECOND_MARK))
+    own, other = (first, second) if kind == MARK else (second, first)
+    is_new = not own or own.value is None
+    if is_new and other and other.value is not None and other.who.casefold() == decisions.who.casefold():
+        raise UsageError(f"{other.who} gave this answer's other mark, so somebody else has to give this one.")
 
 
 def basis_of(task: TaskResult, kind: str) -> str:
@@ -80,7 +97,7 @@ def basis_of(task: TaskResult, kind: str) -> str:
 
 def _checked(judgement: Judgement) -> Any:
     task, value = judgement.task, judgement.value
-    if judgement.kind == COMMENT:
+    if judgement.kind in (COMMENT, SECOND_COMMENT):
         return value or None
     if value is None or isinstance(value, dict):
         return value

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from riskgrader.cohort.bases import digest
@@ -29,6 +30,9 @@ def fold_workbooks(store: Store, others: Sequence[Path] = (), marker: str = "") 
     digests = {f"read/{path.name}": digest(path.read_bytes()) for path in own}
     changed = [path for path in own if published.get(f"read/{path.name}") != digests[f"read/{path.name}"]]
     notices = fold_in(store, list({path.resolve(): path for path in (*changed, *others)}.values()), marker)
+    if notices:
+        with store.acting(marker):  # Now, so that they are not put down to whatever the command does next.
+            store.note_totals({result.student: result.score for result in store.results()})
     if changed:
         store.records.note_published(digests)
     return notices
@@ -58,7 +62,8 @@ def publish(store: Store, notices: Sequence[str] = ()) -> Overview:
 
 def write_results(store: Store, notices: Sequence[str] = ()) -> tuple[Overview, MarkingBook]:
     """Every output but the workbook, which it returns."""
-    published, written, kit = store.records.published(), {"as of": _progress(store)}, kit_digest()
+    published, written, kit = store.records.published(), {}, kit_digest()
+    as_of = _progress(store)
     overview, book = Overview(store.assignment), MarkingBook(store, Share())
     there = {
         f"{path.parent.name}/{path.name}"
@@ -79,8 +84,12 @@ def write_results(store: Store, notices: Sequence[str] = ()) -> tuple[Overview, 
     overview.notices, overview.similar_groups = list(notices), int(published.get("similar groups", 0))
     store.write("grades.csv", overview.as_csv())
     store.write("index.html", overview_page(overview))
-    if written != {"as of": published.get("as of")}:
-        store.records.note_published(written)
+    if written or as_of != published.get("as of"):
+        with store.acting():
+            if as_of == _progress(store):  # Or the desk has moved on since these were made.
+                store.note_totals({row.student: row.score for row in overview.rows})
+                written["as of"] = _progress(store)
+            store.records.note_published(written)
     return overview, book
 
 
@@ -144,17 +153,20 @@ def write_workbook(store: Store, path: Path, book: MarkingBook) -> None:
     )
 
 
-def write_for_markers(store: Store, markers: Sequence[str], by_student: bool, is_anonymous: bool) -> list[Path]:
+def write_for_markers(store: Store, markers: Sequence[str], how: Share) -> list[Path]:
     if len({name.casefold() for name in markers} - {"marking"}) < len(markers) or not all(map(_is_plain, markers)):
         raise UsageError("Give each marker a different name, of letters, digits and spaces.")
     publish(store)
     books = [
-        MarkingBook(store, Share(name, at, len(markers), by_student, is_anonymous)) for at, name in enumerate(markers)
+        MarkingBook(store, replace(how, marker=name, markers=tuple(markers))) for name in markers
     ]
     for result in store.results():
         for book in books:
             book.add(result)
-    paths = [store.folder / MARKERS_FOLDER / f"{name}.xlsx" for name in markers]
+    if how.is_second and all(book.is_empty for book in books):
+        raise UsageError("No answer waits for a second mark from these markers. Choose some with `second-marking`.")
+    ending = " (second marks).xlsx" if how.is_second else ".xlsx"
+    paths = [store.folder / MARKERS_FOLDER / f"{name}{ending}" for name in markers]
     for path, book in zip(paths, books, strict=True):
         write_workbook(store, path, book)
     return paths

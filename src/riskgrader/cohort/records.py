@@ -1,4 +1,4 @@
-"""A class's records: every piece of work, and a history of what people decided. Nothing in them is overwritten."""
+"""A class's records: all its work, and a history of what people decided. Only an erasure takes any away."""
 
 import getpass
 import json
@@ -71,7 +71,7 @@ class Records:
     def __init__(self, path: Path) -> None:
         self._database = sqlite3.connect(path, timeout=WAIT_SECONDS, isolation_level=None, check_same_thread=False)
         try:
-            self._database.executescript(_SCHEMA)
+            self._database.executescript(f"PRAGMA secure_delete = ON; {_SCHEMA}")
             self._add_guards()
         except sqlite3.OperationalError as error:
             self.close()
@@ -129,6 +129,15 @@ class Records:
 
     def rewrite(self, event: Event) -> None:
         self._run("INSERT OR REPLACE INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", event.id, *_row(event))
+
+    def delete(self, student: str) -> None:
+        self._run("DELETE FROM results WHERE attempt IN (SELECT id FROM attempts WHERE student = ?)", student)
+        self._run("DELETE FROM attempts WHERE student = ?", student)
+        self._run("DELETE FROM events WHERE student = ?", student)
+
+    def compact(self) -> None:
+        """Writes the file afresh, so that nothing which was deleted lingers in its free pages."""
+        self._run("VACUUM")
 
     def events(self, student: str | None = None, after: int = 0) -> list[Event]:
         query, values = ("", ()) if student is None else ("student = ? AND", (student,))

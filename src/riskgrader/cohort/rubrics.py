@@ -1,6 +1,7 @@
 """A question's rubric. A marker's choice of items is stored, and the mark is computed from it."""
 
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypedDict
 
@@ -102,6 +103,16 @@ class Rubric:
             start = "full" if points[item_id] < 0 else 0
         return Chosen(items=items, start=start, out_of=out_of)
 
+    def choosing(self, item_ids: Sequence[str], out_of: float) -> Given:
+        """All at once, as in a workbook."""
+        points = {item.id: item.points for item in self.offered(out_of)}
+        if not points.keys() >= set(item_ids):
+            raise UsageError("one of those items has been deleted, or is not for this answer")
+        credits = [each for each in item_ids if points[each] > 0 or each == NOTHING]
+        if len(credits) > 1 and {FULL, NOTHING} & set(credits):
+            raise UsageError("full marks and no credit go with no other credit")
+        return Chosen(items=list(item_ids), start=0 if credits else "full", out_of=out_of) if item_ids else None
+
     def put(self, item_id: str, text: str, points: float) -> Item:
         """Adds an item if it has no id."""
         most = self.task.max_score
@@ -111,8 +122,14 @@ class Rubric:
             self._item(item_id)
         item = Item(item_id or secrets.token_hex(4), text, total(points))
         if item not in self.items:
-            self._decisions.add("", self.task.id, ITEM, {"text": item.text, "points": item.points}, basis=item.id)
+            self.add(item)
         return item
+
+    def add(self, item: Item) -> None:
+        self._decisions.add("", self.task.id, ITEM, {"text": item.text, "points": item.points}, basis=item.id)
+
+    def has_been_changed(self, item_id: str) -> bool:
+        return bool(self._decisions.latest("", self.task.id, ITEM, item_id))
 
     def delete(self, item_id: str) -> Item:
         item = self._item(item_id)

@@ -135,20 +135,26 @@ def _refuse_unusable(assignment: Assignment, data: Path) -> None:
 
 
 def _differences(before: Assignment, after: Assignment) -> list[str]:
-    def flat(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-        for key, value in table.items():
-            value = {each["id"]: each for each in value} if key == "questions" else value
-            yield from flat(value, f"{prefix}{key}.") if isinstance(value, dict) else [(prefix + key, value)]
+    changes = changes_between(before.source, after.source)
+    if before.limits.seconds != after.limits.seconds and not any("limits.seconds" in change for change in changes):
+        changes.append(f"limits.seconds from {before.limits.seconds} to {after.limits.seconds}")
+    return [f"The settings changed: {'; '.join(changes)}."] if changes else []
 
-    old, new = (
-        dict(flat(tomllib.loads(each.source))) | {"limits.seconds": each.limits.seconds} for each in (before, after)
-    )
-    changes = [
+
+def changes_between(before: str, after: str) -> list[str]:
+    """Two texts of the settings file."""
+    old, new = (dict(_flat(tomllib.loads(text))) for text in (before, after))
+    return [
         f"{key} from {str(old.get(key, 'its default'))[:80]} to {str(new.get(key, 'its default'))[:80]}"
         for key in old | new
         if old.get(key) != new.get(key)
     ]
-    return [f"The settings changed: {'; '.join(changes)}."] if changes else []
+
+
+def _flat(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in table.items():
+        value = {each["id"]: each for each in value} if key == "questions" else value
+        yield from _flat(value, f"{prefix}{key}.") if isinstance(value, dict) else [(prefix + key, value)]
 
 
 def setup_digest(assignment: Assignment, data: str) -> str:

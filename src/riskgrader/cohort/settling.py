@@ -2,22 +2,25 @@
 
 from typing import Literal
 
-from riskgrader.cohort.applying import clashes_of
-from riskgrader.cohort.decisions import CLASH_SETTLED, COMMENT, MARK, OVERRIDE, SETTLED
+from riskgrader.cohort.applying import clashes_of, in_words
+from riskgrader.cohort.decisions import AGREED, CLASH_SETTLED, COMMENT, MARK, OVERRIDE, SECOND_MARK, SETTLED
 from riskgrader.cohort.judging import Judgement, judge
 from riskgrader.cohort.records import Event
+from riskgrader.cohort.rubrics import Given
 from riskgrader.cohort.store import Store
 from riskgrader.errors import UsageError
 from riskgrader.results import TaskResult
 
 CHECKED = "Checked by a marker."
-Cause = Literal["clash", "changed code", "doubt", "changed words", "blank"]
+Cause = Literal["clash", "disputed", "changed code", "doubt", "changed words", "blank"]
 
 
 def cause_of_hold(store: Store, student: str, task: TaskResult) -> Cause | None:
     """The first, if there are several."""
     if clashes_of(student, task, store.decisions):
         return "clash"
+    if task.written and task.written.second and task.written.second.is_disputed:
+        return "disputed"
     if task.earlier_override:
         return "changed code"
     if task.kit_review:
@@ -36,6 +39,8 @@ def settle(store: Store, student: str, task: TaskResult, mark: float | None, why
         raise UsageError(f"{task.id} is not held.")
     if cause == "clash":
         return _settle_clash(store, task, clashes_of(student, task, store.decisions)[0], mark, why)
+    if cause == "disputed":
+        return agree(store, student, task, mark, why)
     if cause == "changed words" and mark is None:
         return keep_earlier_mark(store, student, task, why)
     if cause in ("changed words", "blank"):
@@ -46,6 +51,18 @@ def settle(store: Store, student: str, task: TaskResult, mark: float | None, why
         return judge(store, Judgement(student, task, OVERRIDE, mark, why or CHECKED)).sentence
     store.decisions.add(student, task.id, SETTLED, True, why, task.basis)
     return f"{task.id} keeps its marks."
+
+
+def agree(store: Store, student: str, task: TaskResult, given: Given, why: str = "") -> str:
+    """On a mark in place of the two. With none, it is the first."""
+    written = task.written
+    assert written and written.second
+    first = {"mark": written.second.first_mark, "by": written.second.first_by, "items": written.second.first_items}
+    if given is not None:
+        judge(store, Judgement(student, task, MARK, given, why))
+    store.decisions.add(student, task.id, AGREED, first, why, written.basis)
+    mark = written.mark if given is None else store.rubric(task.id).mark(given)
+    return f"The agreed mark of {task.id} is {in_words(mark)}."
 
 
 def keep_earlier_mark(store: Store, student: str, task: TaskResult, why: str = "") -> str:
@@ -79,4 +96,5 @@ def _settle_clash(store: Store, task: TaskResult, clash: Event, mark: float | No
         return kept
     if clash.value["kind"] == OVERRIDE:
         return judge(store, Judgement(clash.student, task, OVERRIDE, mark, why or CHECKED)).sentence
-    return judge(store, Judgement(clash.student, task, MARK, mark, why)).sentence
+    kind = SECOND_MARK if clash.value["kind"] == SECOND_MARK else MARK
+    return judge(store, Judgement(clash.student, task, kind, mark, why)).sentence

@@ -1,6 +1,8 @@
 """A class as its records give it: its settings, its students, and each one's result."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+import re
+from riskgrader.cohort.anonymity import Mask, mask_of
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
@@ -10,11 +12,11 @@ from typing import Any, Literal
 from riskgrader.cohort.applying import apply_decisions
 from riskgrader.cohort.attempts import current, kept_handin, owner_of, seems_older
 from riskgrader.cohort.bases import digest
-from riskgrader.cohort.decisions import OWNER, PINNED_ATTEMPT, PINNED_FILE, SETTLED, WITHDRAWN, Decisions
+from riskgrader.cohort.decisions import OWNER, PINNED_ATTEMPT, PINNED_FILE, SETTLED, TOTAL, WITHDRAWN, Decisions
 from riskgrader.cohort.handins import Handin, label_of, tagged
 from riskgrader.cohort.lateness import lateness
 from riskgrader.cohort.platforms import Owner
-from riskgrader.cohort.records import Attempt, Records, user
+from riskgrader.cohort.records import Attempt, Event, Records, user
 from riskgrader.cohort.roster import Roster
 from riskgrader.cohort.rubrics import Rubric
 from riskgrader.config import Assignment, assignment_from
@@ -66,7 +68,7 @@ class Store:
 
     def forget(self) -> None:
         """After the attempts, the settings or who is in the class have changed."""
-        for name in ("assignment", "roster", "all_attempts", "attempts", "_fitting", "members", "all_absent", "absent"):
+        for name in ("assignment", "roster", "all_attempts", "attempts", "_fitting", "members", "all_absent", "absent", "_course_words"):
             vars(self).pop(name, None)
 
     def write(self, name: str, content: str | bytes) -> None:
@@ -88,6 +90,22 @@ class Store:
         # A result that has not been regraded may have a task that the settings have since left out.
         task = next((task for task in self.assignment.tasks if task.id == task_id), None)
         return Rubric(task or Task(task_id, "", 0, ""), self.decisions)
+
+    def mask(self, result: Result) -> Mask:
+        """What hides whose work this is."""
+        return mask_of(result, self._course_words)
+
+    @cached_property
+    def _course_words(self) -> set[str]:
+        return set(re.findall(r"[^\W\d_]+", f"{self.assignment.tasks} {self.assignment.course.opening_code}"))
+
+    def note_totals(self, totals: Mapping[str, float | None]) -> None:
+        """Those that have moved, so that the history can say what each change did."""
+        for student, now in totals.items():
+            last = self.decisions.value(student, "", TOTAL)
+            if now != (before := last["to"] if last else None):
+                self.records.add(Event(student, "", TOTAL, {"from": before, "to": now}, who=self.decisions.who))
+        self.decisions.catch_up()
 
     @cached_property
     def roster(self) -> Roster:

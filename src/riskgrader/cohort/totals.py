@@ -1,4 +1,4 @@
-"""`riskgrader total`: several weeks joined into one weighted course mark."""
+"""`riskgrader total`: classes, and other marks such as an exam's, joined into one weighted course mark."""
 
 import csv
 import io
@@ -6,15 +6,21 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from riskgrader.cohort.folder import open_store
+from riskgrader.cohort.other_marks import read_marks
 from riskgrader.cohort.publishing import publish
 from riskgrader.cohort.tables import words
 from riskgrader.errors import UsageError
-from riskgrader.reports.overview import Row
 from riskgrader.reports.text import spreadsheet_safe
 from riskgrader.results import Person, shown, total
+
+
+@dataclass(frozen=True)
+class _Mark:
+    score: float | None
+    out_of: float
+    standing: str
 
 
 @dataclass
@@ -22,84 +28,117 @@ class _Student:
     person: Person
     label: str
     ids: set[str]
-    weeks: dict[int, Row] = field(default_factory=dict)
+    marks: dict[int, _Mark] = field(default_factory=dict)  # By part of the course.
     is_ambiguous: bool = False
 
 
-def course_totals(folders: Sequence[Path], weights: Sequence[float]) -> tuple[str, list[str]]:
-    """The CSV, and who has no final mark and why. Each week counts as its percentage, times its weight."""
-    weights = weights or [1.0] * len(folders)
-    if len(weights) != len(folders) or not all(0 <= weight < float("inf") for weight in weights) or not sum(weights):
-        raise UsageError(f"Give one weight for each of the {len(folders)} folders, such as --weights 40,60.")
-    if len({folder.resolve() for folder in folders}) < len(folders):
-        raise UsageError("A folder is named twice.")
+def course_totals(sources: Sequence[Path], weights: Sequence[float], columns: Sequence[str] = ()) -> tuple[str, list[str], list[str]]:
+    """The CSV, how each file of marks was read, and who has no final total and why.
+
+    Each part counts as its percentage, times its weight.
+    """
+    weights = weights or [1.0] * len(sources)
+    if len(weights) != len(sources) or not all(0 <= weight < float("inf") for weight in weights) or not sum(weights):
+        raise UsageError(f"Give one weight for each of the {len(sources)} folders and files, such as --weights 40,60.")
+    if len({source.resolve() for source in sources}) < len(sources):
+        raise UsageError("A folder or a file is named twice.")
     names: list[str] = []
-    weeks: list[Any] = []
-    for folder in folders:
-        with open_store(folder) as store:
-            names.append(store.record.assignment if store.record.assignment not in names else folder.name)
-            weeks.append([_entry(person, row, len(weeks)) for row in publish(store).rows for person in _people(row)])
-    sheet, remarks = io.StringIO(), []
-    writer = csv.writer(sheet, lineterminator="\n")
-    writer.writerow(["student", "name", "standing", "total", *names, "attention"])
-    for student in sorted(_joined(weeks), key=lambda student: student.label.casefold()):
-        rows = [student.weeks.get(week) for week in range(len(weeks))]
-        gaps = [
-            f"{name}: {'no work found' if not row else row.standing}."
-            for name, row, weight in zip(names, rows, weights, strict=True)
-            if weight and not (row and row.standing == "final")
-        ]
-        gaps += ["Two students share this name: give each week a --roster with ids."] * student.is_ambiguous
-        shares = [None if not row or row.score is None else 100 * row.score / row.result.max_score for row in rows]
-        is_whole = all(share is not None or not weight for share, weight in zip(shares, weights, strict=True))
-        mark = total(sum((share or 0) * weight for share, weight in zip(shares, weights, strict=True)) / sum(weights))
-        standing = "not graded" if not is_whole else "provisional" if gaps else "final"
-        scores = ["" if not row or row.score is None else shown(row.score) for row in rows]
-        identity = map(spreadsheet_safe, (student.label, student.person.name))
-        writer.writerow([*identity, standing, shown(mark) if is_whole else "", *scores, " ".join(gaps)])
-        remarks += [f"{student.label}: {' '.join(gaps)}"] * bool(gaps)
-    return sheet.getvalue(), remarks
+    parts, readings = [], []
+    for part, source in enumerate(sources):
+        if source.is_file():
+            other = read_marks(source, columns)
+            name = source.stem
+            parts.append([_entry(p, p.key, part, _Mark(m, other.out_of, "no mark" if m is None else "final")) for p, m in other.marks])
+            readings.append(f'{source}: the marks are those under "{other.column}", out of {shown(other.out_of)}.')
+        else:
+            name, students = _of_class(source, part)
+            parts.append(students)
+        names.append(source.name if name in names else name)
+    writer, remarks = csv.writer(sheet := io.StringIO(), lineterminator="\n"), []
+    writer.writerow(["student", "name", "standing", "total", *map(spreadsheet_safe, names), "attention", "ids"])
+    for student in sorted(_joined(parts), key=lambda student: student.label.casefold()):
+        gaps = _gaps(student, names, weights)
+        writer.writerow(_row(student, weights, gaps))
+        if gaps:
+            remarks.append(f"{student.label}: {gaps}")
+    return sheet.getvalue(), readings, remarks
 
 
-def _people(row: Row) -> list[Person]:
-    result = row.result
-    return result.members or [
-        Person(name=result.name or result.student, platform=result.platform, platform_id=result.platform_id)
-    ]
+def _of_class(folder: Path, part: int) -> tuple[str, list[_Student]]:
+    with open_store(folder) as store:
+        rows = publish(store).rows
+    students = []
+    for row in rows:
+        result, mark = row.result, _Mark(row.score, row.result.max_score, row.standing)
+        named = Person(name=result.name or result.student, platform=result.platform, platform_id=result.platform_id)
+        people = result.members or [named]
+        students += [_entry(person, row.student if len(people) == 1 else person.key, part, mark) for person in people]
+    return store.record.assignment, students
 
 
-def _entry(person: Person, row: Row, week: int) -> _Student:
+def _entry(person: Person, label: str, part: int, mark: _Mark) -> _Student:
     ids = {login.casefold() for login in person.logins}
     # Moodle's number belongs to one assignment. The others' belong to the person.
     if person.platform in ("canvas", "blackboard") and person.platform_id:
         ids.add(person.platform_id.casefold())
-    return _Student(person, row.student if len(_people(row)) == 1 else person.key, ids, {week: row})
+    return _Student(person, label, ids, {part: mark})
 
 
-def _joined(weeks: Sequence[Sequence[_Student]]) -> list[_Student]:
+def _gaps(student: _Student, names: Sequence[str], weights: Sequence[float]) -> str:
+    gaps = []
+    for part, name in enumerate(names):
+        mark = student.marks.get(part)
+        if weights[part] and not (mark and mark.standing == "final"):
+            gaps.append(f"{name}: {mark.standing if mark else 'no work found'}.")
+    if student.is_ambiguous:
+        gaps.append("Two rows could be this student: give each class a --roster with ids, and each file one row for them.")
+    return " ".join(gaps)
+
+
+def _row(student: _Student, weights: Sequence[float], gaps: str) -> list[str]:
+    scored = {part: (mark.score, mark.out_of) for part, mark in student.marks.items() if mark.score is not None}
+    standing, course_mark = "not graded", ""
+    if all(part in scored for part, weight in enumerate(weights) if weight):
+        weighted = sum(weights[part] * 100 * score / out_of for part, (score, out_of) in scored.items())
+        standing, course_mark = "provisional" if gaps else "final", shown(total(weighted / sum(weights)))
+    scores = [shown(scored[part][0]) if part in scored else "" for part in range(len(weights))]
+    label, name, ids = map(spreadsheet_safe, (student.label, student.person.name, " ".join(sorted(student.ids))))
+    return [label, name, standing, course_mark, *scores, spreadsheet_safe(gaps), ids]
+
+
+def _joined(parts: Sequence[Sequence[_Student]]) -> list[_Student]:
     """By an id that only one student has. Failing that by name, unless two share it or their ids differ."""
-    shared_ids = {
-        key for week in weeks for key, times in Counter(key for s in week for key in s.ids).items() if times > 1
-    }
-    shared_names = {
-        name for week in weeks for name, times in Counter(words(s.person.name) for s in week).items() if times > 1
-    }
+    shared_ids = {key for part in parts for key in _repeated([key for student in part for key in student.ids])}
+    shared_names = {name for part in parts for name in _repeated([words(student.person.name) for student in part])}
     students: list[_Student] = []
     by_id: dict[str, _Student] = {}
     by_name: dict[str, _Student] = {}
-    for entry in (entry for week in weeks for entry in week):
+    for entry in (entry for part in parts for entry in part):
         ids, name = entry.ids - shared_ids, words(entry.person.name)
-        known = next((by_id[key] for key in sorted(ids) if key in by_id), None)
-        if not known and not ids and entry.person.name.casefold() in by_id:  # A file that is named by a login.
-            known = by_id[entry.person.name.casefold()]
+        known = next((by_id[key] for key in sorted(ids) if key in by_id), None) or _named_by_a_login(entry, ids, by_id, by_name)
         if not known and name not in shared_names and (namesake := by_name.get(name)) and not (ids and namesake.ids):
             known = namesake
-        if known and not known.weeks.keys() & entry.weeks.keys():
-            known.weeks |= entry.weeks
+        if known and not known.marks.keys() & entry.marks.keys():
+            known.marks |= entry.marks
             known.ids |= ids
         else:
-            known, entry.is_ambiguous = entry, name in shared_names and not ids
+            known, entry.is_ambiguous = entry, not ids and (name in shared_names or bool(entry.ids))
             students.append(entry)
         by_id |= dict.fromkeys(ids, known)
-        by_name |= {name: known} if name else {}
+        if name:
+            by_name[name] = known
     return students
+
+
+def _repeated(keys: Sequence[str]) -> set[str]:
+    return {key for key, times in Counter(keys).items() if times > 1}
+
+
+def _named_by_a_login(
+    entry: _Student, ids: set[str], by_id: dict[str, _Student], by_name: dict[str, _Student]
+) -> _Student | None:
+    """With no roster, a student has only the name of their file, which may be their id."""
+    if not ids:
+        return by_id.get(entry.person.name.casefold())
+    named = (by_name.get(words(key)) for key in sorted(ids))
+    return next((student for student in named if student and not student.ids), None)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from riskgrader.cohort.decisions import ITEM, MARK, UNDONE
+from riskgrader.cohort.decisions import ITEM, MARK, SECOND_MARK, UNDONE
 from riskgrader.cohort.records import Event
 from riskgrader.cohort.store import Store
 from riskgrader.errors import UsageError
@@ -43,5 +43,5 @@ def _built_on_by(store: Store, action: Sequence[Event]) -> Event | None:
 
 
 def marks_resting_on(store: Store, task: str, item_id: str) -> list[Event]:
-    marks = (store.decisions.latest(student, task, MARK) for student in store.attempts)
+    marks = (store.decisions.latest(student, task, kind) for student in store.attempts for kind in (MARK, SECOND_MARK))
     return [mark for mark in marks if mark and isinstance(mark.value, dict) and item_id in mark.value["items"]]

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from riskgrader.cohort.bases import digest
+from riskgrader.cohort.decisions import SECOND_MARK
 from riskgrader.cohort.numbers import typed_number
-from riskgrader.cohort.workbook import ABOUT, AS_WRITTEN, CODE_BASES, EARLIER, FORMAT, HELD, IN_FORCE, OVERRIDES
+from riskgrader.cohort.workbook import ABOUT, AS_WRITTEN, CODE_BASES, EARLIER, FORMAT, HELD, IN_FORCE, LETTERS, OVERRIDES
 from riskgrader.errors import UsageError
 from riskgrader.results import shown, total
 
@@ -26,6 +27,7 @@ class Shown(NamedTuple):
     comment: str = ""
     basis: str = ""
     state: str = IN_FORCE
+    items: str = ""
 
     @property
     def is_earlier(self) -> bool:
@@ -85,6 +87,8 @@ class Copy:
     assignment: str = ""
     is_from_an_earlier_release: bool = False
     code_bases: dict[str, dict[str, str]] = field(default_factory=dict)  # By student and task.
+    letters: dict[str, dict[str, str]] = field(default_factory=dict)  # By task, each one's rubric item.
+    is_second: bool = False
     rows: list[Row] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
 
@@ -98,7 +102,7 @@ def read_copy(path: Path) -> Copy:
     copy = _as_written(path, saved, sheets.pop(AS_WRITTEN, []))
     known = {sheet for sheet, _, _ in copy.shown} | _NEEDED.keys()
     read = {_read_sheet(copy, title, lines, known) for title, lines in sheets.items()} - {None}
-    if not read and not copy.faults:
+    if not (read or copy.faults or copy.is_second):
         raise UsageError(f"{path} is not a marking workbook: it has none of the kit's sheets.")
     if OVERRIDES in read:  # A row that was cleared or deleted takes its override back.
         there = {row.key for row in copy.rows}
@@ -109,14 +113,15 @@ def read_copy(path: Path) -> Copy:
 
 def _as_written(path: Path, saved: str, lines: list[tuple[Any, ...]]) -> Copy:
     """From the hidden sheet."""
-    rows = [[*map(_text, line), *[""] * 7] for line in lines]
-    _, class_id, identity, marker, assignment, version, *_ = next((row for row in rows if row[0] == ABOUT), [""] * 6)
-    cells = [row for row in rows if row[0] not in (ABOUT, CODE_BASES)]
-    shown = {(row[0], row[1], row[2]): Shown(row[3], row[4], row[5], row[6] or IN_FORCE) for row in cells}
-    code_bases = {row[1]: json.loads(row[5]) for row in rows if row[0] == CODE_BASES}
-    return Copy(
-        path, identity or digest(shown), saved, shown, class_id, marker, assignment, version != FORMAT, code_bases
-    )
+    rows = [[*map(_text, line), *[""] * 8] for line in lines if any(line)]
+    _, class_id, identity, marker, assignment, version, kind, *_ = next((r for r in rows if r[0] == ABOUT), [""] * 7)
+    cells = [row for row in rows if row[0] not in (ABOUT, CODE_BASES, LETTERS)]
+    shown = {(row[0], row[1], row[2]): Shown(row[3], row[4], row[5], row[6] or IN_FORCE, row[7]) for row in cells}
+    copy = Copy(path, identity or digest(shown), saved, shown, class_id, marker, assignment)
+    copy.is_from_an_earlier_release, copy.is_second = version != FORMAT, kind == SECOND_MARK
+    copy.code_bases = {row[1]: json.loads(row[5]) for row in rows if row[0] == CODE_BASES}
+    copy.letters = next((json.loads(row[1]) for row in rows if row[0] == LETTERS), {})
+    return copy
 
 
 def _read_sheet(copy: Copy, title: str, lines: list[tuple[Any, ...]], known: set[str]) -> str | None:
@@ -146,7 +151,7 @@ def _rows(copy: Copy, sheet: str, title: str, lines: list[tuple[Any, ...]], head
             for column, heading in reversed([*enumerate(headings)])
         }
         row = Row(sheet, title, at + 1, cells)
-        is_typed_in = any(map(row.text, ("Mark", "Comment", "Reason", "Decision")))
+        is_typed_in = any(map(row.text, ("Mark", "Comment", "Items", "Reason", "Decision")))
         # A sort may have carried the headings down among the students, so rows above them count too.
         if at == header or (at < header and row.key not in copy.shown) or not (is_typed_in or row.key in copy.shown):
             continue

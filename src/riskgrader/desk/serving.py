@@ -12,7 +12,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from waitress.server import create_server
 
-from riskgrader.cohort.folder import open_store
+from riskgrader.cohort.folder import only_desk, open_store
 from riskgrader.cohort.publishing import fold_workbooks, is_behind, publish
 from riskgrader.desk.app import web_app
 from riskgrader.desk.classroom import Classroom
@@ -32,11 +32,7 @@ def serve(folder: Path, port: int, opens_browser: bool, sandbox: Sandbox, say: C
                 publish(store)
         except UsageError as error:
             notices = [f"The workbooks were not read. {error}"]
-    try:
-        lock = FileLock(folder / ".desk.lock").acquire(timeout=0)
-    except Timeout as error:
-        raise UsageError(f"A desk is open on {folder} already. Other markers use that one's address.") from error
-    with lock, open_store(folder, is_shared=True) as store:
+    with only_desk(folder, "Other markers use that one's address."), open_store(folder, is_shared=True) as store:
         desk, key = Desk(Classroom(store), sandbox), secrets.token_urlsafe(24)
         try:
             server = create_server(web_app(desk, key), host="127.0.0.1", port=port, threads=8)

@@ -12,7 +12,7 @@ from jinja2 import FileSystemLoader
 from riskgrader.cohort.folder import open_store
 from riskgrader.cohort.grading import regrade
 from riskgrader.cohort.publishing import publish
-from riskgrader.desk import rendering
+from riskgrader.viewing import rendering
 from riskgrader.desk.classroom import Classroom
 from riskgrader.desk.questions import Question
 from riskgrader.errors import UsageError

@@ -7,9 +7,9 @@ from flask import Blueprint, abort, request, send_file
 from werkzeug import Response
 
 from riskgrader.cohort.grading import setup_of
-from riskgrader.desk import rendering
-from riskgrader.desk.previews import Preview, Wanted, preview
-from riskgrader.desk.shelves import File, Shelf, pictures_of, shelf_of
+from riskgrader.viewing import rendering
+from riskgrader.viewing.previews import Preview, Wanted, preview
+from riskgrader.viewing.shelves import File, Shelf, pictures_of, shelf_of
 from riskgrader.desk.state import page, the_desk
 
 pages = Blueprint("work", __name__)

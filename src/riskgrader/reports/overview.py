@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from riskgrader.config import Assignment
 from riskgrader.reports.pages import PAGES
+from riskgrader.reports.statistics import TaskStatistics, task_statistics
 from riskgrader.reports.text import spreadsheet_safe, status_word
 from riskgrader.results import Finding, Result, Status, TaskResult, shown, total
 
@@ -21,7 +22,8 @@ class Cell(NamedTuple):
     status: Status
     word: str
     score: float
-    waits: bool
+    waits: bool  # For a written mark.
+    is_held: bool
 
 
 class Row(NamedTuple):
@@ -34,6 +36,7 @@ class Row(NamedTuple):
     attention: list[str]
     cells: dict[str, Cell]
     has_changed_marks: bool
+    awaits_second_marks: bool
     result: Result  # Without its tasks.
 
     @property
@@ -77,10 +80,12 @@ class Overview:
             tasks = [task.id for task in result.held if task.review == reason]
             attention.append(f"{', '.join(tasks)} {'are' if tasks[1:] else 'is'} held: {reason}")
         attention += [f"{task} has changed since its mark was typed." for task in result.marks_to_review]
+        if result.awaiting_second_marks:
+            attention.append(f"Waiting for a second mark: {', '.join(result.awaiting_second_marks)}.")
         attention += [f"{t.id}: {t.written.flag}" for t in result.tasks if t.written and t.written.flag and t.unmarked]
         if result.tasks and all(task.status in ("missing", "manual") for task in result.tasks):
             attention.append("No answer was found.")
-        cells = {t.id: Cell(t.status, status_word(t), t.score, bool(t.unmarked)) for t in result.tasks}
+        cells = {t.id: Cell(t.status, status_word(t), t.score, bool(t.unmarked), bool(t.review) or t.has_changed) for t in result.tasks}
         identity = (result.student, result.name, result.platform_id)
         self.rows.append(
             Row(
@@ -91,6 +96,7 @@ class Overview:
                 attention,
                 cells,
                 bool(result.marks_to_review),
+                bool(result.awaiting_second_marks),
                 result.model_copy(update={"tasks": [], "unplaced": "", "notes": []}),
             )
         )
@@ -140,9 +146,17 @@ class Overview:
     def has_adjustments(self) -> bool:
         return any(row.result.adjustment for row in self.rows)
 
+    @property
+    def questions(self) -> list[TaskStatistics]:
+        settled = [
+            {task: cell.score for task, cell in row.cells.items() if not (cell.waits or cell.is_held)} for row in self.rows
+        ]
+        return task_statistics(self.assignment.tasks, settled)
+
     def average(self, task: str | None = None) -> str:
-        """Of a task's marks, or of the totals."""
-        scores = [row.cells[task].score for row in self.rows if task in row.cells] if task else self.scores
+        """Of a task's marks, or of the totals. An answer that is not yet marked is left out."""
+        cells = (row.cells[task] for row in self.rows if task in row.cells)
+        scores = [cell.score for cell in cells if not cell.waits] if task else self.scores
         return f"{statistics.fmean(scores):.1f}" if scores else ""
 
     @property

@@ -13,7 +13,7 @@ from pathlib import Path, PurePosixPath
 import psutil
 from markupsafe import Markup
 
-from riskgrader.desk import rendering
+from riskgrader.viewing import rendering
 
 MOST_SECONDS = 30
 MOST_BYTES = 600 * 2**20
@@ -45,7 +45,7 @@ def preview(wanted: Wanted) -> Preview:
     with tempfile.TemporaryDirectory() as scratch:
         asked, answered = Path(scratch, "wanted"), Path(scratch, "preview")
         asked.write_bytes(pickle.dumps(wanted))
-        command = [sys.executable, "-P", "-m", "riskgrader.desk.converting", str(asked), str(answered)]
+        command = [sys.executable, "-P", "-m", "riskgrader.viewing.converting", str(asked), str(answered)]
         with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
             if not _ends_within_limits(process):
                 process.kill()

@@ -13,8 +13,8 @@ from typing import Any
 
 from markupsafe import Markup
 
-from riskgrader.desk.previews import Preview, Wanted
-from riskgrader.desk.rendering import cleaned, markdown, picture, plain
+from riskgrader.viewing.previews import Preview, Wanted
+from riskgrader.viewing.rendering import cleaned, markdown, picture, plain
 from riskgrader.errors import UngradableError
 from riskgrader.reports.listing import highlighted
 from riskgrader.runner.documents import SUFFIXES, Document, read_document

@@ -1,0 +1,72 @@
+"""The whole class's history: every attempt, decision and change of settings, and the totals that each moved."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import Any
+
+from riskgrader.cohort.decisions import ERASED, SECOND_MARKING, TOTAL, UNDONE
+from riskgrader.cohort.history import described, described_move, line_of
+from riskgrader.cohort.records import Event
+from riskgrader.cohort.settings import changes_between
+from riskgrader.cohort.store import Store
+from riskgrader.results import shown
+
+_NOT_WORTH_A_LINE = ("settings file", "course folder", "title")
+
+
+def class_log(store: Store) -> Iterator[str]:
+    """Oldest first. A line of totals follows the changes that moved them."""
+    arrivals = sorted(
+        (attempt.at, f"{attempt.at} {student}: attempt {number} is first seen")
+        for student, attempts in store.all_attempts.items()
+        for number, attempt in enumerate(attempts, 1)
+    )[::-1]
+    settings: dict[str, Any] = {}
+    for is_total, run in groupby(store.records.events(), lambda event: event.kind == TOTAL):
+        events = list(run)
+        for event in events[:1] if is_total else events:
+            # Times are to the second, and work comes before the totals that it moves.
+            while arrivals and (arrivals[-1][0] <= event.at if is_total else arrivals[-1][0] < event.at):
+                yield arrivals.pop()[1]
+            if is_total:
+                yield _totals(events)
+            elif words := _change(store, event, settings):
+                yield line_of(event, words)
+    yield from (line for _, line in arrivals[::-1])
+
+
+def _totals(events: Iterable[Event]) -> str:
+    moves = [f"{event.student} {described_move(event)}" for event in events]
+    return f"    Totals moved ({len(moves)}): {'; '.join(moves)}"
+
+
+def _change(store: Store, event: Event, settings: dict[str, Any]) -> str:
+    if event.student:
+        return f"{event.student}: {described(store, event)}"
+    if event.task:
+        return described(store, event)
+    if event.kind == UNDONE:
+        undone = store.decisions.undone.get(event.value)
+        return f"undid {described(store, undone[-1])} {undone[-1].student}".strip() if undone else "undid an action"
+    before, settings[event.kind] = settings.get(event.kind), event.value
+    return _setting(event.kind, before, event.value)
+
+
+def _setting(name: str, before: Any, value: Any) -> str:
+    if name == "data":
+        return f"data: {'replaced by other data' if before else 'first given'}, kept as data/{value}.csv"
+    if name in _NOT_WORTH_A_LINE:
+        return ""
+    if name == ERASED:
+        return "somebody was erased"
+    if name == "settings":
+        return f"settings: {'; '.join(changes_between(before or '', value)) or 'no setting is different'}"
+    if name == "roster":
+        return f"roster: {len(value)} people" + (f", where there were {len(before)}" if before else "")
+    if name == "course":
+        return f"course: {'changed' if before else 'first given'}, kept as courses/{value}"
+    if name == "setup":
+        return "everyone is regraded, since the data, settings, course or kit version changed" if before else ""
+    if name == SECOND_MARKING and value:
+        return f"second marking: of {'everyone' if value['of_all'] else 'a sample'}, within {shown(value['threshold'])}%"
+    return f"{name}: {', '.join(map(str, value)) if isinstance(value, list) else 'none' if value is None else value}"

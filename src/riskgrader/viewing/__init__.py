@@ -1,0 +1,1 @@
+"""Students' files made into pages: for a marker at the desk, and for an examiner's sample."""
