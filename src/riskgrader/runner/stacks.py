@@ -4,13 +4,12 @@ import hashlib
 import os
 import subprocess
 import sys
-from functools import cache
 from pathlib import Path
 
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from riskgrader.files import remove_tree
+from riskgrader.files import remove_tree, write_atomically
 
 NAME = "pandas 2.2"
 _PYTHONS = ">=3.12,<3.14"
@@ -44,25 +43,35 @@ _LIBRARIES = [
     "tzdata",
 ] + ["py-landlock", "pyseccomp"] * (sys.platform == "linux")
 _BUILD_SECONDS = 900
+_CONTENTS = "ready"  # Lists the files of a finished build.
+_failures: dict[Path, str] = {}  # So that a class does not try the same failing install for each student.
 
 
-@cache
 def second_python() -> Path | str:
     """The stack's interpreter, or why there is none."""
     home = Path(os.environ.get("RISKGRADER_CACHE") or user_cache_path("riskgrader")).absolute()
     folder = home / f"stack-{hashlib.sha256(repr((_PYTHONS, _LIBRARIES)).encode()).hexdigest()[:10]}"
     python = folder / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
     try:
-        if not ((folder / "ready").exists() and python.exists()):
+        if folder not in _failures and not _is_whole(folder, python):
             home.mkdir(parents=True, exist_ok=True)
             with FileLock(home / "stack.lock"):
-                if not ((folder / "ready").exists() and python.exists()):
+                if not _is_whole(folder, python):
                     _build(folder, python)
     except subprocess.CalledProcessError as error:
-        return next(iter(error.stderr.strip().splitlines()), "uv failed")[:200]
+        _failures[folder] = next(iter(error.stderr.strip().splitlines()), "uv failed")[:200]
     except (OSError, subprocess.TimeoutExpired) as error:
-        return str(error)[:200]
-    return python
+        _failures[folder] = str(error)[:200]
+    return _failures.get(folder, python)
+
+
+def _is_whole(folder: Path, python: Path) -> bool:
+    """Cleaners of caches remove files one by one, so every file that was installed is looked for."""
+    try:
+        installed = (folder / _CONTENTS).read_text("utf-8").splitlines()
+    except FileNotFoundError:
+        return False
+    return python.exists() and all(os.path.exists(os.path.join(folder, name)) for name in installed)
 
 
 def _build(folder: Path, python: Path) -> None:
@@ -73,7 +82,8 @@ def _build(folder: Path, python: Path) -> None:
     except subprocess.CalledProcessError:  # No newer Python can be had, but the older pandas may be enough.
         _uv(folder, "venv", "--no-project", "--python", sys.executable, folder)
     _uv(folder, "pip", "install", "--only-binary", ":all:", "--python", python, *_LIBRARIES)
-    (folder / "ready").touch()
+    installed = (path for path in folder.rglob("*") if path.is_file() and "__pycache__" not in path.parts)
+    write_atomically(folder / _CONTENTS, "\n".join(str(path.relative_to(folder)) for path in installed))
 
 
 def _uv(folder: Path, *arguments: str | Path) -> None:
