@@ -7,10 +7,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
-from riskgrader.cohort.archives import UNREADABLE, Member, folder_members, open_zip, zip_members
-from riskgrader.cohort.platforms import Claim, Owner, claims, is_platform_name
+from riskgrader.cohort.archives import UNREADABLE, Member, folder_members, open_zip, refuse_excess, zip_members
+from riskgrader.cohort.platforms import Claim, Owner, claims, group_and_member, is_platform_name
 from riskgrader.config import CONFIG_NAME
-from riskgrader.errors import UsageError
+from riskgrader.errors import UngradableError, UsageError
 from riskgrader.reports.text import printable
 from riskgrader.runner.requests import DATA_NAME
 
@@ -18,6 +18,8 @@ MAX_STUDENTS = 5000
 _NOT_STUDENTS = {DATA_NAME.lower(), CONFIG_NAME, "readme.md", "readme.txt"}
 _WORK = re.compile(r"(?i)(my_?)?(solutions?|draft|final|main|helpers?|utils?|answers|homework|assignment|untitled)\d*")
 _LONGEST_NAME_BYTES = 150
+
+Files = list[tuple[Claim, Member]]
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ NOTHING_KNOWN = Known()
 
 def find_handins(submissions: Path, out: Path, assignment: str, known: Known = NOTHING_KNOWN) -> list[Handin]:
     members = [m for m in _members(submissions, out, assignment, known) if m.path.lower() not in _NOT_STUDENTS]
-    grouped: dict[Owner, list[tuple[Claim, Member]]] = defaultdict(list)
+    grouped: dict[Owner, Files] = defaultdict(list)
     for claim, member in zip(claims([member.path for member in members], known.title), members, strict=True):
         grouped[claim.owner].append((claim, replace(member, path=claim.path)))
     if not 0 < len(grouped) <= MAX_STUDENTS:
@@ -51,6 +53,7 @@ def find_handins(submissions: Path, out: Path, assignment: str, known: Known = N
             f"{submissions} holds {len(grouped):,} submissions. It should have one file or one sub-folder "
             f"for each student, and at most {MAX_STUDENTS:,}."
         )
+    grouped = _once_for_each_group(grouped, known)
     labels = {owner: label_of(owner) for owner in grouped}
     # Names that differ only in case would share a file on Windows and macOS.
     times = Counter(label.casefold() for label in labels.values())
@@ -59,6 +62,38 @@ def find_handins(submissions: Path, out: Path, assignment: str, known: Known = N
         for owner, label in labels.items()
     ]
     return sorted(handins, key=lambda handin: handin.student.casefold())
+
+
+def _once_for_each_group(work: dict[Owner, Files], known: Known) -> dict[Owner, Files]:
+    """Some versions of Moodle give each member a copy of the group's work, under the name `GROUP-Full name`."""
+    if not all(owner.platform == "moodle" and owner.platform_id and "-" in owner.name for owner in work):
+        return work
+    # Someone who has a submission of their own in the class keeps it, with its marks.
+    digests = {owner: _digest(files) for owner, files in work.items() if not known.is_student(owner.name)}
+    copies = {owner: digest for owner, digest in digests.items() if digest}
+    sharers = Counter((group, digest) for owner, digest in copies.items() for group, _ in group_and_member(owner.name))
+    groups: dict[str, list[Owner]] = defaultdict(list)
+    for owner, digest in copies.items():
+        shared = [group for group, _ in group_and_member(owner.name) if sharers[group, digest] > 1]
+        if shared:
+            groups[shared[0]].append(owner)
+    merged = dict(work)
+    for group, members in groups.items():
+        if len(members) > 1 and len({copies[member] for member in members}) == 1:
+            merged[Owner.of_group(group, members)] = work[members[0]]
+            for member in members:
+                del merged[member]
+    return merged
+
+
+def _digest(files: Files) -> str:
+    """Empty if they cannot be read."""
+    try:
+        refuse_excess([member for _, member in files])
+        contents = sorted((claim.path, hashlib.sha256(member.read()).digest()) for claim, member in files)
+    except (UngradableError, *UNREADABLE):
+        return ""
+    return hashlib.sha256(repr(contents).encode()).hexdigest()
 
 
 def _members(submissions: Path, out: Path, assignment: str, known: Known) -> list[Member]:
@@ -99,7 +134,7 @@ def _unwrapped(members: list[Member], assignment: str, known: Known, is_zip: boo
 
 def label_of(owner: Owner) -> str:
     """The id is always part of it, so that a namesake who hands in late changes nobody's label."""
-    has_id = owner.platform_id not in ("", owner.name)
+    has_id = owner.platform_id not in ("", owner.name) and not owner.member_ids
     label = f"{owner.name}_{owner.platform_id}" if has_id else owner.name
     safe = re.sub(r'[<>:"/\\|?*\s]', lambda match: " " if match[0] == " " else "_", printable(label)).strip(" .")
     safe = re.sub(" +", " ", safe).encode()[:_LONGEST_NAME_BYTES].decode(errors="ignore")

@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
@@ -20,9 +20,21 @@ class Owner:
     platform: str = ""
     platform_id: str = ""
 
+    @classmethod
+    def of_group(cls, name: str, members: Iterable["Owner"]) -> "Owner":
+        """For work that Moodle lists once for each member. Its id is all of theirs, as in 11+12."""
+        return cls(name, "moodle", "+".join(sorted(member.platform_id for member in members)))
+
+    @property
+    def member_ids(self) -> list[str]:
+        is_group = self.platform == "moodle" and "+" in self.platform_id
+        return self.platform_id.split("+") if is_group else []
+
     @property
     def identity(self) -> tuple[str, str]:
-        """A name may be corrected, but the platform's id stays."""
+        """A name may be corrected, but the platform's id stays. A group's members may change, but its name stays."""
+        if self.member_ids:
+            return self.platform, self.name
         return self.platform, self.platform_id or self.name
 
 
@@ -35,6 +47,11 @@ class Claim:
     title: str = field(default="", repr=False)  # Blackboard's name for the assignment.
     is_late: bool = False  # As Canvas says.
     is_in_folder: bool = False  # Of the student's own, in a plain download.
+
+
+def group_and_member(name: str) -> list[tuple[str, str]]:
+    """Each way to read Moodle's `GROUP-Full name`, longest group first. Either part may have hyphens of its own."""
+    return [(name[:at], name[at + 1 :]) for at in range(len(name) - 2, 0, -1) if name[at] == "-"]
 
 
 def is_platform_name(path: str) -> bool:

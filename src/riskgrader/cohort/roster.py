@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from riskgrader.cohort.platforms import Owner
+from riskgrader.cohort.platforms import Owner, group_and_member
 from riskgrader.cohort.tables import Table, moodle_id, squeezed, words
 from riskgrader.cohort.times import times_in
 from riskgrader.errors import UsageError
@@ -53,7 +53,7 @@ def people_in(table: Table, with_times: bool = True) -> list[Person]:
 
 
 def _text(cell: str) -> str:
-    return " ".join(cell.encode(errors="surrogateescape").decode(errors="replace").split())
+    return " ".join(cell.split())
 
 
 def _extensions(table: Table) -> list[str]:
@@ -87,9 +87,13 @@ class Roster:
 
     def whose(self, owner: Owner) -> list[int]:
         """The members of the group of that name, or else the one person whom it fits. Empty if there is doubt."""
+        if members := {at for number in owner.member_ids for at in self._by_id.get(("moodle", number), ())}:
+            return sorted(members)
         if groups := self._groups_called(owner):
             return sorted(self._by_group[groups[0]]) if len(groups) == 1 else []
         by_name = self._by_name.get(words(owner.name) or "?") or self._by_name.get(squeezed(owner.name) or "?", set())
+        if owner.platform == "moodle" and not by_name:
+            by_name = self._members_called(owner)
         if owner.platform_id and (by_id := self._by_id.get((owner.platform, owner.platform_id))):
             # In Moodle the number may be a group's, and so be another person's by chance.
             has_groups = any(self._by_group.keys() - {""})
@@ -103,6 +107,15 @@ class Roster:
             return []
         by_id = self._by_login.get(owner.platform_id.casefold()) if owner.platform in ("canvas", "blackboard") else None
         return _only(by_id or self._by_login.get(owner.name.casefold()) or by_name)
+
+    def _members_called(self, owner: Owner) -> set[int]:
+        """Whom `GROUP-Full name` fits. The group or the number must fit too, since a first name may have a hyphen."""
+        by_id = self._by_id.get((owner.platform, owner.platform_id), set())
+        found: set[int] = set()
+        for group, name in group_and_member(owner.name):
+            in_group = self._by_group.get(_group_key(group) or "?", set())
+            found |= self._by_name.get(words(name) or "?", set()) & (in_group | by_id)
+        return found
 
     def _groups_called(self, owner: Owner) -> list[str]:
         """Canvas drops a name's spaces and punctuation, so there "Group 1.1" could also be "Group 11"."""
