@@ -152,14 +152,15 @@ class Grader:
             ledger = Ledger(marking.verdicts, context.settings, self.assignment.credit, context.knows_the_names)
             excerpts = Excerpts(program, context, marking.errors.causes) if program else None
             results = {task.id: self._task_result(task, context, ledger, marking, excerpts) for task in judged}
+        on_the_file = program.document.notes if program else []
         if self.assignment.course.sealed_settings is not None:
             _note_what_may_follow(list(results.values()))
         return self._result(
             student,
             tasks,
             tasks=[results[task.id] for task in tasks],
-            notes=marking.errors.notes(),
-            attention=marking.errors.missing_libraries(),
+            notes=[*on_the_file, *marking.errors.notes()],
+            attention=[*on_the_file, *marking.errors.missing_libraries()],
             unplaced=marking.words.unplaced,
             missing_modules=marking.errors.missing_modules(),
             listing=listing(program) if program else [],

@@ -1,7 +1,5 @@
 """Reads Returns.csv in the layouts that people save it in, and refuses what is not daily decimal returns."""
 
-import codecs
-import csv
 import io
 import re
 from collections.abc import Mapping
@@ -12,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from riskgrader.dates import DATE_SHAPED, readings_of
+from riskgrader.delimited import MAX_BYTES, read_rows
 from riskgrader.errors import UsageError
 from riskgrader.exercises import simulate
 from riskgrader.market import Data, Market, clean_csv
 
-MAX_BYTES = 50 * 2**20
 MAX_ROWS = 50_000
 _MISSING = {"", "na", "nan", "n/a", "#n/a", "null", "none", "-", "."}
 _ROW_NUMBERS = re.compile(r"|unnamed: ?\d+|index|row|id|#|\.\.\.\d+")
@@ -27,7 +25,6 @@ _LARGEST_DAILY_SPREAD = 0.2  # No stock's daily standard deviation is near 20%; 
 class _Grid:
     rows: list[list[str]]
     header: int
-    delimiter: str
 
 
 def load_market(path: Path, days_needed: Mapping[str, int]) -> Market:
@@ -40,10 +37,8 @@ def load_market(path: Path, days_needed: Mapping[str, int]) -> Market:
 
 
 def parse_returns(content: bytes, days_needed: Mapping[str, int]) -> Market:
-    text = content.decode("utf-8-sig", "replace")
-    if "\0" in text:
-        raise UsageError('it is not UTF-8 text. Save it as "CSV UTF-8".')
-    grid = _find_grid(text, days_needed)
+    lines, layout = read_rows(content)
+    grid = _Grid(lines, _header_position(lines, days_needed))
     body = _body(grid)
     names = [name.strip() for name in grid.rows[grid.header]]
     date_at = _date_position(names, body)
@@ -61,31 +56,21 @@ def parse_returns(content: bytes, days_needed: Mapping[str, int]) -> Market:
             for line, number in zip(body.index, returns[ticker].reindex(dates).tolist(), strict=True):
                 if np.isfinite(number):
                     rows[line - 1][at] = repr(number).replace(".", mark)
-        saved = io.StringIO()
-        csv.writer(saved, delimiter=grid.delimiter).writerows(rows)
-        return codecs.BOM_UTF8 * content.startswith(codecs.BOM_UTF8) + saved.getvalue().encode()
+        return layout.written(rows)
 
     is_clean = grid.rows[0] == ["date", *frame] and body[0].tolist() == frame.index.strftime("%Y-%m-%d").tolist()
+    is_clean = is_clean and layout.delimiter == "," and layout.encoding.startswith("utf-8")
     # Read back as students will read it: a fit that stalls is sensitive to the last bit of the data.
     frame = pd.read_csv(io.BytesIO(clean), index_col="date", parse_dates=True)
-    return Market(frame, None if is_clean and grid.delimiter == "," else as_saved, clean)
+    return Market(frame, None if is_clean else as_saved, clean)
 
 
-def _find_grid(text: str, tickers: Mapping[str, int]) -> _Grid:
-    """The header is the first row to name a ticker that we need, and the delimiter is the one that shows it."""
-    opening = text[:20_000].splitlines()
-    for line in opening:
-        for delimiter in ",;\t|":
-            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            if len(cells) > 1 and tickers.keys() & {cell.strip().upper() for cell in cells}:
-                try:
-                    rows = list(csv.reader(io.StringIO(text, None), delimiter=delimiter, skipinitialspace=True))
-                    return _Grid(rows, rows.index(cells), delimiter)
-                except (csv.Error, ValueError) as error:
-                    raise UsageError("it is not a CSV file: a quotation mark may be left open.") from error
-    if not text.strip():
-        raise UsageError("it is empty.")
-    raise UsageError(f"it has no column for {' or '.join(tickers)}. Its first line is: {opening[0][:100]}")
+def _header_position(rows: list[list[str]], tickers: Mapping[str, int]) -> int:
+    """The header is the first row to name a ticker that we need."""
+    for at, cells in enumerate(rows):
+        if len(cells) > 1 and tickers.keys() & {cell.strip().upper() for cell in cells}:
+            return at
+    raise UsageError(f"it has no column for {' or '.join(tickers)}. Its first row is: {', '.join(rows[0])[:100]}")
 
 
 def _body(grid: _Grid) -> pd.DataFrame:

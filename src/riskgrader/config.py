@@ -15,6 +15,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from riskgrader.course import Course
 from riskgrader.course_folder import course_in
 from riskgrader.errors import UsageError
+from riskgrader.files import decoded
 from riskgrader.results import total
 from riskgrader.runner.requests import DATA_NAME, Limits
 from riskgrader.tasks import Settings, Task, Written
@@ -166,8 +167,8 @@ def course_here(config: Path | None, folder: Path | None) -> Course:
     """The course in the folder that was named, or else in the one that the settings file names."""
     if config and not folder and course_in(None).sealed_settings is None:
         try:
-            named = tomllib.loads(config.read_text("utf-8-sig", "replace")).get("course")
-        except tomllib.TOMLDecodeError as error:
+            named = tomllib.loads(decoded(config.read_bytes())).get("course")
+        except (UsageError, tomllib.TOMLDecodeError) as error:
             raise UsageError(f"{config}: {error}") from error
         folder = config.parent / named if named and isinstance(named, str) else None
     return course_in(folder)
@@ -181,7 +182,7 @@ def assignment_here(
     chosen = course_here(config, course)
     refuse_unknown([name := assignment_name(name)], list(chosen.weeks), "an assignment")
     try:
-        assignment = assignment_from(name, config.read_text("utf-8-sig", "replace") if config else "", chosen)
+        assignment = assignment_from(name, decoded(config.read_bytes()) if config else "", chosen)
     except (UsageError, tomllib.TOMLDecodeError) as error:
         raise UsageError(f"{config}: {error}") from error
     if timeout is None:

@@ -1,6 +1,7 @@
-"""Writing and removing files safely."""
+"""Reading, writing and removing files safely."""
 
 import hashlib
+import json
 import os
 import shutil
 import subprocess
@@ -11,6 +12,27 @@ from pathlib import Path
 from riskgrader.errors import UsageError
 
 PACKAGE = Path(__file__).parent
+UNREAD = "\N{REPLACEMENT CHARACTER}"
+
+
+def decoded(content: bytes, *, marks_unread: bool = False, save_as: str = "UTF-8") -> str:
+    """The text of a file that someone gave us: UTF-8, or UTF-16 or 32. A code page is never guessed.
+
+    Anything else is a `UsageError`, whose message goes after the file's name. With `marks_unread` there is no error,
+    and each bad byte becomes `UNREAD`. That is for students' work, and for text that is only searched.
+    """
+    encoding = json.detect_encoding(content)  # It reads the byte-order mark, and is not particular to JSON.
+    if marks_unread:
+        return content.decode(encoding, "replace")
+    try:
+        text = content.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].count(b"\n") + 1
+        cause = f"line {line} has a character in another encoding, or this is another kind of file"
+        raise UsageError(f"it is not UTF-8 text: {cause}. Save it as {save_as}.") from error
+    if "\0" in text:
+        raise UsageError(f"it is not UTF-8 text, and may be another kind of file. Save it as {save_as}.")
+    return text
 
 
 def write_atomically(path: Path, content: str | bytes, staging: Path | None = None) -> None:

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from riskgrader.files import decoded
 from riskgrader.runner.plain import Column
 from riskgrader.runner.requests import DATA_NAME, as_downloaded
 
@@ -79,7 +80,7 @@ class Market:
 
 def _glance(content: bytes) -> tuple[set[str], float]:
     """A table's columns, and the typical size of its numbers. Prices and returns may have the same columns."""
-    header, *_ = lines = content.decode("utf-8-sig", "replace").splitlines() or [""]
+    header, *_ = lines = decoded(content, marks_unread=True).splitlines() or [""]
     columns = set(re.findall(r"[^,;\t\"]+", header.upper())) - {"DATE"}
     ending = "\n".join(lines[-200:])
     decimals = re.findall(r"(?<![\d.])\d+\.\d+(?![\d.])", ending if "," in header else ending.replace(",", "."))

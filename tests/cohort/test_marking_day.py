@@ -222,12 +222,12 @@ def test_an_excused_student_is_left_alone_and_a_replaced_mark_is_reported():
     assert (filled.excused, filled.replaced) == (["a"], {"b": ("9.00", "50")})
 
 
-def test_a_translated_worksheet_needs_its_column_named_and_keeps_its_bytes():
-    worksheet = "Kennung,Name,Bewertung,Bestwertung\nTeilnehmer/in11,Ä,,100\n".encode("cp1252")
+def test_a_translated_worksheet_needs_its_column_named():
+    worksheet = "Kennung,Name,Bewertung,Bestwertung\nTeilnehmer/in11,Ä,,100\n".encode()
     arguments = (worksheet, [student("a", platform="moodle", platform_id="11")], {"a": 5})
     with pytest.raises(UsageError, match=r"--column.*Bewertung"):
         filling(*arguments, None)
-    assert list(csv.reader(io.StringIO(filling(*arguments, "Bewertung").content.decode("cp1252"))))[1][1:3] == [
+    assert list(csv.reader(io.StringIO(filling(*arguments, "Bewertung").content.decode())))[1][1:3] == [
         "Ä",
         "5",
     ]

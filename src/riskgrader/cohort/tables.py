@@ -1,17 +1,13 @@
 """Reads a roster or a gradebook as people save it, and writes it back with unchanged cells as they were."""
 
-import codecs
-import csv
-import io
 import re
 import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
+from riskgrader.delimited import MAX_BYTES, Layout, read_rows
 from riskgrader.errors import UsageError
 
-MAX_BYTES = 50 * 2**20
 _HEADINGS = re.compile(r"(?i)identifier|student|(full|last|first|user|sur) ?name|name|id|e-?mail( address)?|login")
 _NOT_A_STUDENT = re.compile(r"Points Possible|Muted|Manual Posting( \(.*\))?|Student, Test")
 
@@ -22,10 +18,7 @@ class Table:
     header: list[str]
     rows: list[list[str]]  # The students' rows. They are the same lists as in `lines`.
     platform: str  # "moodle", "canvas", "blackboard", or "" for a plain list.
-    delimiter: str
-    ending: str
-    opening: bytes
-    quotes_all: bool
+    layout: Layout
 
     def column(self, pattern: str) -> int | None:
         return next(iter(self.columns(pattern)), None)
@@ -34,10 +27,7 @@ class Table:
         return [at for at, heading in enumerate(self.header) if re.fullmatch(pattern, heading, re.IGNORECASE)]
 
     def content(self) -> bytes:
-        written = io.StringIO()
-        quoting: Literal[0, 1] = csv.QUOTE_ALL if self.quotes_all else csv.QUOTE_MINIMAL
-        csv.writer(written, delimiter=self.delimiter, lineterminator=self.ending, quoting=quoting).writerows(self.lines)
-        return self.opening + written.getvalue().encode("utf-8", "surrogateescape")
+        return self.layout.written(self.lines)
 
 
 def read_table(path: Path) -> Table:
@@ -52,17 +42,7 @@ def read_table(path: Path) -> Table:
 
 
 def parse_table(content: bytes) -> Table:
-    text = content.decode("utf-8-sig", "surrogateescape")  # Whatever its encoding, unchanged cells keep their bytes.
-    if "\0" in text:
-        raise UsageError('it is not UTF-8 text. Download it with commas, or save it as "CSV UTF-8".')
-    csv.field_size_limit(MAX_BYTES)  # Moodle puts all of a student's online text in one cell.
-    opening = "".join(text[:20_000].splitlines()[:3])
-    delimiter = max(",;\t|", key=lambda mark: re.sub(r'"[^"]*"|\|\d+', "", opening).count(mark))
-    try:
-        is_spaced = f'{delimiter} "' in opening  # Typed by hand. Otherwise a leading space is part of its cell.
-        lines = list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=is_spaced))
-    except csv.Error as error:
-        raise UsageError(f"it is not a CSV file: {error}.") from error
+    lines, layout = read_rows(content)
     filled = [line for line in lines if any(cell.strip() for cell in line)]
     if not filled:
         raise UsageError("it is empty.")
@@ -85,9 +65,7 @@ def parse_table(content: bytes) -> Table:
         if any(cell.strip() for cell in row[len(header) :]):
             raise UsageError(f'the row for "{row[0][:60]}" has more fields than the header. A comma may need quotes.')
         row += [""] * (len(header) - len(row))
-    bom = codecs.BOM_UTF8 * content.startswith(codecs.BOM_UTF8)
-    quotes_all = text.startswith(delimiter.join(f'"{cell}"' for cell in filled[0]))
-    return Table(lines, header, rows, platform, delimiter, "\r\n" if "\r\n" in text else "\n", bom, quotes_all)
+    return Table(lines, header, rows, platform, layout)
 
 
 def moodle_id(row: list[str]) -> str:

@@ -1,8 +1,5 @@
 """Reads any CSV table in the layouts that people save it in, and writes it again with other numbers."""
 
-import codecs
-import csv
-import io
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -12,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from riskgrader.dates import DATE_SHAPED, readings_of
+from riskgrader.delimited import Layout, read_rows
 from riskgrader.errors import UsageError
 
-MAX_BYTES = 50 * 2**20
 MAX_ROWS = 50_000
 _MISSING = re.compile(r"(?i)|na|nan|n/a|#n/a|null|none|-|\.")
 _NUMBER = r"[-+\N{MINUS SIGN}]?(\d+|\d{1,3}(,\d{3})+|)(\.\d*)?([eE][-+]?\d+)?"
@@ -27,9 +24,8 @@ class Table:
     opening: list[list[str]]  # The header, and any lines above it.
     cells: pd.DataFrame  # As text. Columns go by their positions.
     numbers: pd.DataFrame  # The columns that hold numbers.
-    delimiter: str
+    layout: Layout
     has_decimal_commas: bool
-    has_bom: bool
     date_at: int | None = None
     dates: pd.DatetimeIndex | None = None
     has_ambiguous_dates: bool = False  # Day and month could be either way round, or there are times of day.
@@ -51,7 +47,7 @@ class Table:
     @cached_property
     def is_clean(self) -> bool:
         """Whether pandas reads it rightly with no options."""
-        is_tidy = self.delimiter == "," and not self.has_bom and self.names == self.opening[-1]
+        is_tidy = self.layout.is_plain and self.names == self.opening[-1]
         return is_tidy and self._clean_cells.equals(self.cells)
 
     @cached_property
@@ -68,9 +64,7 @@ class Table:
             return self.content
         opening = [*self.opening[:-1], self.names] if is_clean else self.opening
         rows = (self._clean_cells if is_clean else self.cells).to_numpy().tolist()
-        text = io.StringIO()
-        csv.writer(text, delimiter="," if is_clean else self.delimiter, lineterminator="\n").writerows(opening + rows)
-        return (codecs.BOM_UTF8 if self.has_bom and not is_clean else b"") + text.getvalue().encode()
+        return (Layout() if is_clean else self.layout).written(opening + rows)
 
     def _with_numbers(self, numbers: pd.DataFrame, has_decimal_commas: bool) -> pd.DataFrame:
         """Each keeps as many decimals as its column had. Those that have not changed keep their very text."""
@@ -96,16 +90,8 @@ def read_table(name: str, content: bytes) -> Table:
 
 
 def _table(content: bytes) -> Table:
-    if len(content) > MAX_BYTES:
-        raise UsageError(f"it is larger than {MAX_BYTES >> 20} MB.")
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise UsageError('it is not UTF-8 text. Save it as "CSV UTF-8".') from error
-    if "\0" in text:
-        raise UsageError('it is not UTF-8 text. Save it as "CSV UTF-8".')
-    delimiter = _delimiter(text)
-    opening, body = _rows(text, delimiter)
+    rows, layout = read_rows(content)
+    opening, body = _opening_and_body(rows)
     cells = pd.DataFrame(body, dtype=object)
     stripped = cells.apply(lambda column: column.str.strip())
     date_at, dates, is_ambiguous = _dates(stripped, opening[-1])
@@ -114,29 +100,15 @@ def _table(content: bytes) -> Table:
     with_commas = [
         at for at, column in filled.items() if len(column) and column.str.fullmatch(_WITH_A_DECIMAL_COMMA).all()
     ]
-    has_commas = len(with_commas) > len(with_points) or (len(with_commas) == len(with_points) and delimiter == ";")
+    is_tied = len(with_commas) == len(with_points)
+    has_commas = layout.delimiter == ";" if is_tied else len(with_commas) > len(with_points)
     numeric = with_commas if has_commas else with_points
     numbers = {at: pd.to_numeric(_plainly(cells[at], has_commas), errors="coerce").astype(float) for at in numeric}
-    layout = (delimiter, has_commas, content.startswith(codecs.BOM_UTF8))
-    return Table(content, opening, cells, pd.DataFrame(numbers, cells.index), *layout, date_at, dates, is_ambiguous)
+    frame = pd.DataFrame(numbers, cells.index)
+    return Table(content, opening, cells, frame, layout, has_commas, date_at, dates, is_ambiguous)
 
 
-def _delimiter(text: str) -> str:
-    """The one that soonest gives a header as wide as most rows."""
-
-    def fit(delimiter: str) -> tuple[bool, int, int]:
-        widths = [len(row) for row in csv.reader(text[:20_000].splitlines(), delimiter=delimiter) if row]
-        usual = Counter(widths).most_common(1)[0][0] if widths else 0
-        return usual > 1, -widths.index(usual) if widths else 0, usual
-
-    return max(",;\t|", key=fit)
-
-
-def _rows(text: str, delimiter: str) -> tuple[list[list[str]], list[list[str]]]:
-    try:
-        rows = list(csv.reader(io.StringIO(text, None), delimiter=delimiter, skipinitialspace=True, strict=True))
-    except csv.Error as error:
-        raise UsageError("it is not a CSV file: a quotation mark may be left open.") from error
+def _opening_and_body(rows: list[list[str]]) -> tuple[list[list[str]], list[list[str]]]:
     filled = [(line, row) for line, row in enumerate(rows, 1) if any(cell.strip() for cell in row)]
     if not 1 < len(filled) <= MAX_ROWS + 1:
         raise UsageError(f"it has {max(len(filled) - 1, 0):,} rows of data. It needs some, and at most {MAX_ROWS:,}.")

@@ -29,8 +29,9 @@ from riskgrader.tasks import Task
 
 # Only what is listed goes to students, so a new module is withheld until it is added here.
 _FOR_STUDENTS = re.compile(
-    r"(__init__|config|course|course_folder|dates|errors|evidence|files|grader|market|notebook|other_weeks|pytest_plugin|results"
-    r"|second_stack|selfcheck|tasks)\.py|(datafiles|marking|prose|runner|sealed|checks/judging)/.*\.py"
+    r"(__init__|config|course|course_folder|dates|delimited|errors|evidence|files|grader|market|notebook|other_weeks"
+    r"|pytest_plugin|results|second_stack|selfcheck|tasks)\.py"
+    r"|(datafiles|marking|prose|runner|sealed|checks/judging)/.*\.py"
     r"|authoring/(__init__|extending|returns|weeks)\.py|cli/(__init__|checking|student)\.py|checks/__init__\.py"
     r"|exercises/(__init__|returns_file|simulate)\.py|reports/(__init__|chart|github|listing|pages|terminal|text)\.py"
     r"|reports/templates/(feedback|findings|notebook|page)\.html|reports/templates/page\.css"

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from riskgrader.files import decoded
 from riskgrader.reports.text import SIMULATED, SYMBOLS, headline, log_safe, merged, status_word
 from riskgrader.results import Finding, Result, shown
 
@@ -39,7 +40,7 @@ def _line_in_file(finding: Finding, file: Path) -> int | None:
     """GitHub counts the lines of a notebook's JSON, where Jupyter writes each line of a cell on its own."""
     if file.suffix.lower() != ".ipynb" or not (finding.cell and finding.line):
         return finding.line
-    text = file.read_text("utf-8-sig", "replace")
+    text = decoded(file.read_bytes(), marks_unread=True).replace("\r\n", "\n")
     sources = [match.end() for match in re.finditer(r'(?m)^ {0,8}"source": ', text)]
     if len(sources) != len(json.loads(text).get("cells", ())):
         return None

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from pathlib import PurePosixPath
 
+from riskgrader.files import decoded
 from riskgrader.runner.requests import DATA_NAME, as_downloaded
 
 
@@ -27,5 +28,6 @@ def files_named(code: str, paths: Iterable[PurePosixPath], read: Callable[[PureP
     while found := sorted(path for path in left if names_file(code, path)):
         left.difference_update(found)
         chosen.update({str(path): read(path) for path in found})
-        code = "\n".join(chosen[str(path)].decode(errors="replace") for path in found if path.suffix == ".py")
+        modules = (chosen[str(path)] for path in found if path.suffix == ".py")
+        code = "\n".join(decoded(module, marks_unread=True) for module in modules)
     return chosen

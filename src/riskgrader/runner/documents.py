@@ -10,6 +10,7 @@ from pathlib import PurePath
 from typing import Any
 
 from riskgrader.errors import UngradableError
+from riskgrader.files import UNREAD, decoded
 from riskgrader.runner.remarks import Prose, remarks
 from riskgrader.runner.syntax import CELL_MARKER, parse_cell
 
@@ -50,6 +51,13 @@ class Document:
     def code(self) -> str:
         return "\n".join(cell.source for cell in self.cells)
 
+    @property
+    def notes(self) -> list[str]:
+        """What a reader must be told, if the text may not be as the student wrote it."""
+        if UNREAD not in self.code and not any(UNREAD in part.text for part in self.prose if part):
+            return []
+        return [f"Some characters in {self.name} are not UTF-8, and were read as {UNREAD}. Save it as UTF-8."]
+
     def place(self, cell_index: int, line: int) -> Place:
         """As the student would count it."""
         cell = self.cells[cell_index]
@@ -63,7 +71,7 @@ def read_document(name: str, content: bytes) -> Document:
         raise UngradableError(f"{name} is not a .ipynb, .qmd or .py file.")
     if len(content) > MAX_FILE_BYTES:
         raise UngradableError(f"{name} is larger than {MAX_FILE_BYTES >> 20} MB. Clear its outputs and save it again.")
-    text = content.decode("utf-8-sig", "replace")
+    text = decoded(content, marks_unread=True)  # One odd character in a comment must not cost the work its marks.
     if "\0" in text:
         raise UngradableError(f"{name} is not UTF-8 text. Save it again as a UTF-8 {suffix} file.")
     if not text.strip():

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from riskgrader.files import decoded
 from riskgrader.runner.documents import SUFFIXES, Cell, Document, Place
 from riskgrader.runner.requests import cell_file
 from riskgrader.runner.seeds import reseed
@@ -68,7 +69,7 @@ class Submission:
 
     @property
     def code(self) -> str:
-        helpers = (text.decode(errors="replace") for name, text in self.beside.items() if name.endswith(SUFFIXES))
+        helpers = (decoded(text, marks_unread=True) for name, text in self.beside.items() if name.endswith(SUFFIXES))
         return "\n".join([self.document.code, *helpers])
 
 
