@@ -16,6 +16,8 @@ from riskgrader.runner.requests import DATA_NAME, as_downloaded
 
 Writer = Callable[[pd.DataFrame], bytes]
 
+_GLANCED_AT = 200_000  # Characters at each end of a student's file.
+
 
 def clean_csv(frame: pd.DataFrame) -> bytes:
     return str(frame.to_csv(lineterminator="\n", date_format="%Y-%m-%d")).encode()
@@ -80,9 +82,10 @@ class Market:
 
 def _glance(content: bytes) -> tuple[set[str], float]:
     """A table's columns, and the typical size of its numbers. Prices and returns may have the same columns."""
-    header, *_ = lines = decoded(content, marks_unread=True).splitlines() or [""]
+    text = decoded(content, marks_unread=True)
+    header, *_ = text[:_GLANCED_AT].splitlines() or [""]
     columns = set(re.findall(r"[^,;\t\"]+", header.upper())) - {"DATE"}
-    ending = "\n".join(lines[-200:])
+    ending = "\n".join(text[-_GLANCED_AT:].splitlines()[-200:])
     decimals = re.findall(r"(?<![\d.])\d+\.\d+(?![\d.])", ending if "," in header else ending.replace(",", "."))
     return columns, float(np.median(np.array(decimals, float))) if decimals else 0.0
 

@@ -1,5 +1,6 @@
 """Lists and reads files in folders and zips. Nothing is ever extracted, so no path in a zip can escape."""
 
+import io
 import os
 import re
 import stat
@@ -17,6 +18,8 @@ from riskgrader.errors import UngradableError
 MAX_BYTES = 200 * 2**20  # For one student, unpacked.
 MAX_FILES = 1000
 MAX_NESTING = 3
+_MOST_ENTRIES = 100_000  # In a student's own zip, counting those that are ignored, such as a virtual environment's.
+_ENTRY = b"PK\x01\x02"
 UNREADABLE = (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, ValueError, NotImplementedError)
 
 _CLUTTER = re.compile(
@@ -41,6 +44,9 @@ class Member:
 
 
 def open_zip(source: Path | IO[bytes]) -> zipfile.ZipFile:
+    # Counted first, since zipfile lists every entry as it opens.
+    if isinstance(source, io.BytesIO) and source.getvalue().count(_ENTRY) > _MOST_ENTRIES:
+        raise UngradableError(f"A zip in the submission has more than {_MOST_ENTRIES:,} entries.")
     try:
         return zipfile.ZipFile(source, metadata_encoding="utf-8")  # macOS writes UTF-8 names without saying so.
     except UnicodeDecodeError:
@@ -79,9 +85,11 @@ def _modified(info: zipfile.ZipInfo) -> float:
 
 def folder_members(root: Path, leave_out: Path) -> Iterator[Member]:
     """One student's folder is listed only far enough to show that it is too big."""
-    for top in sorted(root.iterdir()):
+    tops = sorted(root.iterdir())
+    for top in tops:
+        may_be_the_class = top.is_dir() and len(tops) == 1
         pending, count = [top], 0
-        while pending and count <= MAX_FILES * (50 if top.is_dir() and len(os.listdir(root)) == 1 else 1):
+        while pending and count <= MAX_FILES * (50 if may_be_the_class else 1):
             path = pending.pop()
             name = os.fsencode(path.relative_to(root).as_posix()).decode(errors="replace")
             if _CLUTTER.fullmatch(path.name) or path == leave_out:

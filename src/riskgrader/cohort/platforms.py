@@ -12,6 +12,7 @@ _BLACKBOARD = re.compile(r"(?P<who>[^/]+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?
 _CANVAS_FILE = r"(?:(?P<file>\d+)_(?P<path>.+)|(?P<entry>text|link)\.html)"
 _CANVAS_ANONYMOUS = re.compile(r"(?P<late>LATE_|late_)?(?P<name>anon)_(?P<id>[^_/]+)_" + _CANVAS_FILE, re.DOTALL)
 _CANVAS = re.compile(r"(?P<name>[^/]+?)(?P<late>_LATE|_late)?_(?P<id>\d+)_" + _CANVAS_FILE, re.DOTALL)
+_LONGEST_GROUP = 254  # Moodle's own limit on a group's name.
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,8 @@ class Claim:
 
 def group_and_member(name: str) -> list[tuple[str, str]]:
     """Each way to read Moodle's `GROUP-Full name`, longest group first. Either part may have hyphens of its own."""
-    return [(name[:at], name[at + 1 :]) for at in range(len(name) - 2, 0, -1) if name[at] == "-"]
+    last = min(len(name) - 2, _LONGEST_GROUP)
+    return [(name[:at], name[at + 1 :]) for at in range(last, 0, -1) if name[at] == "-"]
 
 
 def is_platform_name(path: str) -> bool:

@@ -50,7 +50,7 @@ STALE_CELL = _slip(
     "It worked only because you ran the cells in another order. Move that code up, restart, and run from the top.",
 )
 SLIPS = (NEVER_STARTED, NOT_ALIGNED, NO_RETURN, RETURN_IN_LOOP, OUTSIDE_LOOP, STALE_CELL)
-_RECURSION = re.compile(r"(\w+)(?:\.i?loc)?\[\w+(?: *\+ *1)?\] *=.*\b\1(?:\.i?loc)?\[|(\w+) *=.*\b\2\b")
+_RECURSION = re.compile(r"\b(\w+)(?:\.i?loc)?\[\w+(?: *\+ *1)?\] *=.{0,400}\b\1(?:\.i?loc)?\[|\b(\w+) *=.{0,400}\b\2\b")
 
 
 def with_slip_named(criterion: Criterion, verdict: Verdict, cause: Failure | None, context: Context) -> Verdict:
@@ -106,7 +106,7 @@ def _of_blank(setter: Statement, program: Program, context: Context) -> Slip | N
     for name in reversed([match[1] or match[2] for match in _RECURSION.finditer(code)]):
         last = next((s.value for s in reversed(seen) if s.site.label == name), None)
         is_lost = _filled(last) < 0.01 if isinstance(last, Column) else isinstance(last, float) and np.isnan(last)
-        if is_lost and re.search(r"(?m)^\s*for\b", code):
+        if is_lost and re.search(r"(?m)^[ \t]*for\b", code):
             return Slip(NEVER_STARTED, {"name": name})
     return None
 

@@ -11,6 +11,7 @@ from riskgrader.marking.criteria import Criterion
 from riskgrader.marking.fields import Term
 from riskgrader.tasks import Settings, Task, Written
 
+_LONGEST_LINE = 1000  # A check's pattern may search the rest of a line again from each place in it.
 _SETTING = re.compile(r"\{(\w+)(\[\d\])?(:[^{}]*)?\}")
 
 
@@ -43,7 +44,8 @@ class Exercise:
         return [*self.answers, *self.extras, *filter(None, [self.function])]
 
     def has_telltale_code(self, code: str, settings: Settings) -> bool:
-        bare = re.sub(r"(?m)#.*|^\s*(from|import) .*", "", code)
+        bare = re.sub(r"(?m)#.*|^[ \t]*(from|import) .*", "", code)
+        bare = "\n".join(line[:_LONGEST_LINE] for line in bare.split("\n"))
         return bool(self.telltale_code and re.search(_filled_in(self.telltale_code, settings), bare, re.IGNORECASE))
 
     def task(self, settings: Settings) -> Task:

@@ -13,7 +13,7 @@ from riskgrader.marking.verdicts import UNNAMED, Fault, Verdict
 WITHIN_NOISE = 4  # Standard deviations.
 _SUSPECT = 2.5  # Beyond so many, the work is run on other seeds too.
 _OTHER_SEEDS = (1, 2, 3)
-_DRAWS = re.compile(r"(?i)random|\brvs\b|\.sample\(|resample|bootstrap|qmc|simulat\w+\(")
+_DRAWS = re.compile(r"(?i)random|\brvs\b|\.sample\(|resample|bootstrap|qmc|simulat\w{1,80}\(")
 
 NOT_SIMULATED = Mistake(
     "not-simulated",

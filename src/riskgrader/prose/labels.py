@@ -13,7 +13,8 @@ _OPENING = r"[\W_]*(?:(?:and|now|for|my|answers?|to|code|solution)\W+)*"
 _OTHERS = rf"(?P<others>(?:\)?\s*(?:,|&|\+|/|and|-|to)\s*{_WORD}?\s*\(?{_NUMBER}(?=\s*(?:$|[^\w\s]|and\b)))*)"
 _SECTION = r"(?:\d+\.\d+\.(?P<group>\d)|(?P<title>TITLES)\b)"
 _FORMS = (
-    rf"{_OPENING}{_WORD}?\W*{_SECTION}(?:[\W_]*(?:TITLES))?[\W_]*{_WORD}?[\W_]*(?<!\d)(?P<number>{_NUMBER}){_OTHERS}",
+    rf"{_OPENING}(?:{_WORD}\W*)?{_SECTION}(?:[\W_]*(?:TITLES))?[\W_]*(?:{_WORD}[\W_]*)?"
+    rf"(?<!\d)(?P<number>{_NUMBER}){_OTHERS}",
     rf"{_OPENING}{_WORD}[ .#_-]*(?P<group>[1-9])\.(?P<number>[1-9])\b",
     rf"{_OPENING}{_WORD}[ .#_(-]*(?:\d+\.\d+[. (]+)?(?P<number>{_NUMBER}){_OTHERS}",
     rf"[\W_]*\d+\.\d+[ (]+(?P<number>{_NUMBER})",
@@ -43,7 +44,7 @@ class Labels:
         self._titles = list(dict.fromkeys(task.group for task in self._exercises))
         longest_first = sorted(tasks, key=lambda task: -len(task.id))
         ids = "|".join(re.escape(task.id).replace("ex", r"\s?ex\s?") for task in longest_first)
-        self._by_id = re.compile(rf"{_OPENING}{_WORD}?\W*({ids})(?![.\d]?\d)", re.IGNORECASE)
+        self._by_id = re.compile(rf"{_OPENING}(?:{_WORD}\W*)?({ids})(?![.\d]?\d)", re.IGNORECASE)
         titles = "|".join(words for title in self._titles for words in (title, title.split()[0])) or "$^"
         self._forms = [re.compile(form.replace("TITLES", titles), re.IGNORECASE) for form in _FORMS]
         self._tasks = {task.id.lower(): task for task in tasks}

@@ -26,10 +26,11 @@ _FROM_THE_STARTER = re.compile(
     r"^To check one task|^(Keep|Compute) each answer|^The tasks follow"
     r"|^With Returns.csv|^Import your libraries here|^(Names for|Draw) [A-Z]*\d"
 )
-_BANNER = re.compile(r"\s*[#=*-]{2,}|.*[#=*-]{3,}\s*$")
+_BANNER = re.compile(r"\s*[#=*-]{2,}|.*[#=*-]{3}\s*$")
 _LIST_OF_ALL = 5  # So many labels with no code between them are a list of questions or answers, not headings.
 _LONGEST_EXCUSE = 25
 _MOST_PARTS = 2000
+_LONGEST_LINE = 1000  # It is searched once for each statement on it.
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ class Outline:
         for position, computed in computes.items():
             evidence[max(bisect.bisect(starts, position) - 1, 0)] |= Counter(computed)
         parts: list[tuple[Position, int, Part]] = [
-            (start, -1, Part("code", self._program.document.cells[start[0]].source.split("\n")[start[1] - 1], found))
+            (start, -1, Part("code", self._program.lines[start[0]][start[1] - 1][:_LONGEST_LINE], found))
             for start, found in zip(starts, evidence, strict=True)
         ]
         for at, p in enumerate(self.paragraphs[:_MOST_PARTS]):
@@ -182,12 +183,15 @@ class Outline:
         return any(m.real_quick_ratio() > 0.7 and m.quick_ratio() > 0.7 and m.ratio() > 0.7 for m in matchers)
 
     def _paragraphs(self, block: Prose) -> Iterator[Paragraph]:
-        text = re.sub(r"<!--.*?-->|\*\*In words[^*]{0,30}\*\*", "", block.text, flags=re.DOTALL)
+        text = re.sub(r"<!--(?:(?!<!--).)*?-->|\*\*In words[^*]{0,30}\*\*", "", block.text, flags=re.DOTALL)
         for pattern in self._boilerplate:
             text = pattern.sub("", text)
         text = "\n\n".join(part for part in text.split("\n\n") if not self._is_given(part))
         # A label may start any line, so one that looks as if it has one starts a paragraph.
-        label = r"[\s#*_=(-]*(?:#|\d(?:[.)]|[ \t]*(?:\n|$))|[a-giv]{1,3}\)|(?i:a|q|ex|exercise|question|task)\W*\d)"
+        label = (
+            r"[\s#*_=(-]{0,100}"
+            r"(?:#|\d(?:[.)]|[ \t]*(?:\n|$))|[a-giv]{1,3}\)|(?i:a|q|ex|exercise|question|task)\W{0,100}\d)"
+        )
         starts = rf"\n\s*\n|\n(?={label})|(?<=[^\n])\n(?=#)"
         for part in re.split(starts, text):
             heading = re.match(r"\s*(#{1,6})\s.*", part) if block.is_markdown else None

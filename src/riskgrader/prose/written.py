@@ -12,7 +12,7 @@ from riskgrader.tasks import Task
 
 MOST_CHARACTERS = 20_000
 _MARKER = re.compile(
-    r"(?:^[ \t>#*_-]*|[*_]*\b)Answer[ \t]+"
+    r"(?:^[ \t>#*_-]*|[*_]{0,20}\b)Answer[ \t]+"
     r"(\d+\.[ \t]?(?:ex[ \t]?)?\d+|\d+\.\w*[a-z0-9]|[a-z]{1,3}\d+(?:\.\d+|[a-z])?)[*_ \t]*(?::[*_]*|$)",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -110,7 +110,7 @@ def _with_markers(text: str, questions: Mapping[str, str]) -> str:
     for task, question in filter(all, questions.items()):
         words = r"\s+".join(map(re.escape, question.split()))
         text = re.sub(rf"(?:\*\*In words[^*]{{0,30}}\*\*\s+)?{words}", f"\nAnswer {task}:", text)
-    return re.sub(r"<!--.*?-->", "", text, flags=re.DOTALL)
+    return re.sub(r"<!--(?:(?!<!--).)*?-->", "", text, flags=re.DOTALL)
 
 
 def _extend(texts: list[str], text: str, block: Prose, a_task: str) -> bool:

@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 from pygments import highlight
 from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
@@ -14,6 +14,7 @@ from riskgrader.reports.text import printable
 from riskgrader.results import Result, TaskResult
 
 _LEXER, _FORMATTER = PythonLexer(stripnl=False), HtmlFormatter(nowrap=True)
+_LONGEST_HIGHLIGHTED = 100_000  # Characters. Pygments may search to the end again from every bracket.
 
 
 class Line(NamedTuple):
@@ -26,6 +27,8 @@ class Line(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def highlighted(code: str) -> list[Markup]:
+    if len(code) > _LONGEST_HIGHLIGHTED:
+        return [escape(line) for line in printable(code).split("\n")]
     return [Markup(line) for line in highlight(printable(code), _LEXER, _FORMATTER).removesuffix("\n").split("\n")]
 
 

@@ -9,6 +9,7 @@ Piece = str | ast.expr  # Of a printed line: text that is written in the code, o
 
 MOST_CHARACTERS = 80
 _MOST_PIECES = 24
+_MOST_SEARCHED = 400  # Characters. The last piece is searched again for each piece before it.
 _BRACES = re.compile(r"\{[^{}]*\}")
 _PERCENT = re.compile(r"%[-+ #\d.]*[sdfgeir]")
 
@@ -106,7 +107,7 @@ def caption_at(pieces: Sequence[Piece], at: int, sites: Mapping[ast.expr, int]) 
         before.append(lines[-1][-MOST_CHARACTERS:])
         if len(lines) > 1:
             break
-    last, following = pieces[-1], next(iter(pieces[at + 1 :]), None)
-    words_follow = isinstance(last, str) and bool(re.search(r"[^\W\d]{2}", last))
+    last, following = pieces[-1], next(iter(pieces[at + 1 : at + 2]), None)
+    words_follow = isinstance(last, str) and bool(re.search(r"[^\W\d]{2}", last[:_MOST_SEARCHED]))
     after = following.split("\n")[0][:MOST_CHARACTERS] if words_follow and isinstance(following, str) else ""
     return Caption(tuple(before), after)

@@ -2,9 +2,10 @@
 
 import ast
 import bisect
+import json
 import re
-import warnings
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Any
@@ -12,15 +13,25 @@ from typing import Any
 from riskgrader.errors import UngradableError
 from riskgrader.files import UNREAD, decoded
 from riskgrader.runner.remarks import Prose, remarks
-from riskgrader.runner.syntax import CELL_MARKER, parse_cell
+from riskgrader.runner.syntax import CELL_MARKER, Unparsed, levels, parse_cell
 
 SUFFIXES = (".ipynb", ".qmd", ".py")
 MAX_FILE_BYTES = 100 * 2**20
 MAX_TEXT_CHARACTERS = 500_000
+_MOST_LINES = 20_000
+_MOST_BRACES = 20_000  # Python 3.11 reads an f-string again for each of its fields.
+_MOST_CELLS = 2000
+_MOST_STATEMENTS = 5000
+_MOST_ON_A_LINE = 100  # Statements. Each keeps the text of its line.
+_MOST_NODES = 100_000
+_MOST_NESTING = 1_000_000  # The sum of every syntax node's depth, since a node is read again for each one around it.
+_MOST_JSON_MARKS = 10_000_000  # Brackets and commas. Each may cost 60 times its size once it is parsed.
+_LONGEST_FRONT_MATTER = 20_000
 
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)\n(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 _FENCE = re.compile(r"(\s*)(```+)\s*(.*)")
 _PYTHON = re.compile(r"\{python([ ,].*)?\}")
+_YAML_FALSE = ("false", "False", "FALSE", "no", "No", "NO", "off", "Off", "OFF")
 _OPTION = re.compile(r"\s*# ?\| ?(.*)")
 
 
@@ -80,7 +91,8 @@ def read_document(name: str, content: bytes) -> Document:
         blocks = _notebook_blocks(name, text)
     else:
         text = _tidy(name, text)
-        blocks = _quarto_blocks(text) if suffix == ".qmd" else _marimo_blocks(text) or [_script(text)]
+        blocks = _quarto_blocks(name, text) if suffix == ".qmd" else _marimo_blocks(name, text) or [_script(text)]
+    _refuse_excess_code(name, [block for block in blocks if isinstance(block, Cell)])
     cells: list[Cell] = []
     prose: list[Prose | None] = []
     for block in blocks:
@@ -92,10 +104,38 @@ def read_document(name: str, content: bytes) -> Document:
     return Document(name, tuple(cells), tuple(prose))
 
 
+def _refuse_over(name: str, count: int, most: int, what: str) -> None:
+    if count > most:
+        raise UngradableError(f"{name} has more than {most:,} {what}.")
+
+
+def _refuse_excess_code(name: str, cells: Sequence[Cell]) -> None:
+    """All that follows runs in the grader's own process, where no time limit applies."""
+    _refuse_over(name, sum(len(cell.breaks) or 1 for cell in cells), _MOST_CELLS, "cells")
+    statements = nodes = nesting = 0
+    for cell in cells:
+        parsed = parse_cell(cell.source)
+        starts = Counter(each.first_line if isinstance(each, Unparsed) else each.lineno for each in parsed)
+        _refuse_over(name, max(starts.values(), default=0), _MOST_ON_A_LINE, "statements on one line")
+        for statement in parsed:
+            if isinstance(statement, Unparsed):
+                statements += 1
+                continue
+            for depth, level in enumerate(levels(statement)):
+                statements += sum(isinstance(node, ast.stmt) for node in level)
+                nodes += len(level)
+                nesting += depth * len(level)
+        _refuse_over(name, statements, _MOST_STATEMENTS, "statements")
+        if nodes > _MOST_NODES or nesting > _MOST_NESTING:
+            raise UngradableError(f"{name} has too much code, or too much that is deeply nested. Put data in a file.")
+
+
 def _tidy(name: str, text: str) -> str:
-    if len(text) > MAX_TEXT_CHARACTERS:
-        raise UngradableError(f"{name} has more than {MAX_TEXT_CHARACTERS:,} characters of code and text.")
-    return re.sub(r"\r\n?", "\n", text.encode("utf-8", "replace").decode())
+    _refuse_over(name, len(text), MAX_TEXT_CHARACTERS, "characters of code and text")
+    text = re.sub(r"\r\n?", "\n", text.encode("utf-8", "replace").decode())
+    _refuse_over(name, text.count("\n"), _MOST_LINES, "lines")
+    _refuse_over(name, text.count("{"), _MOST_BRACES, "braces")
+    return text
 
 
 def _script(text: str) -> Cell:
@@ -104,16 +144,16 @@ def _script(text: str) -> Cell:
 
 
 def _notebook_blocks(name: str, text: str) -> list[Cell | Prose]:
-    import nbformat  # Each format's library is imported only when needed: a student's check should start quickly.
-
+    if sum(map(text.count, "{[,")) > _MOST_JSON_MARKS:
+        raise UngradableError(f"{name} has too much saved in it. Clear its outputs and save it again.")
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            # Not `nbformat.reads`: a schema fault such as a duplicate cell id does not stop the code running.
-            notebook = nbformat.reader.reads(text)
-            cells = (notebook if notebook.nbformat == 4 else nbformat.convert(notebook, 4)).cells
-            typed_sources = [(cell.cell_type, "".join(cell.get("source", ""))) for cell in cells]
-    except Exception as error:  # nbformat raises whatever the malformed JSON leads it to.
+        # Not nbformat, which copies every saved output. A fault such as a duplicate cell id does not stop code running.
+        notebook = json.loads(text)
+        is_old = "worksheets" in notebook
+        cells = [cell for sheet in (notebook["worksheets"] if is_old else [notebook]) for cell in sheet["cells"]]
+        _refuse_over(name, len(cells), _MOST_CELLS, "cells")
+        typed_sources = [(cell["cell_type"], _source_of(cell)) for cell in cells]
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise UngradableError(
             f"{name} is not a readable notebook. It may be cut short, or be another kind of file renamed."
         ) from error
@@ -128,17 +168,27 @@ def _notebook_blocks(name: str, text: str) -> list[Cell | Prose]:
     ]
 
 
-def _quarto_blocks(text: str) -> list[Cell | Prose]:
+def _source_of(cell: dict[str, Any]) -> str:
+    """Before version 4, code was called input, and a heading was a kind of cell."""
+    source = "".join(cell.get("source", cell.get("input", "")))
+    if cell["cell_type"] == "heading":
+        return f"{'#' * min(cell.get('level', 1), 6)} {source}"
+    return source
+
+
+def _quarto_blocks(name: str, text: str) -> list[Cell | Prose]:
     front = _FRONT_MATTER.match(text)
+    _refuse_over(name, len(front[1]) if front else 0, _LONGEST_FRONT_MATTER, "characters of front matter")
     header = _options(front[1]) if front else {}
     execute = header.get("execute")
-    runs_by_default = (execute if isinstance(execute, dict) else header).get("eval") is not False
+    runs_by_default = _runs(execute if isinstance(execute, dict) else header, by_default=True)
     if front:
         text = "\n" * front[0].count("\n") + text[front.end() :]
     lines = text.split("\n")
     blocks: list[Cell | Prose] = []
     prose_from = 0
     for number, (first, last, indent) in enumerate(_python_fences(lines), 1):
+        _refuse_over(name, number, _MOST_CELLS, "cells")
         blocks.append(Prose("\n".join(lines[prose_from:first])))
         prose_from = last + 1
         source = [line.removeprefix(indent) for line in lines[first + 1 : last]]
@@ -146,7 +196,9 @@ def _quarto_blocks(text: str) -> list[Cell | Prose]:
         while source and (option := _OPTION.fullmatch(source[0])):
             options.append(option[1])
             source.pop(0)
-        runs = _options("\n".join(options)).get("eval", runs_by_default) is not False
+        # YAML is slow to read, and only this option matters.
+        on_running = next((option for option in options if option.lstrip().startswith("eval")), "")
+        runs = _runs(_options(on_running[:80]), runs_by_default)
         cell = Cell("\n".join(source), number, first + 2 + len(options))
         blocks.extend([cell] if runs else filter(None, remarks(cell.source, 0)))
     return [*blocks, Prose("\n".join(lines[prose_from:]))]
@@ -154,20 +206,20 @@ def _quarto_blocks(text: str) -> list[Cell | Prose]:
 
 def _python_fences(lines: list[str]) -> Iterator[tuple[int, int, str]]:
     """By Quarto's rule, not Markdown's: only backticks fence, and a cell ends at a fence just like its first."""
-    opening = None
+    opening, is_cell = None, False
     for at, fence in enumerate(_FENCE.fullmatch(line.rstrip()) for line in lines):
         if fence and not opening and "`" not in fence[3]:
-            opening, first = fence, at
+            opening, first, is_cell = fence, at, bool(_PYTHON.fullmatch(fence[3]))
         elif fence and opening and not fence[3]:
-            is_cell = _PYTHON.fullmatch(opening[3])
-            if (fence[1], fence[2]) == (opening[1], opening[2]) if is_cell else len(fence[2]) >= len(opening[2]):
+            is_alike = (fence[1], fence[2]) == (opening[1], opening[2])
+            if is_alike if is_cell else len(fence[2]) >= len(opening[2]):
                 yield from [(first, at, opening[1])] if is_cell else []
                 opening = None
-    if opening and _PYTHON.fullmatch(opening[3]):
+    if opening and is_cell:
         yield first, len(lines), opening[1]
 
 
-def _marimo_blocks(text: str) -> list[Cell | Prose]:
+def _marimo_blocks(name: str, text: str) -> list[Cell | Prose]:
     """Each cell is a function. They run in the order of what they need, whatever their order in the file."""
     if not re.search(r"(?m)^app = marimo\.App\(", text):
         return []
@@ -179,20 +231,31 @@ def _marimo_blocks(text: str) -> list[Cell | Prose]:
             own = lines[body[0].lineno - 1 : body[-1].end_lineno]
             source = "\n".join(line.removeprefix(" " * body[0].col_offset) for line in own)
             needs = {arg.arg for arg in node.args.args} if is_cell and isinstance(node, ast.FunctionDef) else set()
-            gives = {name.id for name in ast.walk(node.body[-1]) if isinstance(name, ast.Name)} - needs
+            gives = {part.id for part in ast.walk(node.body[-1]) if isinstance(part, ast.Name)} - needs
             waiting.append((Cell(source, len(waiting) + 1, body[0].lineno), needs, gives if is_cell else set()))
+    _refuse_over(name, len(waiting), _MOST_CELLS, "cells")
     blocks: list[Cell | Prose] = []
+    to_come = Counter(given for _, _, gives in waiting for given in gives)
     while waiting:
-        ready = (each for each in waiting if not any(each[1] & gives for _, _, gives in waiting))
-        blocks.append(waiting.pop(waiting.index(next(ready, waiting[0])))[0])
+        ready = (at for at, (_, needs, _) in enumerate(waiting) if to_come.keys().isdisjoint(needs))
+        cell, _, gives = waiting.pop(next(ready, 0))
+        to_come -= Counter(gives)
+        blocks.append(cell)
     return blocks
 
 
+def _runs(options: dict[Any, Any], by_default: bool) -> bool:
+    if "eval" not in options:
+        return by_default
+    return options["eval"] not in _YAML_FALSE
+
+
 def _options(text: str) -> dict[Any, Any]:
-    import yaml
+    import yaml  # Only when needed: a student's check should start quickly.
 
     try:
-        options = yaml.safe_load(text)
+        # This loader gives only text, lists and tables. The safe one expands merged aliases without bound.
+        options = yaml.load(text, yaml.BaseLoader)
     except (yaml.YAMLError, ValueError, RecursionError):
         return {}
     return options if isinstance(options, dict) else {}

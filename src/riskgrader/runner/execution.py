@@ -22,7 +22,7 @@ _STEP_SHARE = 0.4
 _CALL_SHARE = 0.15
 _SPENT_SHARE = 0.01
 _MOST_RESTARTS = 20
-_NEWER_SYNTAX = re.compile(r"""(?im)\b(fr?|rf)["']|^\s*type \w|^\s*(def|class) \w+\[""")
+_NEWER_SYNTAX = re.compile(r"""(?im)\b(fr?|rf)["']|^[ \t]*type \w|^[ \t]*(def|class) \w+\[""")
 _GARCH = re.compile(r"(?i)garch|omega|beta|\d\.\d{4}|e-\d|\.fit\(")
 _BY_HAND = re.compile(r"(?i)optimi[sz]e|minimi[sz]e|argm[ia][nx]|gradient|backcast")
 

@@ -116,12 +116,12 @@ class Program:
         compiled = [(node, self._statement(node, index)) for node in nodes]
         for _, run in itertools.groupby(compiled, lambda pair: pair[1].place.cell if has_cells else pair[1].number):
             members, statements = zip(*run, strict=True)
-            yield Step(statements, _source(cell, members[0], members[-1]))
+            yield Step(statements, _source(cell, self.lines[index], members[0], members[-1]))
 
     def _statement(self, node: ast.stmt | Unparsed, index: int) -> Statement:
         number = len(self.statements)
         if isinstance(node, Unparsed):
-            found = re.findall(r"(?m)^\s*(?:def\s+(\w+)|(\w+)(?:\[[\"'](.*?)[\"']\])?\s*=)", node.source)
+            found = re.findall(r"(?m)^[ \t]*(?:def\s+(\w+)|(\w+)(?:\[[\"'](.*?)[\"']\])?\s*=)", node.source)
             stores = frozenset((function or name, key or None) for function, name, key in found)
             statement = Statement(
                 number,
@@ -197,12 +197,12 @@ def _returns(function: ast.FunctionDef) -> Literal["never", "in its loop", "as u
     return "in its loop" if is_early else "as usual"
 
 
-def _source(cell: Cell, first: ast.stmt | Unparsed, last: ast.stmt | Unparsed) -> str:
+def _source(cell: Cell, lines: list[str], first: ast.stmt | Unparsed, last: ast.stmt | Unparsed) -> str:
     if cell.number is not None:
         return cell.source
     start = first.first_line if isinstance(first, Unparsed) else first.lineno
     end = last.first_line + last.source.count("\n") if isinstance(last, Unparsed) else last.end_lineno
-    return "\n".join(cell.source.split("\n")[start - 1 : end])
+    return "\n".join(lines[start - 1 : end])
 
 
 def targets(statement: ast.AST) -> tuple[frozenset[Target], frozenset[Target]]:

@@ -74,7 +74,7 @@ def _strings(node: ast.AST, cell: int, may_be_title: bool = False) -> Iterator[t
     if isinstance(node, ast.Call) and _NOT_PROSE.fullmatch(getattr(node.func, "attr", getattr(node.func, "id", ""))):
         return
     first = node.args[0] if isinstance(node, ast.Call) and node.args and may_be_title else None
+    keys = set(node.keys) if isinstance(node, ast.Dict) else set()
     for child in ast.iter_child_nodes(node):
-        is_key = isinstance(node, ast.Dict) and child in node.keys
         is_first = isinstance(node, ast.Expr) or child is first or (may_be_title and isinstance(node, ast.BinOp))
-        yield from _strings(child, cell, is_first or is_key)
+        yield from _strings(child, cell, is_first or child in keys)

@@ -19,6 +19,7 @@ _COMPARING_METHODS = {"lt", "gt", "le", "ge"}
 _ORDERINGS = (ast.Lt, ast.Gt, ast.LtE, ast.GtE)
 _COMPILERS = re.compile(r"jit|vectorize")  # These decorators accept only plain numerical code.
 _MOST_CHARACTERS = 60
+_MOST_LOOP_VARIABLES = 24  # Each is listed in the caption of every value in the loop.
 _NO_CAPTION = Caption()
 
 
@@ -91,7 +92,8 @@ class Watcher(ast.NodeTransformer):
         """With the statements that report its variables. Those of a loop over positions say nothing."""
         if not isinstance(node, ast.For) or ast.unparse(node.iter).startswith("range("):
             return _Loop({}, False), []
-        sites = {name: self._new_site(Site("looped", name)) for name in _names_bound(node.target)}
+        variables = list(_names_bound(node.target))[:_MOST_LOOP_VARIABLES]
+        sites = {name: self._new_site(Site("looped", name)) for name in variables}
         reports = [ast.Expr(_seeing(site, ast.Name(name, ast.Load()))) for name, site in sites.items()]
         prints = (part for part in ast.walk(node) if isinstance(part, ast.Call) and called(part) in _PRINTING_CALLS)
         printed = {getattr(piece, "id", "") for call in prints for piece in pieces_of(call.args)}
