@@ -8,6 +8,7 @@ from riskgrader.config import assignment_here
 from riskgrader.datafiles import Files
 from riskgrader.errors import UsageError
 from riskgrader.exercises.returns_file import parse_returns
+from riskgrader.prose.written import marked_answers
 from riskgrader.runner.documents import SUFFIXES, read_document
 from riskgrader.runner.program import Submission
 from tests.cohort.test_marking_day import filling, student
@@ -65,3 +66,20 @@ def test_a_title_does_not_decide_the_delimiter():
 def test_a_quotation_mark_left_open_swallows_no_students():
     with pytest.raises(UsageError, match=r"quotation mark.*row 2"):
         parse_table(b'id,name\ns1,"Student One\ns2,Student Two\n')
+
+
+def test_a_title_that_a_spreadsheet_padded_is_not_the_header():
+    table = Files.read({"a.csv": b"Weights,\n,\nname,share\nA,0.6\nB,0.4\n"}).tables["a.csv"]
+    assert (table.names, table.numbers.squeeze().tolist()) == (["name", "share"], [0.6, 0.4])
+
+
+def test_a_no_break_space_hides_no_maximum():
+    gradebook = "Student,ID,Week 10 (2)\nPoints\N{NO-BREAK SPACE}Possible,,20\na,1,\n"
+    filled = filling(gradebook.encode(), [student("a")], {"a": 50}, None)
+    assert (filled.rescaled_to, filled.without_work) == (20, [])
+
+
+@pytest.mark.parametrize(("name", "opening"), [("a.py", "# "), ("a.qmd", "")])
+def test_a_no_break_space_hides_no_answer(name, opening):
+    document = read_document(name, f"{opening}Answer\N{NO-BREAK SPACE}10.ex3: The null.".encode())
+    assert marked_answers(document.prose, {}) == {"10.ex3": "The null."}

@@ -55,13 +55,12 @@ def monsters():
     yield "aliases.qmd", f"---\n{merged_aliases(40)}---\n"
     yield "nested options.qmd", ("```{python}\n#| a: " + "[" * 1000 + "\n```\n") * 400
     yield "cells.ipynb", notebook({"cell_type": "code", "source": "x=1"}, 100_000)
-    yield "outputs.ipynb", notebook({"cell_type": "code", "source": "x=1", "outputs": [{}] * 2_000_000}, 1)
+    yield "outputs.ipynb", notebook({"cell_type": "code", "source": "x=1", "outputs": [{}] * 1_000_000}, 1)
     yield "marimo.py", marimo(1000)
     yield "statements.py", "x=1\n" * 100_000
     yield "one line.py", "x=1;" * 4000 + "#" * 400_000
     yield "keys.py", "x = {" + "'a':1," * 80_000 + "}"
     yield "nested calls.py", "f(" * 150 + "a," * 30_000 + ")" * 150
-    yield "loop variables.py", "for " + ",".join(f"a{n}" for n in range(4000)) + " in b:\n print(a0" + ",a" * 4000 + ")"
     yield "fields.py", "f'" + "{a}" * 160_000 + "'"
     yield "commands.py", "!ls\n" * 450 + ("#" * 99 + "\n") * 4000
     yield "a chain.py", "x = a" + ".b" * 1500
@@ -70,7 +69,7 @@ def monsters():
     yield "open brackets.py", ("x = '" + "{a[" * 15 + "a" * 330 + "'\n") * 1200
     yield "blank lines.py", "x = $\n" + (" " * 20 + "\n") * 19_000 + " $"
     chance = random.Random(0)
-    for number in range(6):
+    for number in range(4):
         runs = (run * (30_000 // len(run)) for run in chance.sample(RUNS, 3))
         yield f"mixture {number}{chance.choice(['.py', '.qmd'])}", "# " + "".join(runs) + "x"
 

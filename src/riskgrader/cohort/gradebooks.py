@@ -76,7 +76,8 @@ def _stated_maximum(table: Table, row: list[str], at: int) -> str:
         return row[table.column("maximum grade") or min(at + 1, len(row) - 1)]
     if table.platform == "blackboard":
         return match[1] if (match := _LAST_BRACKET.search(table.header[at])) else ""
-    return next((line[at] for line in table.lines if len(line) > at and "Points Possible" in line[0]), "")
+    maxima = (line[at] for line in table.lines if len(line) > at and re.search(r"Points\sPossible", line[0]))
+    return next(maxima, "")
 
 
 def _grade_column(table: Table, asked: str | None, assignment: str) -> int:

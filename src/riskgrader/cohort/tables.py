@@ -9,7 +9,7 @@ from riskgrader.delimited import MAX_BYTES, Layout, read_rows
 from riskgrader.errors import UsageError
 
 _HEADINGS = re.compile(r"(?i)identifier|student|(full|last|first|user|sur) ?name|name|id|e-?mail( address)?|login")
-_NOT_A_STUDENT = re.compile(r"Points Possible|Muted|Manual Posting( \(.*\))?|Student, Test")
+_NOT_A_STUDENT = re.compile(r"Points\sPossible|Muted|Manual\sPosting(\s\(.*\))?|Student,\sTest")
 
 
 @dataclass

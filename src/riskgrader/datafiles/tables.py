@@ -113,7 +113,9 @@ def _opening_and_body(rows: list[list[str]]) -> tuple[list[list[str]], list[list
     if not 1 < len(filled) <= MAX_ROWS + 1:
         raise UsageError(f"it has {max(len(filled) - 1, 0):,} rows of data. It needs some, and at most {MAX_ROWS:,}.")
     width = Counter(len(row) for _, row in filled).most_common(1)[0][0]
-    header = next(line for line, row in filled if len(row) == width)
+    wide = [(line, row) for line, row in filled if len(row) == width]
+    # A spreadsheet pads a title with empty cells.
+    header = next((line for line, row in wide if any(cell.strip() for cell in row[1:])), wide[0][0])
     for line, row in filled:
         if line > header and len(row) != width:
             raise UsageError(f"line {line} has {len(row)} fields, but the header has {width}.")

@@ -101,7 +101,9 @@ def read_document(name: str, content: bytes) -> Document:
             cells.append(block)
         else:
             prose.append(replace(block, at=(len(cells), 0)))
-    return Document(name, tuple(cells), tuple(prose))
+    # Word processors and some keyboards put a no-break space inside a label.
+    spaced = (part and replace(part, text=part.text.replace("\N{NO-BREAK SPACE}", " ")) for part in prose)
+    return Document(name, tuple(cells), tuple(spaced))
 
 
 def _refuse_over(name: str, count: int, most: int, what: str) -> None:
@@ -212,7 +214,8 @@ def _python_fences(lines: list[str]) -> Iterator[tuple[int, int, str]]:
             opening, first, is_cell = fence, at, bool(_PYTHON.fullmatch(fence[3]))
         elif fence and opening and not fence[3]:
             is_alike = (fence[1], fence[2]) == (opening[1], opening[2])
-            if is_alike if is_cell else len(fence[2]) >= len(opening[2]):
+            is_closing = is_alike if is_cell else len(fence[2]) >= len(opening[2])
+            if is_closing:
                 yield from [(first, at, opening[1])] if is_cell else []
                 opening = None
     if opening and is_cell:

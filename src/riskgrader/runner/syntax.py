@@ -75,12 +75,12 @@ def _transformed(cell: str) -> str:
     class Bounded(TransformerManager):
         def do_token_transforms(self, lines: list[str]) -> list[str]:
             for _ in range(min(_MOST_COMMANDS, _MOST_REREAD // len(cell or " "))):
-                has_changed, lines = self.do_one_token_transform(lines)
+                has_changed, lines = self.do_one_token_transform(lines)  # type: ignore[no-untyped-call]
                 if not has_changed:
                     break
             return lines
 
-    return str(Bounded().transform_cell(cell))
+    return str(Bounded().transform_cell(cell))  # type: ignore[no-untyped-call]
 
 
 def _parse_around_errors(source: str) -> list[ast.stmt | Unparsed]:
