@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from riskgrader.files import decoded
 from riskgrader.runner.documents import SUFFIXES, Cell, Document, Place
 from riskgrader.runner.requests import cell_file
 from riskgrader.runner.seeds import reseed
@@ -68,7 +69,7 @@ class Submission:
 
     @property
     def code(self) -> str:
-        helpers = (text.decode(errors="replace") for name, text in self.beside.items() if name.endswith(SUFFIXES))
+        helpers = (decoded(text, marks_unread=True) for name, text in self.beside.items() if name.endswith(SUFFIXES))
         return "\n".join([self.document.code, *helpers])
 
 
@@ -115,12 +116,12 @@ class Program:
         compiled = [(node, self._statement(node, index)) for node in nodes]
         for _, run in itertools.groupby(compiled, lambda pair: pair[1].place.cell if has_cells else pair[1].number):
             members, statements = zip(*run, strict=True)
-            yield Step(statements, _source(cell, members[0], members[-1]))
+            yield Step(statements, _source(cell, self.lines[index], members[0], members[-1]))
 
     def _statement(self, node: ast.stmt | Unparsed, index: int) -> Statement:
         number = len(self.statements)
         if isinstance(node, Unparsed):
-            found = re.findall(r"(?m)^\s*(?:def\s+(\w+)|(\w+)(?:\[[\"'](.*?)[\"']\])?\s*=)", node.source)
+            found = re.findall(r"(?m)^[ \t]*(?:def\s+(\w+)|(\w+)(?:\[[\"'](.*?)[\"']\])?\s*=)", node.source)
             stores = frozenset((function or name, key or None) for function, name, key in found)
             statement = Statement(
                 number,
@@ -196,12 +197,12 @@ def _returns(function: ast.FunctionDef) -> Literal["never", "in its loop", "as u
     return "in its loop" if is_early else "as usual"
 
 
-def _source(cell: Cell, first: ast.stmt | Unparsed, last: ast.stmt | Unparsed) -> str:
+def _source(cell: Cell, lines: list[str], first: ast.stmt | Unparsed, last: ast.stmt | Unparsed) -> str:
     if cell.number is not None:
         return cell.source
     start = first.first_line if isinstance(first, Unparsed) else first.lineno
     end = last.first_line + last.source.count("\n") if isinstance(last, Unparsed) else last.end_lineno
-    return "\n".join(cell.source.split("\n")[start - 1 : end])
+    return "\n".join(lines[start - 1 : end])
 
 
 def targets(statement: ast.AST) -> tuple[frozenset[Target], frozenset[Target]]:
