@@ -1,14 +1,18 @@
 """A class whose work says what it earns, so that records and the desk can be tested without running any code."""
 
 import html
+import io
 import re
 import shutil
+import zipfile
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from unittest import mock
 
 from openpyxl import load_workbook
+from typer.testing import CliRunner
 
+from riskgrader.cli.app import app
 from riskgrader.cohort import pool
 from riskgrader.cohort.deciding import decide
 from riskgrader.cohort.folder import open_store
@@ -18,6 +22,7 @@ from riskgrader.cohort.settings import Given
 from riskgrader.desk.app import web_app
 from riskgrader.desk.classroom import Classroom
 from riskgrader.desk.state import Desk
+from riskgrader.errors import UsageError
 from riskgrader.results import Finding, Result, TaskResult, WrittenAnswer
 from riskgrader.runner.requests import Sandbox
 from tests.support import SIMULATED, write_files, zipped
@@ -75,9 +80,15 @@ def pretending():
 class PretendClass:
     def __init__(self, folder):
         self.folder, self.out, self.stack, self._desk = Path(folder), Path(folder, "out"), ExitStack(), None
+        self.desk_stack = ExitStack()
         self.stack.enter_context(pretending())
 
+    def stop_desk(self):
+        self.desk_stack.close()
+        self._desk = None
+
     def close(self):
+        self.stop_desk()
         self.stack.close()
 
     def grade(self, files, roster=None, settings=None, data=SIMULATED):
@@ -119,19 +130,47 @@ class PretendClass:
     @property
     def desk(self):
         if not self._desk:
-            store = self.stack.enter_context(open_store(self.out, is_shared=True))
+            store = self.desk_stack.enter_context(open_store(self.out, is_shared=True))
             self._desk = Desk(Classroom(store), Sandbox.NONE)
             self.app = web_app(self._desk, "key")
         return self._desk
 
-    def marker(self, name):
-        return Marker(self, name)
+    def marker(self, name, is_second=False):
+        return Marker(self, name, f"/mark/second:{WORDS}" if is_second else f"/mark/{WORDS}")
+
+    def run(self, command, *arguments, status=0, **options):
+        """A command on this class, in this process. Returns what it said."""
+        outcome = CliRunner().invoke(app, [command, str(self.out), *map(str, arguments)], **options)
+        if isinstance(outcome.exception, UsageError):
+            assert status == 2, outcome.exception
+            return str(outcome.exception)
+        assert outcome.exit_code == status, (outcome.output, outcome.exception)
+        return " ".join(outcome.output.split())
 
 
-def type_in(path, student, mark=None, comment=None, sheet=WORDS):
+def files_naming(folder, *traces):
+    """Whatever their case, in names and contents, and inside zips and workbooks."""
+
+    def has_a_trace(content):
+        if any(trace.encode().lower() in content.lower() for trace in traces):
+            return True
+        if not zipfile.is_zipfile(io.BytesIO(content)):
+            return False
+        archive = zipfile.ZipFile(io.BytesIO(content))
+        return any(has_a_trace(name.encode()) or has_a_trace(archive.read(name)) for name in archive.namelist())
+
+    paths = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*")}
+    return [
+        name
+        for name, path in paths.items()
+        if has_a_trace(name.encode()) or (path.is_file() and has_a_trace(path.read_bytes()))
+    ]
+
+
+def type_in(path, student, mark=None, comment=None, items=None, sheet=WORDS):
     book = load_workbook(path)
     row = next(row for row in book[sheet].iter_rows() if row[0].value == student)
-    for cell, value in zip(row[3:], (mark, comment), strict=False):
+    for cell, value in zip(row[3:], (mark, comment, None, items), strict=False):
         cell.value = cell.value if value is None else value
     book.save(path)
     return path
@@ -140,9 +179,9 @@ def type_in(path, student, mark=None, comment=None, sheet=WORDS):
 class Marker:
     """Sends what the marking screen would, from the screen that it was last given."""
 
-    def __init__(self, pretend, name):
+    def __init__(self, pretend, name, path):
         self.room, self.client, self.name = pretend.desk.room, pretend.app.test_client(), name
-        self.screen = ""
+        self.screen, self.path = "", path
 
     def request(self, path, data=None, **query):
         query = {"key": "key", "as": self.name, **query}
@@ -155,7 +194,7 @@ class Marker:
         return self.room.aliases[student]
 
     def open(self, student, **query):
-        self.screen = self.request(f"/mark/{WORDS}", student=self.code(student), **query).text
+        self.screen = self.request(self.path, student=self.code(student), **query).text
         return self
 
     def do(self, action, **fields):
@@ -164,7 +203,7 @@ class Marker:
         shown = dict(re.findall(r'data-(\w+)="([^"]*)"', opened[1])) if opened else {}
         if action == "undo" and (source := re.search(r'data-source="([^"]*)"', self.screen)):
             fields.setdefault("source", source[1])
-        reply = self.request(f"/mark/{WORDS}", {"item": "", **shown, "do": action, **fields})
+        reply = self.request(self.path, {"item": "", **shown, "do": action, **fields})
         if reply.status_code == 409:
             return "Not saved."
         self.screen = reply.text

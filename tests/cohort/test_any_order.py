@@ -12,10 +12,12 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from riskgrader.cohort import records, store
+from riskgrader.cohort.erasing import erase
 from riskgrader.cohort.folder import open_store
-from tests.cohort.pretend import CODE, LATE, WORDS, PretendClass, type_in, work
+from riskgrader.cohort.settling import agree
+from tests.cohort.pretend import CODE, LATE, WORDS, PretendClass, files_naming, type_in, work
 
-STUDENTS, MARKERS = st.sampled_from(["kim", "lee"]), st.sampled_from(["A", "B"])
+STUDENTS, MARKERS = st.sampled_from(["kimura", "leeson"]), st.sampled_from(["A", "B"])
 KILLS = st.sampled_from([None, None, 0, 1, 2, 3, 5, 8])
 # Each version's words, attachment and score. The third differs from the first by its attachment alone.
 VERSIONS = [("One.", "", 4), ("Two.", "", 4), ("One.", "More.", 4), ("One.", "", 7)]
@@ -79,6 +81,11 @@ class Model:
         value = self.value(key)
         return self.value(("price",)) if value == ITEM else value
 
+    def is_disputed(self, student):
+        first, second = (self.shown(self.key(kind, student)) for kind in ("mark", "second"))
+        differs = None not in (first, second) and round(abs(first - second), 2) > 0.6
+        return differs and not self.value(self.key("agreed", student))
+
     def total(self, student):
         override, version = self.value(self.key("override", student)), self.version(student)
         code = VERSIONS[version][2] if override is None else override
@@ -93,9 +100,11 @@ class Marking(RuleBasedStateMachine):
         self.patch.start()
         self.pretend, self.model = PretendClass(tempfile.mkdtemp()), Model()
         self.count, self.saved, self.copies, self.screens = 0, [], [], {}
-        for student in ("kim", "lee"):
+        for student in ("kimura", "leeson"):
             self.hand_in(student, 0, None)
-        self.pretend.marker("Leader").open("kim").price(ITEM, 1)
+        (leader := self.pretend.marker("Leader").open("kimura")).price(ITEM, 1)
+        self.item = leader.item(ITEM)
+        self.pretend.run("second-marking")
 
     def fresh(self, kind):
         """A value that nobody has given before."""
@@ -175,20 +184,21 @@ class Marking(RuleBasedStateMachine):
 
     @rule(marker=MARKERS, student=STUDENTS)
     def choose_the_item(self, marker, student):
-        assert not self.pretend.marker(marker).open(student).toggle(ITEM)
+        screen = self.pretend.marker(marker).open(student)
+        assert not screen.do("toggle", item=self.item).startswith("Not saved")
         key = self.model.key("mark", student)
         self.model.entries.append(Entry(key, None if self.model.value(key) == ITEM else ITEM, marker))
 
     @rule(marker=MARKERS)
     def reprice(self, marker):
-        self.pretend.marker(marker).open("kim").price(ITEM, price := self.fresh_mark())
+        self.pretend.marker(marker).do("item", item=self.item, text=ITEM, points=str(price := self.fresh_mark()))
         self.model.entries.append(Entry(("price",), price, marker))
 
     @rule(marker=MARKERS)
     def undo(self, marker):
         """Their last action that nobody has built on."""
         own = [entry for entry in self.model.entries if entry.marker == marker and self.model.last(entry.key) is entry]
-        assert self.pretend.marker(marker).open("kim").do("undo").startswith("Undone") == bool(own)
+        assert self.pretend.marker(marker).open("kimura").do("undo").startswith("Undone") == bool(own)
         if own:
             self.model.entries.remove(own[-1])
 
@@ -207,6 +217,39 @@ class Marking(RuleBasedStateMachine):
                 self.pretend.fold(path)
         self.give(key, value, is_stale=shown != self.model.shown(key))
 
+    @rule(student=STUDENTS, mark=st.sampled_from([0, 0.5, 3]))
+    def second_mark(self, student, mark):
+        screen = self.pretend.marker("C", is_second=True).open(student)
+        assert not screen.do("give", mark=str(mark))
+        if self.model.value(key := self.model.key("second", student)) != mark:
+            self.model.entries += [Entry(key, mark), Entry(self.model.key("agreed", student), False)]
+            self.saved.append((student, mark))
+
+    @precondition(lambda self: any(map(self.model.is_disputed, self.model.attempts)))
+    @rule()
+    def agree(self):
+        for student in filter(self.model.is_disputed, self.model.attempts):
+            with open_store(self.pretend.out) as opened, opened.acting():
+                agree(opened, student, opened.result(student).tasks[1], mark := self.fresh_mark())
+            self.give(self.model.key("mark", student), mark)
+            self.model.entries.append(Entry(self.model.key("agreed", student), True))
+
+    @rule(student=STUDENTS, kill=st.sampled_from([None, 0, 1, 2, 3, 4, 6, 9]))
+    def erase_and_hand_in_afresh(self, student, kill):
+        self.pretend.stop_desk()
+        with killed_after(kill):
+            erase(self.pretend.out, student, lambda _: None)
+        with open_store(self.pretend.out) as opened:
+            was_killed = student in opened.all_attempts
+        if was_killed:
+            erase(self.pretend.out, student, lambda _: None)
+        assert not files_naming(self.pretend.out, student)
+        self.model.entries = [entry for entry in self.model.entries if student not in entry.key]
+        self.model.attempts[student], self.model.pins[student], self.screens = [], 0, {}
+        self.saved = [entry for entry in self.saved if entry[0] != student]
+        self.copies = [copy for copy in self.copies if student not in copy[1]]
+        self.hand_in(student, 0, None)
+
     @invariant()
     def the_disk_agrees_with_the_model(self):
         with open_store(self.pretend.out) as opened:
@@ -216,6 +259,11 @@ class Marking(RuleBasedStateMachine):
             student: self.model.total(student) for student in self.model.attempts
         }
         for student, result in results.items():
+            second = result.tasks[1].written.second
+            assert (second.mark, second.is_disputed) == (
+                self.model.value(self.model.key("second", student)),
+                self.model.is_disputed(student),
+            )
             assert (result.tasks[1].written.comment or None) == self.model.value(self.model.key("comment", student))
         on_disk = [(event.student, event.value["value"] if event.kind == "clash" else event.value) for event in events]
         assert all(value in on_disk for value in self.saved)

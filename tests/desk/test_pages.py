@@ -1,12 +1,14 @@
 """Every other page of the desk, empty and full, in headless Chromium."""
 
 import csv
+import zipfile
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.cohort.pretend import CODE, LATE, WORDS, type_in, work
 from tests.desk.conftest import COMMAND_LINE
+from tests.desk.test_marking import press
 from tests.support import inaccessible, write_files, zipped
 
 NAMES = ["clash", "doubt", "odd1", "odd2", "attached", "two", "words", "code", "broken", "untimed", "stray", "absent"]
@@ -27,7 +29,7 @@ FILES = {f"{name}/w.py": work("") for name in ("untimed", "stray")} | {
     "code/w.py": work("", 2),
     "broken/w.ipynb": '{"cells": [ cut short',
 }
-PAGES = ["/", "/held", "/students", "/moderation", "/add", "/export"]
+PAGES = ["/", "/held", "/students", "/moderation", "/add", "/export", "/history"]
 
 
 @pytest.fixture
@@ -90,6 +92,36 @@ def test_a_class_goes_from_its_holds_to_the_gradebook(full, visit, tmp_path):
     assert entered == ["13", "10", "4", "4", "12", "3", "12", "9", "7", "10", "10", "0"]
 
 
+def test_a_class_is_double_marked_agreed_and_sampled(pretend, visit):
+    pretend.grade({"s.py": work("Mine."), "t.py": work("Theirs.")})
+    leader = visit("/moderation", "Leader")
+    assert "Every answer is to have a second mark" in click(leader, "Second-mark every answer")
+    for marker, table, keys in (("A", "table >> nth=0", "11"), ("B", "#second table", "10")):
+        page = visit("/", marker)
+        page.locator(table).get_by_role("link", name=WORDS).first.click()
+        for key in keys:
+            assert page.inner_text("#mark") == "not marked" and not inaccessible(page)
+            press(page, key, "Enter")
+    leader.reload()
+    assert leader.locator(".agreement >> nth=1 >> td").all_inner_texts() == [
+        "A, then B",
+        "2",
+        "50%",
+        "50%",
+        "50%",
+        "-50%",
+    ]
+    leader.get_by_text("Marks to be agreed: 1").click()
+    assert leader.locator(".both h3").all_inner_texts() == ["First mark: 3 of 3, from A", "Second mark: 0 of 3, from B"]
+    click(leader, "Agree on the second")
+    assert sorted(map(pretend.standing, "st")) == [(10, "final"), (13, "final")]
+    leader.get_by_role("link", name="Moderation").click()
+    leader.get_by_role("button", name="Make the sample").click()
+    with leader.expect_download() as download:
+        leader.get_by_text("Download sample.zip").click()
+    assert len(zipfile.ZipFile(download.value.path()).namelist()) == 6
+
+
 def test_held_opens_when_only_optional_cards_are_left(pretend, visit):
     pretend.grade({"s.py": work("", 0, "unnamed = 1")})
     assert "Their marks stand" in visit("/held").inner_text("main")
@@ -127,7 +159,7 @@ def test_every_page_opens_and_is_accessible(pretend, visit, is_full, request):
     paths = [*PAGES, f"/student/{code('broken')}", f"/work/{code('broken')}", f"/attachments/{code('broken')}"]
     if is_full:
         paths += [f"/mark/{WORDS}?student={code(student)}" for student in ("clash", "words")]
-        paths += [f"/answers/{WORDS}", f"/compare/{code('two')}?other=b.py", f"/attachments/{code('attached')}"]
+        paths += [f"/answers/{WORDS}", f"/compare/{code('two')}?other=1", f"/attachments/{code('attached')}"]
         paths += [f"/student/{code(student)}" for student in ("code", "Student absent_absent")]
     page = visit("/", "")
     root = page.url.partition("/?")[0]

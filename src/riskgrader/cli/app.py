@@ -12,6 +12,7 @@ __all__ = ["app", "main"]
 NoSandbox = Annotated[bool, typer.Option("--no-sandbox", help="Run students' code with your own rights.")]
 Student = Annotated[str, typer.Argument(metavar="STUDENT", help="As in the first column of grades.csv.")]
 By = Annotated[str, typer.Option(metavar="NAME", help="Who decided, if not your user name.")]
+Boundaries = Annotated[str, typer.Option(metavar="B,B", help="Between bands, in percent (40,50,60,70).")]
 Graded = Annotated[Path, typer.Argument(metavar="DIR", help="The folder that `grade` wrote.")]
 
 
@@ -60,11 +61,12 @@ def workbooks(
     markers: Annotated[list[str], typer.Argument(metavar="MARKER...", help="A name for each workbook.")],
     split: Annotated[str, typer.Option(metavar="question|student", help="How to share the marking.")] = "question",
     anonymous: Annotated[bool, typer.Option("--anonymous", help="Show a code in place of each student.")] = False,
+    second: Annotated[bool, typer.Option("--second", help="For blind second marks. They are anonymous too.")] = False,
 ) -> None:
     """Write a workbook for each marker."""
     from riskgrader.cli.teaching import run_workbooks
 
-    run_workbooks(folder, markers, split, anonymous)
+    run_workbooks(folder, markers, split, anonymous, second)
 
 
 @app.command(context_settings={"ignore_unknown_options": True})  # So that a value may be negative.
@@ -84,6 +86,7 @@ def decide(
     pin-attempt NUMBER   pin-file NAME        submitted TIME
     extend TIME          waive yes            adjust POINTS
     whole-mark MARK      owner PERSON         withdraw yes
+    second-mark TASK=MARK
     """
     from riskgrader.cli.teaching import run_decide
 
@@ -91,8 +94,11 @@ def decide(
 
 
 @app.command()
-def history(folder: Graded, student: Student) -> None:
-    """List a student's attempts, and all that was decided about them."""
+def history(
+    folder: Graded,
+    student: Annotated[str | None, typer.Argument(metavar="[STUDENT]", help="By default, the whole class.")] = None,
+) -> None:
+    """List every attempt, decision and change of settings, and the totals that they moved."""
     from riskgrader.cli.teaching import run_history
 
     run_history(folder, student)
@@ -100,26 +106,83 @@ def history(folder: Graded, student: Student) -> None:
 
 @app.command()
 def total(
-    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="The folders that `grade` wrote.")],
-    weights: Annotated[str, typer.Option(metavar="W,W", help="One for each folder. Equal by default.")] = "",
+    sources: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Graded folders, and CSVs of other marks.")],
+    weights: Annotated[str, typer.Option(metavar="W,W", help="One for each. Equal by default.")] = "",
+    column: Annotated[
+        list[str] | None, typer.Option(metavar="HEADING", help="A CSV's column of marks. May be repeated.")
+    ] = None,
     out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write.")] = Path("course-totals.csv"),
 ) -> None:
-    """Join several weeks into a weighted course mark."""
+    """Join several weeks, and other marks, into a weighted course mark."""
     from riskgrader.cli.teaching import run_total
 
-    run_total(folders, weights, out)
+    run_total(sources, weights, column or [], out)
 
 
 @app.command()
 def export(
-    folder: Graded,
+    source: Annotated[Path, typer.Argument(metavar="DIR", help="A graded folder, or the file that `total` wrote.")],
     gradebook: Annotated[Path | None, typer.Argument(help="From Moodle, Canvas or Blackboard, as CSV.")] = None,
     column: Annotated[str | None, typer.Option(metavar="HEADING", help="The column that takes the marks.")] = None,
 ) -> None:
     """Fill in a gradebook, and build Moodle's feedback zip."""
     from riskgrader.cli.teaching import run_export
 
-    run_export(folder, gradebook, column)
+    run_export(source, gradebook, column)
+
+
+@app.command("second-marking")
+def second_marking(
+    folder: Graded,
+    sample: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="N students and the borderlines, not all.")
+    ] = None,
+    threshold: Annotated[float, typer.Option(metavar="PERCENT", help="Hold marks that differ by more.")] = 20,
+    boundaries: Boundaries = "",
+    off: Annotated[bool, typer.Option("--off", help="Stop waiting for second marks.")] = False,
+    by: By = "",
+) -> None:
+    """Have written answers marked again, blind."""
+    from riskgrader.cli.department import run_second_marking
+
+    run_second_marking(folder, sample, threshold, boundaries, off, by)
+
+
+@app.command()
+def sample(
+    folder: Graded,
+    size: Annotated[int, typer.Option(min=1, metavar="N", help="How many submissions.")] = 10,
+    boundaries: Boundaries = "",
+) -> None:
+    """Write a zip of anonymous work, marks and statistics for an external examiner."""
+    from riskgrader.cli.department import run_sample
+
+    run_sample(folder, size, boundaries)
+
+
+@app.command()
+def erase(
+    folder: Graded,
+    student: Student,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
+    by: By = "",
+) -> None:
+    """Remove one student from everything in a class's folder, for good."""
+    from riskgrader.cli.department import run_erase
+
+    run_erase(folder, student, yes, by)
+
+
+@app.command()
+def carry(
+    source: Annotated[Path, typer.Argument(metavar="FROM", help="A class that has been marked.")],
+    target: Annotated[Path, typer.Argument(metavar="TO", help="The class that gets them.")],
+    by: By = "",
+) -> None:
+    """Carry rubric items, comments and named mistakes to another class."""
+    from riskgrader.cli.department import run_carry
+
+    run_carry(source, target, by)
 
 
 @app.command()

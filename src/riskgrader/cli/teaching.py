@@ -7,20 +7,22 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from riskgrader.cohort.deciding import CHANGE_WHAT_IS_GRADED, decide
-from riskgrader.cohort.export import export_class
+from riskgrader.cohort.export import export_class, export_totals
 from riskgrader.cohort.folder import open_store
 from riskgrader.cohort.grading import grade_class, regrade, usable_cores
 from riskgrader.cohort.history import attempt_lines, history_lines
+from riskgrader.cohort.log import class_log
 from riskgrader.cohort.numbers import typed_number
 from riskgrader.cohort.publishing import fold_workbooks, publish, write_for_markers
 from riskgrader.cohort.settings import Given
 from riskgrader.cohort.totals import course_totals
+from riskgrader.cohort.workbook import Share
 from riskgrader.config import assignment_name, refuse_unknown
 from riskgrader.errors import UsageError
 from riskgrader.files import write_atomically
 from riskgrader.reports.overview import Overview
 from riskgrader.reports.terminal import say
-from riskgrader.reports.text import SIMULATED, headline
+from riskgrader.reports.text import SIMULATED, headline, log_safe
 from riskgrader.results import shown
 from riskgrader.runner.requests import Sandbox
 
@@ -57,10 +59,11 @@ def run_marks(folder: Path, workbooks: Sequence[Path], marker: str) -> None:
     _show_class(overview, folder, "Folded in the typed marks." if is_new else nothing)
 
 
-def run_workbooks(folder: Path, markers: Sequence[str], split: str, is_anonymous: bool) -> None:
+def run_workbooks(folder: Path, markers: Sequence[str], split: str, is_anonymous: bool, is_second: bool) -> None:
     refuse_unknown([split], ["question", "student"], "a way to split the marking")
     with open_store(folder) as store:
-        for path in write_for_markers(store, markers, split == "student", is_anonymous):
+        how = Share(by_student=split == "student", is_anonymous=is_anonymous or is_second, is_second=is_second)
+        for path in write_for_markers(store, markers, how):
             say(Console(), f"Wrote {path}")
     say(Console(), f"When they come back: riskgrader marks {folder} WORKBOOK...")
 
@@ -81,25 +84,31 @@ def run_decide(folder: Path, name: str, what: str, value: str, why: str, marker:
         say(Console(), line)
 
 
-def run_history(folder: Path, name: str) -> None:
+def run_history(folder: Path, name: str | None) -> None:
     with open_store(folder) as store:
-        student = store.student_called(name)
-        for line in (*attempt_lines(store, student), *history_lines(store, student), headline(store.result(student))):
-            say(Console(), line)
+        if name is None:
+            lines = list(class_log(store))
+        else:
+            student = store.student_called(name)
+            lines = [*attempt_lines(store, student), *history_lines(store, student), headline(store.result(student))]
+    print("\n".join(map(log_safe, lines)))  # Unwrapped, so that it can be searched.
 
 
-def run_total(folders: Sequence[Path], weights: str, out: Path) -> None:
+def run_total(sources: Sequence[Path], weights: str, columns: Sequence[str], out: Path) -> None:
     numbers = [typed_number(weight) for weight in weights.split(",") if weights]
     if None in numbers:
         raise UsageError("--weights takes numbers, as in --weights 40,60.")
-    sheet, remarks = course_totals(folders, [number or 0 for number in numbers])
+    if out.resolve() in {source.resolve() for source in sources}:
+        raise UsageError(f"{out} is one of the files to be joined. Name another with --out.")
+    sheet, readings, remarks = course_totals(sources, [number or 0 for number in numbers], columns)
     write_atomically(out, sheet)
-    for line in (*remarks[:_MOST_LISTED], f"Wrote {out}. Students with no final total: {len(remarks)}."):
+    for line in (*readings, *remarks[:_MOST_LISTED], f"Wrote {out}. Students with no final total: {len(remarks)}."):
         say(Console(), line)
 
 
-def run_export(folder: Path, gradebook: Path | None, column: str | None) -> None:
-    console, exported = Console(), export_class(folder, gradebook, column)
+def run_export(source: Path, gradebook: Path | None, column: str | None) -> None:
+    export, folder = (export_totals, source.parent) if source.is_file() else (export_class, source)
+    console, exported = Console(), export(source, gradebook, column)
     for name, remark in exported.written.items():
         say(console, f"Wrote {folder / name}. {remark}")
     for line in exported.remarks:

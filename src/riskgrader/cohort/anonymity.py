@@ -83,6 +83,9 @@ class Mask:
         return model.model_copy(update=masked(shown))
 
 
+NO_MASK = Mask()
+
+
 def people_of(result: Result) -> list[Person]:
     """Its members, and whoever the download says that it is from."""
     is_own_id = result.platform in ("canvas", "blackboard")  # Moodle's is not known to the student.
@@ -125,7 +128,7 @@ def _name_patterns(person: Person) -> Iterator[str]:
 
 
 def _login_patterns(person: Person) -> Iterator[str]:
-    for login in {form for login in person.logins for form in (login, login.partition("@")[0])}:
+    for login in {form for whole in person.logins for form in (whole, whole.partition("@")[0])}:
         if login.isdecimal():
             if len(login) >= _FEWEST_DIGITS:
                 yield rf"(?<![\d.]){login}(?!\.?\d)"

@@ -4,10 +4,24 @@ from collections.abc import Callable
 from typing import Any
 
 from riskgrader.cohort.bases import add_bases
-from riskgrader.cohort.decisions import AGREED, SAMPLED, SECOND_COMMENT, SECOND_MARK, SECOND_MARKING, ADJUSTMENT, COMMENT, MARK, NAMED, OVERRIDE, SETTLED, WHOLE_MARK, Decisions
+from riskgrader.cohort.decisions import (
+    ADJUSTMENT,
+    AGREED,
+    COMMENT,
+    MARK,
+    NAMED,
+    OVERRIDE,
+    SAMPLED,
+    SECOND_COMMENT,
+    SECOND_MARK,
+    SECOND_MARKING,
+    SETTLED,
+    WHOLE_MARK,
+    Decisions,
+)
 from riskgrader.cohort.records import Event
 from riskgrader.cohort.rubrics import Given, Rubric
-from riskgrader.results import Adjustment, Override, Result, TaskResult, SecondMarking, WrittenAnswer, shown, total
+from riskgrader.results import Adjustment, Override, Result, SecondMarking, TaskResult, WrittenAnswer, shown, total
 
 
 def apply_decisions(result: Result, work: str, decisions: Decisions, rubric_of: Callable[[str], Rubric]) -> None:
@@ -91,14 +105,18 @@ def _apply_second_mark(student: str, task: str, written: WrittenAnswer, decision
     needs_a_person = written.mark is None or (first and first.value is not None)
     if not ((is_chosen and needs_a_person) or (second and second.value is not None)):
         return ""
-    marking = written.second = SecondMarking(comment=decisions.value(student, task, SECOND_COMMENT, written.basis) or "")
+    marking = written.second = SecondMarking(
+        comment=decisions.value(student, task, SECOND_COMMENT, written.basis) or ""
+    )
     if first and written.mark is not None:
         marking.first_mark, marking.first_by, marking.first_items = written.mark, first.who, written.items
     if second and (mark := rubric.mark(second.value)) is not None:
         marking.mark, marking.by, marking.items = mark, second.who, _items(second.value, rubric)
     agreed = decisions.latest(student, task, AGREED, written.basis)
     if agreed and second and agreed.id > second.id:
-        marking.first_mark, marking.first_by, marking.first_items = (agreed.value[key] for key in ("mark", "by", "items"))
+        marking.first_mark, marking.first_by, marking.first_items = (
+            agreed.value[key] for key in ("mark", "by", "items")
+        )
         marking.is_agreed = True
     if marking.mark is not None and marking.first_mark is not None:
         threshold = next((plan["threshold"] for plan in plans[::-1] if plan), 0)

@@ -84,6 +84,11 @@ def _mark(request: _Request) -> str:
     return judge(request.store, Judgement(request.result.student, task, kinds.MARK, mark, request.why)).sentence
 
 
+def _second_mark(request: _Request) -> str:
+    task, mark = request.task_and_mark()
+    return judge(request.store, Judgement(request.result.student, task, kinds.SECOND_MARK, mark, request.why)).sentence
+
+
 def _override(request: _Request) -> str:
     task, mark = request.task_and_mark()
     return judge(request.store, Judgement(request.result.student, task, kinds.OVERRIDE, mark, request.why)).sentence
@@ -182,6 +187,7 @@ DECISIONS = {
     "settle": _Decision(_settle, needs_work=False),
     "override": _Decision(_override, needs_reason=True),
     "mark": _Decision(_mark),
+    "second-mark": _Decision(_second_mark),
     "pin-attempt": _Decision(_pin_attempt),
     "pin-file": _Decision(_pin_file),
     "owner": _Decision(_owner),

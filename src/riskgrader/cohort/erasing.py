@@ -43,12 +43,11 @@ class _Subject:
         return f"{', '.join(names)}, of {self.group}" if self.group else ", ".join(names)
 
 
-def erase(folder: Path, name: str, confirm: Callable[[str], bool], who: str = "") -> list[str]:
-    """Returns what there is to say, which includes the copies that it cannot reach."""
+def erase(folder: Path, name: str, confirm: Callable[[str], None], who: str = "") -> list[str]:
+    """`confirm` may raise. Returns what there is to say, which includes the copies that cannot be reached."""
     with open_store(folder) as store, only_desk(folder, "Stop the desk first, since it holds the class in memory."):
         subject = _subject_called(store, name)
-        if not confirm(subject.description):
-            return ["Nothing was erased."]
+        confirm(subject.description)
         fold_workbooks(store)  # Or other students' marks would go with the old workbook.
         traces = _traces_of(store, subject)
         _take_out_of_the_class(store, subject, traces.mask, who)
@@ -104,7 +103,9 @@ def _places(roster: Roster, person: Person | None, student: str, store: Store) -
         return fitting if len(fitting) == 1 and not is_anothers else []
     # A namesake with an id of their own is somebody else.
     found = roster.find(person)
-    return [at for at in found if not _have_other_ids(roster.people[at], person) or not store.roster.find(roster.people[at])]
+    return [
+        at for at in found if not _have_other_ids(roster.people[at], person) or not store.roster.find(roster.people[at])
+    ]
 
 
 def _have_other_ids(first: Person, second: Person) -> bool:
@@ -134,7 +135,10 @@ def _traces_of(store: Store, subject: _Subject) -> Traces:
     taken = {words(text) for person in others for text in (person.name, *person.logins)}
     # What a namesake shares is theirs too, and stays.
     own = [
-        Person(name="" if words(person.name) in taken else person.name, logins=[each for each in person.logins if words(each) not in taken])
+        Person(
+            name="" if words(person.name) in taken else person.name,
+            logins=[each for each in person.logins if words(each) not in taken],
+        )
         for person in (*people, Person(logins=sorted(subject.labels)))
     ]
     texts = {text for person in own for text in (person.name, *person.logins) if text}
@@ -162,7 +166,9 @@ def _redacted(event: Event, mask: Mask) -> Event:
 
     def masked(value: Any) -> Any:
         if isinstance(value, dict):
-            return {key: masked(each) if key in ("value", "why", "name", "text") else each for key, each in value.items()}
+            return {
+                key: masked(each) if key in ("value", "why", "name", "text") else each for key, each in value.items()
+            }
         if isinstance(value, list):
             return list(map(masked, value))
         return mask(value) if isinstance(value, str) and mask.spans(value) else value

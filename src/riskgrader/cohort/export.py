@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain
@@ -10,10 +11,13 @@ from pathlib import Path
 
 from riskgrader.cohort.folder import open_store
 from riskgrader.cohort.gradebooks import Filled, fill_gradebook
+from riskgrader.cohort.numbers import checked, number_in
+from riskgrader.cohort.platforms import Owner
 from riskgrader.cohort.publishing import publish
 from riskgrader.cohort.store import Store
-from riskgrader.cohort.tables import read_table
+from riskgrader.cohort.tables import Table, read_table
 from riskgrader.errors import UsageError
+from riskgrader.files import write_atomically
 from riskgrader.reports.overview import Row
 from riskgrader.results import Person, Result, shown
 
@@ -39,7 +43,7 @@ def export_class(folder: Path, gradebook: Path | None, column: str | None) -> Ex
         final = {row.student: row.score for row in overview.rows if row.standing == "final" and row.score is not None}
         if table and results:
             filled = fill_gradebook(table, results, final, column)
-            store.write(name := f"{table.platform}-upload.csv", table.content())
+            store.write(name := _upload_name(table), table.content())
             exported.written[name] = f'Entered {filled.marks} marks in the column "{filled.column}".'
             exported.remarks += _remarks(filled)
             readers = filled.people
@@ -55,13 +59,48 @@ def export_class(folder: Path, gradebook: Path | None, column: str | None) -> Ex
 
 
 def _readers_in_download(results: list[Result]) -> dict[str, list[Person]]:
-    if any(_A_GROUP.search(result.name) and not result.members for result in results):
+    if any(_may_be_a_group(result) and not result.members for result in results):
         return {}  # The download's numbers may be groups', and Moodle would take them for participants'.
     return {
         result.student: result.members
         or [Person(name=result.name, platform=result.platform, platform_id=result.platform_id)]
         for result in results
     }
+
+
+def _may_be_a_group(result: Result) -> bool:
+    return bool(_A_GROUP.search(result.name) or Owner(result.name, result.platform, result.platform_id).member_ids)
+
+
+def _upload_name(table: Table) -> str:
+    return f"{table.platform or 'gradebook'}-upload.csv"
+
+
+def export_totals(totals: Path, gradebook: Path | None, column: str | None) -> Exported:
+    """The course marks that `total` wrote. The file to upload goes beside them."""
+    sheet = read_table(totals)
+    if not (gradebook and {"student", "name", "standing", "total", "ids"} <= set(sheet.header)):
+        raise UsageError("Name the file that `total` wrote, and then the gradebook. An older one has to be made again.")
+    rows = [dict(zip(sheet.header, (cell.removeprefix("'") for cell in row), strict=False)) for row in sheet.rows]
+    # Two rows can have one label, if they could not be joined.
+    labels = [row["student"] for row in rows]
+    times, table = Counter(labels), read_table(gradebook)
+    results, final = [], {}
+    for label, row in zip(labels, rows, strict=True):
+        person = Person(name=row["name"], logins=row["ids"].split())
+        results.append(
+            Result(
+                assignment="course total", student=label, name=row["name"], max_score=100, attempt=1, members=[person]
+            )
+        )
+        if row["standing"] == "final" and times[label] == 1:
+            final[label] = checked(number_in(row["total"]), 100)
+    filled = fill_gradebook(table, results, final, column)
+    write_atomically(totals.with_name(name := f"course-{_upload_name(table)}"), table.content())
+    left_out = [f"Left out: {label} has no final total." for label in times if label not in final]
+    return Exported(
+        {name: f'Entered {filled.marks} marks in the column "{filled.column}".'}, [*_remarks(filled), *left_out]
+    )
 
 
 def _is_in_moodle(person: Person) -> bool:

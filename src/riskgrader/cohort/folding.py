@@ -5,6 +5,7 @@ stored against that work, whatever the student has handed in since.
 """
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
@@ -14,11 +15,10 @@ from typing import Any
 from riskgrader.cohort.applying import in_words, plainly
 from riskgrader.cohort.bases import fits
 from riskgrader.cohort.decisions import CLASH, COMMENT, ERASED, MARK, OVERRIDE, SECOND_COMMENT, SECOND_MARK
-from riskgrader.cohort.rubrics import Given
-import re
 from riskgrader.cohort.judging import WHATEVER_STANDS, Judgement, Outcome, judge
 from riskgrader.cohort.migration import CODE
 from riskgrader.cohort.numbers import typed_number
+from riskgrader.cohort.rubrics import Given
 from riskgrader.cohort.settling import settle
 from riskgrader.cohort.store import Store
 from riskgrader.cohort.workbook import CHANGED, HELD, KEEP, OVERRIDES, UNTYPED, alias, class_id, held_basis

@@ -40,7 +40,7 @@ class Filled:
 
 def fill_gradebook(table: Table, results: Sequence[Result], marks: dict[str, float], column: str | None) -> Filled:
     """Changes the table. `marks` holds the totals that may be entered; other students' cells are not touched."""
-    if not table.platform:
+    if not (table.platform or column):
         raise UsageError(
             "The gradebook is not a Moodle grading worksheet, or a gradebook from Canvas or Blackboard. "
             "Use the CSV file as it was downloaded."
@@ -62,7 +62,7 @@ def fill_gradebook(table: Table, results: Sequence[Result], marks: dict[str, flo
             if (old := row[at].strip()).upper() == "EX":
                 filled.excused.append(who)
                 continue
-            stated = _stated_maximum(table, row, at)
+            stated = stated_maximum(table, row, at)
             if (most := typed_number(stated)) is None and stated.strip():
                 raise UsageError(
                     f'"{filled.column}" is out of "{stated[:40]}", not a number of points, so it cannot be filled.'
@@ -77,7 +77,7 @@ def fill_gradebook(table: Table, results: Sequence[Result], marks: dict[str, flo
     return filled
 
 
-def _stated_maximum(table: Table, row: list[str], at: int) -> str:
+def stated_maximum(table: Table, row: list[str], at: int) -> str:
     if table.platform == "moodle":
         return row[table.column("maximum grade") or min(at + 1, len(row) - 1)]
     if table.platform == "blackboard":

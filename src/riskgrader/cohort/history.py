@@ -3,7 +3,19 @@
 from collections.abc import Iterator
 from typing import Any, cast
 
-from riskgrader.cohort.decisions import AGREED, COMMENT_BANK, KNOWN_MISTAKE, TOTAL, CLASH, ITEM, NAMED, OWNER, PINNED_ATTEMPT, SUBMITTED, UNDONE
+from riskgrader.cohort.decisions import (
+    AGREED,
+    CLASH,
+    COMMENT_BANK,
+    ITEM,
+    KNOWN_MISTAKE,
+    NAMED,
+    OWNER,
+    PINNED_ATTEMPT,
+    SUBMITTED,
+    TOTAL,
+    UNDONE,
+)
 from riskgrader.cohort.records import Attempt, Event
 from riskgrader.cohort.rubrics import Chosen, Rubric
 from riskgrader.cohort.store import Store

@@ -80,7 +80,9 @@ def _refuse_both_marks_from_one(store: Store, judgement: Judgement, basis: str) 
     decisions, kind = store.decisions, judgement.kind
     if kind not in (MARK, SECOND_MARK) or judgement.value is None:
         return
-    first, second = (decisions.latest(judgement.student, judgement.task.id, each, basis) for each in (MARK, SECOND_MARK))
+    first, second = (
+        decisions.latest(judgement.student, judgement.task.id, each, basis) for each in (MARK, SECOND_MARK)
+    )
     own, other = (first, second) if kind == MARK else (second, first)
     is_new = not own or own.value is None
     if is_new and other and other.value is not None and other.who.casefold() == decisions.who.casefold():

@@ -68,5 +68,7 @@ def _setting(name: str, before: Any, value: Any) -> str:
     if name == "setup":
         return "everyone is regraded, since the data, settings, course or kit version changed" if before else ""
     if name == SECOND_MARKING and value:
-        return f"second marking: of {'everyone' if value['of_all'] else 'a sample'}, within {shown(value['threshold'])}%"
+        return (
+            f"second marking: of {'everyone' if value['of_all'] else 'a sample'}, within {shown(value['threshold'])}%"
+        )
     return f"{name}: {', '.join(map(str, value)) if isinstance(value, list) else 'none' if value is None else value}"

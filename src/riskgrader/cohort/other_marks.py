@@ -13,7 +13,9 @@ from riskgrader.errors import UsageError
 from riskgrader.results import Person, shown
 
 _A_MARK = re.compile(r"(?i)\b(marks?|scores?|grade|total|exam|result|percent(age)?)\b|%")
-_OUT_OF = re.compile(r"(?i)(?:out of|/|max(?:imum)?\.?:?)\s*(\d+(?:[.,]\d+)?)\W*$|\((\d+(?:[.,]\d+)?) (?:marks|points)\)")
+_OUT_OF = re.compile(
+    r"(?i)(?:out of|/|max(?:imum)?\.?:?)\s*(\d+(?:[.,]\d+)?)\W*$|\((\d+(?:[.,]\d+)?) (?:marks|points)\)"
+)
 _A_MAXIMUM = r"out of|max(imum)?([ _](score|mark|grade|points))?"
 _NO_MARK = re.compile(r"(?i)|-|abs(ent)?|n/?a|ex")
 
@@ -29,9 +31,7 @@ def read_marks(path: Path, headings: Sequence[str]) -> OtherMarks:
     """`headings` are those that were named. Marks are percentages unless the file says what they are out of."""
     table = read_table(path)
     try:
-        identity = identity_columns(table)
-        table.rows = [row for row in table.rows if table.platform or any(row[at].strip() for at in identity)]
-        people, at = people_in(table, with_times=False), _column(table, headings, identity)
+        people, at = people_in(table, with_times=False), _column(table, headings, identity_columns(table))
         out_of = _out_of(table, at)
         marks = [(person, _mark(row[at], out_of, person)) for person, row in zip(people, table.rows, strict=True)]
     except UsageError as error:

@@ -157,9 +157,7 @@ def write_for_markers(store: Store, markers: Sequence[str], how: Share) -> list[
     if len({name.casefold() for name in markers} - {"marking"}) < len(markers) or not all(map(_is_plain, markers)):
         raise UsageError("Give each marker a different name, of letters, digits and spaces.")
     publish(store)
-    books = [
-        MarkingBook(store, replace(how, marker=name, markers=tuple(markers))) for name in markers
-    ]
+    books = [MarkingBook(store, replace(how, marker=name, markers=tuple(markers))) for name in markers]
     for result in store.results():
         for book in books:
             book.add(result)

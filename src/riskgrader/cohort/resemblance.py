@@ -11,7 +11,7 @@ from riskgrader.cohort.handins import Handin, find_handins
 from riskgrader.cohort.store import Store
 from riskgrader.config import Assignment
 from riskgrader.errors import UngradableError, UsageError
-from riskgrader.files import kit_digest
+from riskgrader.files import decoded, kit_digest
 from riskgrader.runner.documents import MAX_FILE_BYTES, SUFFIXES, Document, read_document
 from riskgrader.similarity.traces import Work
 
@@ -132,4 +132,4 @@ def _material(paths: Sequence[Path]) -> Iterator[Work]:
         if path.suffix.lower() in SUFFIXES:
             yield _with_all_its_prose(path.name, _read(path))
         elif path.suffix.lower() in _PROSE:
-            yield Work(path.name, None, {"": path.read_text("utf-8-sig", "replace")})
+            yield Work(path.name, None, {"": decoded(path.read_bytes(), marks_unread=True)})

@@ -20,11 +20,17 @@ _EXTENSION = re.compile(r"Extension granted until:? *(.+?\d:\d\d(?: ?[AP]M)?)")
 _NO_GROUP = ("", "-", "default group")
 
 
+def identity_columns(table: Table) -> list[int]:
+    return [*_name_columns(table), *table.columns(_LOGINS)]
+
+
+def _name_columns(table: Table) -> list[int]:
+    in_two = [*table.columns("(first|given) ?name"), *table.columns("(last|sur|family) ?name")]
+    return table.columns(_NAMES)[:1] or in_two
+
+
 def people_in(table: Table, with_times: bool = True) -> list[Person]:
-    names = table.columns(_NAMES)[:1] or [
-        *table.columns("(first|given) ?name"),
-        *table.columns("(last|sur|family) ?name"),
-    ]
+    names = _name_columns(table)
     if table.platform == "moodle" and not names and table.column("status") != 1:
         names = [1]  # The headings are translated.
     logins, group, time = table.columns(_LOGINS), table.column("(group|team)( name)?"), table.column(_TIMES)
@@ -34,6 +40,8 @@ def people_in(table: Table, with_times: bool = True) -> list[Person]:
         raise UsageError(
             f"It has no column of names, ids or email addresses. Its headings are: {', '.join(table.header)[:200]}."
         )
+    if not table.platform:  # So that there is one person for each of its rows.
+        table.rows = [row for row in table.rows if any(row[at].strip() for at in (*names, *logins))]
     own_id = table.column({"canvas": "id", "blackboard": "username"}.get(table.platform, "$^"))
     times = times_in([row[time] for row in table.rows]) if time is not None and with_times else {}
     extensions = _extensions(table) if with_times else [""] * len(table.rows)
@@ -48,7 +56,6 @@ def people_in(table: Table, with_times: bool = True) -> list[Person]:
             extension=extension,
         )
         for row, extension in zip(table.rows, extensions, strict=True)
-        if table.platform or any(row[at].strip() for at in (*names, *logins))
     ]
 
 

@@ -58,12 +58,18 @@ def scrub_files(store: Store, labels: Collection[str], traces: Traces) -> list[s
         publish(store)
     for path in sorted(folder.rglob("[!~]*.xlsx")):
         _scrub_workbook(store, path, traces)
-    return [f"Deleted, so make them again if you need them: {', '.join(path.name for path in exports)}."] if exports else []
+    return (
+        [f"Deleted, so make them again if you need them: {', '.join(path.name for path in exports)}."]
+        if exports
+        else []
+    )
 
 
 def _delete_work(store: Store, labels: Collection[str]) -> None:
     """Files that two students both handed in stay. Those that a stopped grading left are nobody's, and go."""
-    others = {each.digest for student, attempts in store.all_attempts.items() for each in attempts if student not in labels}
+    others = {
+        each.digest for student, attempts in store.all_attempts.items() for each in attempts if student not in labels
+    }
     for path in (store.folder / "attempts").glob("d*.zip"):
         if re.fullmatch("d[0-9a-f]{16}", path.stem) and path.stem not in others:
             path.unlink()
@@ -128,7 +134,12 @@ def _scrub_workbook(store: Store, path: Path, traces: Traces) -> None:
 
 
 def files_with_traces(store: Store, labels: Collection[str], traces: Traces) -> list[str]:
-    owners = {each.digest: student for student, attempts in store.all_attempts.items() for each in attempts if student not in labels}
+    owners = {
+        each.digest: student
+        for student, attempts in store.all_attempts.items()
+        for each in attempts
+        if student not in labels
+    }
     published = {name.partition("/")[2] for name in store.records.published()}
     found = []
     for path in sorted(store.folder.rglob("*")):
@@ -136,7 +147,9 @@ def files_with_traces(store: Store, labels: Collection[str], traces: Traces) -> 
         is_made_from_work = top in _MADE_FROM_WORK and within and (within[0] in published or path.stem in published)
         if not path.is_file() or top.startswith(RECORDS_NAME) or top == "data" or is_made_from_work:
             continue
-        if path.stat().st_size > MAX_BYTES or any(map(traces.are_in, (path.name.encode(), *_contents(path.read_bytes())))):
+        if path.stat().st_size > MAX_BYTES or any(
+            map(traces.are_in, (path.name.encode(), *_contents(path.read_bytes())))
+        ):
             name = path.relative_to(store.folder).as_posix()
             found.append(f"{name} (the work of {owners[path.stem]})" if path.stem in owners else name)
     return found[:_MOST_NAMED] + ([f"and {len(found) - _MOST_NAMED} more"] if found[_MOST_NAMED:] else [])

@@ -41,7 +41,9 @@ def begin(
     chosen = {*spread(percentages, size, boundaries, _sampled(store)), *at_boundaries}
     for student in sorted(chosen - _sampled(store)):
         store.decisions.add(student, "", SAMPLED, True)
-    said = f"Students in the sample: {len(_sampled(store))}, with all {len(at_boundaries)} who are near a boundary. {held}"
+    said = (
+        f"Students in the sample: {len(_sampled(store))}, with all {len(at_boundaries)} who are near a boundary. {held}"
+    )
     if any(result.unmarked for result in with_words):
         said += " Some answers have no first mark yet, so choose again when they do: that adds any new borderlines."
     return said
@@ -86,4 +88,6 @@ def _agreement(label: str, entries: Sequence[tuple[SecondMarking, float]]) -> Ag
     gaps = [gap for _, gap in entries]
     same, within = gaps.count(0), sum(1 for second, _ in entries if not second.differs)
     shares = (100 * count / len(entries) for count in (same, within))
-    return Agreement(label, len(entries), next(shares), next(shares), statistics.fmean(map(abs, gaps)), statistics.fmean(gaps))
+    return Agreement(
+        label, len(entries), next(shares), next(shares), statistics.fmean(map(abs, gaps)), statistics.fmean(gaps)
+    )

@@ -12,7 +12,7 @@ from riskgrader.cohort.store import Store
 from riskgrader.config import CONFIG_NAME, Assignment, assignment_here, course_here, find_data, find_file
 from riskgrader.course_folder import course_files, course_in
 from riskgrader.errors import UsageError
-from riskgrader.files import kit_digest
+from riskgrader.files import decoded, kit_digest
 from riskgrader.runner.requests import DATA_NAME
 
 _MOST_DATA_BYTES = 50 * 2**20
@@ -44,7 +44,7 @@ def take_settings(store: Store, given: Given) -> list[str]:
     if not config and (here := find_file(None, CONFIG_NAME, given.folders)):
         if is_new or str(here.resolve()) == store.setting("settings file"):
             config = here
-        elif here.read_bytes().split() != (store.setting("settings") or "").encode().split():
+        elif decoded(here.read_bytes(), marks_unread=True).split() != (store.setting("settings") or "").split():
             notices.append(_not_used(CONFIG_NAME, "--config"))
     named_course = course_here(config, given.course).folder if given.folders else None
     course = named_course or _own_course(store)

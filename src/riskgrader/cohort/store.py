@@ -1,14 +1,14 @@
 """A class as its records give it: its settings, its students, and each one's result."""
 
-from collections.abc import Iterator, Mapping
 import re
-from riskgrader.cohort.anonymity import Mask, mask_of
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
+from riskgrader.cohort.anonymity import Mask, mask_of
 from riskgrader.cohort.applying import apply_decisions
 from riskgrader.cohort.attempts import current, kept_handin, owner_of, seems_older
 from riskgrader.cohort.bases import digest
@@ -68,7 +68,17 @@ class Store:
 
     def forget(self) -> None:
         """After the attempts, the settings or who is in the class have changed."""
-        for name in ("assignment", "roster", "all_attempts", "attempts", "_fitting", "members", "all_absent", "absent", "_course_words"):
+        for name in (
+            "assignment",
+            "roster",
+            "all_attempts",
+            "attempts",
+            "_fitting",
+            "members",
+            "all_absent",
+            "absent",
+            "_course_words",
+        ):
             vars(self).pop(name, None)
 
     def write(self, name: str, content: str | bytes) -> None:

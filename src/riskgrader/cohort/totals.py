@@ -32,7 +32,9 @@ class _Student:
     is_ambiguous: bool = False
 
 
-def course_totals(sources: Sequence[Path], weights: Sequence[float], columns: Sequence[str] = ()) -> tuple[str, list[str], list[str]]:
+def course_totals(
+    sources: Sequence[Path], weights: Sequence[float], columns: Sequence[str] = ()
+) -> tuple[str, list[str], list[str]]:
     """The CSV, how each file of marks was read, and who has no final total and why.
 
     Each part counts as its percentage, times its weight.
@@ -48,7 +50,12 @@ def course_totals(sources: Sequence[Path], weights: Sequence[float], columns: Se
         if source.is_file():
             other = read_marks(source, columns)
             name = source.stem
-            parts.append([_entry(p, p.key, part, _Mark(m, other.out_of, "no mark" if m is None else "final")) for p, m in other.marks])
+            parts.append(
+                [
+                    _entry(p, p.key, part, _Mark(m, other.out_of, "no mark" if m is None else "final"))
+                    for p, m in other.marks
+                ]
+            )
             readings.append(f'{source}: the marks are those under "{other.column}", out of {shown(other.out_of)}.')
         else:
             name, students = _of_class(source, part)
@@ -91,7 +98,9 @@ def _gaps(student: _Student, names: Sequence[str], weights: Sequence[float]) -> 
         if weights[part] and not (mark and mark.standing == "final"):
             gaps.append(f"{name}: {mark.standing if mark else 'no work found'}.")
     if student.is_ambiguous:
-        gaps.append("Two rows could be this student: give each class a --roster with ids, and each file one row for them.")
+        gaps.append(
+            "Two rows could be this student: give each class a --roster with ids, and each file one row for them."
+        )
     return " ".join(gaps)
 
 
@@ -115,7 +124,9 @@ def _joined(parts: Sequence[Sequence[_Student]]) -> list[_Student]:
     by_name: dict[str, _Student] = {}
     for entry in (entry for part in parts for entry in part):
         ids, name = entry.ids - shared_ids, words(entry.person.name)
-        known = next((by_id[key] for key in sorted(ids) if key in by_id), None) or _named_by_a_login(entry, ids, by_id, by_name)
+        known = next((by_id[key] for key in sorted(ids) if key in by_id), None) or _named_by_a_login(
+            entry, ids, by_id, by_name
+        )
         if not known and name not in shared_names and (namesake := by_name.get(name)) and not (ids and namesake.ids):
             known = namesake
         if known and not known.marks.keys() & entry.marks.keys():

@@ -2,27 +2,32 @@
 
 import io
 import json
-import math
 import secrets
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import xlsxwriter
 from xlsxwriter.utility import xl_col_to_name
-from riskgrader.cohort.anonymity import Mask
-from riskgrader.cohort.rubrics import CHOICE, FULL, Item, Rubric
-from riskgrader.cohort.workbook_writing import SheetWriter, write_cell
 
+from riskgrader.cohort.anonymity import NO_MASK, Mask
 from riskgrader.cohort.bases import digest
 from riskgrader.cohort.decisions import MARK, SECOND_MARK
+from riskgrader.cohort.rubrics import CHOICE, FULL, Item, Rubric
 from riskgrader.cohort.store import Store
-from riskgrader.reports.text import printable
+from riskgrader.cohort.workbook_writing import SheetWriter, write_cell
 from riskgrader.results import Result, TaskResult, WrittenAnswer, shown
 from riskgrader.tasks import Task
 
 OVERRIDES, HELD, AS_WRITTEN, ABOUT = "Overrides", "Held", "As written", "About this copy"
-WRITTEN_COLUMNS = {"Student": 24, "Their numbers": 42, "Their answer": 64, "Mark": 8, "Comment": 40, "Check": 30, "Items": 10}
+WRITTEN_COLUMNS = {
+    "Student": 24,
+    "Their numbers": 42,
+    "Their answer": 64,
+    "Mark": 8,
+    "Comment": 40,
+    "Check": 30,
+    "Items": 10,
+}
 OVERRIDE_COLUMNS = {"Student": 30, "Task": 10, "Mark": 8, "Reason": 60, "Check": 40}
 HELD_COLUMNS = {"Student": 24, "Task": 10, "What to look at": 70, "Now": 24, "Decision": 10, "Reason": 40}
 CHANGED = "CHANGED since it was marked. Mark it again, or delete this note to keep the mark."
@@ -66,7 +71,9 @@ class MarkingBook:
     def __init__(self, store: Store, share: Share) -> None:
         self._store, self._share = store, share
         self._tasks = {task.id: task for task in store.assignment.tasks if task.written or task.choice}
-        self._places = {task: at for at, task in enumerate(sorted(self._tasks, key=lambda t: not self._tasks[t].written))}
+        self._places = {
+            task: at for at, task in enumerate(sorted(self._tasks, key=lambda t: not self._tasks[t].written))
+        }
         self._items = {task: _lettered(store.rubric(task)) for task in self._tasks}
         self._rows: dict[str, list[list[Any]]] = {name: [] for name in (HELD, OVERRIDES, AS_WRITTEN)}
         self._students = 0
@@ -82,7 +89,7 @@ class MarkingBook:
         if not tasks:
             return
         called = alias(self._store, result.student) if share.is_anonymous else result.student
-        mask = self._store.mask(result) if share.is_anonymous else Mask()
+        mask = self._store.mask(result) if share.is_anonymous else NO_MASK
         for task in tasks:
             if task.written:
                 self._add_words(called, task, task.written, result, mask)
@@ -184,7 +191,15 @@ class MarkingBook:
     def _write_record(self, sheet: Any) -> None:
         sheet.hide()
         store, kind = self._store, SECOND_MARK if self._share.is_second else MARK
-        about = [ABOUT, class_id(store), f"c{secrets.token_hex(8)}", self._share.marker, store.record.assignment, FORMAT, kind]
+        about = [
+            ABOUT,
+            class_id(store),
+            f"c{secrets.token_hex(8)}",
+            self._share.marker,
+            store.record.assignment,
+            FORMAT,
+            kind,
+        ]
         letters = {task: {letter: item.id for letter, item in items.items()} for task, items in self._items.items()}
         for number, row in enumerate([about, [LETTERS, json.dumps(letters)], *self._rows[AS_WRITTEN]]):
             for column, value in enumerate(row):

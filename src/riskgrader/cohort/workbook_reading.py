@@ -11,7 +11,17 @@ from typing import Any, NamedTuple
 from riskgrader.cohort.bases import digest
 from riskgrader.cohort.decisions import SECOND_MARK
 from riskgrader.cohort.numbers import typed_number
-from riskgrader.cohort.workbook import ABOUT, AS_WRITTEN, CODE_BASES, EARLIER, FORMAT, HELD, IN_FORCE, LETTERS, OVERRIDES
+from riskgrader.cohort.workbook import (
+    ABOUT,
+    AS_WRITTEN,
+    CODE_BASES,
+    EARLIER,
+    FORMAT,
+    HELD,
+    IN_FORCE,
+    LETTERS,
+    OVERRIDES,
+)
 from riskgrader.errors import UsageError
 from riskgrader.results import shown, total
 

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from flask import Flask, Response, abort, g, request
 
-from riskgrader.desk import class_pages, deciding_pages, marking_pages, work_pages
+from riskgrader.desk import class_pages, deciding_pages, marking_pages, moderation_pages, work_pages
 from riskgrader.desk.state import Desk, page
 from riskgrader.errors import UngradableError, UsageError
 from riskgrader.reports.text import log_safe
@@ -66,6 +66,6 @@ def web_app(desk: Desk, key: str) -> Flask:
     def not_found(_: Exception) -> tuple[str, int]:
         return page("refusal.html", message="There is no such page in this class."), 404
 
-    for module in (class_pages, marking_pages, deciding_pages, work_pages):
+    for module in (class_pages, marking_pages, deciding_pages, moderation_pages, work_pages):
         app.register_blueprint(module.pages)
     return app

@@ -21,7 +21,14 @@ from riskgrader.desk.state import Desk, in_turn, page, the_desk
 from riskgrader.errors import UsageError
 
 pages = Blueprint("class", __name__)
-_DOWNLOADS = ("grades.csv", "moodle-feedback.zip", "moodle-upload.csv", "canvas-upload.csv", "blackboard-upload.csv")
+_DOWNLOADS = (
+    "grades.csv",
+    "moodle-feedback.zip",
+    "moodle-upload.csv",
+    "canvas-upload.csv",
+    "blackboard-upload.csv",
+    "sample.zip",
+)
 
 
 @pages.get("/")
@@ -54,7 +61,7 @@ def export(desk: Desk) -> str:
 @pages.post("/export")
 def fill_in() -> str:
     desk, upload = the_desk(), request.files.get("gradebook")
-    _refuse_while_grading(desk)
+    desk.refuse_while_grading()
     if upload:
         desk.gradebooks[g.marker] = upload.read()
     if g.marker not in desk.gradebooks:
@@ -93,7 +100,7 @@ def add_work() -> str:
 def take_work() -> Response:
     desk, scratch = the_desk(), Path(tempfile.mkdtemp())
     try:
-        _refuse_while_grading(desk)
+        desk.refuse_while_grading()
         submissions, roster = _saved("download", scratch), _saved("roster", scratch)
         if not (submissions or roster):
             raise UsageError("Choose a download, a roster or both.")
@@ -135,11 +142,6 @@ def _grade(desk: Desk, notices: list[str]) -> None:
         desk.graded = [f"The work is kept, but grading stopped. {error}"]
     finally:
         desk.grading = ""
-
-
-def _refuse_while_grading(desk: Desk) -> None:
-    if desk.grading:
-        raise UsageError("New work is being graded. Try again when that has finished.")
 
 
 def _without_folder(error: UsageError, *folders: Path) -> str:

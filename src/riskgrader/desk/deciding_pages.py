@@ -1,5 +1,7 @@
 """The pages on which holds are settled and appeals are decided."""
 
+from functools import partial
+
 from flask import Blueprint, g, redirect, request, url_for
 from werkzeug import Response
 
@@ -12,7 +14,7 @@ from riskgrader.cohort.lateness import possible_times
 from riskgrader.cohort.numbers import number_in
 from riskgrader.cohort.records import Event
 from riskgrader.cohort.undoing import undo
-from riskgrader.desk.holds import TITLES, holds, settle_hold
+from riskgrader.desk.holds import TITLES, holds, known_mistakes, settle_hold
 from riskgrader.desk.questions import Seen, value_seen
 from riskgrader.desk.state import Desk, in_turn, page
 from riskgrader.errors import UsageError
@@ -40,7 +42,12 @@ def held(desk: Desk) -> str:
 
     shown = {"every": every, "shown": every[start : start + _HOLDS_SHOWN], "start": start, "titles": TITLES}
     return page(
-        "held.html", **shown, times=times, clashes=clashes, undoable=desk.room.undoable(g.marker, lambda event: True)
+        "held.html",
+        **shown,
+        times=times,
+        known_mistakes=partial(known_mistakes, store),
+        clashes=clashes,
+        undoable=desk.room.undoable(g.marker, lambda event: True),
     )
 
 
@@ -95,12 +102,14 @@ def decide_for(desk: Desk, code: str) -> Response:
     with desk.room.acting(g.marker):
         if form["work"] != store.work_basis(name):
             raise UsageError("Other work of theirs counts now. Reload the page to see it.")
+        if what == "pin-file":  # By its number, since its name may say whose it is.
+            value = "".join(desk.room.result(name).files[int(value) :][:1])
         sentence = "It is graded again." if what == "regrade" else decide(store, name, what, value, _reason())
     if what == "regrade" and not store.handin(name):
         raise UsageError("The class lacks their files. Add their download again, under Add work.")
     if what in (*CHANGE_WHAT_IS_GRADED, "regrade"):
         desk.regrade(name)
-    return _back(desk, f"{code}: {sentence}")
+    return _back(desk, f"{code}: {sentence if what == 'owner' else desk.room.mask(name)(sentence)}")
 
 
 @pages.post("/student/<code>/<task>")

@@ -8,10 +8,10 @@ from werkzeug.datastructures import MultiDict
 from riskgrader.cohort.applying import clashes_of
 from riskgrader.cohort.bases import digest
 from riskgrader.cohort.deciding import decide
-from riskgrader.cohort.decisions import MARK, NAMED, OVERRIDE, SETTLED
+from riskgrader.cohort.decisions import KNOWN_MISTAKE, MARK, NAMED, OVERRIDE, SECOND_MARK, SETTLED
 from riskgrader.cohort.judging import Judgement, judge
 from riskgrader.cohort.numbers import number_in
-from riskgrader.cohort.settling import CHECKED, cause_of_hold, settle, take_other_value
+from riskgrader.cohort.settling import CHECKED, agree, cause_of_hold, settle, take_other_value
 from riskgrader.cohort.store import NO_WORK, Store
 from riskgrader.desk.classroom import Classroom
 from riskgrader.errors import UsageError
@@ -24,6 +24,7 @@ TITLES = {
     "ungraded": "Could not be graded",
     "lateness": "When it was handed in",
     "clash": "Markers differ",
+    "disputed": "The first and second marks differ",
     "changed code": "The code or its result has changed",
     "changed words": "The words have changed",
     "doubt": "In doubt",
@@ -95,9 +96,17 @@ def _unnamed(store: Store, results: list[Result]) -> list[Hold]:
                 hold.tasks.append(task)
             elif named := store.decisions.value(result.student, task.id, NAMED, task.unnamed_values):
                 hold.named_before = named  # Late work should get what the others got.
-    for hold in groups.values():
+    for (task_id, values), hold in groups.items():
+        hold.named_before = hold.named_before or store.decisions.value("", task_id, KNOWN_MISTAKE, values) or {}
         hold.is_optional = not (hold.named_before or any(task.kit_review for task in hold.tasks))
     return [hold for hold in groups.values() if hold.results]
+
+
+def known_mistakes(store: Store, task: str) -> list[str]:
+    """The names that markers have given to its wrong answers, here or in a class that was carried here."""
+    named = [store.decisions.latest(student, task, NAMED) for student in store.attempts]
+    events = (*filter(None, named), *store.decisions.every("", task, KNOWN_MISTAKE))
+    return sorted({event.value["name"] for event in events if event.value})
 
 
 def settle_hold(store: Store, hold: Hold, form: MultiDict[str, str]) -> str:
@@ -114,6 +123,10 @@ def settle_hold(store: Store, hold: Hold, form: MultiDict[str, str]) -> str:
     for clash in clashes_of(student, task, store.decisions):
         if choice == f"take {clash.id}":
             return take_other_value(store, task, clash, why)
+    if choice == "second" and task.written:
+        return agree(
+            store, student, task, store.decisions.value(student, task.id, SECOND_MARK, task.written.basis), why
+        )
     if choice == "automatic":
         judge(store, Judgement(student, task, OVERRIDE, None, why))
         store.decisions.add(student, task.id, SETTLED, True, why, task.basis)

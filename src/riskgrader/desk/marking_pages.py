@@ -3,7 +3,7 @@
 from flask import Blueprint, abort, g, request
 
 from riskgrader.cohort.applying import clashes_of, in_words, plainly
-from riskgrader.cohort.decisions import COMMENT, MARK
+from riskgrader.cohort.decisions import CLASH_SETTLED, ITEM
 from riskgrader.cohort.judging import Outcome, Receipt
 from riskgrader.cohort.numbers import number_in
 from riskgrader.cohort.settling import keep_earlier_mark, keep_value, take_other_value
@@ -28,12 +28,6 @@ def mark(desk: Desk, task: str) -> str:
 @in_turn
 def answers(desk: Desk, task: str) -> str:
     return page("answers.html", question=_question(desk, task))
-
-
-@pages.get("/moderation")
-@in_turn
-def moderation(desk: Desk) -> str:
-    return page("moderation.html", questions=desk.questions())
 
 
 @pages.post("/presence/<task>")
@@ -68,7 +62,7 @@ def act(desk: Desk, task: str) -> str:
     except UsageError as error:
         return _screen(desk, question, student, message=f"Not saved. {error}", stops=True)
     is_surprising = receipt.outcome in (Outcome.CLASHED, Outcome.SAVED_FOR_OTHER_WORK)
-    is_plain_to_see = action in ("toggle", "give", "comment") and not is_surprising
+    is_plain_to_see = action in ("toggle", "give", "comment") and not (is_surprising or receipt.is_anothers)
     return _screen(desk, question, student, message="" if is_plain_to_see else receipt.sentence, stops=is_surprising)
 
 
@@ -97,11 +91,11 @@ def _change_answer(question: Question, student: str | None) -> Receipt:
         raise UsageError("That answer is not in the class now.")
     seen = Seen(student, form["basis"], form.get("comment_event" if form["do"] == "comment" else "mark_event", 0, int))
     if form["do"] == "comment":
-        return question.give(seen, COMMENT, form["comment"].strip())
+        return question.give(seen, question.comment_kind, form["comment"].strip())
     if form["do"] == "toggle":
         return question.toggle(seen, form["item"])
     if form["do"] == "give":
-        return question.give(seen, MARK, number_in(form["mark"]) if form["mark"].strip() else None)
+        return question.give(seen, question.mark_kind, number_in(form["mark"]) if form["mark"].strip() else None)
     task = question.room.task(student, question.task.id)
     if seen.basis != question.answer(student).basis:
         raise UsageError("This answer has just changed.")
@@ -141,9 +135,12 @@ def _screen(
         question.hand(student, g.marker)
         decisions = desk.room.store.decisions
         for clash in decisions.clashes(student, question.task.id, question.answer(student).basis):
+            if clash.value["kind"] not in (question.mark_kind, question.comment_kind):
+                continue
             stored = question.event(student, clash.value["kind"])
             values = (plainly(value, question.rubric) for value in (stored and stored.value, clash.value["value"]))
             clashes.append((clash, stored.who if stored else "nobody", *map(in_words, values)))
-    undoable = desk.room.undoable(g.marker, lambda event: event.task == question.task.id)
+    kinds = (question.mark_kind, question.comment_kind, ITEM, CLASH_SETTLED)
+    undoable = desk.room.undoable(g.marker, lambda event: event.task == question.task.id and event.kind in kinds)
     shown_now = {"question": question, "student": student, "clashes": clashes, "undoable": undoable}
     return page(template, **shown_now, message=message, stops=stops, questions=desk.questions())

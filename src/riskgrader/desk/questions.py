@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from riskgrader.cohort.decisions import AT_THE_DESK, MARK
+from riskgrader.cohort.decisions import AT_THE_DESK, COMMENT, COMMENT_BANK, MARK, SECOND_COMMENT, SECOND_MARK
 from riskgrader.cohort.judging import WHATEVER_STANDS, Judgement, Receipt, judge
 from riskgrader.cohort.records import Event
 from riskgrader.cohort.rubrics import Rubric
 from riskgrader.desk.classroom import Classroom
 from riskgrader.desk.likeness import Likeness
 from riskgrader.errors import UsageError
-from riskgrader.results import WrittenAnswer
+from riskgrader.results import SecondMarking, WrittenAnswer
 from riskgrader.tasks import Task
 
 _HANDED_FOR_SECONDS = 90  # An open page says more often than this that it is still there.
@@ -60,11 +60,14 @@ def value_seen(room: Classroom, seen: Seen, task: str, kind: str) -> tuple[Any, 
 
 
 class Question:
+    """For its first marks."""
+
+    mark_kind, comment_kind, is_second = MARK, COMMENT, False
+
     def __init__(self, room: Classroom, task: Task) -> None:
         self.room, self.task = room, task
         self._handed: dict[str, tuple[set[str], float]] = {}  # By marker: the students on their screen, and when.
         self._version = -1
-        self._read()
 
     def _read(self) -> None:
         if self._version == self.room.version:
@@ -76,7 +79,12 @@ class Question:
             for at, task in enumerate(self.room.results[student].tasks)
             if task.id == self.task.id and task.written
         }
-        self._likeness = Likeness({student: self.answer(student).text for student in self._places})
+        self._likeness = Likeness({student: self._written(student).text for student in self._places})
+
+    @property
+    def key(self) -> str:
+        """In its pages' addresses."""
+        return self.task.id
 
     @property
     def rubric(self) -> Rubric:
@@ -88,34 +96,57 @@ class Question:
         return list(self._places)
 
     def answer(self, student: str) -> WrittenAnswer:
+        return self._written(student)
+
+    def anonymous(self, student: str) -> WrittenAnswer:
+        answer = self.answer(student)
+        return answer.model_copy(update={"text": self.room.mask(student)(answer.text)})
+
+    def is_barred(self, student: str, marker: str) -> bool:
+        """Whether they gave its other mark."""
+        return self._other_marker(student).casefold() == marker.casefold()
+
+    def is_hidden(self, student: str, marker: str) -> bool:
+        """Whether it has a mark that they must not see, since they may be its second marker."""
+        second = self._written(student).second
+        return bool(second and second.mark is None and second.first_by not in ("", marker))
+
+    def _written(self, student: str) -> WrittenAnswer:
         self._read()
         written = self.room.results[student].tasks[self._places[student]].written if student in self._places else None
         if not written:
             raise UsageError(f"That work has no written part in {self.task.id} now.")
         return written
 
-    def event(self, student: str, kind: str = MARK) -> Event | None:
-        return self.room.store.decisions.latest(student, self.task.id, kind, self.answer(student).basis)
+    def event(self, student: str, kind: str = "") -> Event | None:
+        basis = self._written(student).basis
+        return self.room.store.decisions.latest(student, self.task.id, kind or self.mark_kind, basis)
 
-    def given(self, student: str, kind: str = MARK) -> Any:
-        event = self.event(student, kind)
+    def given(self, student: str) -> Any:
+        event = self.event(student)
         return event.value if event else None
 
-    def waiting(self) -> list[str]:
-        return [student for student in self.students if self.answer(student).mark is None]
+    def waiting(self, marker: str = "") -> list[str]:
+        """With a marker, those that they may mark."""
+        unmarked = [student for student in self.students if self.answer(student).mark is None]
+        return [student for student in unmarked if not (marker and self.is_barred(student, marker))]
 
     def twins(self, student: str) -> list[str]:
         """The student, and those with the very same words and the same mark so far. They are marked together."""
         mine = self.answer(student)
         if not mine.text:
             return [student]
-        same_words = (other for other in self._places if other != student and self.answer(other).basis == mine.basis)
+        same_words = (other for other in self.students if other != student and self._written(other).basis == mine.basis)
         return [student, *(other for other in same_words if self._state(other) == self._state(student))]
 
     def _state(self, student: str) -> tuple[object, ...]:
         answer = self.answer(student)
         clashes = self.room.store.decisions.clashes(student, self.task.id, answer.basis)
-        return self.given(student), answer.comment, answer.earlier_mark, clashes
+        return self.given(student), answer.comment, answer.earlier_mark, clashes, self._other_marker(student)
+
+    def _other_marker(self, student: str) -> str:
+        second = self._written(student).second
+        return second.by if second else ""
 
     def holder(self, student: str, marker: str) -> str:
         """The other marker, if any, who has it on their screen."""
@@ -131,8 +162,8 @@ class Question:
 
     def next_for(self, marker: str, last: str | None, skipped: Sequence[str]) -> str | None:
         """The waiting answer that is most like the last one, and that nobody else has."""
-        waiting = self.waiting()
-        passed = {twin for student in skipped if student in self._places for twin in self.twins(student)}
+        waiting = self.waiting(marker)
+        passed = {twin for student in skipped for twin in self.twins(student)}
         free = [student for student in waiting if student not in passed and not self.holder(student, marker)]
         likeness = self._likeness.to(last)
         return max(free, key=lambda student: (bool(self.answer(student).text), likeness[student]), default=None)
@@ -155,18 +186,22 @@ class Question:
         is_marked = event and event.value is not None and answer.mark is not None
         return Marked(student, answer, event) if event and is_marked else None
 
-    def guide(self, student: str) -> Marked | None:
+    def guide(self, student: str, marker: str) -> Marked | None:
         twins, likeness = self.twins(student), self._likeness.to(student)
-        near = (other for other in likeness if likeness[other] >= _A_GUIDE and other not in twins)
-        return next(filter(None, map(self._marked, sorted(near, key=lambda other: -likeness[other]))), None)
+        near = (other for other in self.students if likeness[other] >= _A_GUIDE and other not in twins)
+        shown = (
+            other for other in sorted(near, key=lambda other: -likeness[other]) if not self.is_hidden(other, marker)
+        )
+        return next(filter(None, map(self._marked, shown)), None)
 
     def comments(self) -> list[str]:
         used = Counter(comment for student in self.students if (comment := self.answer(student).comment))
-        return [comment for comment, _ in used.most_common(50)]
+        carried = self.room.store.decisions.value("", self.task.id, COMMENT_BANK) or []
+        return list(dict.fromkeys([*(comment for comment, _ in used.most_common(50)), *carried]))
 
     def toggle(self, seen: Seen, item: str) -> Receipt:
-        before, _ = value_seen(self.room, seen, self.task.id, MARK)
-        return self.give(seen, MARK, self.rubric.toggled(before, item, self.answer(seen.student).max_score))
+        before, _ = value_seen(self.room, seen, self.task.id, self.mark_kind)
+        return self.give(seen, self.mark_kind, self.rubric.toggled(before, item, self.answer(seen.student).max_score))
 
     def give(self, seen: Seen, kind: str, value: Any) -> Receipt:
         _, replaces = value_seen(self.room, seen, self.task.id, kind)
@@ -186,9 +221,39 @@ class Question:
 
     def unlike_marks(self) -> list[tuple[Marked, Marked]]:
         """Like answers with unlike marks, the likest first."""
-        distinct = {(mark.answer.basis, mark.answer.mark): mark for mark in self.marked() if mark.answer.text}
+        shown = (mark for mark in self.marked() if mark.answer.text and not self.is_hidden(mark.student, ""))
+        distinct = {(mark.answer.basis, mark.answer.mark): mark for mark in shown}
         marks = {mark.student: mark for mark in distinct.values()}
         pairs = ((marks[first], marks[second]) for first, second in self._likeness.pairs(list(marks), _ALIKE))
         return list(
             islice((pair for pair in pairs if abs(pair[0].share - pair[1].share) >= _UNLIKE_MARKS), _MOST_PAIRS)
         )
+
+
+class SecondQuestion(Question):
+    """The same question, for its second marks. Nothing here gives a first mark away."""
+
+    mark_kind, comment_kind, is_second = SECOND_MARK, SECOND_COMMENT, True
+
+    @property
+    def key(self) -> str:
+        return f"second:{self.task.id}"
+
+    @property
+    def students(self) -> list[str]:
+        return [student for student in super().students if self._written(student).second]
+
+    def answer(self, student: str) -> WrittenAnswer:
+        written = self._written(student)
+        second = written.second or SecondMarking()
+        own = {"mark": second.mark, "items": second.items, "comment": second.comment}
+        return written.model_copy(update=own | {"changed": False, "earlier_mark": None, "second": None})
+
+    def is_hidden(self, student: str, marker: str) -> bool:
+        """From its first marker, until they have given their own."""
+        second = self._written(student).second
+        return bool(second and second.first_mark is None and second.by not in ("", marker))
+
+    def _other_marker(self, student: str) -> str:
+        second = self._written(student).second
+        return second.first_by if second else ""

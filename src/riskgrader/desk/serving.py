@@ -9,7 +9,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
 from waitress.server import create_server
 
 from riskgrader.cohort.folder import only_desk, open_store

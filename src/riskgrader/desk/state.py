@@ -9,16 +9,17 @@ from typing import Any
 from flask import current_app, g, url_for
 from jinja2 import FileSystemLoader
 
+from riskgrader.cohort.decisions import SECOND_MARKING
 from riskgrader.cohort.folder import open_store
 from riskgrader.cohort.grading import regrade
 from riskgrader.cohort.publishing import publish
-from riskgrader.viewing import rendering
 from riskgrader.desk.classroom import Classroom
-from riskgrader.desk.questions import Question
+from riskgrader.desk.questions import Question, SecondQuestion
 from riskgrader.errors import UsageError
 from riskgrader.reports import pages
 from riskgrader.runner.requests import Sandbox
 from riskgrader.tasks import Task
+from riskgrader.viewing import rendering
 
 _FOLDERS = [Path(__file__).parent / "templates", Path(pages.__file__).parent / "templates"]
 _PAGES = pages.PAGES.overlay(loader=FileSystemLoader(_FOLDERS))
@@ -36,18 +37,27 @@ class Desk:
         self.grading = ""  # How far the grading of new work has got, while it runs.
         self.graded: list[str] = []  # What there was to say when it last ended.
         self.gradebooks: dict[str, bytes] = {}  # By marker, while they choose its column.
-        self._questions: dict[Task, Question] = {}
+        self._questions: dict[tuple[type[Question], Task], Question] = {}
         self.questions()
 
     def questions(self) -> dict[str, Question]:
-        tasks = [task for task in self.room.store.assignment.tasks if task.written or task.choice]
-        self._questions = {task: self._questions.get(task) or Question(self.room, task) for task in tasks}
-        return {task.id: question for task, question in self._questions.items() if question.students}
+        """By their keys. Those for second marks come last, if there are any."""
+        store = self.room.store
+        rounds = (Question, SecondQuestion) if store.decisions.latest("", "", SECOND_MARKING) else (Question,)
+        wanted = [(kind, task) for kind in rounds for task in store.assignment.tasks if task.written or task.choice]
+        self._questions = {
+            (kind, task): self._questions.get((kind, task)) or kind(self.room, task) for kind, task in wanted
+        }
+        return {question.key: question for question in self._questions.values() if question.students}
 
     def regrade(self, student: str) -> None:
         """After another file or attempt was chosen."""
         regrade(self.room.store, 1, self.sandbox, only=student)
         self.room.catch_up()
+
+    def refuse_while_grading(self) -> None:
+        if self.grading:
+            raise UsageError("New work is being graded. Try again when that has finished.")
 
     def publish(self) -> None:
         try:

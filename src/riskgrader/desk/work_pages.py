@@ -6,11 +6,12 @@ from pathlib import PurePosixPath
 from flask import Blueprint, abort, request, send_file
 from werkzeug import Response
 
+from riskgrader.cohort.anonymity import Mask
 from riskgrader.cohort.grading import setup_of
+from riskgrader.desk.state import page, the_desk
 from riskgrader.viewing import rendering
 from riskgrader.viewing.previews import Preview, Wanted, preview
 from riskgrader.viewing.shelves import File, Shelf, pictures_of, shelf_of
-from riskgrader.desk.state import page, the_desk
 
 pages = Blueprint("work", __name__)
 _MOST_AT_ONCE = 8
@@ -20,10 +21,17 @@ _MOST_AT_ONCE = 8
 def work(code: str) -> str:
     shelf = _shelf(code)
     file = shelf.file(request.args.get("file", None, int))
-    shown = _preview(file, request.args.get("page", 1, int)) if file else None
+    shown = _preview(code, file, request.args.get("page", 1, int)) if file else None
     is_graded = bool(file and shelf.opened and file.content == shelf.opened.content)
     return page(
-        "work.html", code=code, shelf=shelf, file=file, shown=shown, is_graded=is_graded, attempts=_attempts(code)
+        "work.html",
+        mask=_mask(code),
+        code=code,
+        shelf=shelf,
+        file=file,
+        shown=shown,
+        is_graded=is_graded,
+        attempts=_attempts(code),
     )
 
 
@@ -35,24 +43,27 @@ def compare(code: str) -> str:
         shelf.file(request.args.get(side, None, int)) for shelf, side in zip(shelves, ("left", "right"), strict=True)
     ]
     if "other" in request.args:
-        files[1] = next((file for file in shelves[1].files if file.name == request.args["other"]), None)
-    shown = [_preview(file, beside=other) if file else None for file, other in zip(files, files[::-1], strict=True)]
-    return page("compare.html", code=code, sides=list(zip(shelves, files, shown, strict=True)))
+        files[1] = shelves[1].candidate(request.args.get("other", 0, int))
+    shown = [
+        _preview(code, file, beside=other) if file else None for file, other in zip(files, files[::-1], strict=True)
+    ]
+    return page("compare.html", mask=_mask(code), code=code, sides=list(zip(shelves, files, shown, strict=True)))
 
 
 @pages.get("/attachments/<code>")
 def attachments(code: str) -> str:
     shelf = _shelf(code)
     files = [file for file in shelf.files if file.is_attachment]
-    shown = [(file, _preview(file) if at < _MOST_AT_ONCE else None) for at, file in enumerate(files)]
-    return page("attachments.html", code=code, shelf=shelf, files=shown)
+    shown = [(file, _preview(code, file) if at < _MOST_AT_ONCE else None) for at, file in enumerate(files)]
+    return page("attachments.html", mask=_mask(code), code=code, shelf=shelf, files=shown)
 
 
 @pages.get("/pasted/<code>")
 def pasted(code: str) -> str:
     files = [file for file in _shelf(code).files if file.is_pasted]
     shown = "".join(
-        f"<p>{file.name.partition('.')[0].capitalize()}:</p>{_preview(file).html}" for file in files[:_MOST_AT_ONCE]
+        f"<p>{file.name.partition('.')[0].capitalize()}:</p>{_preview(code, file).html}"
+        for file in files[:_MOST_AT_ONCE]
     )
     if files[_MOST_AT_ONCE:]:
         shown += "<p>More pictures are among their attachments.</p>"
@@ -90,6 +101,12 @@ def _attempts(code: str) -> int:
         return len(desk.room.store.all_attempts[desk.room.student(code)])
 
 
-def _preview(file: File, first_page: int = 1, beside: File | None = None) -> Preview:
+def _preview(code: str, file: File, first_page: int = 1, beside: File | None = None) -> Preview:
     other = (beside.name, beside.content) if beside else None
-    return preview(Wanted(file.name, file.content, max(first_page, 1), other))
+    return preview(Wanted(file.name, file.content, max(first_page, 1), other, _mask(code)))
+
+
+def _mask(code: str) -> Mask:
+    desk = the_desk()
+    with desk.lock:
+        return desk.room.mask(desk.room.student(code))

@@ -85,7 +85,10 @@ class Overview:
         attention += [f"{t.id}: {t.written.flag}" for t in result.tasks if t.written and t.written.flag and t.unmarked]
         if result.tasks and all(task.status in ("missing", "manual") for task in result.tasks):
             attention.append("No answer was found.")
-        cells = {t.id: Cell(t.status, status_word(t), t.score, bool(t.unmarked), bool(t.review) or t.has_changed) for t in result.tasks}
+        cells = {
+            t.id: Cell(t.status, status_word(t), t.score, bool(t.unmarked), bool(t.review) or t.has_changed)
+            for t in result.tasks
+        }
         identity = (result.student, result.name, result.platform_id)
         self.rows.append(
             Row(
@@ -149,7 +152,8 @@ class Overview:
     @property
     def questions(self) -> list[TaskStatistics]:
         settled = [
-            {task: cell.score for task, cell in row.cells.items() if not (cell.waits or cell.is_held)} for row in self.rows
+            {task: cell.score for task, cell in row.cells.items() if not (cell.waits or cell.is_held)}
+            for row in self.rows
         ]
         return task_statistics(self.assignment.tasks, settled)
 

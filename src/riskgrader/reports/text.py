@@ -114,6 +114,12 @@ def headline(result: Result) -> str:
     return f"{shown(result.score)} of {shown(result.max_score)}{waiting}"
 
 
+def other_files(result: Result) -> list[int]:
+    """The places of those that could be graded instead. Of files with one name, any may be the graded one."""
+    named_alike = [at for at, path in enumerate(result.files) if path.rpartition("/")[2] == result.file]
+    return [at for at in range(len(result.files)) if [at] != named_alike]
+
+
 def sum_of(result: Result) -> list[tuple[str, float]]:
     """Each step from the marks to the total, with its points."""
     if result.score is None:

@@ -13,11 +13,13 @@ from typing import Any
 
 from markupsafe import Markup
 
-from riskgrader.viewing.previews import Preview, Wanted
-from riskgrader.viewing.rendering import cleaned, markdown, picture, plain
+from riskgrader.cohort.anonymity import Mask
 from riskgrader.errors import UngradableError
+from riskgrader.files import UNREAD, decoded
 from riskgrader.reports.listing import highlighted
 from riskgrader.runner.documents import SUFFIXES, Document, read_document
+from riskgrader.viewing.previews import Preview, Wanted
+from riskgrader.viewing.rendering import cleaned, markdown, picture, plain
 
 PAGES_AT_ONCE = 10
 _PAGE_WIDTH = 1100  # Pixels.
@@ -27,6 +29,12 @@ _TEXT = (".txt", ".md", ".tex", ".csv", ".r", ".rmd", ".m", ".json", ".rtf", *SU
 
 
 def converted(wanted: Wanted) -> Preview:
+    shown = _converted(wanted)
+    shown.html = wanted.mask.in_html(str(shown.html))
+    return shown
+
+
+def _converted(wanted: Wanted) -> Preview:
     suffix = PurePosixPath(wanted.name).suffix.lower()
     if suffix == ".pdf":
         return _pdf(wanted)
@@ -38,14 +46,17 @@ def converted(wanted: Wanted) -> Preview:
         html = _text(wanted.content)
         return Preview(cleaned(html), _pictures_left_out(html.count("<img"), cleaned(html)))
     if suffix in _TEXT:
-        text = _text(wanted.content)
-        left_out = "Only its beginning is shown." if len(text) > _MOST_CHARACTERS else ""
+        text, left_out = wanted.mask(_text(wanted.content)), ""
+        if len(text) > _MOST_CHARACTERS:
+            left_out = "Only its beginning is shown."
+        elif UNREAD in text:
+            left_out = f"Some characters are not UTF-8, and are shown as {UNREAD}."
         return Preview((markdown if suffix == ".md" else plain)(text[:_MOST_CHARACTERS]), left_out)
     return Preview(left_out="This kind of file cannot be shown here.")
 
 
 def _text(content: bytes) -> str:
-    return content.decode("utf-8-sig")
+    return decoded(content, marks_unread=True)
 
 
 def _document(name: str, content: bytes) -> Document | None:
@@ -67,12 +78,27 @@ def _pdf(wanted: Wanted) -> Preview:
     last = min(wanted.first_page + PAGES_AT_ONCE - 1, len(pdf))
     for number in range(wanted.first_page, last + 1):
         page, saved = pdf[number - 1], io.BytesIO()
-        image = page.render(scale=_PAGE_WIDTH / max(page.get_width(), page.get_height() / 2)).to_pil()
-        image.convert("RGB").save(saved, "jpeg", quality=80)
+        _page_picture(page, wanted.mask).save(saved, "jpeg", quality=80)
         blocks.append(Markup("<h3>Page {} of {}</h3>").format(number, len(pdf)) + picture(saved.getvalue(), "jpeg"))
         if words := page.get_textpage().get_text_bounded().replace("\r", "").strip():
             blocks.append(Markup("<details><summary>Its words</summary>{}</details>").format(plain(words)))
     return Preview(Markup().join(blocks), next_page=last + 1 if last < len(pdf) else 0)
+
+
+def _page_picture(page: Any, mask: Mask) -> Any:
+    from PIL import ImageDraw
+
+    rotation = page.get_rotation()
+    page.set_rotation(0)  # The places of its letters are those on the page before it is turned.
+    scale, letters = _PAGE_WIDTH / max(page.get_width(), page.get_height() / 2), page.get_textpage()
+    image = page.render(scale=scale).to_pil().convert("RGB")
+    page_left, _, _, page_top = page.get_bbox()
+    text = "".join(letters.get_text_range(at, 1)[:1] or " " for at in range(letters.count_chars()))
+    for start, end in mask.spans(text.replace("\r", "\n")):
+        for left, bottom, right, top in (letters.get_charbox(at, loose=True) for at in range(start, end)):
+            corners = (left - page_left - 1, page_top - top - 1, right - page_left + 1, page_top - bottom + 1)
+            ImageDraw.Draw(image).rectangle([scale * corner for corner in corners], fill="black")
+    return image.rotate(-rotation, expand=True)
 
 
 def _word(wanted: Wanted) -> Preview:
@@ -89,7 +115,7 @@ def _word(wanted: Wanted) -> Preview:
 def _code(document: Document, wanted: Wanted) -> Preview:
     """Its prose and code in order, with any outputs and pictures that were saved in it."""
     other = _document(*wanted.beside) if wanted.beside else None
-    others_lines = {line.strip() for line in other.code.split("\n")} if other else None
+    others_lines = {line.strip() for line in wanted.mask(other.code).split("\n")} if other else None
     others_prose = {part.text for part in other.prose if part} if other else None
     saved: list[Any] = []
     with suppress(ValueError, KeyError, TypeError):
@@ -102,9 +128,9 @@ def _code(document: Document, wanted: Wanted) -> Preview:
     for at in range(len(document.cells) + 1):
         for text in prose.get(at, ()):
             style = "differs" if others_prose is not None and text not in others_prose else ""
-            blocks.append(Markup('<div class="{}">{}</div>').format(style, markdown(text)))
+            blocks.append(Markup('<div class="{}">{}</div>').format(style, markdown(wanted.mask(text))))
         for cell in document.cells[at : at + 1]:
-            blocks.append(_listing(cell.source, cell.first_line, cell.number, others_lines))
+            blocks.append(_listing(wanted.mask(cell.source), cell.first_line, cell.number, others_lines))
             shown = list(_outputs(saved, cell.number))
             blocks += shown
             outputs += shown

@@ -13,6 +13,7 @@ from pathlib import Path, PurePosixPath
 import psutil
 from markupsafe import Markup
 
+from riskgrader.cohort.anonymity import NO_MASK, Mask
 from riskgrader.viewing import rendering
 
 MOST_SECONDS = 30
@@ -27,6 +28,7 @@ class Wanted:
     content: bytes
     first_page: int = 1
     beside: tuple[str, bytes] | None = None  # Another file. Lines that it lacks are marked.
+    mask: Mask = NO_MASK
 
 
 @dataclass

@@ -19,7 +19,7 @@ _MATHS = {
     *("mover", "munder", "munderover", "mstyle", "mtable", "mtr", "mtd"),
 }
 _TAGS = (nh3.ALLOWED_TAGS - {"a", "area", "map", "nav", "header", "footer", "aside", "h1", "h2"}) | _MATHS
-_ATTRIBUTES = {"img": {"src", "alt"}, "math": {"display"}, "mi": {"mathvariant"}, "td": {"colspan"}, "th": {"colspan"}}
+_ATTRIBUTES = {"img": {"src"}, "math": {"display"}, "mi": {"mathvariant"}, "td": {"colspan"}, "th": {"colspan"}}
 _PICTURE = re.compile(r"data:image/(png|jpeg|gif|webp);base64,[\w+/=\s]+")
 
 
@@ -44,7 +44,8 @@ def cleaned(html: str) -> Markup:
         return value if name != "src" or _PICTURE.fullmatch(value) else None
 
     html = re.sub(r"(</?)h[1-6]\b", r"\1h3", html)
-    return Markup(nh3.clean(html, _TAGS, attributes=_ATTRIBUTES, attribute_filter=allowed, url_schemes={"data"}))
+    html = nh3.clean(html, _TAGS, attributes=_ATTRIBUTES, attribute_filter=allowed, url_schemes={"data"})
+    return Markup(html.replace("<img", '<img alt="A picture of theirs"'))
 
 
 @lru_cache(maxsize=512)

@@ -47,7 +47,10 @@ def write_sample(store: Store, size: int = USUAL_SIZE, boundaries: Sequence[floa
     chosen = spread(percentages, size, boundaries, {result.student for result in preferred})[::-1]
     classmates, markers = _Classmates(store, list(results.values())), _Markers()
     with ThreadPoolExecutor(4) as pool:
-        shown = [pool.submit(_previews, _files_of(store, results[student]), store.mask(results[student])) for student in chosen]
+        shown = [
+            pool.submit(_previews, _files_of(store, results[student]), store.mask(results[student]))
+            for student in chosen
+        ]
     scripts = []
     for student, files in zip(chosen, shown, strict=True):
         code, band = alias(store, student), band_name(percentages[student], boundaries)
@@ -131,7 +134,7 @@ def _files_of(store: Store, result: Result) -> list[File]:
 
 def _previews(files: Sequence[File], mask: Mask) -> list[tuple[str, Preview]]:
     """Each under the kind of file that it is, since its name often says whose."""
-    shown = []
+    shown: list[tuple[str, Preview]] = []
     for file in files:
         page, suffix = 1, PurePosixPath(file.name).suffix
         while page and len(shown) < _MOST_FILES:

@@ -39,6 +39,11 @@ class Shelf:
         code = [file for file in self.files if file.name.lower().endswith(SUFFIXES)]
         return next(iter([*graded, *code, *self.files]), None)
 
+    def candidate(self, number: int) -> File | None:
+        """By its place among those that could be graded."""
+        names = self.opened.files[number : number + 1] if self.opened else []
+        return next((file for file in self.files if file.name in names), None)
+
 
 def shelf_of(store: Store, student: str, number: int | None = None) -> Shelf:
     """With no number, that of the attempt that counts."""
