@@ -4,6 +4,7 @@ python -m benchmarks.records --data Returns.csv
 """
 
 import argparse
+import shutil
 import subprocess
 import tempfile
 import time
@@ -32,6 +33,7 @@ def make_class(folder, size, data):
         (own / "work.py").write_text(f"{text}# {number}\n")
     rows = [f"Participant {1000 + number},Student {number},,100.00" for number in range(size)]
     (folder / "worksheet.csv").write_text("\n".join(["Identifier,Full name,Grade,Maximum Grade", *rows]))
+    (folder / "exam.csv").write_text("\n".join(["Name,Exam", *(f"Student {n},{n % 101}" for n in range(size))]))
     with mock.patch.object(grading, "graded", graded_once):
         grading.grade_class("week10", folder / "download", folder / "out", grading.Given(data), 1, Sandbox.CONFINED)
 
@@ -39,9 +41,9 @@ def make_class(folder, size, data):
 def type_marks(workbook):
     book = openpyxl.load_workbook(workbook)
     for sheet in book:
-        if "Mark" in (headings := [cell.value for cell in sheet[1]]):
-            for row in sheet.iter_rows(min_row=2):
-                row[headings.index("Mark")].value = 1
+        if str(sheet["A1"].value).startswith("Task "):
+            for row in sheet.iter_rows(min_row=7):
+                row[3].value = 1 if row[0].row % 3 else 0.5
     book.save(workbook)
 
 
@@ -54,7 +56,7 @@ def seconds(*arguments):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--data", type=lambda path: Path(path).absolute(), required=True)
-    parser.add_argument("--sizes", type=int, nargs="+", default=[200, 2000])
+    parser.add_argument("--sizes", type=int, nargs="+", default=[200, 1000])
     options = parser.parse_args()
     for size in options.sizes:
         with tempfile.TemporaryDirectory() as scratch:
@@ -66,6 +68,15 @@ def main():
                 "marks, none new": seconds("marks", out),
                 "export": seconds("export", out, folder / "worksheet.csv"),
                 "grade, no changes": seconds("grade", "week10", folder / "download", "--out", out),
+                "second-marking": seconds("second-marking", out, "--sample", 30),
+                "workbooks --second": seconds("workbooks", out, "A", "B", "--second"),
+                "sample": seconds("sample", out),
+                "history": seconds("history", out),
+                "withdraw": seconds("decide", out, "Student 1_1001", "withdraw", "yes"),
+                "total with an exam": seconds("total", out, folder / "exam.csv", "--out", folder / "totals.csv"),
+                "export the total": seconds("export", folder / "totals.csv", folder / "worksheet.csv"),
+                "carry": seconds("carry", out, shutil.copytree(out, folder / "next")),
+                "erase": seconds("erase", out, "Student 0_1000", "--yes"),
             }
         print(f"{size} students: " + "; ".join(f"{name} {taken:.2f} s" for name, taken in times.items()), flush=True)
 

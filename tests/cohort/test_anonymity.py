@@ -70,7 +70,10 @@ FILES = {
     "torsk/w.py": work("With thanks.", 3, "held = 1  # Tam Orsk"),
     "torsk/tam_orsk_2.py": work("With thanks!", 3, "held = 1\nx = 1"),
 }
-ROSTER = "id,name,email,submitted\n20481632,Quill Varrick,qv7@example.org,2026-12-05 11:00\ntorsk,Tam Orsk,,2026-12-01 11:00\n"
+ROSTER = """id,name,email,submitted
+20481632,Quill Varrick,qv7@example.org,2026-12-05 11:00
+torsk,Tam Orsk,,2026-12-01 11:00
+"""
 
 
 def test_a_marker_sees_no_identity(pretend):

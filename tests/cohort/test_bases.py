@@ -95,7 +95,7 @@ def test_attachments_with_one_name_a_mention_in_a_comment_and_pasted_pictures_al
     notebook = json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4})
     pretend.grade({"s/w.ipynb": notebook, "s/one/a.pdf": "1", "s/two/a.pdf": "2", "s/plot.png": "3", "t.py": work()})
     kept = {path.name: path.read_text() for path in (pretend.out / "attachments/s").iterdir()}
-    assert kept == {"a.pdf": "1", "a (2).pdf": "2", "pasted in cell 2.png": "picture"}
+    assert kept == {"a.pdf": "1", "a (2).pdf": "2", "picture from cell 2.png": "picture"}
 
 
 EARLY, LATER = "id,submitted\ns,2026-12-04 11:00\n", "id,submitted\ns,2026-12-06 11:00\n"

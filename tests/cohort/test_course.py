@@ -86,7 +86,7 @@ def test_an_exam_is_joined_and_the_total_goes_into_a_gradebook(pretend):
     roster = "id,name\n101,Student One\n102,Student Two\n103,Student Three\n"
     pretend.grade({f"{who}.py": work("") for who in (101, 102, 103)}, roster)
     pretend.decide("102", "override", f"{CODE}=5")
-    exam = "Student ID;Name;Room;Exam (out of 60)\n102;Two, Student;4;45,0\n101;One, Student;4;30\n103;Three, Student;4;ABS\n"
+    exam = "Student ID;Name;Room;Exam (out of 60)\n102;Two, S;4;45,0\n101;One, S;4;30\n103;Three, S;4;ABS\n"
     book = "Student,ID,SIS User ID,Course total (7)\nPoints Possible,,,20\n" + "".join(
         f"S,{n},10{n},\n" for n in (1, 2, 3)
     )

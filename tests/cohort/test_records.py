@@ -43,7 +43,7 @@ def copy_with(out, folder, cells):
 def test_a_clash_keeps_the_stored_mark_lists_both_and_is_settled_in_one_action(out, tmp_path):
     first, second = (copy_with(out, tmp_path / str(mark), {ONE: (mark,)}) for mark in (3, 1))
     comment = copy_with(out, tmp_path / "comment", {ONE: (None, "Well put")})
-    assert "is 3, and marking.xlsx has 1" in said("marks", out, first, second, comment)
+    assert "is 3, and marking.xlsx from A has 1" in said("marks", out, first, second, comment, "--by", "A")
     held = task(out, ONE, "10.ex3")
     assert (held["written"]["mark"], held["written"]["comment"]) == (3, "Well put") and "has 1" in held["review"]
     assert rows(out / "grades.csv")[ONE]["standing"] == "provisional"

@@ -32,7 +32,10 @@ def decisions(tmp_path):
 def penalties(content, decisions):
     people = people_in(parse_table(content))
     attempts = (Attempt(1, "s1", "", {"submitted": person.submitted}, "") for person in people)
-    return [lateness(RULES, each, decisions, [person]).penalty for each, person in zip(attempts, people, strict=True)]
+    return [
+        lateness(RULES, each, [each], decisions, [person]).penalty
+        for each, person in zip(attempts, people, strict=True)
+    ]
 
 
 def test_a_time_keeps_its_zone(decisions):

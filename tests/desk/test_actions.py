@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 
 from riskgrader.cohort import records
+from riskgrader.desk.holds import holds
 from tests.cohort.pretend import WORDS, work
 
 
@@ -49,6 +50,15 @@ def test_answers_that_rest_on_a_deleted_item_wait_again(pretend, marker):
     assert pretend.standing("s") == (10, "provisional")
     marker.do("undo")
     assert pretend.standing("s") == (11, "final")
+
+
+def test_an_empty_box_beside_a_blank_answer_gives_no_mark(pretend):
+    pretend.grade({"s/w.py": work(""), "s/words.txt": "Here.", "t/w.py": work()})
+    marker = pretend.marker("A")
+    address = f"/held/{holds(marker.room)[0].id}"
+    assert marker.request(address, {f"mark {WORDS}": ""}).status_code == 409 and pretend.words("s").mark is None
+    marker.request(address, {"choice": "zero"})
+    assert pretend.standing("s") == (10, "final")
 
 
 def test_undo_says_what_it_undoes_and_does_it_once(pretend, marker):

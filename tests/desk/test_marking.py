@@ -110,7 +110,7 @@ def test_words_typed_with_no_box_open_do_nothing(answered, visit):
 
 
 def test_two_markers_give_their_names_are_never_handed_one_answer_and_are_moderated(answered, visit):
-    first, second = pages = [visit(SCREEN, ""), visit(SCREEN, "")]
+    pages = [visit(SCREEN, ""), visit(SCREEN, "")]
     for page, name in zip(pages, "AB", strict=True):
         assert not page.locator("a[href], #words").count()
         page.fill("[name=as]", name)

@@ -55,13 +55,14 @@ def click(page, words, within="main"):
 def test_a_class_goes_from_its_holds_to_the_gradebook(full, visit, tmp_path):
     page, visit.delay = visit("/held"), 0.02
     assert not inaccessible(page) and not COMMAND_LINE.search(page.inner_text("body"))
+    assert page.locator("[data-kind='changed words'] blockquote").all_inner_texts() == ["Before.", "After."]
     page.fill("[data-kind=doubt] [name=why]", "The plot is fine.")
     click(page, "Take 1")
     assert "Undone: 10.ex3 mark: 1" in click(page, "Undo") and full.words("clash").mark == 3
     click(page, "Keep the stored one")
     click(page, "Keep 10")
     page.fill(f"[data-kind=blank] [name='mark {WORDS}']", "2")
-    click(page, "Give these marks")
+    click(page, "Give the typed marks")
     page.fill("[data-kind=unnamed] [name=why]", "Adds a margin")
     page.fill("[data-kind=unnamed] [name=credit]", "40")
     click(page, "Settle for all 2")
@@ -86,10 +87,12 @@ def test_a_class_goes_from_its_holds_to_the_gradebook(full, visit, tmp_path):
     page.get_by_role("button", name="Fill in the totals").click()
     page.select_option("[name=column]", "Backtest (2)")
     page.get_by_role("button", name="Fill it in").click()
+    page.wait_for_selector("#exported")
+    full.decide("clash", "mark", f"{WORDS}=2.5")  # After the link was shown.
     with page.expect_download() as download:
         page.get_by_role("link", name="canvas-upload.csv").click()
     entered = [row["Backtest (2)"] for row in csv.DictReader(download.value.path().read_text().splitlines())]
-    assert entered == ["13", "10", "4", "4", "12", "3", "12", "9", "7", "10", "10", "0"]
+    assert entered == ["12.5", "10", "4", "4", "12", "3", "12", "9", "7", "10", "10", "0"]
 
 
 def test_a_class_is_double_marked_agreed_and_sampled(pretend, visit):
@@ -112,6 +115,7 @@ def test_a_class_is_double_marked_agreed_and_sampled(pretend, visit):
         "-50%",
     ]
     leader.get_by_text("Marks to be agreed: 1").click()
+    leader.wait_for_selector(".both")
     assert leader.locator(".both h3").all_inner_texts() == ["First mark: 3 of 3, from A", "Second mark: 0 of 3, from B"]
     click(leader, "Agree on the second")
     assert sorted(map(pretend.standing, "st")) == [(10, "final"), (13, "final")]
@@ -135,6 +139,21 @@ def test_late_work_is_added_in_the_browser(pretend, visit, tmp_path):
         page.get_by_role("button", name="Add and grade").click()
         assert not COMMAND_LINE.search(page.inner_text(said))
     assert pretend.standing("t") == (10, "final")
+
+
+def test_files_with_one_name_go_to_the_students_who_are_named(pretend, visit, tmp_path):
+    pretend.grade({"s.py": work("", 1)}, "id,name\ns,Student S\nt,Student T\n")
+    for student, score in (("Student T_t", 7), ("s", 4)):
+        page = visit("/add")
+        page.set_input_files("[name=files]", write_files(tmp_path, {"week10.py": work("", score)}) / "week10.py")
+        page.select_option("[name=student]", student)
+        page.get_by_role("button", name="Add for them").click()
+        expect(page.locator("#graded")).to_contain_text(f"came from {student[-1]}", timeout=60_000)
+        said = page.inner_text("#graded")
+    assert "s goes from 1 to 4" in said and [pretend.standing(student) for student in "st"] == [
+        (4, "final"),
+        (7, "final"),
+    ]
 
 
 def test_a_students_page_adds_up_and_shows_two_attempts_side_by_side(pretend, visit):

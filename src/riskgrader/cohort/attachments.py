@@ -18,7 +18,7 @@ _ATTACHED = {
 _ADDED_BY_TOOLS = {"note.txt", "requirements.txt", "simulated.txt", "link.html"}
 _INLINE_PICTURE = re.compile(r"data:image/(png|jpeg|gif|webp);base64,([\w+/=]+)")
 _MOST_PASTED = 200
-PASTED = "pasted in cell"
+PASTED = "picture from cell"
 
 
 def attachments_among(
@@ -29,7 +29,7 @@ def attachments_among(
     found: dict[str, bytes] = {}
     for path, content in (*named, *islice(_pasted_pictures(graded), _MOST_PASTED)):
         if content not in found.values():
-            found[_free_name(path, {name.casefold() for name in found})] = content
+            found[free_name(path, {name.casefold() for name in found})] = content
     return found
 
 
@@ -40,8 +40,9 @@ def _is_attached(path: PurePosixPath, code: str) -> bool:
     return not is_used_by_the_code
 
 
-def _free_name(path: PurePosixPath, taken: set[str]) -> str:
-    stem, suffix = label_of(Owner(path.stem)), path.suffix.lower()
+def free_name(path: PurePosixPath, taken: set[str]) -> str:
+    """One that is safe on every system, and is not among those taken, whatever its case."""
+    stem, suffix = label_of(Owner(path.stem)), re.sub(r"[^\w.]", "", path.suffix.lower())
     names = (f"{stem}{suffix}" if number == 1 else f"{stem} ({number}){suffix}" for number in count(1))
     return next(name for name in names if name.casefold() not in taken)
 

@@ -6,18 +6,22 @@ from typing import Any, cast
 from riskgrader.cohort.decisions import (
     AGREED,
     CLASH,
+    CLASH_SETTLED,
     COMMENT_BANK,
+    ERASED,
     ITEM,
     KNOWN_MISTAKE,
     NAMED,
     OWNER,
     PINNED_ATTEMPT,
+    SECOND_MARKING,
     SUBMITTED,
     TOTAL,
     UNDONE,
 )
 from riskgrader.cohort.records import Attempt, Event
 from riskgrader.cohort.rubrics import Chosen, Rubric
+from riskgrader.cohort.settings import changes_between
 from riskgrader.cohort.store import Store
 from riskgrader.results import shown
 
@@ -55,8 +59,32 @@ def described_move(event: Event) -> str:
 
 
 def described(store: Store, event: Event) -> str:
+    if not (event.student or event.task):
+        return described_setting(event.kind, None, event.value)
     task = "" if event.kind == SUBMITTED else event.task
+    if event.value is True or event.kind == CLASH_SETTLED:
+        return f"{task} {event.kind}".strip()
     return f"{task} {event.kind}: {_value_in_words(store, event)}".strip()
+
+
+def described_setting(name: str, before: Any, value: Any) -> str:
+    if name == "data":
+        return f"data: {'replaced by other data' if before else 'first given'}, kept as data/{value}.csv"
+    if name == ERASED:
+        return "somebody was erased"
+    if name == "settings":
+        return f"settings: {'; '.join(changes_between(before or '', value)) or 'no setting is different'}"
+    if name == "roster":
+        return f"roster: {len(value)} people" + (f", where there were {len(before)}" if before else "")
+    if name == "course":
+        return f"course: {'changed' if before else 'first given'}, kept as courses/{value}"
+    if name == "setup":
+        return "everyone is regraded, since the data, settings, course or kit version changed" if before else ""
+    if name == SECOND_MARKING and value:
+        return (
+            f"second marking: of {'everyone' if value['of_all'] else 'a sample'}, within {shown(value['threshold'])}%"
+        )
+    return f"{name}: {', '.join(map(str, value)) if isinstance(value, list) else 'none' if value is None else value}"
 
 
 def _value_in_words(store: Store, event: Event) -> str:

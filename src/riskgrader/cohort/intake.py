@@ -5,11 +5,12 @@ from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
+from riskgrader.cohort.archives import folder_members
 from riskgrader.cohort.attempts import owner_of, take_in
-from riskgrader.cohort.decisions import ADJUSTMENT, EXTENSION, PINNED_ATTEMPT, SUBMITTED, WAIVER, WITHDRAWN
-from riskgrader.cohort.handins import Known, find_handins
+from riskgrader.cohort.decisions import ADJUSTMENT, EXTENSION, OWNER, PINNED_ATTEMPT, SUBMITTED, WAIVER, WITHDRAWN
+from riskgrader.cohort.handins import Handin, Known, find_handins, label_of
 from riskgrader.cohort.lateness import FROM_ROSTER
-from riskgrader.cohort.platforms import Owner
+from riskgrader.cohort.platforms import Claim, Owner
 from riskgrader.cohort.records import Attempt
 from riskgrader.cohort.roster import people_in
 from riskgrader.cohort.store import Store
@@ -29,6 +30,23 @@ def take_in_class(store: Store, submissions: Path | None, roster: Path | None) -
         _take_times(store, downloaded)
     notices = [notice for attempt in downloaded.values() if (notice := _why_it_does_not_count(store, attempt))]
     return [*notices, *carry_decisions(store, awaited)]
+
+
+def take_in_for(store: Store, student: str, folder: Path) -> list[str]:
+    """The files in a folder, as the work of a student whom a person has named."""
+    awaited = dict(store.all_absent)
+    if person := awaited.get(student):
+        owner = Owner(person.name, person.platform, person.platform_id) if person.platform_id else Owner(person.key)
+    else:
+        owner = owner_of(store.all_attempts[student][-1])
+    files = tuple((Claim(owner, member.path), member) for member in folder_members(folder, store.folder))
+    if not files:
+        raise UsageError("There is no work among those files.")
+    (attempt,) = take_in([Handin(label_of(owner), owner, files)], store.folder, store.records, store.roster)
+    if person:
+        store.decisions.add(attempt.student, "", OWNER, person.model_dump())
+    store.forget()
+    return [*filter(None, [_why_it_does_not_count(store, attempt)]), *carry_decisions(store, awaited)]
 
 
 def _take_roster(store: Store, roster: Path) -> None:

@@ -33,7 +33,7 @@ def lateness(
     if decisions.value(student, "", SETTLED, on_time_basis(attempt)):
         return Lateness(note=f"{note}It is taken as on time.")
     if times:
-        cause = f"the rosters say {' and '.join(map(_shown, times))}"
+        cause = f"it has been given the times {' and '.join(map(_shown, times))}"
     elif decisions.value(student, str(attempt.id), SUBMITTED):
         cause = "the roster's time is that of another attempt"
     elif attempt.about.get("is_late"):

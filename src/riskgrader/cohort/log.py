@@ -4,12 +4,10 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
-from riskgrader.cohort.decisions import ERASED, SECOND_MARKING, TOTAL, UNDONE
-from riskgrader.cohort.history import described, described_move, line_of
+from riskgrader.cohort.decisions import TOTAL, UNDONE
+from riskgrader.cohort.history import described, described_move, described_setting, line_of
 from riskgrader.cohort.records import Event
-from riskgrader.cohort.settings import changes_between
 from riskgrader.cohort.store import Store
-from riskgrader.results import shown
 
 _NOT_WORTH_A_LINE = ("settings file", "course folder", "title")
 
@@ -49,26 +47,4 @@ def _change(store: Store, event: Event, settings: dict[str, Any]) -> str:
         undone = store.decisions.undone.get(event.value)
         return f"undid {described(store, undone[-1])} {undone[-1].student}".strip() if undone else "undid an action"
     before, settings[event.kind] = settings.get(event.kind), event.value
-    return _setting(event.kind, before, event.value)
-
-
-def _setting(name: str, before: Any, value: Any) -> str:
-    if name == "data":
-        return f"data: {'replaced by other data' if before else 'first given'}, kept as data/{value}.csv"
-    if name in _NOT_WORTH_A_LINE:
-        return ""
-    if name == ERASED:
-        return "somebody was erased"
-    if name == "settings":
-        return f"settings: {'; '.join(changes_between(before or '', value)) or 'no setting is different'}"
-    if name == "roster":
-        return f"roster: {len(value)} people" + (f", where there were {len(before)}" if before else "")
-    if name == "course":
-        return f"course: {'changed' if before else 'first given'}, kept as courses/{value}"
-    if name == "setup":
-        return "everyone is regraded, since the data, settings, course or kit version changed" if before else ""
-    if name == SECOND_MARKING and value:
-        return (
-            f"second marking: of {'everyone' if value['of_all'] else 'a sample'}, within {shown(value['threshold'])}%"
-        )
-    return f"{name}: {', '.join(map(str, value)) if isinstance(value, list) else 'none' if value is None else value}"
+    return "" if event.kind in _NOT_WORTH_A_LINE else described_setting(event.kind, before, event.value)

@@ -80,6 +80,8 @@ class Rubric:
         if item_id not in points:
             raise UsageError("The rubric has changed. Choose again.")
         start: float | Literal["full"] | None
+        if self.mark(given) is None:  # An item that it rested on may have gone.
+            given = None
         if isinstance(given, dict):
             items, start = [each for each in given["items"] if each in points], given["start"]
         else:

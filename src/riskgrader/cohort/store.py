@@ -246,6 +246,8 @@ class Store:
         result.members = [self.roster.people[person] for person in self.members[student]]
         if len(result.members) == 1 and not result.platform:
             result.name = result.members[0].name or result.name
+        if self.decisions.value(student, "", PINNED_FILE):  # A person has seen to the choice.
+            result.attention = [note for note in result.attention if not note.startswith("Graded ")]
         doubts: dict[Doubt, str] = {"file": result.review, "attempt": self._compare_with_last_attempt(result, attempt)}
         if self.roster.people and not result.members:
             doubts["owner"] = "This work fits no single person on the roster."

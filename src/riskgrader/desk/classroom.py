@@ -110,6 +110,8 @@ class Classroom:
     def described(self, action: Sequence[Event]) -> str:
         last = action[-1]
         words = described(self.store, last)
+        if more := len({event.task for event in action} - {"", last.task}):
+            words += f", and {more} more with it"
         words = words if len(words) < 90 else f"{words[:90]}…"
         others = len({event.student for event in action} - {"", last.student})
         if not last.student:

@@ -14,7 +14,7 @@ from riskgrader.cohort.lateness import possible_times
 from riskgrader.cohort.numbers import number_in
 from riskgrader.cohort.records import Event
 from riskgrader.cohort.undoing import undo
-from riskgrader.desk.holds import TITLES, holds, known_mistakes, settle_hold
+from riskgrader.desk.holds import TITLES, earlier_words, holds, known_mistakes, settle_hold
 from riskgrader.desk.questions import Seen, value_seen
 from riskgrader.desk.state import Desk, in_turn, page
 from riskgrader.errors import UsageError
@@ -45,6 +45,7 @@ def held(desk: Desk) -> str:
         "held.html",
         **shown,
         times=times,
+        earlier_words=partial(earlier_words, store),
         known_mistakes=partial(known_mistakes, store),
         clashes=clashes,
         undoable=desk.room.undoable(g.marker, lambda event: True),

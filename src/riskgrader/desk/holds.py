@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from werkzeug.datastructures import MultiDict
 
 from riskgrader.cohort.applying import clashes_of
-from riskgrader.cohort.bases import digest
+from riskgrader.cohort.bases import add_bases, digest
 from riskgrader.cohort.deciding import decide
 from riskgrader.cohort.decisions import KNOWN_MISTAKE, MARK, NAMED, OVERRIDE, SECOND_MARK, SETTLED
 from riskgrader.cohort.judging import Judgement, judge
@@ -15,7 +15,7 @@ from riskgrader.cohort.settling import CHECKED, agree, cause_of_hold, settle, ta
 from riskgrader.cohort.store import NO_WORK, Store
 from riskgrader.desk.classroom import Classroom
 from riskgrader.errors import UsageError
-from riskgrader.results import Result, TaskResult, shown, total
+from riskgrader.results import Result, TaskResult, WrittenAnswer, shown, total
 
 # In the order in which they are shown. Which work counts comes first, since it can change all the rest.
 TITLES = {
@@ -26,7 +26,7 @@ TITLES = {
     "clash": "Markers differ",
     "disputed": "The first and second marks differ",
     "changed code": "The code or its result has changed",
-    "changed words": "The words have changed",
+    "changed words": "The answer has changed",
     "doubt": "In doubt",
     "unnamed": "An unnamed wrong answer",
     "blank": "Blank answers that may be elsewhere",
@@ -117,8 +117,7 @@ def settle_hold(store: Store, hold: Hold, form: MultiDict[str, str]) -> str:
     if hold.kind == "unnamed":
         return _name(store, hold, why, number_in(form.get("credit", "0")) / 100)
     if hold.kind == "blank":
-        marks = [(task, number_in(form.get(f"mark {task.id}", "0"))) for task in hold.tasks]
-        return " ".join(judge(store, Judgement(student, task, MARK, mark, why)).sentence for task, mark in marks)
+        return _mark_blanks(store, hold, form)
     task, choice = hold.tasks[0], form.get("choice", "")
     for clash in clashes_of(student, task, store.decisions):
         if choice == f"take {clash.id}":
@@ -132,6 +131,27 @@ def settle_hold(store: Store, hold: Hold, form: MultiDict[str, str]) -> str:
         store.decisions.add(student, task.id, SETTLED, True, why, task.basis)
         return f"{task.id} has its automatic mark, {shown(task.automatic_score)}."
     return settle(store, student, task, None if choice == "keep" else number_in(form.get("mark", "")), why)
+
+
+def _mark_blanks(store: Store, hold: Hold, form: MultiDict[str, str]) -> str:
+    """An empty box gives no mark, unless the marker asks for zeros."""
+    unless_typed = "0" if form.get("choice") == "zero" else ""
+    typed = [(task, form.get(f"mark {task.id}", "").strip() or unless_typed) for task in hold.tasks]
+    marks = [Judgement(hold.results[0].student, task, MARK, number_in(text)) for task, text in typed if text]
+    if not marks:
+        raise UsageError("Type at least one mark.")
+    return " ".join(judge(store, mark).sentence for mark in marks)
+
+
+def earlier_words(store: Store, student: str, task: TaskResult) -> WrittenAnswer | None:
+    """The version of a changed answer that had the mark, if the class still has it."""
+    mark = task.written and store.decisions.earlier(student, task.id, MARK, task.written.basis)
+    for result in filter(None, map(store.found, store.all_attempts[student])):
+        add_bases(result)
+        for written in (each.written for each in result.tasks if each.id == task.id):
+            if mark and written and written.basis == mark.basis:
+                return store.mask(store.result(student)).throughout(written)
+    return None
 
 
 def _settle_absent(store: Store, hold: Hold, form: MultiDict[str, str], why: str) -> str:

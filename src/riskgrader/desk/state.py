@@ -36,7 +36,7 @@ class Desk:
         self.said: dict[str, str] = {}  # By marker, for their next page.
         self.grading = ""  # How far the grading of new work has got, while it runs.
         self.graded: list[str] = []  # What there was to say when it last ended.
-        self.gradebooks: dict[str, bytes] = {}  # By marker, while they choose its column.
+        self.gradebooks: dict[str, tuple[bytes, str | None]] = {}  # Each marker's last, and its column.
         self._questions: dict[tuple[type[Question], Task], Question] = {}
         self.questions()
 

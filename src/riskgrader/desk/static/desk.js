@@ -13,8 +13,10 @@ function refusalIn(page) {
 function loadLateParts(within) {
   for (const part of within.querySelectorAll("[data-from]")) {
     fetch(part.dataset.from).then(async reply => {
-      if (reply.ok) part.innerHTML = await reply.text();
-      else part.textContent = refusalIn(await parsed(reply));
+      const page = await parsed(reply);
+      page.querySelector("#said")?.remove();
+      if (reply.ok) part.replaceChildren(...(page.querySelector("main") ?? page.body).childNodes);
+      else part.textContent = refusalIn(page);
     }).catch(() => { part.textContent = "The desk does not answer."; });
   }
   const refreshed = within.querySelector("[data-refresh]");
@@ -45,7 +47,7 @@ function showMain(page, sent) {
   for (const form of document.querySelectorAll("main form[id]")) {
     const again = page.getElementById(form.getAttribute("id"));
     if (form === sent || !again) continue;
-    for (const input of form.querySelectorAll("input:not([type=hidden], [type=checkbox])")) {
+    for (const input of form.querySelectorAll("input:not([type=hidden], [type=checkbox], [type=file]), select")) {
       const same = again.elements.namedItem(input.name);
       if (same && input.value !== input.defaultValue) same.value = input.value;
     }
