@@ -60,6 +60,7 @@ from riskgrader.runner.program import Program, Submission
 from riskgrader.runner.record import Run
 from riskgrader.runner.requests import DATA_NAME, MARKS
 from riskgrader.runner.worker import Worker
+from riskgrader.sealed.following import note_what_may_follow
 from riskgrader.second_stack import Terms, may_do_better, reconsidered
 from riskgrader.tasks import Task
 
@@ -77,11 +78,12 @@ class Grader:
     def __init__(self, assignment: Assignment, data: Path, seed: int = 0, has_spare_core: bool = False) -> None:
         course, settings = assignment.course, assignment.settings
         self.assignment, self.seed = assignment, seed
+        self._is_a_handout = course.sealed_settings is not None
         self._data = course.data(assignment.name)
         with quietly():
             self.market = self._data.load(data, settings.days_needed())
             self.suite = course.suite(assignment.name).on(self.market, settings, self._data)
-        if assignment.credit and course.sealed_settings is None:
+        if assignment.credit and not self._is_a_handout:
             known = catalogue(course).keys() | {each.name for part in self.suite.parts for each in part.catalogue()}
             refuse_unknown(assignment.credit, sorted(known), "the name of a mistake (in [credit])")
         self.is_simulated = self._data.is_sample(self.market.frame)
@@ -105,7 +107,7 @@ class Grader:
             return result
         data = (self.market.files_as_saved or self.market.files).get(DATA_NAME, b"")
         terms = Terms.of(self.assignment, data, self.seed, worker)
-        return reconsidered(result, run, terms, submission, only)
+        return reconsidered(result, run, terms, submission, only, asks_first=self._is_a_handout)
 
     def grade_here(
         self, submission: Submission, worker: Worker, student: str, only: Sequence[str]
@@ -153,8 +155,8 @@ class Grader:
             excerpts = Excerpts(program, context, marking.errors.causes) if program else None
             results = {task.id: self._task_result(task, context, ledger, marking, excerpts) for task in judged}
         on_the_file = program.document.notes if program else []
-        if self.assignment.course.sealed_settings is not None:
-            _note_what_may_follow(list(results.values()))
+        if self._is_a_handout:
+            note_what_may_follow(results, self.suite.follows_from)
         return self._result(
             student,
             tasks,
@@ -185,7 +187,7 @@ class Grader:
         shared: dict[str, Any] = {"id": task.id, "title": task.title, "prompt": task.prompt}
         if not (exercise := self._exercises.get(task.id)):
             written = written_answer(task, words, 0, is_computed=False)
-            later = [Finding(kind="other", message="This task is checked at grading.")] * bool(task.points)
+            later = [Finding(kind="other", message="This task is checked at grading.")] if task.points else []
             return TaskResult(
                 status="manual", automatic_score=0, automatic_max=0, written=written, findings=later, **shared
             )
@@ -200,7 +202,7 @@ class Grader:
         points, hold = task.points - for_marker, marking.holds.get(task.id, "")
         lines = excerpts.lines(exercise, verdicts, is_held=bool(hold)) if excerpts else {}
         beside = [*exercise.answers, *exercise.extras, *exercise.beside, *exercise.discusses]
-        is_marked_here = self.assignment.course.sealed_settings is None  # A marker's figures include expected ones.
+        is_marked_here = not self._is_a_handout  # A marker's figures include expected ones.
         return TaskResult(
             status=score.status,
             automatic_score=total(score.share * points),
@@ -242,20 +244,6 @@ def _merged(table: Any, more: Any) -> Any:
     if not (isinstance(table, dict) and isinstance(more, dict)):
         return more
     return table | {label: _merged(table.get(label), value) for label, value in more.items()}
-
-
-def _note_what_may_follow(tasks: Sequence[TaskResult]) -> None:
-    """A handout has no recipes to work out follow-through with."""
-    wrong = [task for task in tasks if task.status in ("failed", "partial")]
-    for task in wrong[1:]:
-        message = f"This may only follow from your mistake in {wrong[0].id}. If so, it costs no more marks at grading."
-        is_named = any(finding.mistake for finding in task.findings)
-        note = Finding(kind="other", message=message)
-        if is_named:
-            task.findings.append(note)
-        else:
-            task.findings.insert(0, note)
-            task.review = ""  # Whether a person must look is decided at grading.
 
 
 @contextmanager

@@ -12,7 +12,7 @@ tests=("$@")
 stack() {
     echo "== Python $1, $2 versions"
     uv venv --quiet --no-project --python "$1" "$scratch/$1"
-    uv pip install --quiet --compile-bytecode --python "$scratch/$1" --resolution "$2" --requirements pyproject.toml
+    uv pip install --quiet --compile-bytecode --python "$scratch/$1" --resolution "$2" --requirements <(cat src/riskgrader/requirements/*.txt)
     uv pip install --quiet --python "$scratch/$1" --no-deps .
     uv pip list --quiet --python "$scratch/$1" | grep -E '^(arch|numpy|pandas|scipy) '
     "$scratch/$1/bin/pytest" -q "${tests[@]}"

@@ -100,4 +100,12 @@ EXERCISE = Exercise(
     'Label the parameters as arch does: `"omega"`, `"alpha[1]"`, `"beta[1]"` and, for t, `"nu"`.',
     function=FIT_GARCH,
     extras=[FITS_MADE, OMEGA_MADE],
+    hints=[
+        '`arch_model` takes the returns times 100, `mean="Zero"` and `dist`. Its `fit(disp="off")` gives a result '
+        "with `params`, `conditional_volatility` and `std_resid`.",
+        "Decide what the factor of 100 did to each. A volatility has the returns' units, and omega has those of a "
+        "variance.",
+        "Alpha, beta, nu and the standardised residuals have no units. Copy `params` before you change omega, and "
+        "return the three in a dict.",
+    ],
 )

@@ -59,4 +59,8 @@ EXERCISE = Exercise(
     extras=[SHOWN_OMEGA],
     workings=workings,
     telltale_code="arch_model|ZeroMean",
+    hints=[
+        "Call your function on the whole column of {security}'s returns, in decimals.",
+        "Persistence is the sum of two of the parameters. Read them from the dict, and do not type them.",
+    ],
 )

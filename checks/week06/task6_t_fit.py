@@ -61,4 +61,11 @@ EXERCISE = Exercise(
     '`"Student-t GARCH"`.',
     answers=[GARCH_T, FREEDOM, *COMPARISON.values()],
     workings=workings,
+    hints=[
+        'Call your function again with the other distribution. Its parameters now include `"nu"`.',
+        "A fitted result has `aic` and `bic`, and those of the fit to percentages are wanted. Add them to your "
+        "function's dict, or fit the two models here.",
+        "Make a DataFrame with a row for each model and a column for each criterion, labelled just as the task has"
+        " them.",
+    ],
 )

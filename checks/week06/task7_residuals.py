@@ -79,4 +79,8 @@ EXERCISE = Exercise(
     extras=[DIAGNOSTICS],
     workings=workings,
     telltale_code="std_resid",
+    hints=[
+        "A standardised residual is a day's return divided by that day's volatility, in the same units.",
+        "Your function has computed them already. Take those of the t model.",
+    ],
 )

@@ -39,4 +39,8 @@ EXERCISE = Exercise(
     '`"AIC"` and `"BIC"` for `"ARCH(1)"`, `"APARCH-t"` and `"APARCH-skewt"`.',
     answers=[row("ARCH(1)", "ARCH", "normal"), row("APARCH-t", "APARCH", "t"), row("APARCH-skewt", "APARCH", "skewt")],
     telltale_code="skewt",
+    hints=[
+        '`arch_model` takes `vol="ARCH"` or `vol="APARCH"`. The orders are `p`, `o` and `q`, and `o` is the asymmetry.',
+        'The skewed t is `dist="skewt"`. Keep the zero mean and the percentages, and build the table as in 6.6.',
+    ],
 )

@@ -42,4 +42,9 @@ EXERCISE = Exercise(
     topic=r"\b[AB]IC\b|criteri|fat\w* tail|heav\w+ tail|Student",
     choice="Do they prefer the model that their AIC and BIC favour?",
     telltale_code=r"[\"'.]{second_security}\b",
+    hints=[
+        "Repeat 6.6 on {second_security}'s returns, with the same labels and under new names.",
+        "Each criterion is a penalty for a poor fit and for more parameters. Does the better model have the higher"
+        " one, or the lower?",
+    ],
 )

@@ -86,4 +86,9 @@ EXERCISE = Exercise(
     ),
     group=APPLY,
     topic=r"persist|half-life|halve|alpha|beta|shock|decay|fade|dies? ",
+    hints=[
+        "Read alpha and beta from one {second_security} fit, as you did in 6.5. All three numbers must come from "
+        "the same fit.",
+        "For the words, think about what happens to the variance in the days after a shock.",
+    ],
 )

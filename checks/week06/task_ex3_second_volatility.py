@@ -59,4 +59,9 @@ EXERCISE = Exercise(
     group=APPLY,
     topic=r"turbulen|dot-?com|crisis|crash|covid|\b20[012]\d\b|spike|peak|volatility (plot|chart)",
     choice="Do they name a period in which their volatility is clearly high?",
+    hints=[
+        "Your function returns the daily volatility in decimals. Do not annualise it. Plot it against its dates.",
+        "Find a stretch where the line stays well above its usual level. `idxmax` gives the date of the peak. "
+        "Check the figure with `full=True`.",
+    ],
 )

@@ -172,4 +172,8 @@ EXERCISE = Exercise(
     ),
     group=COMPARE,
     topic=r"autocorr|ACF|Ljung|cluster|remov|residual|squared|bunch",
+    hints=[
+        "Square each series first. For the residuals, use the standardised ones of the same security.",
+        "statsmodels' `acf` with `nlags=20` gives them all at once. So does a list of pandas' `autocorr` at each lag.",
+    ],
 )

@@ -97,4 +97,8 @@ EXERCISE = Exercise(
     choice="Do they say rightly whether their security or {security} is the more persistent?",
     workings=workings,
     beside=[NORMAL_PERSISTENCE],
+    hints=[
+        "Choose a name from `Returns.columns`, fit it with your function, and add alpha and beta.",
+        "Compare that with {security}'s persistence from 6.5. The larger is the more persistent.",
+    ],
 )

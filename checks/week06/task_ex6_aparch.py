@@ -62,4 +62,10 @@ EXERCISE = Exercise(
     group=EXTEND,
     topic=r"APARCH|asymmetr|leverage|gamma|bad news",
     choice="Do they prefer the model that their AIC and BIC favour?",
+    hints=[
+        "Use one security for both models, and fit APARCH-t as in 6.8. Lay the table out as in 6.6, with this "
+        "task's labels.",
+        "Choose by the criteria as in the first exercise. For the words, look at the parameters that APARCH has "
+        "and GARCH lacks.",
+    ],
 )

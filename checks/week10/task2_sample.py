@@ -64,4 +64,9 @@ EXERCISE = Exercise(
     "forecast.",
     answers=[Y],
     workings=workings,
+    hints=[
+        "`Returns` has a column for each security. Pick out one column, which gives a Series with dates.",
+        "The sample is the end of that Series. Slice it by position, or use `tail`, and keep the dates.",
+        "Change nothing else: the returns stay in decimals, with their mean. `len(y)` should be {sample_days:,}.",
+    ],
 )

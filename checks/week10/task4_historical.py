@@ -190,4 +190,11 @@ EXERCISE = Exercise(
     answers=[HS],
     function=HS_VAR,
     telltale_code="quantile|percentile|nsmallest",
+    hints=[
+        "The forecast for a day is read from the {estimation_days:,} returns before that day, and from no others.",
+        'pandas\' `rolling` makes the windows. Its `quantile` interpolates unless you pass `interpolation="lower"`.',
+        "A rolling window ends on its own row, so move the result one day later with `shift`. The quantile is a "
+        "negative return, and VaR is a positive loss.",
+    ],
+    setup="VaR = {}",
 )

@@ -119,4 +119,13 @@ EXERCISE = Exercise(
     answers=[EWMA],
     function=EWMA_VAR,
     telltale_code="ewm",
+    hints=[
+        "First make a variance for each day, and then turn it into VaR. Today's variance is a weighted average of "
+        "yesterday's variance and yesterday's squared return.",
+        "The old variance has the weight lambda, and the squared return has the rest. Start from the first few "
+        "returns, and loop over the days. Or use `ewm` on the squared returns, where `alpha` is 1 - lambda.",
+        "`ewm` includes each day's own return, so shift it by a day. VaR is the volatility, not the variance, "
+        "times the size of the normal quantile from `stats.norm.ppf`.",
+    ],
+    setup="VaR = {}",
 )

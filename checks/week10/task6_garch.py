@@ -193,4 +193,13 @@ EXERCISE = Exercise(
     function=GARCH_VAR,
     workings=workings,
     telltale_code="arch_model|ZeroMean",
+    hints=[
+        'Fit once, to the first {estimation_days:,} returns times 100. `arch_model` needs `mean="Zero"`, and the '
+        "result's `params` has omega, alpha and beta.",
+        "Then loop over the later days. Each variance is omega, plus alpha times yesterday's squared return, plus "
+        "beta times yesterday's variance. Start from the square of the fit's last `conditional_volatility`.",
+        "The fit is in percent, so the returns in your loop must be too. Take the square root, divide by 100, and "
+        "multiply by the size of the normal quantile. Store each forecast on the date that it is for.",
+    ],
+    setup="VaR = {}",
 )

@@ -49,4 +49,9 @@ EXERCISE = Exercise(
     points=3,
     prompt="Draw the returns together with the three thresholds, which are minus each VaR.",
     answers=THRESHOLDS,
+    hints=[
+        "Draw four lines on one set of axes: the returns, and one for each method.",
+        "A threshold lies below zero, among the losses, so plot minus each VaR. A notebook closes a figure once it"
+        " is shown, so check this one with `full=True`.",
+    ],
 )

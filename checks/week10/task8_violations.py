@@ -116,4 +116,12 @@ EXERCISE = Exercise(
     answers=[*VIOLATIONS.values(), *SUMMARY.values()],
     function=FIND_VIOLATIONS,
     telltale_code="violat|breach|exceed",
+    hints=[
+        "Keep only the evaluated days, which are those after the first {estimation_days:,}. On each, compare the "
+        "return with minus that day's VaR.",
+        "A comparison gives True or False, which `astype(int)` turns into 1 or 0. Put the three methods side by "
+        "side in a DataFrame.",
+        "The count is a column's sum, and the rate is its mean, as a decimal. The last figure is the rate divided "
+        "by p.",
+    ],
 )

@@ -168,4 +168,12 @@ EXERCISE = Exercise(
     function=COVERAGE_TEST,
     workings=workings,
     telltale_code="kupiec|coverage_?test|binom",
+    hints=[
+        "Count the violations and the other days. Write the Bernoulli log-likelihood of those counts as a function"
+        " of the probability.",
+        "The statistic is twice the gap between the log-likelihood at the observed rate and at the promised one. "
+        "Add logs, since a product of thousands of probabilities underflows.",
+        "The p-value is the upper tail of a chi-squared distribution with one degree of freedom. "
+        "`scipy.special.xlogy` takes 0 log 0 as 0. Return a dict with the three labels.",
+    ],
 )

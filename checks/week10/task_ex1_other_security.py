@@ -102,4 +102,9 @@ EXERCISE = Exercise(
     group=APPLY,
     topic=r"\b{second_security}\b",
     telltale_code=r"[\"'.]{second_security}\b",
+    hints=[
+        "Repeat 10.2 to 10.8 with {second_security}'s last {sample_days:,} returns. That includes fitting the "
+        "GARCH model again.",
+        "Use new names, or put the steps in a function of the returns, so that your earlier answers stay as they are.",
+    ],
 )

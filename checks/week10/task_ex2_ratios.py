@@ -76,4 +76,9 @@ EXERCISE = Exercise(
     r"|(over|under)-?(estimat|stat|forecast|predict)",
     choice="Do they say rightly, for each method, whether it forecasts too much or too little risk?",
     discusses=list(SUMMARY.values()),
+    hints=[
+        "Look at each method's rate divided by the expected rate. What would it be for a perfect forecast?",
+        "More violations than promised means that losses passed the forecast too often. Was that forecast too "
+        "high, or too low?",
+    ],
 )

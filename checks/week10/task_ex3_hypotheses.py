@@ -26,4 +26,8 @@ EXERCISE = Exercise(
     ),
     group=APPLY,
     topic=r"\bnull\b|hypothes|alternative|\bH_?[01a]\b",
+    hints=[
+        "Which quantity is the test about, and which value of it is being tested?",
+        "Would too few violations count against the null too?",
+    ],
 )

@@ -113,4 +113,8 @@ EXERCISE = Exercise(
     topic=r"\b{short_window}\b|(short|small)\w* (estimation )?window|half the (window|history)",
     discusses=[HS],
     telltale_code=r"\b{short_window}\b",
+    hints=[
+        "This is 10.4 with one number changed. Keep the same sample, the same p and the same quantile rule.",
+        "For the words, plot the two series together, and think about how long one bad day stays in each window.",
+    ],
 )

@@ -95,4 +95,9 @@ EXERCISE = Exercise(
     topic=r"lambda|\u03bb|decay|responsive|{other_lambdas[0]:g}0?\b|{other_lambdas[1]:g}\b",
     discusses=[SUMMARY["EWMA"]],
     telltale_code=r"\b{other_lambdas[1]}\b",
+    hints=[
+        "This is 10.5 with another lambda. Both weights change with it, since they add up to one.",
+        "Count violations as in 10.8, on the same evaluated days. Use each lambda as a key, and its rate, as a "
+        "decimal, as the value.",
+    ],
 )

@@ -144,4 +144,11 @@ EXERCISE = Exercise(
     topic=r"re-?fit|re-?estimat|rolling GARCH|run ?time|seconds",
     discusses=[SUMMARY["GARCH"]],
     telltale_code=r"re_?fit|re_?estim|perf_counter\(|time\.time\(|% *{refit_every}\b|range\(.*, *{refit_every}\)",
+    hints=[
+        "Start from your loop in 10.6. On the first forecast day, and every {refit_every} days after it, fit again"
+        " to the {estimation_days:,} returns before that day.",
+        "After a refit, use the new parameters, and go on from that fit's last variance. Between refits, update "
+        "the variance every day as before.",
+        "Read `time.perf_counter()` before and after the loop for the run time. Count the violations as in 10.8.",
+    ],
 )

@@ -263,4 +263,12 @@ EXERCISE = Exercise(
     discusses=RESULTS,
     one_is_enough=True,
     telltale_code=r"\bn_?01\b|transition|christoff|independen",
+    hints=[
+        "Pair each day with the next one, and count the four kinds of pair. Use arrays, since pandas would line "
+        "the two slices up by date again.",
+        "The null has one probability of a violation. The alternative has one after a quiet day, and another after"
+        " a violation. Estimate each by a share of your counts.",
+        "The statistic is twice the gap between the two log-likelihoods, with one degree of freedom. Use "
+        "`scipy.special.xlogy`, and take a probability as 0 if there is no pair to estimate it from.",
+    ],
 )

@@ -4,17 +4,26 @@ This module imports nothing at load time: students import it in notebooks, pytes
 and the process that runs students' code must never load the reference.
 """
 
-__all__ = ["check"]
+__all__ = ["check", "hint"]
 
 
-def check(what: str = "", data: str | None = None, course: str | None = None) -> None:
-    """Check the answers defined so far, for a task such as "10.4" or a whole assignment such as "week10".
+def check(what: str = "", data: str | None = None, course: str | None = None, *, full: bool = False) -> None:
+    """Check a task such as "10.4", or with nothing, every task.
 
-    With "ex1", or nothing, the assignment is told from your variables and the files in this folder.
+    It judges your variables as they are now. With `full=True` it runs all your code afresh, as your instructor will.
     `data` is the path of Returns.csv, when that is not in the current folder. `course` is a folder of exercises.
     """
     import sys
 
-    from riskgrader.notebook import check_namespace
+    from riskgrader.notebook.checking import check_namespace
 
-    check_namespace(what, sys._getframe(1).f_globals, data, course)
+    check_namespace(what, sys._getframe(1).f_globals, data, course, full)
+
+
+def hint(task: str = "", step: int | None = None, course: str | None = None) -> None:
+    """Show the next step towards a task such as "10.5", or the steps up to this one."""
+    import sys
+
+    from riskgrader.notebook.hinting import hint_namespace
+
+    hint_namespace(task, step, sys._getframe(1).f_globals, course)

@@ -151,6 +151,8 @@ def find_data(assignment: Assignment, given: Path | None, *beside: Path) -> Path
         return assignment.course.folder or Path()
     if path := find_file(given, DATA_NAME, [*beside, Path()]):
         return path
+    if assignment.course.sealed_settings is not None:
+        raise UsageError(f"No {DATA_NAME} was found. Put the handout's file in this folder, or name it with --data.")
     raise UsageError(
         f"No {DATA_NAME} was found. Put the course's file in this folder, or name it with --data. "
         f"To practise on simulated returns, run: riskgrader start {assignment.name} --sample-data"
@@ -180,7 +182,13 @@ def assignment_here(
     """With the settings file that was named, or else one in these folders or the current one."""
     config = find_file(given, CONFIG_NAME, [*beside, Path()])
     chosen = course_here(config, course)
-    refuse_unknown([name := assignment_name(name)], list(chosen.weeks), "an assignment")
+    name = assignment_name(name)
+    if chosen.sealed_settings is not None and name not in chosen.weeks:
+        raise UsageError(
+            f"The checker that is installed is for {next(iter(chosen.weeks))}, and not {name}. "
+            f"Install the one from the handout for {name}. In a notebook, then restart the kernel."
+        )
+    refuse_unknown([name], list(chosen.weeks), "an assignment")
     try:
         assignment = assignment_from(name, decoded(config.read_bytes()) if config else "", chosen)
     except (UsageError, tomllib.TOMLDecodeError) as error:

@@ -247,6 +247,12 @@ class Result(Stored):
         return [task for task, second in seconds if second and second.mark is None]
 
     @property
+    def is_a_group(self) -> bool:
+        """Even if only one of its members is left."""
+        groups = {member.group.casefold() for member in self.members} - {""}
+        return len(self.members) > 1 or self.name.casefold() in groups
+
+    @property
     def held(self) -> list[TaskResult]:
         return [task for task in self.tasks if task.review]
 

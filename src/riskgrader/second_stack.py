@@ -64,10 +64,12 @@ def may_do_better(result: Result, run: Run) -> bool:
     return not result.all_passed and bool(is_blank or (signs and (has_lost or signs[0].text.startswith("Chained"))))
 
 
-def reconsidered(first: Result, run: Run, terms: Terms, submission: Submission, only: Sequence[str]) -> Result:
+def reconsidered(
+    first: Result, run: Run, terms: Terms, submission: Submission, only: Sequence[str], asks_first: bool
+) -> Result:
     """The better of the two stacks' results. Without a second stack, whatever the version may have cost is held."""
     signs = _signs(run)
-    python = second_python()
+    python = second_python(asks_first)
     try:
         second = _graded(python, terms, submission, first.student, only) if isinstance(python, Path) else python
     except (OSError, EOFError):

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path, PurePosixPath
 from typing import Self
 
-from riskgrader.config import assignment_here, find_data
+from riskgrader.config import Assignment, assignment_here, find_data
 from riskgrader.errors import MachineError, UngradableError, UsageError
 from riskgrader.results import Result
 from riskgrader.runner.requests import Sandbox
@@ -21,7 +21,7 @@ class SelfCheck:
 
     def __init__(
         self,
-        assignment: str,
+        assignment: str | Assignment,
         file: Path,
         data: Path | None = None,
         config: Path | None = None,
@@ -30,18 +30,22 @@ class SelfCheck:
         timeout: float | None = None,
         tasks: Sequence[str] = (),
         must_confine: bool = False,
+        content: bytes | None = None,
     ) -> None:
-        if not file.is_file():
+        """With `content`, that is checked in place of what is saved in the file."""
+        if content is None and not file.is_file():
             raise UsageError(f"There is no file {file}. Name your saved .ipynb, .qmd or .py file.")
-        self.file, self._only = file, tasks
-        self.assignment = assignment_here(assignment, config, file.parent, timeout=timeout, course=course)
+        self.file, self._only, self._content = file, tasks, content
+        if isinstance(assignment, str):
+            assignment = assignment_here(assignment, config, file.parent, timeout=timeout, course=course)
+        self.assignment = assignment
         self.assignment.select(tasks)
         data = find_data(self.assignment, data, file.parent)
         with ExitStack() as stack:
             # Confined where that is free, so that the verdict is the one that `grade` will give.
             sandbox = Sandbox.CONFINED if sys.platform == "linux" or must_confine else Sandbox.NONE
             self._worker = stack.enter_context(
-                Worker(sandbox, filter(None, [self.assignment.course.folder]), 2 + (sandbox is Sandbox.CONFINED))
+                Worker(sandbox, filter(None, [self.assignment.course.folder]), 3 if sandbox is Sandbox.CONFINED else 2)
             )
             # Imported only now, so that this process and the worker load their libraries side by side.
             from riskgrader.grader import Grader
@@ -72,7 +76,7 @@ class SelfCheck:
 
         student = os.fsencode(self.file.stem).decode(errors="replace")
         try:
-            document = read_document(student + self.file.suffix, read(PurePosixPath(self.file.name)))
+            document = read_document(student + self.file.suffix, self._content or read(PurePosixPath(self.file.name)))
             beside = files_named(document.code, self.neighbours(), read)
             return self._grader.grade(Submission(document, beside), self._worker, student, self._only)
         except MachineError as error:

@@ -34,6 +34,8 @@ class Task:
     topic: str = ""  # A regular expression for prose that is about this task.
     choice: str = ""  # What a marker looks for in the prose, when the typed choice is not there.
     is_the_instructors: bool = False  # The notes lack it, so only its marker shows where its answer is.
+    hints: tuple[str, ...] = ()
+    setup: str = ""  # Code for the top of the starter.
 
     @property
     def is_automatic(self) -> bool:

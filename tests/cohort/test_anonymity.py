@@ -30,11 +30,26 @@ MASK = mask_of(Result(assignment="week10", student="w", max_score=1, members=[ZO
         (r"C:\Users\zpv\data and /home/z/x", r"C:\Users\_\data and /home/_/x"),
         ("**Name:** Someone Else", "**Name:** _"),
         ("Ms Price thinks that the price fell 0.20481632", "Ms _ thinks that the price fell 0.20481632"),
+        ("Price falls cluster. Price=np.exp(y)", "Price falls cluster. Price=np.exp(y)"),
+        ("ZoeVarrick.py", "_.py"),
         ("name: str = w@cov.dot(w)", "name: str = w@cov.dot(w)"),
     ],
 )
 def test_who_they_are_is_masked_and_what_they_said_is_not(text, masked):
     assert MASK(text) == masked.replace("_", MASKED).replace(f"{MASKED}{MASKED}", f"{MASKED}_")
+
+
+@pytest.mark.parametrize(
+    ("name", "login", "text"),
+    [
+        ("Łucja Möller", "", "Lucja Moeller"),
+        ("José Ybarra-Núñez", "", "JoseYbarra"),
+        ("Sive O'Varr", "s.ovarr@example.org", "sovarr"),
+    ],
+)
+def test_a_name_is_masked_as_it_is_typed_on_a_plain_keyboard(name, login, text):
+    result = Result(assignment="week10", student="w", max_score=1, members=[Person(name=name, logins=[login])])
+    assert mask_of(result, ())(text) == MASKED
 
 
 def test_a_name_that_canvas_ran_together_is_masked():
@@ -93,7 +108,7 @@ def test_a_marker_sees_no_identity(pretend):
 def test_a_sample_has_work_both_marks_and_statistics_and_no_identity(pretend):
     pretend.grade(FILES, ROSTER, LATE)
     pretend.decide("20481632", "extend", "2026-12-07", "Illness.")
-    pretend.marker("Anne").open("20481632").do("comment", comment="Good, Quill. Did Tam Orsk help?")
+    pretend.marker("Anne").open("20481632").do("comment", comment="Good, Quill. Did Tam Orsk help? Ask Orsk.")
     pretend.decide("20481632", "mark", f"{WORDS}=2.5", who="Anne")
     pretend.run("second-marking")
     pretend.decide("20481632", "second-mark", f"{WORDS}=2.25", who="Bo")
@@ -108,4 +123,5 @@ def test_a_sample_has_work_both_marks_and_statistics_and_no_identity(pretend):
     assert all(
         words in own for words in ("2.5 of 3, from Marker 1", "2.25 of 3, from Marker 2", "In a table.", "Page 1 of 1")
     )
+    assert "img-src data:" in own
     assert "The null is about the true probability" in pages["questions.html"] and "Separation" in pages["index.html"]

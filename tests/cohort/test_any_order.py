@@ -84,7 +84,8 @@ class Model:
     def is_disputed(self, student):
         first, second = (self.shown(self.key(kind, student)) for kind in ("mark", "second"))
         differs = None not in (first, second) and round(abs(first - second), 2) > 0.6
-        return differs and not self.value(self.key("agreed", student))
+        agreed, mark = (self.last(self.key(kind, student)) for kind in ("agreed", "mark"))
+        return differs and not (agreed and agreed.value and self.entries.index(agreed) > self.entries.index(mark))
 
     def total(self, student):
         override, version = self.value(self.key("override", student)), self.version(student)

@@ -54,8 +54,8 @@ def test_rubric_items_comments_and_named_mistakes_are_carried_and_change_no_mark
         )
         later.marker("B").open("v").toggle("The null is about")
         before = later.standing("v")
-        assert "1 rubric items, 1 comments and 1 named" in pretend.run("carry", later.out)
-        assert "0 rubric items, 0 comments and 0 named" in pretend.run("carry", later.out)
+        assert "carried: 1. Comments: 1. Named mistakes: 1." in pretend.run("carry", later.out)
+        assert "carried: 0. Comments: 0. Named mistakes: 0." in pretend.run("carry", later.out)
         screen = later.marker("B").open("u").screen
         assert "<span>Vague</span><b>-1</b>" in screen and "Name the alternative." in screen and "Orsk" not in screen
         assert 'value="Adds a margin"' in later.marker("B").request("/held").text

@@ -35,7 +35,7 @@ def used(pretend):
     pretend.grade(download("first"), WORKSHEET)
     pretend.grade(download("second"), WORKSHEET)
     pretend.decide(QUILL, "override", f"{CODE}=5", "Zebra again.")
-    pretend.decide(TAM, "adjust", -1, "Shared words with Quill Varrick.")
+    pretend.decide(TAM, "adjust", -1, "Shared words with Quill Varrick. Ask Quill.")
     pretend.run("workbooks", "A", "--anonymous")
     book = load_workbook(path := type_in(type_in(pretend.out / "marking.xlsx", QUILL, 1, "Zebra."), TEAM, 2))
     book.create_sheet("Mine").append(["Ask Quill Varrick about it", "A note that stays"])
@@ -95,6 +95,15 @@ def test_a_group_keeps_its_marks_and_copies_that_cannot_be_reached_are_named(use
 
 def test_work_that_names_an_erased_member_is_named(used):
     assert f"(the work of {TEAM})" in used.run("erase", "Ione Brask", "--yes")
+    assert "Not eligible" in used.run("sample") and files_naming(used.out, "Brask").count("sample.zip") == 0
+    assert "dalvo77@example.org,Rue Dalvo" in (used.out / "grades.csv").read_text("utf-8")
+
+
+def test_one_member_is_withdrawn_from_a_group_and_then_erased(used):
+    used.run("decide", "Rue Dalvo", "withdraw", "yes")
+    assert "Dalvo" not in (used.out / "grades.csv").read_text("utf-8") and others(used) == EXPECTED
+    used.run("erase", "Rue Dalvo", "--yes")
+    assert files_naming(used.out, "Dalvo") == [] and others(used) == EXPECTED
 
 
 def test_someone_who_handed_in_nothing_is_erased_from_every_roster(used):

@@ -39,6 +39,8 @@ def test_close_marks_leave_the_first_and_others_are_held_until_they_are_agreed(m
     assert (marked.standing("t"), second.first_mark, second.first_by, second.mark) == ((11.5, "final"), 2.37, "Anne", 1)
     assert all(line in marked.run("history", "t") for line in ("Anne: 10.ex3 mark: 2.37", "Bo: 10.ex3 second mark: 1"))
     assert "Bo" not in (marked.out / "feedback/t.html").read_text("utf-8")
+    marked.marker("Anne").open("t").toggle("Complete")
+    assert marked.standing("t") == (13, "provisional")
 
 
 def test_nobody_gives_both_marks(marked):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from rich.console import Console
 
+from riskgrader.config import CONFIG_NAME, assignment_name, course_here, find_file
 from riskgrader.errors import UsageError
 from riskgrader.files import write_atomically
 from riskgrader.reports import github
@@ -16,6 +17,7 @@ from riskgrader.results import Result
 from riskgrader.selfcheck import SelfCheck
 
 _POLL_SECONDS = 0.05
+_WORK = (".ipynb", ".qmd", ".py")
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,38 @@ class Display:
     github: bool
     pass_mark: float | None
     explain: str | None = None  # The task whose choice of answer is to be explained.
+
+
+def what_to_check(name: str | None, file: Path | None, config: Path | None, folder: Path | None) -> tuple[str, Path]:
+    """Whichever is left out is told from the course, and from the files in this folder."""
+    if name and not file and Path(name).suffix.lower() in _WORK:
+        file, name = Path(name), None
+    if name and file:
+        return name, file
+    course = course_here(find_file(config, CONFIG_NAME, [file.parent if file else Path(), Path()]), folder)
+    here = [file] if file else sorted(path for path in Path().iterdir() if path.suffix.lower() in _WORK)
+    named = [each for each in course.weeks if len(course.weeks) == 1 or each in {path.stem for path in here}]
+    if not name and len(named) != 1:
+        raise UsageError(f"Say which assignment, as in: riskgrader check {list(course.weeks)[-1]} FILE")
+    name = assignment_name(name or named[0])
+    files = [path for path in here if path.stem == name] or here
+    if len(files) != 1:
+        found = (
+            f"It could be {' or '.join(path.name for path in files[:5])}" if files else "There is none in this folder"
+        )
+        raise UsageError(f"Name your file, as in: riskgrader check {name} FILE. {found}.")
+    return name, files[0]
+
+
+def run_hint(what: str, step: int, folder: Path | None) -> None:
+    from riskgrader.notebook.asking import meant
+    from riskgrader.notebook.hinting import hint_lines
+
+    assignment, tasks = meant(what, {}, [], folder)
+    if not tasks:
+        raise UsageError(f"Name a task, as in: riskgrader hint {assignment.tasks[0].id}")
+    for line in hint_lines(assignment.select(tasks)[0], step, f"run `riskgrader hint {tasks[0]} {step + 1}`"):
+        say(Console(), line)
 
 
 def run_check(

@@ -27,15 +27,12 @@ Timeout = Annotated[float | None, typer.Option(metavar="SECONDS", help="Processo
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")]
 
 
-@app.callback()
-def _commands() -> None:
-    """So that `check` must be named even where it is the only command."""
-
-
 @app.command()
 def check(
-    assignment: Week,
-    file: Annotated[Path, typer.Argument(help="Your .ipynb, .qmd or .py file.")],
+    assignment: Annotated[
+        str | None, typer.Argument(metavar="[ASSIGNMENT]", help="Such as week10. A handout knows its own.")
+    ] = None,
+    file: Annotated[Path | None, typer.Argument(help="Your .ipynb, .qmd or .py file, if there are several.")] = None,
     data: Data = None,
     task: Annotated[list[str] | None, typer.Option(metavar="ID", help="Only this task. May be repeated.")] = None,
     explain: Annotated[
@@ -55,10 +52,23 @@ def check(
     timeout: Timeout = None,
 ) -> None:
     """Check your own work. Exits 0 if every task passed, 1 if not."""
-    from riskgrader.cli.checking import Display, run_check
+    from riskgrader.cli.checking import Display, run_check, what_to_check
 
+    assignment, file = what_to_check(assignment, file, config, course)
     display = Display(as_json, html, github, pass_mark, explain)
     raise typer.Exit(run_check(assignment, file, data, config, course, timeout, task or [], watch, display))
+
+
+@app.command()
+def hint(
+    task: Annotated[str, typer.Argument(metavar="TASK", help="Such as 10.5.")],
+    step: Annotated[int, typer.Argument(min=1, metavar="[STEP]", help="How many of its hints to show.")] = 1,
+    course: CourseFolder = None,
+) -> None:
+    """Show the first steps towards a task."""
+    from riskgrader.cli.checking import run_hint
+
+    run_hint(task, step, course)
 
 
 def main() -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-from riskgrader.cohort.deciding import CHANGE_WHAT_IS_GRADED, decide
+from riskgrader.cohort.deciding import CHANGE_WHAT_IS_GRADED, decide, withdraw_member
 from riskgrader.cohort.export import export_class, export_totals
 from riskgrader.cohort.folder import open_store
 from riskgrader.cohort.grading import grade_class, regrade, usable_cores
@@ -71,9 +71,10 @@ def run_workbooks(folder: Path, markers: Sequence[str], split: str, is_anonymous
 def run_decide(folder: Path, name: str, what: str, value: str, why: str, marker: str, no_sandbox: bool) -> None:
     with open_store(folder) as store:
         notices = fold_workbooks(store)
-        student = store.student_called(name, is_deciding=True)
         with store.acting(marker):
-            notices.append(decide(store, student, what, value, why))
+            of_a_member = withdraw_member(store, name, value, why) if what == "withdraw" else None
+            student = store.student_called(name, is_deciding=not of_a_member)
+            notices.append(of_a_member or decide(store, student, what, value, why))
         if what in CHANGE_WHAT_IS_GRADED:
             regrade(store, 1, Sandbox.NONE if no_sandbox else Sandbox.CONFINED, only=student)
         publish(store)

@@ -5,11 +5,12 @@ import html
 import keyword
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
+from anyascii import anyascii
 from pydantic import BaseModel
 
 from riskgrader.results import Person, Result
@@ -17,7 +18,7 @@ from riskgrader.results import Person, Result
 MASKED = "[student]"
 _Model = TypeVar("_Model", bound=BaseModel)
 _LETTERS = r"[^\W\d_]"
-_BETWEEN_NAMES = r"[\s._,-]{0,3}"
+_BETWEEN_NAMES = r"[\s._,'\N{RIGHT SINGLE QUOTATION MARK}-]{0,3}"
 _FEWEST_DIGITS = 5  # A shorter number is likelier to be a window or a count than an id.
 # Whoever they are. Each is bounded, so that a long line takes no longer than its length.
 _ANYBODYS = (
@@ -28,7 +29,7 @@ _SIGNED = re.compile(
     r"(?im)^([ \t#*_>-]{0,12}(?:(?:full |student |my )?name|authors?|(?:student|candidate) (?:id|number|no\.?))"
     r"[*_ ]{0,4}:[*_ ]{0,4})[^\n=(]{2,80}$"
 )
-# Names that are also words. Alone, they are masked only with their capital.
+# Names that are also words. Alone, they are masked only where they address or sign.
 _ALSO_WORDS = {
     *("may", "will", "mark", "long", "young", "price", "rose", "white", "black", "green", "brown", "bond", "bill"),
     *("day", "low", "short", "small", "little", "best", "good", "hope", "rich", "max", "can", "case", "page", "new"),
@@ -37,6 +38,8 @@ _ALSO_WORDS = {
     *keyword.kwlist,
     *dir(builtins),
 }
+_TITLES = ("Mr ", "Ms ", "Mrs ", "Miss ", "Dr ", "I am ", "I'm ", "By ", "Thanks, ", "done, ", "Good, ")
+_WRITTEN_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "Ä": "Ae", "Ö": "Oe", "Ü": "Ue", "å": "aa", "ø": "oe"})
 _NOT_SHOWN = {"id", "basis", "student", "status", "kind", "fingerprint", "digests", "unnamed_values", "wrong_values"}
 
 
@@ -94,12 +97,15 @@ def people_of(result: Result) -> list[Person]:
 
 
 def mask_of(result: Result, course_words: Collection[str]) -> Mask:
-    """For a marker. It hides each part of a name too, unless the course itself writes that word the same way."""
-    people = people_of(result)
-    whole = mask_of_people(people).patterns
+    """For a marker."""
+    return Mask((*_ANYBODYS, *mask_of_parts(people_of(result), course_words).patterns), hides_signatures=True)
+
+
+def mask_of_parts(people: Sequence[Person], ordinary_words: Collection[str]) -> Mask:
+    """It hides each part of a name too, unless that is among the ordinary words with its capital."""
     parts = {part for person in people for part in _name_parts(person.name)}
-    alone = [pattern for part in sorted(parts) if (pattern := _part_pattern(part, course_words))]
-    return Mask((*_ANYBODYS, *whole, *alone), hides_signatures=True)
+    alone = [pattern for part in sorted(parts) if (pattern := _part_pattern(part, ordinary_words))]
+    return Mask((*mask_of_people(people).patterns, *alone))
 
 
 def mask_of_people(people: Iterable[Person]) -> Mask:
@@ -117,7 +123,8 @@ def _name_patterns(person: Person) -> Iterator[str]:
     parts = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", person.name))
     orders = []
     if len(parts) > 1:
-        orders = [parts, [*parts[1:], parts[0]], [parts[-1], *parts[:-1]], [parts[0], parts[-1]]]
+        first, *rest = parts
+        orders = [parts, [*rest, first], [parts[-1], *parts[:-1]], *([first, part] for part in rest if len(part) > 1)]
     elif parts and person.platform == "canvas":  # It runs the family name and the given name together.
         splits = [(parts[0][:at], parts[0][at:]) for at in range(2, len(parts[0]) - 1)]
         orders = [list(order) for split in splits for order in (split, split[::-1])]
@@ -133,15 +140,16 @@ def _login_patterns(person: Person) -> Iterator[str]:
             if len(login) >= _FEWEST_DIGITS:
                 yield rf"(?<![\d.]){login}(?!\.?\d)"
         elif len(login) > 2 and login.casefold() not in _ALSO_WORDS:
-            yield rf"(?<![^\W_])(?i:{re.escape(login)})(?![^\W_])"
+            pieces = (re.escape(piece) for piece in re.split(r"[._-]", login))
+            yield rf"(?<![^\W_])(?i:{'[._-]?'.join(pieces)})(?![^\W_])"
 
 
 def _part_pattern(part: str, course_words: Collection[str]) -> str:
     if part.capitalize() in course_words:
         return ""
-    is_also_a_word = part.lower() in _ALSO_WORDS or part.lower() in course_words or len(part) < 3
-    if is_also_a_word and part.isascii():
-        return rf"(?<!{_LETTERS}){part.capitalize()}(?!{_LETTERS})"
+    if part.lower() in _ALSO_WORDS or part.lower() in course_words or (len(part) < 3 and part.isascii()):
+        after_a_title = "|".join(f"(?<={re.escape(title)})" for title in _TITLES)
+        return rf"(?:{after_a_title}){part.capitalize()}(?!{_LETTERS})"
     return _as_a_word(_spellings(part), part)
 
 
@@ -152,5 +160,5 @@ def _as_a_word(pattern: str, start: str) -> str:
 
 def _spellings(part: str) -> str:
     """With its accents or without."""
-    plain = "".join(letter for letter in unicodedata.normalize("NFKD", part) if not unicodedata.combining(letter))
-    return re.escape(part) if plain == part else f"(?:{re.escape(part)}|{re.escape(plain)})"
+    spellings = dict.fromkeys([part, anyascii(part), anyascii(part.translate(_WRITTEN_OUT))])
+    return f"(?:{'|'.join(map(re.escape, filter(None, spellings)))})"

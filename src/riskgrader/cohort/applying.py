@@ -113,7 +113,7 @@ def _apply_second_mark(student: str, task: str, written: WrittenAnswer, decision
     if second and (mark := rubric.mark(second.value)) is not None:
         marking.mark, marking.by, marking.items = mark, second.who, _items(second.value, rubric)
     agreed = decisions.latest(student, task, AGREED, written.basis)
-    if agreed and second and agreed.id > second.id:
+    if agreed and first and second and agreed.id > max(first.id, second.id):  # A later mark has not been agreed.
         marking.first_mark, marking.first_by, marking.first_items = (
             agreed.value[key] for key in ("mark", "by", "items")
         )

@@ -45,7 +45,7 @@ def carry(source: Path, target: Path, who: str = "") -> list[str]:
             counts = [_offer(store, task, earlier) for task, earlier in same]
         publish(store)
     items, comments, mistakes = map(sum, zip(*counts, strict=True))
-    said = [f"Carried {items} rubric items, {comments} comments and {mistakes} named mistakes. No mark has changed."]
+    said = [f"Rubric items carried: {items}. Comments: {comments}. Named mistakes: {mistakes}. No mark has changed."]
     if others := [task.id for task, earlier in shared if task.title != earlier.task.title]:
         said.append(f"Left out, since they have other titles there: {', '.join(others)}.")
     return said

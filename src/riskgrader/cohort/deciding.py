@@ -9,11 +9,12 @@ from riskgrader.cohort.intake import carry_decisions
 from riskgrader.cohort.judging import Judgement, judge
 from riskgrader.cohort.lateness import on_time_basis
 from riskgrader.cohort.numbers import checked, number_in
+from riskgrader.cohort.roster import Roster
 from riskgrader.cohort.settling import settle
 from riskgrader.cohort.store import Store
 from riskgrader.config import refuse_unknown
 from riskgrader.errors import UsageError
-from riskgrader.results import Result, TaskResult, shown, total
+from riskgrader.results import Person, Result, TaskResult, shown, total
 
 NONE = "none"
 CHANGE_WHAT_IS_GRADED = ("pin-attempt", "pin-file", "withdraw")
@@ -55,6 +56,20 @@ def decide(store: Store, student: str, what: str, value: str, why: str) -> str:
     sentence = decision.make(_Request(store, result, None if value.casefold() == NONE else value, why))
     store.forget()
     return sentence
+
+
+def withdraw_member(store: Store, name: str, value: str, why: str) -> str | None:
+    """From their group, which keeps its work and its marks. None if the name is not that of a group's member."""
+    group = store.student_called(name)
+    people = [store.roster.people[person] for person in store.fitting.get(group, ())]
+    named = [people[at] for at in Roster(people).find(Person(name=name, logins=[name]))]
+    named = named or [person for person in people if person.key == name]
+    if len(people) < 2 or not named:
+        return None
+    has_left = _is_yes(None if value.casefold() == NONE else value)
+    store.decisions.add(group, named[0].key, kinds.WITHDRAWN, has_left, why)
+    store.forget()
+    return f"{named[0].name or name} is {'withdrawn from' if has_left else 'a member of'} {group}."
 
 
 def task_in(result: Result, task_id: str) -> TaskResult:

@@ -28,6 +28,7 @@ PINNED_FILE = "pinned file"
 OWNER = "owner"
 WITHDRAWN = "withdrawn"
 SAMPLED = "in the sample for second marking"
+NAMES_THE_ERASED = "work names somebody who was erased"
 TOTAL = "total"  # Nobody decides it. It is noted each time that it moves.
 # About the class, so with no student.
 ITEM = "rubric item"  # Its basis is the item's id.

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from riskgrader.cohort import decisions as kinds
-from riskgrader.cohort.anonymity import Mask, mask_of_people
+from riskgrader.cohort.anonymity import Mask, mask_of_parts
 from riskgrader.cohort.attempts import owner_of
 from riskgrader.cohort.folder import only_desk, open_store
 from riskgrader.cohort.handins import label_of
@@ -53,14 +53,16 @@ def erase(folder: Path, name: str, confirm: Callable[[str], None], who: str = ""
         _take_out_of_the_class(store, subject, traces.mask, who)
         publish(store)
         said = scrub_files(store, subject.labels, traces)
-        left = files_with_traces(store, subject.labels, traces)
+        left, naming_them = files_with_traces(store, subject.labels, traces)
         store.records.compact()
-        _forget(store, subject, who)
+        _forget(store, subject, naming_them, who)
         store.records.compact()
     if subject.group:
         said.append(f"The work and marks of {subject.group} stay, since they are its other members' too.")
     if left:
-        said.append(f"These still name them. They are other students' work or your own files: {'; '.join(left)}.")
+        said.append(f"These still name them. They are your own files, or other students' work: {'; '.join(left)}.")
+    if naming_them:
+        said.append("So may the results, pages, attachments and workbook rows that are made from that work.")
     return ["They are erased.", *said, _ELSEWHERE]
 
 
@@ -78,7 +80,7 @@ def _subject_called(store: Store, name: str) -> _Subject:
         person = next(filter(None, (_person_called(roster, name) for roster in rosters[::-1])), None)
         if not person or store.roster.find(person):
             raise
-    members = [store.roster.people[at] for at in store.members.get(student, ())]
+    members = [store.roster.people[at] for at in store.fitting.get(student, ())]
     if len(members) > 1 and not (person := _person_called(Roster(members), name)):
         choices = ", ".join(member.key for member in members)
         raise UsageError(f"{student} is a group. Erase one member at a time, by name or id: {choices}.")
@@ -143,7 +145,10 @@ def _traces_of(store: Store, subject: _Subject) -> Traces:
     ]
     texts = {text for person in own for text in (person.name, *person.logins) if text}
     keys = {*subject.labels, *(alias(store, label) for label in subject.labels), *(p.key for p in subject.people)}
-    return Traces(mask_of_people(own), frozenset(texts), frozenset(keys))
+    # A part of their name is theirs alone if it is nobody else's, and no word of the course.
+    shared = {part.capitalize() for text in taken for part in text.split()}
+    texts |= {part for person in own for part in person.name.split()}
+    return Traces(mask_of_parts(own, shared | store.course_words), frozenset(texts), frozenset(keys))
 
 
 def _take_out_of_the_class(store: Store, subject: _Subject, mask: Mask, who: str) -> None:
@@ -177,16 +182,20 @@ def _redacted(event: Event, mask: Mask) -> Event:
     return replace(event, why=masked(event.why), value=masked(event.value) if is_typed else event.value)
 
 
-def _forget(store: Store, subject: _Subject, who: str) -> None:
+def _forget(store: Store, subject: _Subject, naming_them: set[str], who: str) -> None:
     records = store.records
     with store.acting(who), records.rewriting():
         for event in store.decisions.every("", "", "roster"):
             others = [person for person in event.value if Person(**person) not in subject.people]
             records.rewrite(replace(event, value=others))
         for event in records.events():
+            if event.kind == kinds.WITHDRAWN and event.task in {person.key for person in subject.people}:
+                records.rewrite(replace(event, task="a member who was erased", why=""))
             if event.kind == kinds.OWNER and event.value and Person(**event.value) in subject.people:
                 records.rewrite(replace(event, value=None))
         for label in subject.labels:
             records.delete(label)
         records.note_published({name: None for name in records.published() if name.partition("/")[2] in subject.labels})
+        for student in sorted(naming_them):  # Their name can no longer be masked in it.
+            store.decisions.add(student, "", kinds.NAMES_THE_ERASED, True)
         store.decisions.add("", "", kinds.ERASED, True)

@@ -114,7 +114,7 @@ def _remarks(filled: Filled) -> Iterator[str]:
         yield f"Left out: {person.name} ({person.platform_id}) matches no submission, so that row is unchanged."
     if filled.without_work:
         yield f"Rows that match no submission: {len(filled.without_work)}."
-        yield "For group work, the class needs a roster with a Group column."
+        yield "If any of them worked in a group, the class's roster has to say so, in a Group column."
     yield from (f"No single row matches {student}." for student in filled.unmatched)
     yield from (f"Replaced {old} with {new} for {who}." for who, (old, new) in filled.replaced.items())
     yield from (f"Left out: {student} is excused in the gradebook." for student in filled.excused)

@@ -96,7 +96,7 @@ def _value_in_words(store: Store, event: Event) -> str:
     if event.kind == PINNED_ATTEMPT:
         return str([attempt.id for attempt in store.all_attempts[event.student]].index(value) + 1)
     if event.kind == AGREED:
-        return f"where the first mark was {shown(value['mark'])}, from {value['by']}"
+        return f"{shown(value['agreed'])}, where the first mark was {shown(value['mark'])}, from {value['by']}"
     if event.kind == COMMENT_BANK:
         return str(len(value))
     if event.kind in (NAMED, KNOWN_MISTAKE, OWNER):

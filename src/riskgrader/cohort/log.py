@@ -45,6 +45,6 @@ def _change(store: Store, event: Event, settings: dict[str, Any]) -> str:
         return described(store, event)
     if event.kind == UNDONE:
         undone = store.decisions.undone.get(event.value)
-        return f"undid {described(store, undone[-1])} {undone[-1].student}".strip() if undone else "undid an action"
+        return f"undid this: {_change(store, undone[-1], {})}" if undone else "undid an action"
     before, settings[event.kind] = settings.get(event.kind), event.value
     return "" if event.kind in _NOT_WORTH_A_LINE else described_setting(event.kind, before, event.value)

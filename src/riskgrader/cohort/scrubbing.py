@@ -133,7 +133,8 @@ def _scrub_workbook(store: Store, path: Path, traces: Traces) -> None:
         store.records.note_published({f"read/{path.name}": digest(saved.getvalue())})
 
 
-def files_with_traces(store: Store, labels: Collection[str], traces: Traces) -> list[str]:
+def files_with_traces(store: Store, labels: Collection[str], traces: Traces) -> tuple[list[str], set[str]]:
+    """And the students whose work is among them."""
     owners = {
         each.digest: student
         for student, attempts in store.all_attempts.items()
@@ -141,7 +142,7 @@ def files_with_traces(store: Store, labels: Collection[str], traces: Traces) -> 
         if student not in labels
     }
     published = {name.partition("/")[2] for name in store.records.published()}
-    found = []
+    found, students = [], set()
     for path in sorted(store.folder.rglob("*")):
         top, *within = path.relative_to(store.folder).parts
         is_made_from_work = top in _MADE_FROM_WORK and within and (within[0] in published or path.stem in published)
@@ -152,7 +153,10 @@ def files_with_traces(store: Store, labels: Collection[str], traces: Traces) -> 
         ):
             name = path.relative_to(store.folder).as_posix()
             found.append(f"{name} (the work of {owners[path.stem]})" if path.stem in owners else name)
-    return found[:_MOST_NAMED] + ([f"and {len(found) - _MOST_NAMED} more"] if found[_MOST_NAMED:] else [])
+            students.add(owners.get(path.stem, ""))
+    if found[_MOST_NAMED:]:
+        found[_MOST_NAMED:] = [f"and {len(found) - _MOST_NAMED} more"]
+    return found, students - {""}
 
 
 def _contents(content: bytes, depth: int = 0) -> Iterator[bytes]:

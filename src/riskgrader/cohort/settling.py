@@ -60,8 +60,8 @@ def agree(store: Store, student: str, task: TaskResult, given: Given, why: str =
     first = {"mark": written.second.first_mark, "by": written.second.first_by, "items": written.second.first_items}
     if given is not None:
         judge(store, Judgement(student, task, MARK, given, why))
-    store.decisions.add(student, task.id, AGREED, first, why, written.basis)
     mark = written.mark if given is None else store.rubric(task.id).mark(given)
+    store.decisions.add(student, task.id, AGREED, first | {"agreed": mark}, why, written.basis)
     return f"The agreed mark of {task.id} is {in_words(mark)}."
 
 

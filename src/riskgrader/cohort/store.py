@@ -73,11 +73,11 @@ class Store:
             "roster",
             "all_attempts",
             "attempts",
-            "_fitting",
+            "fitting",
             "members",
             "all_absent",
             "absent",
-            "_course_words",
+            "course_words",
         ):
             vars(self).pop(name, None)
 
@@ -103,10 +103,10 @@ class Store:
 
     def mask(self, result: Result) -> Mask:
         """What hides whose work this is."""
-        return mask_of(result, self._course_words)
+        return mask_of(result, self.course_words)
 
     @cached_property
-    def _course_words(self) -> set[str]:
+    def course_words(self) -> set[str]:
         return set(re.findall(r"[^\W\d_]+", f"{self.assignment.tasks} {self.assignment.course.opening_code}"))
 
     def note_totals(self, totals: Mapping[str, float | None]) -> None:
@@ -124,6 +124,9 @@ class Store:
     def is_withdrawn(self, student: str) -> bool:
         return bool(self.decisions.value(student, "", WITHDRAWN))
 
+    def has_left(self, group: str, member: Person) -> bool:
+        return bool(self.decisions.value(group, member.key, WITHDRAWN))
+
     @cached_property
     def all_attempts(self) -> dict[str, list[Attempt]]:
         return self.records.attempts()
@@ -134,7 +137,7 @@ class Store:
         return {student: each for student, each in self.all_attempts.items() if not self.is_withdrawn(student)}
 
     @cached_property
-    def _fitting(self) -> dict[str, list[int]]:
+    def fitting(self) -> dict[str, list[int]]:
         """The people on the roster whom each submission fits."""
         found = {}
         for student, attempts in self.all_attempts.items():
@@ -149,17 +152,21 @@ class Store:
         """Each submission's people on the roster. Two that fit one person fit nobody, unless one is withdrawn."""
         owners: dict[int, set[str]] = {}
         for student in self.attempts:
-            for person in self._fitting[student]:
+            for person in self.fitting[student]:
                 owners.setdefault(person, set()).add(student)
         return {
-            student: [person for person in people if owners.get(person, set()) <= {student}]
-            for student, people in self._fitting.items()
+            student: [
+                person
+                for person in people
+                if owners.get(person, set()) <= {student} and not self.has_left(student, self.roster.people[person])
+            ]
+            for student, people in self.fitting.items()
         }
 
     @cached_property
     def all_absent(self) -> dict[str, Person]:
         """Those on the roster who have no work."""
-        has_work = {person for people in self._fitting.values() for person in people}
+        has_work = {person for people in self.fitting.values() for person in people}
         taken, absent = {student.casefold() for student in self.all_attempts}, {}
         for person in (person for at, person in enumerate(self.roster.people) if at not in has_work):
             label = label_of(Owner(person.name or person.key, person.platform, person.platform_id or person.key))
@@ -186,12 +193,12 @@ class Store:
         fitting = [
             student
             for student, attempts in self.all_attempts.items()
-            if name in vars(owner_of(attempts[-1])).values() or people.intersection(self.members[student])
+            if name in vars(owner_of(attempts[-1])).values() or people.intersection(self.fitting[student])
         ]
         fitting += [student for student, person in self.all_absent.items() if name in (person.name, *person.logins)]
         if len(fitting) != 1:
             raise UsageError(f'No single student is called "{name}". Copy it from the first column of grades.csv.')
-        if is_deciding and len(self.members.get(fitting[0], ())) > 1:
+        if is_deciding and len(self.fitting.get(fitting[0], ())) > 1:
             raise UsageError(f'{name} is in a group, and a decision applies to all of it. Name "{fitting[0]}".')
         return fitting[0]
 
@@ -244,12 +251,12 @@ class Store:
         student, attempts = attempt.student, self.all_attempts[attempt.student]
         result.attempt = attempts.index(attempt) + 1
         result.members = [self.roster.people[person] for person in self.members[student]]
-        if len(result.members) == 1 and not result.platform:
+        if len(result.members) == 1 and not (result.platform or result.is_a_group):
             result.name = result.members[0].name or result.name
         if self.decisions.value(student, "", PINNED_FILE):  # A person has seen to the choice.
             result.attention = [note for note in result.attention if not note.startswith("Graded ")]
         doubts: dict[Doubt, str] = {"file": result.review, "attempt": self._compare_with_last_attempt(result, attempt)}
-        if self.roster.people and not result.members:
+        if self.roster.people and not (result.members or self._have_all_left(student)):
             doubts["owner"] = "This work fits no single person on the roster."
         if self.decisions.value(student, "", SETTLED, attempt.digest):
             doubts = {}
@@ -260,6 +267,10 @@ class Store:
             doubts["lateness"] = "" if result.late.is_known else result.late.note
         result.doubts = {doubt: sentence for doubt, sentence in doubts.items() if sentence}
         result.review = " ".join(result.doubts.values())
+
+    def _have_all_left(self, student: str) -> bool:
+        people = [self.roster.people[person] for person in self.fitting[student]]
+        return bool(people) and all(self.has_left(student, person) for person in people)
 
     def _compare_with_last_attempt(self, result: Result, attempt: Attempt) -> str:
         """Notes a worse result, and returns any doubt that this attempt is the later one."""

@@ -79,7 +79,7 @@ def _of_class(folder: Path, part: int) -> tuple[str, list[_Student]]:
         result, mark = row.result, _Mark(row.score, row.result.max_score, row.standing)
         named = Person(name=result.name or result.student, platform=result.platform, platform_id=result.platform_id)
         people = result.members or [named]
-        students += [_entry(person, row.student if len(people) == 1 else person.key, part, mark) for person in people]
+        students += [_entry(person, person.key if result.is_a_group else row.student, part, mark) for person in people]
     return store.record.assignment, students
 
 

@@ -132,7 +132,7 @@ def _taken_in(store: Store, scratch: Path) -> list[str]:
 
 
 def _saved(field: str, folder: Path) -> list[Path]:
-    paths = []
+    paths: list[Path] = []
     for upload in filter(None, request.files.getlist(field)):
         paths.append(
             folder / free_name(PurePosixPath(upload.filename or field), {path.name.casefold() for path in paths})

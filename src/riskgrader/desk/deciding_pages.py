@@ -6,8 +6,8 @@ from flask import Blueprint, g, redirect, request, url_for
 from werkzeug import Response
 
 from riskgrader.cohort.applying import clashes_of, in_words, plainly
-from riskgrader.cohort.deciding import CHANGE_WHAT_IS_GRADED, decide
-from riskgrader.cohort.decisions import OVERRIDE, PINNED_ATTEMPT, PINNED_FILE, WITHDRAWN
+from riskgrader.cohort.deciding import CHANGE_WHAT_IS_GRADED, decide, withdraw_member
+from riskgrader.cohort.decisions import OVERRIDE, PINNED_ATTEMPT, PINNED_FILE, SAMPLED, WITHDRAWN
 from riskgrader.cohort.history import attempt_outcome, history_lines
 from riskgrader.cohort.judging import Judgement, judge
 from riskgrader.cohort.lateness import possible_times
@@ -48,7 +48,7 @@ def held(desk: Desk) -> str:
         earlier_words=partial(earlier_words, store),
         known_mistakes=partial(known_mistakes, store),
         clashes=clashes,
-        undoable=desk.room.undoable(g.marker, lambda event: True),
+        undoable=desk.room.undoable(g.marker, lambda event: bool(event.student) and event.kind != SAMPLED),
     )
 
 
@@ -105,12 +105,17 @@ def decide_for(desk: Desk, code: str) -> Response:
             raise UsageError("Other work of theirs counts now. Reload the page to see it.")
         if what == "pin-file":  # By its number, since its name may say whose it is.
             value = "".join(desk.room.result(name).files[int(value) :][:1])
-        sentence = "It is graded again." if what == "regrade" else decide(store, name, what, value, _reason())
+        if "member" in form:
+            sentence = withdraw_member(store, form["member"], value, _reason()) or "They are not in this group."
+        else:
+            sentence = "It is graded again." if what == "regrade" else decide(store, name, what, value, _reason())
     if what == "regrade" and not store.handin(name):
         raise UsageError("The class lacks their files. Add their download again, under Add work.")
     if what in (*CHANGE_WHAT_IS_GRADED, "regrade"):
         desk.regrade(name)
-    return _back(desk, f"{code}: {sentence if what == 'owner' else desk.room.mask(name)(sentence)}")
+    return _back(
+        desk, f"{code}: {sentence if request.form.get('back') or what == 'owner' else desk.room.mask(name)(sentence)}"
+    )
 
 
 @pages.post("/student/<code>/<task>")

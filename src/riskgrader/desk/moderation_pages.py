@@ -36,6 +36,7 @@ def _page(desk: Desk, sample_remarks: list[str]) -> str:
         agreements=second_marking.agreements(results),
         disputed=sum(1 for second in seconds if second.is_disputed),
         sample_size=USUAL_SIZE,
+        examiners_size=request.form.get("size", USUAL_SIZE),
         sample_remarks=sample_remarks,
     )
 

@@ -194,8 +194,9 @@ class Question:
         )
         return next(filter(None, map(self._marked, shown)), None)
 
-    def comments(self) -> list[str]:
-        used = Counter(comment for student in self.students if (comment := self.answer(student).comment))
+    def comments(self, marker: str) -> list[str]:
+        shown = (student for student in self.students if not self.is_hidden(student, marker))
+        used = Counter(comment for student in shown if (comment := self.answer(student).comment))
         carried = self.room.store.decisions.value("", self.task.id, COMMENT_BANK) or []
         return list(dict.fromkeys([*(comment for comment, _ in used.most_common(50)), *carried]))
 
@@ -216,7 +217,11 @@ class Question:
         """For each marker, how many answers they marked and the mean share of the points that they gave."""
         shares = defaultdict(list)
         for mark in self.marked():
-            shares[mark.event.who].append(mark.share)
+            second = mark.answer.second
+            if second and second.is_agreed:  # It is still the first marker's answer.
+                shares[second.first_by].append((second.first_mark or 0) / mark.answer.max_score)
+            else:
+                shares[mark.event.who].append(mark.share)
         return {who: (len(given), statistics.fmean(given)) for who, given in shares.items()}
 
     def unlike_marks(self) -> list[tuple[Marked, Marked]]:

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from flask import Blueprint, abort, request, send_file
 from werkzeug import Response
 
-from riskgrader.cohort.anonymity import Mask
+from riskgrader.cohort.anonymity import Mask, mask_of_people, people_of
 from riskgrader.cohort.grading import setup_of
 from riskgrader.desk.state import page, the_desk
 from riskgrader.viewing import rendering
@@ -75,7 +75,8 @@ def figures(code: str) -> str:
     desk, opened = the_desk(), _shelf(code).opened
     with desk.lock:
         setup = setup_of(desk.room.store, desk.sandbox)
-    drawn = pictures_of(opened.submission, setup) if opened else []
+        names = mask_of_people(people_of(desk.room.result(desk.room.student(code))))
+    drawn = pictures_of(opened.submission, setup, names) if opened else []
     return "".join(map(rendering.picture, drawn)) or "<p>The code draws no figure.</p>"
 
 

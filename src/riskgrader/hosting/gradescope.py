@@ -9,7 +9,8 @@ from riskgrader.cohort.store import ClassRecord
 from riskgrader.config import CONFIG_NAME, Assignment
 from riskgrader.course_folder import course_files
 from riskgrader.files import PACKAGE, package_files
-from riskgrader.hosting import rendered, requirements
+from riskgrader.hosting import rendered
+from riskgrader.requirements import requirements
 from riskgrader.runner.requests import DATA_NAME
 
 
@@ -23,7 +24,10 @@ def autograder_zip(assignment: Assignment, data: Path) -> bytes:
             archive.writestr(info, rendered(script))
         archive.writestr("class.json", record.model_dump_json(indent=1))
         archive.writestr(CONFIG_NAME, assignment.source)
-        archive.writestr("requirements.txt", "".join(f"{line}\n" for line in requirements()))
+        archive.writestr(
+            "requirements.txt",
+            "".join(f"{line}\n" for line in requirements("checker", "classwork", "grading", "teaching")),
+        )
         for name, source in course_files(assignment.course.folder).items() if assignment.course.folder else ():
             archive.writestr(f"course/{name}", source)
         if assignment.settings.own_data() is None:

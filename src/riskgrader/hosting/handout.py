@@ -21,23 +21,21 @@ from riskgrader.config import CONFIG_NAME, Assignment, assignment_name, refuse_u
 from riskgrader.errors import UsageError
 from riskgrader.files import PACKAGE, package_files
 from riskgrader.grader import Grader, quietly
-from riskgrader.hosting import rendered, requirements
+from riskgrader.hosting import rendered
 from riskgrader.hosting.sealing import Sealer
 from riskgrader.hosting.starters import FORMATS, data_names, repository, starter, write_new
 from riskgrader.reports.text import SIMULATED
+from riskgrader.requirements import requirements
 from riskgrader.tasks import Task
 
 # Only what is listed goes to students, so a new module is withheld until it is added here.
 _FOR_STUDENTS = re.compile(
-    r"(__init__|config|course|course_folder|dates|delimited|errors|evidence|files|grader|market|notebook|other_weeks"
+    r"(__init__|config|course|course_folder|dates|delimited|errors|evidence|files|grader|market|other_weeks"
     r"|pytest_plugin|results|second_stack|selfcheck|tasks)\.py"
-    r"|(datafiles|marking|prose|runner|sealed|checks/judging)/.*\.py"
+    r"|(datafiles|marking|notebook|prose|runner|sealed|checks/judging)/.*\.py|requirements/.*"
     r"|authoring/(__init__|extending|returns|weeks)\.py|cli/(__init__|checking|student)\.py|checks/__init__\.py"
-    r"|exercises/(__init__|returns_file|simulate)\.py|reports/(__init__|chart|github|listing|pages|terminal|text)\.py"
-    r"|reports/templates/(feedback|findings|notebook|page)\.html|reports/templates/page\.css"
-)
-_FOR_INSTRUCTORS = re.compile(
-    r"(?i)(openpyxl|xlsxwriter|tomlkit|flask|waitress|nh3|latex2mathml|mdit-py-plugins|pypdfium2|mammoth)\b"
+    r"|exercises/(__init__|returns_file|simulate)\.py|reports/(__init__|chart|github|listing|pages|progress|terminal|text)\.py"
+    r"|reports/templates/(feedback|findings|hints|notebook|page)\.html|reports/templates/page\.css"
 )
 _REPLACED = {
     "builtin.py": "from riskgrader.sealed import sealed_course\n\nCOURSE = sealed_course()\n",
@@ -63,7 +61,7 @@ def write_handout(
         content = sealer.sealed(exercises)
     withheld = [task.id for task in assignment.tasks if task.points and task.id not in {each.id for each in exercises}]
     settings, work = _settings_for_students(assignment), f"{assignment.name}.{file_format}"
-    about = json.dumps(_about(assignment, settings)).encode()
+    about = json.dumps(_about(assignment, settings) | {"checks": hashlib.sha256(content).hexdigest()}).encode()
     stored = {f"sealed/{sealed.ABOUT}": about, f"sealed/{sealed.CHECKS}": content}
     if assignment.settings.own_data() is not None:
         stored[f"sealed/{sealed.DATA}"] = pickle.dumps(grader.market, protocol=4)
@@ -78,15 +76,16 @@ def write_handout(
         data=data_names(assignment),
     )
     files: dict[str, str | bytes] = {
-        **repository(assignment, work, f"./{name}", grader.is_simulated),
+        **repository(assignment, work, f"./{name}[classwork]", grader.is_simulated),
         "README.md": guide,
-        work: starter(assignment, file_format, has_data=True),
+        work: starter(assignment, file_format, has_data=True, wheel=name),
         **grader.market.files,
         CONFIG_NAME: f"# The settings of {assignment.name}. The checker has its own copy.\n{settings}",
         name: wheel,
     }
-    remarks = [f"Checked only at grading: {', '.join(withheld)}."] * bool(withheld)
-    remarks += [SIMULATED] * grader.is_simulated
+    remarks = [f"Checked only at grading: {', '.join(withheld)}."] if withheld else []
+    if grader.is_simulated:
+        remarks.append(SIMULATED)
     if assignment.settings.own_data() is None:
         remarks.append("Anyone who can get riskgrader's own repository can still read its solutions to weeks 6 and 10.")
     return write_new(folder, files), remarks
@@ -115,7 +114,7 @@ def _settings_for_students(assignment: Assignment) -> str:
 def _about(assignment: Assignment, settings: str) -> dict[str, Any]:
     def without_answers(task: Task) -> Task:
         written = task.written and replace(task.written, rubric="", model_answer="", items=())
-        return replace(task, written=written, topic="", choice="Your choice, in words." * bool(task.choice))
+        return replace(task, written=written, topic="", choice=task.choice and "Your choice, in words.")
 
     return {
         "name": assignment.name,
@@ -136,7 +135,8 @@ def _wheel(course: Mapping[str, bytes]) -> tuple[str, bytes]:
     kit = {path.relative_to(PACKAGE).as_posix(): path for path in package_files()}
     package = {name: path.read_bytes() for name, path in kit.items() if _FOR_STUDENTS.fullmatch(name)}
     package |= {name: text.encode() for name, text in _REPLACED.items()} | dict(course)
-    needed = [line for line in requirements() if not _FOR_INSTRUCTORS.match(line)]
+    # The extra is for a repository's workflow, which has to run whatever the student's own Python did.
+    needed = [*requirements("checker"), *(f"{line}; extra == 'classwork'" for line in requirements("classwork"))]
     # Each handout is another version, so that pip replaces the one before.
     version = (
         f"{metadata.version('riskgrader')}.post{int(hashlib.sha256(b''.join(package.values())).hexdigest()[:5], 16)}"
@@ -147,6 +147,7 @@ def _wheel(course: Mapping[str, bytes]) -> tuple[str, bytes]:
         f"Version: {version}",
         "Requires-Python: >=3.11",
         "License: MIT",
+        "Provides-Extra: classwork",
     ]
     info = f"riskgrader-{version}.dist-info"
     files = {f"riskgrader/{name}": content for name, content in package.items()} | {

@@ -23,10 +23,13 @@ from riskgrader.marking.context import Context
 from riskgrader.marking.counterexamples import Drawn
 from riskgrader.marking.criteria import Criterion
 from riskgrader.marking.exercises import Exercise, Suite
-from riskgrader.marking.fields import Field
+from riskgrader.marking.fields import Field, Values
 from riskgrader.marking.figures import FigureAnswer
 from riskgrader.marking.functions import FunctionAnswer
+from riskgrader.marking.general_slips import Alteration
+from riskgrader.marking.leaves import DAILY
 from riskgrader.marking.recipes import UNCOMPUTABLE, Changes, Mistake, Recipe, Trait, slips_of
+from riskgrader.marking.verdicts import Verdict
 from riskgrader.marking.words import WordAnswer
 from riskgrader.runner.plain import Column
 from riskgrader.sealed import stored
@@ -63,7 +66,9 @@ class Sealer:
 
     def sealed(self, exercises: Sequence[Exercise]) -> bytes:
         usable = stored.OnlyOn(self._grader.market.fingerprint)
-        return self._pickled(Suite(exercises, usable, usable, self._replays, self._grader.suite.terms))
+        suite = self._grader.suite
+        follows_from = _follows_from(suite.exercises, self._contexts[0])
+        return self._pickled(Suite(exercises, usable, usable, self._replays, suite.terms, follows_from=follows_from))
 
     def _pickled(self, content: object) -> bytes:
         class Pickler(pickle.Pickler):
@@ -206,17 +211,22 @@ class Sealer:
         if recipe.preview() is not recipe:  # It is slow.
             mistakes = [mistake for mistake in mistakes if Trait.COMMON in mistake.traits]
         steps, ways, variants = {name: recipe.step(name) for name in _CHOICES}, dict[int, list[Any]](), {}
+        values, alterations = _values(recipe, fields), {}
         for slip in slips_of(mistakes, recipe):
             number = self._mistake(slip.mistake).ways
             assert isinstance(number, WaysOf)
             typed_from = {"fitted_to": self._grader.market} if slip.mistake in copied else {}
             if (made := recipe.changed({**slip.changes, **typed_from})) and made.is_computable():
-                key = f"{number.mistake} {_plain(slip.changes)} {_digest(slip.changes)}"
-                ways.setdefault(number.mistake, []).append(_plain(slip.changes) | {stored.VARIANT: key})
+                key = f"{stored.VARIANT}{number.mistake} {_plain(slip.changes)} {_digest(slip.changes)}"
+                ways.setdefault(number.mistake, []).append(_plain(slip.changes) | {key: True})
                 chosen = {name: made.step(name) for name in _CHOICES}
                 variants[key] = Stored(_values(made, fields), made.comparison(), _plain(chosen))
+                if alteration := _alteration_between(values, variants[key].known):
+                    alterations[key] = alteration
+                    if not alteration.lag:  # A shift has one day at its edge that the series itself lacks.
+                        del variants[key]
                 steps |= slip.asked or {}
-        return Stored(_values(recipe, fields), recipe.comparison(), _plain(steps), ways, variants)
+        return Stored(values, recipe.comparison(), _plain(steps), ways, variants, alterations)
 
 
 class _Rough(Column):
@@ -230,6 +240,48 @@ def _values(recipe: Recipe, fields: Sequence[Field]) -> dict[str, Any]:
 
     values = recipe.values()
     return {field.key: kept(values[field.key], field) for field in fields if field.judged and field.key in values}
+
+
+def _alteration_between(right: Values, mistaken: Values) -> Alteration | None:
+    """If the answer is one series, and the mistake only multiplies it or moves it by a day."""
+    if len(right) != 1 or right.keys() != mistaken.keys():
+        return None
+    ((key, series),), (other,) = right.items(), mistaken.values()
+    if not (isinstance(series, Column) and isinstance(other, Column) and len(series) == len(other) >= DAILY):
+        return None
+    for lag in (0, 1, -1):
+        with np.errstate(all="ignore"):
+            factor = float(np.nanmedian(other.values / np.roll(series.values, lag)))
+        altered = Alteration(key, factor, lag=lag).of(series)
+        assert isinstance(altered, Column)
+        is_same = np.allclose(altered.values[1:-1], other.values[1:-1], rtol=1e-9, atol=0, equal_nan=True)
+        if is_same and (lag or factor != 1):
+            return Alteration(key, factor, lag=lag)
+    return None
+
+
+class _Asked(dict[Criterion, Verdict]):
+    """No verdicts, but a note of each that was asked for."""
+
+    def __init__(self) -> None:
+        self.asked: set[Criterion] = set()
+
+    def get(self, criterion: Criterion, default: Any = None) -> Any:
+        self.asked.add(criterion)
+        return default
+
+
+def _follows_from(exercises: Sequence[Exercise], context: Context) -> dict[str, list[str]]:
+    """For each task, the earlier ones whose answers it uses, directly or not. They are in the order of the tasks."""
+    found: dict[str, list[str]] = {}
+    for exercise in exercises:
+        spy = replace(context, verdicts=(verdicts := _Asked()))
+        for part in exercise.parts:
+            if isinstance(part, Answer | WordAnswer) and part.follows:
+                list(part.follows(spy))
+        direct = [each.id for each in exercises if each.id in found and verdicts.asked.intersection(each.parts)]
+        found[exercise.id] = [task for task in found if task in direct or any(task in found[each] for each in direct)]
+    return found
 
 
 def _plain(steps: Any) -> dict[str, Any]:

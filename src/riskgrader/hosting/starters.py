@@ -108,8 +108,8 @@ def repository(assignment: Assignment, file: str, kit_source: str, simulated: bo
     }
 
 
-def starter(assignment: Assignment, file_format: str, has_data: bool = False) -> str:
-    blocks = list(_blocks(assignment, f"{assignment.name}.{file_format}", has_data))
+def starter(assignment: Assignment, file_format: str, has_data: bool = False, wheel: str = "") -> str:
+    blocks = list(_blocks(assignment, has_data, wheel))
     if file_format == "ipynb":
         import nbformat
 
@@ -139,11 +139,15 @@ def _commented(text: str) -> str:
     return "\n".join(f"# {line}".rstrip() for line in lines)
 
 
-def _blocks(assignment: Assignment, file: str, has_data: bool) -> Iterator[tuple[bool, str]]:
+def _blocks(assignment: Assignment, has_data: bool, wheel: str) -> Iterator[tuple[bool, str]]:
     """Whether each is code, and its text."""
-    yield False, rendered("opening.md", assignment=assignment, file=file).strip()
+    yield False, rendered("opening.md", assignment=assignment).strip()
+    installing = f"# If the import fails, remove the # from the next line and run this again.\n# %pip install {wheel}\n"
+    yield True, f"{installing if wheel else ''}from riskgrader import check, hint"
     if (own := assignment.settings.own_data()) is None:
-        yield True, assignment.course.opening_code + "\n\n" + (_LOADING if has_data else _NOT_LOADING)
+        setups = dict.fromkeys(task.setup for task in assignment.tasks if task.setup)
+        loading = "\n".join([_LOADING if has_data else _NOT_LOADING, *setups])
+        yield True, f"{assignment.course.opening_code}\n\n{loading}"
     else:
         yield True, "# Import your libraries here" + (f", and read {', '.join(own)}." if own else ".") + "\n"
     for task in assignment.tasks:
@@ -153,6 +157,8 @@ def _blocks(assignment: Assignment, file: str, has_data: bool) -> Iterator[tuple
                 True,
                 f"# Names for {task.id}: {_names(task)}\n" if task.names else f"# Draw {task.id} here.\n",
             )
+            yield True, f'check("{task.id}")'
         if task.written:
             yield False, f"**In words ({shown(task.written.points)} points).** {task.written.question}"
             yield False, f"Answer {task.id}:"
+    yield True, "check()"

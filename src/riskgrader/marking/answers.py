@@ -11,7 +11,7 @@ import numpy as np
 from riskgrader.marking.context import Context
 from riskgrader.marking.criteria import Criterion
 from riskgrader.marking.fields import Field, Values, is_blank, laid_out, plain_label, read_fields
-from riskgrader.marking.leaves import Leaf
+from riskgrader.marking.leaves import Leaf, subscript
 from riskgrader.marking.recipes import Evidence, Mistake, Recipe, Slip
 from riskgrader.marking.tolerance import Value
 from riskgrader.marking.verdicts import UNNAMED, Fault, Given, Verdict
@@ -143,7 +143,7 @@ class Answer(Criterion):
         return self.row and self.row.format(**dict(settings))
 
     def label(self, settings: Any) -> str:
-        return self.called(settings) + (f'["{self.row_label(settings)}"]' if self.row else "") + self.cell
+        return self.called(settings) + (subscript(self.row_label(settings)) if self.row else "") + self.cell
 
     def targets(self, settings: Any) -> list[Target]:
         if (row := self.row_label(settings)) is None:

@@ -31,7 +31,7 @@ NOT_ALIGNED = _slip(
 )
 NO_RETURN = _slip(
     "missing-return",
-    "gives nothing, because `{name}` has no `return`",
+    "gives nothing, because `{name}` has no `return` with a value",
     "A function hands back only what it returns. Printing a result does not.",
 )
 RETURN_IN_LOOP = _slip(
@@ -49,7 +49,13 @@ STALE_CELL = _slip(
     "was not computed, because `{name}` is used before the code that defines it, at {place}",
     "It worked only because you ran the cells in another order. Move that code up, restart, and run from the top.",
 )
-SLIPS = (NEVER_STARTED, NOT_ALIGNED, NO_RETURN, RETURN_IN_LOOP, OUTSIDE_LOOP, STALE_CELL)
+EMPTY = _slip(
+    "no-values",
+    "has no values in it: they are all NaN",
+    "Print each step until the NaNs appear. A recursion that starts from NaN stays NaN, a window that is longer than "
+    "the data gives nothing, and pandas matches rows by their labels when you assign.",
+)
+SLIPS = (EMPTY, NEVER_STARTED, NOT_ALIGNED, NO_RETURN, RETURN_IN_LOOP, OUTSIDE_LOOP, STALE_CELL)
 _RECURSION = re.compile(r"\b(\w+)(?:\.i?loc)?\[\w+(?: *\+ *1)?\] *=.{0,400}\b\1(?:\.i?loc)?\[|\b(\w+) *=.{0,400}\b\2\b")
 
 
@@ -57,8 +63,10 @@ def with_slip_named(criterion: Criterion, verdict: Verdict, cause: Failure | Non
     """`cause` is the error, if any, that stopped the answer."""
     program = context.program
     is_explained = any(fault.mistake not in (None, INCOMPLETE) and not cause for fault in verdict.faults)
-    if not program or is_explained or not (verdict.state in ("wrong", "error") or verdict.is_blank):
+    if is_explained or not (verdict.state in ("wrong", "error") or verdict.is_blank):
         return verdict
+    if not program:
+        return _named_from_values(criterion, verdict, context)
     targets = criterion.targets(context.settings)
     setters = [s for s in program.statements if any(overlaps(target, targets) for target in s.stores)]
     slip = _of_error(cause, program) if cause else None
@@ -71,6 +79,18 @@ def with_slip_named(criterion: Criterion, verdict: Verdict, cause: Failure | Non
     fault = Fault.of(slip, f"the error is at {cause}" if cause else "", first.example)
     state: State = "error" if verdict.state == "error" else "wrong"
     return replace(verdict, state=state, faults=[replace(fault, place=first.place)], difference="", is_junk=True)
+
+
+def _named_from_values(criterion: Criterion, verdict: Verdict, context: Context) -> Verdict:
+    """For live variables, whose code is not read."""
+    returned = [outcome.value for outcome in context.calls.get(criterion, {}).values() if not outcome.error]
+    if verdict.is_blank:
+        slip = Slip(EMPTY, {})
+    elif returned and all(value is None for value in returned):
+        slip = Slip(NO_RETURN, {"name": criterion.name})
+    else:
+        return verdict
+    return replace(verdict, state="wrong", faults=[Fault.of(slip, example=verdict.faults[0].example)], difference="", is_junk=True)
 
 
 def _of_error(cause: Failure, program: Program) -> Slip | None:

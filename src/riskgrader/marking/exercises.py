@@ -1,8 +1,8 @@
 """An exercise is one task with its marking scheme. A suite is the exercises of one assignment."""
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any
 
 from riskgrader.market import Data, Market
@@ -24,6 +24,8 @@ class Exercise:
     answers: Sequence[Criterion] = ()
     written: Written | None = None
     _: KW_ONLY
+    hints: Sequence[str] = ()  # Steps for a student who is stuck, shown one at a time. They hold no solution.
+    setup: str = ""  # Code that the prompt takes for granted. It goes at the top of the starter.
     function: Criterion | None = None  # Earns full marks in place of the answers. If both are there, the lower counts.
     # For work under the student's own names:
     extras: Sequence[Criterion] = ()  # Judged only if they are there.
@@ -62,13 +64,15 @@ class Exercise:
             _filled_in(self.topic, settings),
             _filled_in(self.choice, settings),
             self.needs_marker,
+            tuple(_filled_in(hint, settings) for hint in self.hints),
+            self.setup,
         )
 
 
 def _filled_in(text: str, settings: Settings) -> str:
     """Not `format`, since other braces may be mathematics."""
     values = dict(settings)
-    return _SETTING.sub(lambda field: field[0].format(**values) if field[1] in values else field[0], text)
+    return _SETTING.sub(lambda slot: slot[0].format(**values) if slot[1] in values else slot[0], text)
 
 
 def _always(market: Market, settings: Any) -> bool:
@@ -84,6 +88,7 @@ class Suite:
     terms: Callable[[Market, Any], Sequence[Term]] | None = None  # How labels name its securities and methods.
     # If answers are given as plain functions: runs them on the data, to learn their form.
     prepare: Callable[["Suite", Market, Any, Data], "Suite"] | None = None
+    follows_from: Mapping[str, Sequence[str]] = field(default_factory=dict)  # In a handout: the tasks that each uses.
     remarks: Sequence[tuple[str, str]] = ()  # What that showed the kit cannot judge, after the task's id.
 
     def on(self, market: Market, settings: Any, data: Data) -> "Suite":

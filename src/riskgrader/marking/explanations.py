@@ -10,7 +10,7 @@ import numpy as np
 
 from riskgrader.marking.chance import how_many_like
 from riskgrader.marking.fields import Field, Values, is_flat
-from riskgrader.marking.general_slips import alterations
+from riskgrader.marking.general_slips import alterations, alterations_in_pairs
 from riskgrader.marking.recipes import UNCOMPUTABLE, Evidence, Mistake, Recipe, Slip, SlipKey, Trait, apply, slips_of
 from riskgrader.marking.tolerance import Tolerance, Value, are_equal, half_unit
 from riskgrader.marking.verdicts import Candidate
@@ -138,13 +138,27 @@ def mistaken(
         return
     yield tier(lambda base: combinations([s for s in new[base] if not s.mistake.traits & _NOT_IN_PAIRS], 2))
     yield tier(lambda base: combinations([s for s in slips[base] if Trait.COMMON in s.mistake.traits], 3))
+    yield _altered_twice(bases, fields, evidence)
 
 
 def altered(bases: Sequence[Explanation], fields: Sequence[Field], evidence: Evidence) -> Tier:
-    for base in (base for base in (bases if fields else ()) if not evidence.run or base.recipe.may_be_in(evidence.run)):
-        for key in (field.key for field in fields if field.judged and field.key in base.values):
-            for slip, alteration in alterations(key, base.values[key], evidence.got.get(key)):
-                yield from filter(None, [base.changed([slip], alteration)])
+    for base, key in _alterable(bases, fields, evidence):
+        for slip, alteration in alterations(key, base.values[key], evidence.got.get(key)):
+            yield from filter(None, [base.changed([slip], alteration)])
+
+
+def _altered_twice(bases: Sequence[Explanation], fields: Sequence[Field], evidence: Evidence) -> Tier:
+    for base, key in _alterable(bases, fields, evidence):
+        for slips, alteration in alterations_in_pairs(key, base.values[key], evidence.got.get(key)):
+            yield from filter(None, [base.changed(slips, alteration)])
+
+
+def _alterable(
+    bases: Sequence[Explanation], fields: Sequence[Field], evidence: Evidence
+) -> Iterator[tuple[Explanation, str]]:
+    for base in bases if fields else ():
+        if not evidence.run or base.recipe.may_be_in(evidence.run):
+            yield from ((base, field.key) for field in fields if field.judged and field.key in base.values)
 
 
 def simplest(tier: Tier, got: Values) -> Explanation | None:

@@ -58,7 +58,7 @@ class Repeated:
         if not numbers and len(set(swapped)) < 2:
             return None
         is_unexplained = any(map(_needs_running_again, context.verdicts.values()))
-        if not (is_unexplained and context.is_wrong(self.answer) and (original := context.own(self.answer))):
+        if not (context.is_wrong(self.answer) and is_unexplained and (original := context.own(self.answer))):
             return None
         attempt = context.verdicts[self.answer].attempt
         assert attempt

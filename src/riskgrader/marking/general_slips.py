@@ -101,3 +101,13 @@ def alterations(key: str, right: Value, got: Value | None) -> Iterator[tuple[Sli
         for power, name in _POWERS.items():
             factor = typical_ratio(got, right.holding(right.values**power))
             yield Slip(WRONG_POWER, {"power": name}), Alteration(key, factor, power)
+
+
+def alterations_in_pairs(key: str, right: Value, got: Value | None) -> Iterator[tuple[tuple[Slip, Slip], Alteration]]:
+    """A day's shift, with the wrong sign or scale. Only a series has the evidence for two at once."""
+    if not (isinstance(right, Column) and isinstance(got, Column)):
+        return
+    for shift, lag in ((A_DAY_LATE, 1), (A_DAY_EARLY, -1)):
+        yield (Slip(shift, {}), Slip(WRONG_SIGN, {})), Alteration(key, -1, lag=lag)
+        factor = typical_ratio(got, right.holding(np.roll(right.values, lag)))
+        yield (Slip(shift, {}), Slip(WRONG_SCALE, {"factor": factor})), Alteration(key, factor, lag=lag)

@@ -51,7 +51,14 @@ def replay_market(market: Market, settings: Any, suite: Suite, data: Data, seed:
 
 def tested_for_typing(answer: Answer, verdict: Verdict, context: Context) -> Verdict:
     """Whatever the first replay leaves in doubt gets a second, on data where it should move."""
-    if not verdict.attempt or verdict.attempt.is_confirmed or answer.may_be_typed or not context.other_market:
+    if not verdict.attempt or verdict.attempt.is_confirmed or answer.may_be_typed:
+        return verdict
+    if not context.other_market:  # Live variables cannot be replayed, but the plainest case shows in the code.
+        is_typed = verdict.is_by_name and answer.called(context.settings) in context.run.typed_names
+        if is_typed and not (answer.is_constant or verdict.is_junk):
+            return _concluded(
+                answer, replace(verdict, faults=[], difference=""), {Sign.TYPED: "it is typed into the code"}
+            )
         return verdict
     if answer.is_constant:
         return replace(verdict, doubt=verdict.doubt or _written_out(verdict, context))

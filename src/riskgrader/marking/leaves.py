@@ -1,5 +1,6 @@
 """The single numbers and series within everything that a run was seen to compute."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -20,6 +21,12 @@ _FEWEST_IN_A_SERIES = 4
 _MOST_AS_NUMBERS = 64
 _MOST_BY_POSITION = 12  # A longer sequence with no labels is one series, and not so many numbers.
 _MOST_LEAVES = 200_000
+
+
+def subscript(key: object) -> str:
+    """Labels arrive as text. One that reads as a decimal number was most likely a number."""
+    is_text = isinstance(key, str) and not re.fullmatch(r"\d+\.\d+", key)
+    return f'["{key}"]' if is_text else f"[{key}]"
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -47,7 +54,7 @@ class Leaf:
     @property
     def code(self) -> str:
         """As the student would write it."""
-        keys = (f'["{key}"]' if isinstance(key, str) else f"[{key}]" for key in self.path)
+        keys = map(subscript, self.path)
         site = self.sighting.site
         return site.label if site.how in ("drawn", "fitted") else site.label + "".join(keys)
 

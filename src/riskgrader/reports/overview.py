@@ -175,7 +175,7 @@ class Overview:
         sheet = io.StringIO()
         writer = csv.writer(sheet, lineterminator="\n")
         extras: dict[str, Callable[[Result], str]] = {
-            "group": lambda result: result.student if len(result.members) > 1 else "",
+            "group": lambda result: result.student if result.is_a_group else "",
             "late_penalty": lambda result: shown(result.late.penalty) if result.late else "",
             "adjustment": lambda result: shown(result.adjustment.points) if result.adjustment else "",
         }
@@ -203,7 +203,7 @@ class Overview:
                 for name, read in extras.items()
             ]
             people = [(person.key, person.name, person.platform_id) for person in row.result.members]
-            for identity in people if len(people) > 1 else [(row.student, row.name, row.platform_id)]:
+            for identity in people if row.result.is_a_group else [(row.student, row.name, row.platform_id)]:
                 figures = ("" if mark is None else shown(mark) for mark in marks)
                 writer.writerow([*map(spreadsheet_safe, identity), row.standing, *figures, notes, *rest])
         return sheet.getvalue()

@@ -8,6 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from riskgrader.reports import chart, listing, text
+from riskgrader.reports.progress import Progress
 from riskgrader.results import Result, shown
 
 
@@ -36,5 +37,5 @@ def feedback_page(result: Result, title: str) -> str:
     return PAGES.get_template("feedback.html").render(result=result, title=title)
 
 
-def notebook_verdict(result: Result) -> str:
-    return PAGES.get_template("notebook.html").render(result=result)
+def notebook_verdict(progress: Progress) -> str:
+    return PAGES.get_template("notebook.html").render(progress=progress)

@@ -10,12 +10,12 @@ from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
+from riskgrader.reports.progress import Progress
 from riskgrader.reports.text import (
     RIVALS,
     RIVALS_CODE,
     SIMULATED,
     SYMBOLS,
-    headline,
     labelled,
     log_safe,
     merged,
@@ -45,33 +45,60 @@ def as_json(content: Any) -> str:
     return json.dumps(content, indent=1, allow_nan=False).replace("##", "#\\u0023")
 
 
-def show_result(console: Console, result: Result, live: bool = False) -> None:
-    if result.problem:
-        say(console, result.problem, "red")
+def show_result(console: Console, result: Result) -> None:
+    """Every task in full, and then where the student stands."""
+    progress = Progress(result)
     for task in result.tasks:
-        _show_task(console, task, live)
-    for note in [*result.notes, *result.attention, *([SIMULATED] if result.simulated_data else [])]:
-        say(console, f"Note: {note}", "dim")
-    if not live:
-        console.print()
-        say(console, f"{result.file or result.student}, {result.assignment}: {headline(result)}", "bold")
+        _show_row(console, task, progress)
+        _show_findings(console, task)
+    _show_notes(console, result)
+    console.print()
+    say(console, f"{result.file or result.student}, {result.assignment}: {progress.headline}".rstrip(": "), "bold")
+    for remark in progress.remarks:
+        say(console, remark)
+    if progress.folded and progress.next_task:
+        say(console, f"Next: {progress.next_task.id} {progress.next_task.title}.")
 
 
-def result_as_text(result: Result, live: bool = False) -> str:
-    page = io.StringIO()
-    show_result(Console(file=page, width=100, force_jupyter=False, color_system=None), result, live)
+def progress_as_text(progress: Progress) -> str:
+    """The one task to mend next in full, and the others a line each."""
+    console = Console(file=(page := io.StringIO()), width=100, force_jupyter=False, color_system=None)
+    for task in progress.folded:
+        _show_row(console, task, progress)
+    if progress.folded:
+        say(console, f"{progress.headline} Next:" if progress.next_task else progress.headline)
+    for task in progress.shown_in_full:
+        _show_row(console, task, progress)
+        _show_findings(console, task)
+        if hint := progress.hint_for(task):
+            say(console, hint, indent=4)
+    for remark in progress.remarks:
+        say(console, remark)
+    _show_notes(console, progress.result)
     return "\n".join(line.rstrip() for line in page.getvalue().splitlines())
 
 
-def _show_task(console: Console, task: TaskResult, live: bool) -> None:
+def _show_notes(console: Console, result: Result) -> None:
+    if result.problem:
+        say(console, result.problem, "red")
+    for note in dict.fromkeys([*result.notes, *result.attention, *([SIMULATED] if result.simulated_data else [])]):
+        say(console, f"Note: {note}", "dim")
+
+
+def _show_row(console: Console, task: TaskResult, progress: Progress) -> None:
     symbol = SYMBOLS[task.status] if console.encoding.startswith("utf") else " "
     marks = f"{shown(task.automatic_score)}/{shown(task.automatic_max)}" if task.status != "manual" else ""
     row = Text.assemble((f"{symbol} {task.id:<6} {status_word(task):<14}", _STYLES[task.status]), f"{marks:>8}  ")
     row.append(log_safe(task.title))
-    if task.written and not live:
+    if progress.is_quick and task.status == "passed":
+        row.append(" (unconfirmed)")
+    if task.written and not progress.is_quick:
         state = "found" if task.written.text else "not found"
         row.append(f" (written answer {state})", "cyan" if task.written.text else "dim")
     console.print(row, soft_wrap=True)
+
+
+def _show_findings(console: Console, task: TaskResult) -> None:
     for line in task.found:
         say(console, line, "dim", indent=4)
     if task.review:

@@ -2,58 +2,49 @@
 
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock
 from platformdirs import user_cache_path
 
 from riskgrader.files import remove_tree, write_atomically
+from riskgrader.requirements import requirements
 
 NAME = "pandas 2.2"
 _PYTHONS = ">=3.12,<3.14"
+_PINNED = {
+    "pandas": "2.2.3",
+    "numpy": "2.1.3",
+    "scipy": "1.15.3",
+    "arch": "7.2.0",
+    "matplotlib": "3.10.0",
+    "statsmodels": "0.14.4",
+    "seaborn": "0.13.2",
+    "scikit-learn": "1.6.1",
+    "ipython": "8.31.0",
+}
 # The kit fixes this list. Nothing that a student names is ever installed.
-_LIBRARIES = [
-    "pandas==2.2.3",
-    "numpy==2.1.3",
-    "scipy==1.15.3",
-    "arch==7.2.0",
-    "matplotlib==3.10.0",
-    "statsmodels==0.14.4",
-    "seaborn==0.13.2",
-    "scikit-learn==1.6.1",
-    "ipython==8.31.0",
-    "ipywidgets",
-    "joblib",
-    "openpyxl",
-    "plotly",
-    "tabulate",
-    "tqdm",
-    "xlsxwriter",
-    "filelock",
-    "hypothesis",
-    "jinja2",
-    "nbformat",
-    "platformdirs",
-    "psutil",
-    "pydantic",
-    "python-dateutil",
-    "pyyaml",
-    "tzdata",
-] + ["py-landlock", "pyseccomp"] * (sys.platform == "linux")
+_LIBRARIES = [*requirements("checker", "classwork", "grading"), *map("==".join, _PINNED.items())]
+CONSENT = "RISKGRADER_SECOND_STACK"  # The environment variable that says "yes" or "no" to building it.
 _BUILD_SECONDS = 900
 _CONTENTS = "ready"  # Lists the files of a finished build.
 _failures: dict[Path, str] = {}  # So that a class does not try the same failing install for each student.
 
 
-def second_python() -> Path | str:
-    """The stack's interpreter, or why there is none."""
+def second_python(asks_first: bool = False) -> Path | str:
+    """The stack's interpreter, or why there is none. On a student's own machine it is built only if they agree."""
     home = Path(os.environ.get("RISKGRADER_CACHE") or user_cache_path("riskgrader")).absolute()
     folder = home / f"stack-{hashlib.sha256(repr((_PYTHONS, _LIBRARIES)).encode()).hexdigest()[:10]}"
     python = folder / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
     try:
         if folder not in _failures and not _is_whole(folder, python):
+            if not _may_build(asks_first):
+                _failures[folder] = f"it takes about 550 MB, so is built only if {CONSENT}=yes is set"
+                return _failures[folder]
             home.mkdir(parents=True, exist_ok=True)
             with FileLock(home / "stack.lock"):
                 if not _is_whole(folder, python):
@@ -63,6 +54,30 @@ def second_python() -> Path | str:
     except (OSError, subprocess.TimeoutExpired) as error:
         _failures[folder] = str(error)[:200]
     return _failures.get(folder, python)
+
+
+def _may_build(asks_first: bool) -> bool:
+    answer = os.environ.get(CONSENT, "" if asks_first else "yes")
+    if not answer and sys.stdin and sys.stdin.isatty():
+        print(
+            f"\nThis work may need {NAME}. Download it, which takes about 550 MB? [y/N] ",
+            end="",
+            file=sys.stderr,
+            flush=True,
+        )
+        answer = sys.stdin.readline()
+    return answer.strip().lower() in ("y", "yes")
+
+
+def _uv_program() -> str:
+    """A handout does not bring it."""
+    with suppress(ImportError):
+        from uv import find_uv_bin
+
+        return find_uv_bin()
+    if not (found := shutil.which("uv")):
+        raise OSError("it is built with uv, which `pip install uv` installs")
+    return found
 
 
 def _is_whole(folder: Path, python: Path) -> bool:
@@ -87,12 +102,10 @@ def _build(folder: Path, python: Path) -> None:
 
 
 def _uv(folder: Path, *arguments: str | Path) -> None:
-    from uv import find_uv_bin
-
     pyenv = sorted(Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv").glob("versions/3.1[23]*/bin"))
     path = os.pathsep.join([os.environ.get("PATH", ""), *map(str, reversed(pyenv))])
     subprocess.run(
-        [find_uv_bin(), "--quiet", *arguments],
+        [_uv_program(), "--quiet", *arguments],
         cwd=folder.parent,  # Not a student's repository, whose settings could name another index.
         env={"UV_NATIVE_TLS": "1", "UV_SYSTEM_CERTS": "1", **os.environ, "PATH": path},
         stdin=subprocess.DEVNULL,

@@ -17,14 +17,12 @@ ABOUT, CHECKS, DATA = "about.json", "checks.pickle", "data.pickle"
 
 
 def sealed_course(folder: Path = Path(__file__).parent) -> Course:
-    about = json.loads((folder / ABOUT).read_text("utf-8"))
-    tasks = tuple(
-        Task(
-            **task
-            | {"names": tuple(task["names"]), "written": task["written"] and Written(**task["written"] | {"items": ()})}
-        )
-        for task in about["tasks"]
-    )
+    as_loaded = (folder / ABOUT).read_bytes()
+    about = json.loads(as_loaded)
+    tasks = tuple(map(_task, about["tasks"]))
+
+    def has_been_replaced() -> bool:
+        return not (folder / ABOUT).is_file() or (folder / ABOUT).read_bytes() != as_loaded
 
     class Sealed(Settings):
         model_config = ConfigDict(extra="allow")
@@ -65,4 +63,11 @@ def sealed_course(folder: Path = Path(__file__).parent) -> Course:
         data=data,
         opening_code="",
         sealed_settings=about["settings"],
+        has_been_replaced=has_been_replaced,
     )
+
+
+def _task(stored: dict[str, Any]) -> Task:
+    written = stored["written"] and Written(**stored["written"] | {"items": ()})
+    parts: dict[str, Any] = {"names": tuple(stored["names"]), "hints": tuple(stored["hints"]), "written": written}
+    return Task(**stored | parts)

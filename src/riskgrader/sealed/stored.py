@@ -13,21 +13,26 @@ from riskgrader.errors import MachineError, UsageError
 from riskgrader.market import Market
 from riskgrader.marking.context import Context
 from riskgrader.marking.fields import Values
+from riskgrader.marking.general_slips import Alteration
 from riskgrader.marking.recipes import Changes, Comparison, Recipe
 from riskgrader.runner.plain import Column
 
-VARIANT = "variant"
+VARIANT = "variant "  # How the name of the change begins that says which variant a slip is.
 
 
 @dataclass(frozen=True, eq=False)
 class Stored(Recipe):
-    """A recipe's values, and those that it gives with each single mistake."""
+    """A recipe's values, and those that it gives with each single mistake.
+
+    A mistake that only changes the result's sign, scale or day can be made on top of any other.
+    """
 
     known: Values
     compared_by: Comparison
     steps: Mapping[str, Any] = field(default_factory=dict)
     ways: Mapping[int, Sequence[Changes]] = field(default_factory=dict)  # By the mistake's number.
     variants: Mapping[str, "Stored"] = field(default_factory=dict)
+    alterations: Mapping[str, Alteration] = field(default_factory=dict)
 
     def values(self) -> Values:
         return self.known
@@ -39,7 +44,18 @@ class Stored(Recipe):
         return self.steps.get(name)
 
     def changed(self, changes: Changes) -> Any:
-        return self.variants.get(changes.get(VARIANT, "")) if changes else self
+        keys = [name for name in changes if name.startswith(VARIANT)]
+        if not keys:
+            return None if changes else self
+        if len(keys) == 1 and keys[0] in self.variants:
+            return self.variants[keys[0]]
+        others = [key for key in keys if key not in self.alterations]
+        if others[1:] or not (made := self.variants.get(others[0]) if others else self):
+            return None
+        altered: Recipe = made
+        for key in keys:
+            altered = self.alterations[key](altered) if key in self.alterations else altered
+        return altered
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from riskgrader.cohort.anonymity import Mask, mask_of_people, people_of
+from riskgrader.cohort.anonymity import Mask, mask_of_parts, people_of
+from riskgrader.cohort.decisions import NAMES_THE_ERASED
 from riskgrader.cohort.publishing import publish
 from riskgrader.cohort.sampling import band_name, spread
 from riskgrader.cohort.second_marking import agreements, boundaries_of, percentages_of
@@ -41,10 +42,12 @@ def write_sample(store: Store, size: int = USUAL_SIZE, boundaries: Sequence[floa
     results = {result.student: result for result in store.results()}
     final = [result for result in results.values() if result.standing == "final"]
     percentages = percentages_of(results.values())
-    if not percentages or size < 1:
+    unmaskable = {student for student in percentages if store.decisions.value(student, "", NAMES_THE_ERASED)}
+    candidates = {student: percentages[student] for student in percentages if student not in unmaskable}
+    if not candidates or size < 1:
         raise UsageError("A sample needs at least one student who handed in work and has a total.")
     preferred = [result for result in final if any(t.written and t.written.second for t in result.tasks)] or final
-    chosen = spread(percentages, size, boundaries, {result.student for result in preferred})[::-1]
+    chosen = spread(candidates, size, boundaries, {result.student for result in preferred})[::-1]
     classmates, markers = _Classmates(store, list(results.values())), _Markers()
     with ThreadPoolExecutor(4) as pool:
         shown = [
@@ -65,13 +68,19 @@ def write_sample(store: Store, size: int = USUAL_SIZE, boundaries: Sequence[floa
         "agreement": agreements(results.values())[0],
         "rubric": store.rubric,
         "markdown": rendering.markdown,
+        "words": rendering.words,
     }
     pages = {name: PAGES.get_template(f"sample-{name}").render(values) for name in ("index.html", "questions.html")}
     for script in scripts:
         pages[f"{script.code}/feedback.html"] = feedback_page(script.result, store.assignment.settings.title())
         pages[f"{script.code}/work.html"] = PAGES.get_template("sample-work.html").render(values, script=script)
     store.write(SAMPLE_NAME, _zipped({name: classmates.hidden_in(page) for name, page in pages.items()}))
-    return list(_remarks(scripts, len(percentages)))
+    remarks = list(_remarks(scripts, len(percentages)))
+    if unmaskable:
+        remarks.append(
+            f"Not eligible, since they name somebody who was erased, which cannot be masked: {len(unmaskable)}."
+        )
+    return remarks
 
 
 def _remarks(scripts: Sequence[Script], of: int) -> Iterator[str]:
@@ -112,17 +121,18 @@ class _Classmates:
     def __init__(self, store: Store, results: Sequence[Result]) -> None:
         withdrawn = map(store.result, store.withdrawn())
         people = [*store.roster.people, *(person for each in (*results, *withdrawn) for person in people_of(each))]
+        self._course_words = store.course_words
         self._by_word: dict[str, list[Person]] = defaultdict(list)
         for person in people:
-            for text in (person.name, *person.logins):
+            for text in (*person.name.split(), *person.logins):
                 rarest = max(re.findall(r"[^\W_]+", text.partition("@")[0].casefold()), key=len, default="")
                 self._by_word[rarest].append(person)
 
     def hidden_in(self, page: str) -> str:
         head, opening, body = page.partition("<body>")
         words = set(re.findall(r"[^\W_]+", re.sub(r"<[^>]*>", " ", body).casefold()))
-        people = (person for word in words & self._by_word.keys() for person in self._by_word[word])
-        return head + opening + mask_of_people(people).in_html(body)
+        people = [person for word in words & self._by_word.keys() for person in self._by_word[word]]
+        return head + opening + mask_of_parts(people, self._course_words).in_html(body)
 
 
 def _files_of(store: Store, result: Result) -> list[File]:

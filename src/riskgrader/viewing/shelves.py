@@ -1,8 +1,10 @@
 """The files of one attempt, for a marker to look at, whether or not they could be graded."""
 
+import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from riskgrader.cohort.anonymity import Mask
 from riskgrader.cohort.attachments import PASTED
 from riskgrader.cohort.choosing import Opened, all_files, open_handin
 from riskgrader.cohort.pool import Setup, require_confinement
@@ -10,6 +12,8 @@ from riskgrader.cohort.store import Store
 from riskgrader.errors import UngradableError, UsageError
 from riskgrader.runner.documents import SUFFIXES
 from riskgrader.runner.program import Program, Submission
+
+_TITLE = re.compile(r"(?:title|label|text)\s*[(=].*")  # Only there, so that no file or variable is renamed.
 
 
 @dataclass(frozen=True)
@@ -70,11 +74,15 @@ def shelf_of(store: Store, student: str, number: int | None = None) -> Shelf:
     return Shelf(number, files, opened, "")
 
 
-def pictures_of(submission: Submission, setup: Setup) -> list[bytes]:
+def pictures_of(submission: Submission, setup: Setup, names: Mask) -> list[bytes]:
     """A script saves no figures, so it is run again, confined, to draw them."""
     from riskgrader.runner.execution import Budget, DataFiles, Execution  # Slow to import, and seldom needed.
 
-    assignment = setup.assignment
+    assignment, document = setup.assignment, submission.document
+    cells = tuple(
+        replace(cell, source=_TITLE.sub(lambda title: names(title[0]), cell.source)) for cell in document.cells
+    )
+    submission = replace(submission, document=replace(document, cells=cells))
     with setup.worker() as worker:
         market = assignment.course.data(assignment.name).load(setup.data, assignment.settings.days_needed())
         require_confinement(worker)

@@ -82,7 +82,16 @@ def _exercise(question: Question, solution: Solution) -> Exercise:
     words = {word.lower() for word in re.findall(r"[^\W\d_]{4,}|[A-Z]\w*[A-Z]", question.title)}
     topic = "|".join(rf"\b{re.escape(word)}" for word in sorted(words))
     return Exercise(
-        question.id, question.title, points, prompt, answers, written, group=GROUP, topic=topic, stands_alone=True
+        question.id,
+        question.title,
+        points,
+        prompt,
+        answers,
+        written,
+        group=GROUP,
+        topic=topic,
+        stands_alone=True,
+        hints=[" ".join(lines) for lines in question.hints],
     )
 
 

@@ -19,6 +19,7 @@ _ID = (
 HEADING = re.compile(rf"[#* ]*{_ID}(?!\w)[ .:)\u2013\u2014-]*(?P<title>[^\n]{{0,200}}?) *{_POINTS}[ *#]*")
 _IN_WORDS = re.compile(rf"(?i)[ *]*In words *(?:{_POINTS})?[.:]?\*\*[.:]? *(?P<rest>.*)")
 _LABELLED = re.compile(r"[ *>]*(?P<what>Answer|Model answer|Solution|Rubric)(?: +[\w.()]{1,8})?[* ]*:[* ]*(?P<rest>.*)")
+_HINT = re.compile(r"[ *>]*Hint +[A-Z]{0,3}\d[\w.()]{0,7}[* ]*:[* ]*(?P<rest>.*)")
 _OTHER_HEADING = re.compile(r"#{1,2} +\S")
 
 
@@ -29,6 +30,7 @@ class Question:
     points: float  # For its code and its words together.
     start: Position
     lines: dict[str, list[str]] = field(default_factory=dict)  # Of its "prompt", "question", "answer" and "rubric".
+    hints: list[list[str]] = field(default_factory=list)  # The lines of each.
     written_points: float = 0
     last_prompt: Position = (0, 0)
 
@@ -54,16 +56,23 @@ class Sheet:
 def read_sheet(document: Document) -> Sheet:
     opening = Question("", "", 0, (0, 0))
     questions, part, preface = [opening], "prompt", list[str]()
+    in_a_hint: list[str] = []
     for position, line in _markdown_lines(document):
         current = questions[-1]
+        if not line.strip():  # A hint is one paragraph.
+            in_a_hint = []
         if heading := HEADING.fullmatch(line):
             questions.append(_question(heading, position, preface))
-            part, preface = "prompt", []
+            part, preface, in_a_hint = "prompt", [], []
         elif current is not opening and (in_words := _IN_WORDS.match(line)):
             if not in_words["points"]:
                 raise UsageError(f"{current.id} needs the points of its written part: **In words (4 points).** Why...?")
             current.written_points += float(in_words["points"])
             current.lines.setdefault(part := "question", []).append(in_words["rest"])
+        elif current is not opening and (hint := _HINT.match(line)):
+            current.hints.append(in_a_hint := [hint["rest"]])
+        elif in_a_hint and line.strip() and not _LABELLED.match(line):
+            in_a_hint.append(line.strip())
         elif current is not opening and (labelled := _LABELLED.match(line)):
             part = "rubric" if labelled["what"] == "Rubric" else "answer"
             current.lines.setdefault(part, []).append(labelled["rest"])
@@ -104,6 +113,10 @@ def _markdown_lines(document: Document) -> Iterator[tuple[Position, str]]:
             yield from ((block.at, line.rstrip()) for line in [*text.split("\n"), ""])
 
 
+def _is_markup(line: str) -> bool:
+    return bool(HEADING.fullmatch(line) or any(pattern.match(line) for pattern in (_IN_WORDS, _LABELLED, _HINT)))
+
+
 def _is_markdown_in_comments(block: Prose, document: Document) -> bool:
     """In a script, that is a `[markdown]` cell or a comment that has the markup."""
     cell, line = block.at
@@ -114,5 +127,5 @@ def _is_markdown_in_comments(block: Prose, document: Document) -> bool:
     if markers and re.search(r"\[(markdown|md)\]", markers[-1]):
         return True
     is_a_script = document.cells[cell].number is None
-    has_markup = any(HEADING.fullmatch(x) or _IN_WORDS.match(x) or _LABELLED.match(x) for x in block.text.split("\n"))
+    has_markup = any(map(_is_markup, block.text.split("\n")))
     return is_a_script and has_markup

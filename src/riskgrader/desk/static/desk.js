@@ -53,6 +53,7 @@ function showMain(page, sent) {
     }
   }
   document.querySelector("main").replaceWith(main);
+  main.querySelector("[data-show]")?.scrollIntoView({block: "nearest"});
   loadLateParts(main);
 }
 

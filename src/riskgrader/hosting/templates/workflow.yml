@@ -18,6 +18,8 @@ jobs:
           uv venv --no-project --python '>=3.11' "$RUNNER_TEMP/riskgrader"
           uv pip install --compile-bytecode --python "$RUNNER_TEMP/riskgrader" "$KIT"
       - name: Check {{ file }}
+        env:
+          RISKGRADER_SECOND_STACK: "yes" # For work that needs Colab's older libraries.
         # The pass mark is a percentage of the automatic points.
         run: |
           "$RUNNER_TEMP/riskgrader/bin/riskgrader" check {{ assignment.name }} {{ file }} --github --pass-mark 100

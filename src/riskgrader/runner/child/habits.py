@@ -28,7 +28,7 @@ def tolerate_habits(start: Start) -> None:
         _stand_in_for_colab(start.data_names)
     for name in [name for name in sys.modules if name.split(".")[0] == "riskgrader"]:
         del sys.modules[name]
-    _module("riskgrader", check=_nothing)
+    _module("riskgrader", check=_nothing, hint=_nothing)
 
 
 def _nothing(*_: Any, **__: Any) -> None:

@@ -1,13 +1,15 @@
-"""`riskgrader.check`: judges the variables of a running notebook or console, and leaves them as they were."""
+"""Judges the variables of a running notebook or console, and leaves them as they were."""
 
+import _thread
 import contextlib
 import copy
 import io
 import random
-import re
+import signal
 import sys
+import threading
 import types
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence, Sized
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -18,20 +20,13 @@ import pandas as pd
 from arch.univariate.base import ARCHModelFixedResult
 
 from riskgrader.config import (
-    CONFIG_NAME,
+    Assignment,
     assignment_from,
-    assignment_here,
-    assignment_name,
-    course_here,
-    find_data,
-    find_file,
 )
 from riskgrader.course import Course
-from riskgrader.errors import UsageError
 from riskgrader.grader import Grader
 from riskgrader.marking.work import NoWork
-from riskgrader.reports.pages import notebook_verdict
-from riskgrader.reports.terminal import result_as_text
+from riskgrader.notebook.session import cells_run, typed_names
 from riskgrader.results import Result
 from riskgrader.runner.child.encode import Encoder, is_data
 from riskgrader.runner.execution import Outcome
@@ -41,65 +36,14 @@ from riskgrader.runner.requests import FIGURE_SITE, FIT_SITE, MARK_SITE, MARKS, 
 from riskgrader.runner.watching import Site
 
 _MOST_NAMES = 1000
-_checked: list[str] = []  # The assignment of each check in this session.
-_LEFT_TO_THE_FULL_CHECK = (
-    "This sees your variables as they are now. Only `riskgrader check {name} FILE`, on the saved file, tests that "
-    "it runs from the top, that answers are computed and not typed, and proves look-ahead in a series. It also "
-    "sees values that you have since overwritten, closed figures and your written answers."
-)
+# How long one call of a student's function may take: on a short series, and on the course's data.
+_SECONDS, _SECONDS_ON_LONG_INPUT, _LONG_INPUT = 15, 180, 2000
 
 
-def check_namespace(what: str, namespace: dict[str, Any], data: str | None, course: str | None = None) -> None:
-    try:
-        if not isinstance(data, str | Path | None):
-            raise UsageError('`data` is the path of the file, as in data="../Returns.csv", and not the returns.')
-        result = live_result(str(what), namespace, Path(data) if data else None, Path(course) if course else None)
-    except UsageError as error:
-        print(f"riskgrader: {error}".replace("--data", 'data="..."'))
-        return
-    text = result_as_text(result, live=True)
-    if (ipython := sys.modules.get("IPython")) and ipython.get_ipython():
-        from IPython.display import publish_display_data
-
-        publish_display_data({"text/html": notebook_verdict(result), "text/plain": text})
-    else:
-        print(text.encode(sys.stdout.encoding or "utf-8", "replace").decode(sys.stdout.encoding or "utf-8"))
-
-
-def live_result(what: str, namespace: dict[str, Any], data: Path | None, folder: Path | None = None) -> Result:
-    folders = [Path(namespace["__file__"]).parent] if "__file__" in namespace else []
-    course = course_here(find_file(None, CONFIG_NAME, [*folders, Path()]), folder)
-    owners = {task.id: name for name, settings in course.weeks.items() for task in settings().tasks()}
-    owners |= {what: assignment_name(what.partition(".")[0])} if "." in what else {}  # It may be in the settings.
-    what = next((known for known in owners if known.lower() == what.lower()), what)
-    if not what or re.fullmatch(r"(?i)ex ?\d+", what):
-        week = _assignment_in_hand(namespace, course)
-        what = f"{week[-2:].lstrip('0')}.{what.lower().replace(' ', '')}" if what else week
-    if (what := assignment_name(what)) not in owners and what not in course.weeks:
-        raise UsageError(f'"{what}" is neither a task, such as "10.4", nor an assignment: {", ".join(course.weeks)}.')
-    if sum(what in (task.id for task in settings().tasks()) for settings in course.weeks.values()) > 1:
-        owners[what] = _assignment_in_hand(namespace, course)  # Each piece of coursework has its own Q1.
-    assignment = assignment_here(owners.get(what, what), None, *folders, course=folder)
-    data = find_data(assignment, data, *folders).resolve()
-    with _state_kept():
-        grader = _grader(assignment.name, assignment.source, course, data, data.stat().st_mtime_ns)
-        tasks = grader.assignment.select([what] if what in owners else [])
-        result = grader.judge(_LiveWork(namespace, grader.names), tasks)
-    notes = [] if _checked else [_LEFT_TO_THE_FULL_CHECK.format(name=result.assignment)]
-    _checked.append(result.assignment)
-    return result.model_copy(update={"notes": notes})
-
-
-def _assignment_in_hand(namespace: dict[str, Any], course: Course) -> str:
-    by_names = {
-        name: sum(len(wanted) > 2 and wanted in namespace for task in settings().tasks() for wanted in task.names)
-        for name, settings in course.weeks.items()
-    }
-    best = [name for name, count in by_names.items() if count == max(by_names.values())]
-    by_files = [name for name in course.weeks if any(Path().glob(f"{name}.*"))]
-    if sure := next((names for names in (best, _checked[-1:], by_files) if len(names) == 1), None):
-        return sure[0]
-    raise UsageError('Say which week is meant, as in check("week10") or check("10.ex1").')
+def live_result(assignment: Assignment, tasks: Sequence[str], namespace: dict[str, Any], data: Path) -> Result:
+    with state_kept():
+        grader = _grader(assignment.name, assignment.source, assignment.course, data, data.stat().st_mtime_ns)
+        return grader.judge(_LiveWork(namespace, grader.names), grader.assignment.select(tasks))
 
 
 @lru_cache(maxsize=2)
@@ -113,7 +57,7 @@ def _open_figures() -> list[Any]:
 
 
 @contextlib.contextmanager
-def _state_kept() -> Iterator[None]:
+def state_kept() -> Iterator[None]:
     python_state, numpy_state = random.getstate(), np.random.get_state()
     try:
         with contextlib.redirect_stdout(io.StringIO()), np.errstate(all="ignore"):
@@ -141,6 +85,36 @@ def _figures_kept() -> Iterator[None]:
         vars(pyplot)["show"] = show
 
 
+class _OutOfTime(BaseException):
+    pass
+
+
+@contextlib.contextmanager
+def _stopped_after(seconds: float) -> Iterator[None]:
+    """As by the student's own Stop button, which works on every system."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    has_run_out = threading.Event()
+
+    def interrupt() -> None:
+        has_run_out.set()
+        _thread.interrupt_main()
+
+    timer = threading.Timer(seconds, interrupt)
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        timer.start()
+        yield
+    except KeyboardInterrupt:
+        if has_run_out.is_set():
+            raise _OutOfTime from None
+        raise
+    finally:
+        timer.cancel()
+        signal.signal(signal.SIGINT, before)
+
+
 class _LiveWork(NoWork):
     def __init__(self, namespace: dict[str, Any], names: tuple[str, ...]) -> None:
         super().__init__()
@@ -164,14 +138,19 @@ class _LiveWork(NoWork):
             for _, mark, _ in marks_on(figure) if MARKS in names else ():
                 seen = decode(self._encoder.encode(mark))
                 self.run.see(seen, Site("marked", "the figure"), Spot(0, MARK_SITE, number), step=0)
-        self.run.steps_done = 1
+        self.run.steps_done, self.run.typed_names = 1, typed_names(cells_run(namespace))
 
     def call(self, function: str, arguments: tuple[Any, ...], as_defined: bool) -> Outcome:
         self._copy = self._copy or _detached(self._namespace)
         before = list(map(self._encoder.encode, arguments))
+        is_long = any(isinstance(argument, Sized) and len(argument) >= _LONG_INPUT for argument in arguments)
+        seconds = _SECONDS_ON_LONG_INPUT if is_long else _SECONDS
         try:
-            with _figures_kept():
+            with _figures_kept(), _stopped_after(seconds):
                 value = self._copy[function](*arguments)
+        except _OutOfTime:
+            error = f"It was stopped after {seconds} seconds. Look for a loop that never ends"
+            return Outcome(error=error, was_stopped=True)
         except Exception as error:
             return Outcome(error=f"{type(error).__name__}: {error}"[:300])
         changed = [at for at, argument in enumerate(arguments) if self._encoder.encode(argument) != before[at]]

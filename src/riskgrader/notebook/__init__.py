@@ -1,0 +1,1 @@
+"""`check` and `hint`, in a running notebook or console."""

@@ -1,0 +1,31 @@
+"""A handout has no recipes to work out follow-through with. It does know which tasks use which."""
+
+from collections.abc import Mapping, Sequence
+
+from riskgrader.results import Finding, TaskResult
+
+MAY_FOLLOW = "This task uses your answer to"
+
+
+def note_what_may_follow(tasks: Mapping[str, TaskResult], follows_from: Mapping[str, Sequence[str]]) -> None:
+    for task in tasks.values():
+        # A function is called on the kit's own inputs, so its faults, which come with an example, are its own.
+        is_its_own = all(finding.kind == "hard-coded" or finding.example for finding in task.findings)
+        used = [earlier for earlier in follows_from.get(task.id, ()) if earlier in tasks and _is_astray(tasks[earlier])]
+        if task.status not in ("failed", "partial") or is_its_own or not used:
+            continue
+        message = (
+            f"{MAY_FOLLOW} {used[0]}, which is not right yet. Mend that, and then check this again: "
+            "it may come right too, or have a mistake of its own. At grading, one mistake is charged once."
+        )
+        if any(finding.mistake for finding in task.findings):
+            task.findings.append(Finding(kind="other", message=message))
+        else:
+            task.findings.insert(0, Finding(kind="other", message=message))
+            task.review = ""  # Whether a person must look is decided at grading.
+
+
+def _is_astray(task: TaskResult) -> bool:
+    """Whether its values are not the right ones, charged for or not."""
+    is_excused = any(finding.kind == "follow-through" for finding in task.findings)
+    return task.status in ("failed", "partial") or is_excused
