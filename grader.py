@@ -156,7 +156,7 @@ class Grader:
             results = {task.id: self._task_result(task, context, ledger, marking, excerpts) for task in judged}
         on_the_file = program.document.notes if program else []
         if self._is_a_handout:
-            note_what_may_follow(results, self.suite.follows_from)
+            note_what_may_follow(results, self.suite.follows_from, context.knows_the_names)
         return self._result(
             student,
             tasks,

@@ -20,13 +20,19 @@ LOOPS, PANDAS, FUNCTIONS = (Solution.load(f"week10_{style}") for style in ("loop
 PLAIN = Solution.load("week06_plain")
 RIGHT = PANDAS.only("10.4")
 LEAKY = RIGHT.edited(("10.4", ".shift(1)", ""))
-SAMPLED = 1 if os.environ.get("RISKGRADER_TEST_ALL") else 6  # Every sixth labelled file, to keep the suite short.
+RUNS_ALL = bool(os.environ.get("RISKGRADER_TEST_ALL"))
+TURN = int(os.environ.get("RISKGRADER_TEST_TURN", "0"))
 KIT = [sys.executable, "-m", "riskgrader"]
 SANDBOX = Sandbox.CONFINED if sys.platform == "linux" else Sandbox.NONE
 UNLESS_LINUX = [] if sys.platform == "linux" else ["--no-sandbox"]
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="confinement is tested on Linux")
 installs = pytest.mark.skipif(not os.environ.get("RISKGRADER_TEST_INSTALLS"), reason="it installs packages")
+
+
+def sampled(cases, one_in):
+    """A share of the slow cases, to keep the suite short. CI takes another share at each commit."""
+    return list(cases) if RUNS_ALL else list(cases)[TURN % one_in :: one_in]
 
 
 def run(*arguments, cwd=None, command=KIT, allows_traceback=False, **environment):

@@ -12,7 +12,8 @@ from riskgrader.course_folder import course_in
 from riskgrader.errors import UsageError
 from riskgrader.grader import Grader
 from riskgrader.hosting.starters import starter
-from riskgrader.notebook import live_result
+from riskgrader.notebook.asking import meant
+from riskgrader.notebook.live import live_result
 from riskgrader.verification import tried
 from tests.support import (
     PANDAS,
@@ -84,7 +85,7 @@ def test_a_new_week_is_checked_through_the_settings_file(tmp_path):
     result = json.loads(run("check", "week8", "work.py", "--data", SIMULATED, "--json", cwd=tmp_path).stdout)
     assert (result["score"], result["max_score"]) == (4, 4)
     exec(work.replace("Returns.csv", SIMULATED.as_posix()), namespace := {"__file__": str(tmp_path / "work.py")})
-    assert live_result("8.worst", namespace, SIMULATED).all_passed
+    assert live_result(*meant("8.worst", namespace, [tmp_path], None), namespace, SIMULATED).all_passed
     run("gradescope", "week08", "--data", SIMULATED, cwd=tmp_path)
     assert "course/week.py" in zipfile.ZipFile(tmp_path / "week08-autograder.zip").namelist()
 

@@ -9,7 +9,7 @@ import pytest
 from benchmarks.own_names import compare
 from riskgrader.builtin import COURSE
 from tests.checks.test_course import LABELLED
-from tests.support import ROOT, SAMPLED, kinds, said
+from tests.support import ROOT, kinds, said, sampled
 
 FOLDER = ROOT / "tests" / "submissions" / "own-names"
 BLIND = {
@@ -70,7 +70,7 @@ def differences(grade, real_data):
     return differences
 
 
-@pytest.mark.parametrize("name", list(BLIND)[::SAMPLED])
+@pytest.mark.parametrize("name", sampled(BLIND, one_in=12))
 def test_labels_hold(name, differences):
     unexpected = {task: why for task, why in differences(name).items() if (name, task) not in KIT_IS_WRONG}
     assert not unexpected, str(unexpected)
@@ -131,7 +131,7 @@ def differences_without_names(grade, real_data):
     return differences
 
 
-@pytest.mark.parametrize("name", list(NAMED)[::SAMPLED])
+@pytest.mark.parametrize("name", sampled(NAMED, one_in=12))
 def test_verdicts_survive_the_loss_of_the_names(name, differences_without_names):
     found = differences_without_names(name)
     unexpected = {task: why for task, why in found.items() if (name, task) not in KIT_IS_WRONG_WITHOUT_NAMES}

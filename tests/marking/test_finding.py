@@ -3,8 +3,9 @@
 import pytest
 
 from benchmarks.work import as_file
+from riskgrader.config import assignment_from
 from riskgrader.errors import UngradableError
-from riskgrader.notebook import live_result
+from riskgrader.notebook.live import live_result
 from tests.support import PANDAS, PLAIN, RIGHT, SIMULATED, kinds, mistakes, said
 
 START = """import numpy as np, pandas as pd
@@ -128,7 +129,9 @@ def test_live_variables_are_searched_too(monkeypatch):
     monkeypatch.chdir(SIMULATED.parent)
     namespace = {}
     exec(f"{START}\nmine = {{'a': hs(mcd)}}", namespace)
-    assert live_result("10.4", namespace, None).tasks[0].found == ['We took `mine["a"]` as your HS VaR.']
+    assert live_result(assignment_from("week10"), ["10.4"], namespace, SIMULATED).tasks[0].found == [
+        'We took `mine["a"]` as your HS VaR.'
+    ]
 
 
 @pytest.mark.parametrize(

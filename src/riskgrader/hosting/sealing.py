@@ -133,27 +133,14 @@ class Sealer:
         )
 
         def on(context: Context) -> list[Stored]:
-            bases = {tuple(map(r.step, _CHOICES[:2])): r for r in reversed(answer.recipes(context))}
-            chosen = (
-                [*reversed(bases.values())][: 1 if is_series else _MOST_BASES]
-                if context is not self._contexts[2]
-                else []
-            )
-            # On a replay, mistakes are needed only to bear out a diagnosis that rests on a few numbers.
-            quick = [m for m in every if Trait.ALONE not in m.traits and (context is real or not is_series)]
             copied = [answer.copied] if answer.copied and context is not real else []
-            first = answer.recipes(context)[0]
+            bases = _bases(answer, context)
+            mistakes_of = self._mistakes_by_base(bases, every, context, is_series)
             return [
                 self._stored(
-                    r,
-                    fields,
-                    [
-                        *(every if context is real and r == first else quick * (r in chosen)),
-                        *copied * (r in bases.values()),
-                    ],
-                    copied,
+                    recipe, fields, [*mistakes_of.get(recipe, ()), *(copied if recipe in bases else ())], copied
                 )
-                for r in answer.right(context)
+                for recipe in answer.right(context)
             ]
 
         def by_market(recipes: Callable[[Context], Iterable[Stored]]) -> ByMarket:
@@ -176,6 +163,18 @@ class Sealer:
             "search": answer.search,
             "is_secret": answer.may_be_typed,
         }
+
+    def _mistakes_by_base(
+        self, bases: Sequence[Recipe], mistakes: Sequence[Mistake], context: Context, is_series: bool
+    ) -> dict[Recipe, Sequence[Mistake]]:
+        """Which are stored. A series takes much room, and needs no replay to bear out its diagnosis."""
+        real, first_replay, _ = self._contexts
+        if not is_series:
+            return dict.fromkeys(bases[:_MOST_BASES], mistakes) if context is real or context is first_replay else {}
+        if context is not real:
+            return {}
+        common = [mistake for mistake in mistakes if Trait.COMMON in mistake.traits]
+        return {**dict.fromkeys(bases[1:_MOST_BASES], common), bases[0]: mistakes}
 
     def _function(self, function: FunctionAnswer) -> dict[str, Any]:
         cases = _fixed(function.cases)
@@ -227,6 +226,17 @@ class Sealer:
                         del variants[key]
                 steps |= slip.asked or {}
         return Stored(values, recipe.comparison(), _plain(steps), ways, variants, alterations)
+
+
+def _bases(answer: Answer, context: Context) -> list[Recipe]:
+    """A right recipe for each security and distribution. Those for securities that the settings name come first."""
+    firsts: dict[tuple[Any, ...], Recipe] = {}
+    for recipe in answer.recipes(context):
+        firsts.setdefault((recipe.step("ticker"), recipe.step("dist")), recipe)
+    named = list(dict(context.settings).values())
+    return sorted(
+        firsts.values(), key=lambda r: named.index(r.step("ticker")) if r.step("ticker") in named else len(named)
+    )
 
 
 class _Rough(Column):

@@ -19,7 +19,7 @@ from riskgrader.runner.record import Sighting
 
 Verdicts = Mapping[Criterion, Verdict]
 
-_A_VARIABLE = re.compile(r"""\w+(\[("[^"(]*"|'[^']*'|\d+)\])*""")
+_A_VARIABLE = re.compile(r"""\w+(\[("[^"(]*"|'[^']*'|[\d.]+)\])*""")
 _MOST_CONSIDERED = 12
 
 

@@ -90,7 +90,9 @@ def _named_from_values(criterion: Criterion, verdict: Verdict, context: Context)
         slip = Slip(NO_RETURN, {"name": criterion.name})
     else:
         return verdict
-    return replace(verdict, state="wrong", faults=[Fault.of(slip, example=verdict.faults[0].example)], difference="", is_junk=True)
+    return replace(
+        verdict, state="wrong", faults=[Fault.of(slip, example=verdict.faults[0].example)], difference="", is_junk=True
+    )
 
 
 def _of_error(cause: Failure, program: Program) -> Slip | None:

@@ -23,7 +23,7 @@ SKIPPED = re.compile(
     r"(get|do|have|finish|manage|work|attempt)|no time|out of time)\b"
 )
 _FROM_THE_STARTER = re.compile(
-    r"^To check one task|^(Keep|Compute) each answer|^The tasks follow"
+    r"^To check one task|^Run the `check` cell|^If the import fails|^(Keep|Compute) each answer|^The tasks follow"
     r"|^With Returns.csv|^Import your libraries here|^(Names for|Draw) [A-Z]*\d"
 )
 _BANNER = re.compile(r"\s*[#=*-]{2,}|.*[#=*-]{3}\s*$")

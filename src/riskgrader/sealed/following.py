@@ -7,16 +7,20 @@ from riskgrader.results import Finding, TaskResult
 MAY_FOLLOW = "This task uses your answer to"
 
 
-def note_what_may_follow(tasks: Mapping[str, TaskResult], follows_from: Mapping[str, Sequence[str]]) -> None:
+def note_what_may_follow(
+    tasks: Mapping[str, TaskResult], follows_from: Mapping[str, Sequence[str]], knows_the_names: bool
+) -> None:
     for task in tasks.values():
         # A function is called on the kit's own inputs, so its faults, which come with an example, are its own.
         is_its_own = all(finding.kind == "hard-coded" or finding.example for finding in task.findings)
         used = [earlier for earlier in follows_from.get(task.id, ()) if earlier in tasks and _is_astray(tasks[earlier])]
-        if task.status not in ("failed", "partial") or is_its_own or not used:
+        # Under the student's own names, an answer is known only by its values.
+        may_be_unrecognised = task.status == "missing" and bool(task.review or not knows_the_names)
+        if not used or not (may_be_unrecognised or (task.status in ("failed", "partial") and not is_its_own)):
             continue
         message = (
             f"{MAY_FOLLOW} {used[0]}, which is not right yet. Mend that, and then check this again: "
-            "it may come right too, or have a mistake of its own. At grading, one mistake is charged once."
+            "it may come right too, or need work of its own. At grading, one mistake is charged once."
         )
         if any(finding.mistake for finding in task.findings):
             task.findings.append(Finding(kind="other", message=message))
