@@ -5,6 +5,7 @@ if not os.environ.get("RISKGRADER_TEST_INSTALLS"):
     os.environ["UV_OFFLINE"] = "1"
 
 import shutil
+from collections import defaultdict
 from contextlib import closing
 from functools import cache
 from pathlib import Path
@@ -20,10 +21,26 @@ from riskgrader.runner.documents import read_document
 from riskgrader.runner.program import Submission
 from riskgrader.runner.stacks import second_python
 from riskgrader.runner.worker import Worker
-from tests.support import SANDBOX, SIMULATED
+from tests.support import SANDBOX, SIMULATED, sampled
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(config, items):
+    """Keeps a share of the cases of each test that is marked as sampled."""
+    cases = defaultdict(list)
+    for item in items:
+        if marker := item.get_closest_marker("sampled"):
+            cases[item.function, marker.kwargs["one_in"]].append(item)
+    left_out = [
+        item
+        for (_, one_in), every in cases.items()
+        for item in every
+        if len(every) >= one_in and item not in sampled(every, one_in)
+    ]
+    config.hook.pytest_deselected(items=left_out)
+    items[:] = [item for item in items if item not in left_out]
 
 
 @pytest.fixture(scope="session")

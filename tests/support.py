@@ -1,3 +1,4 @@
+import atexit
 import contextlib
 import io
 import json
@@ -5,14 +6,19 @@ import os
 import subprocess
 import sys
 import zipfile
+import zlib
+from functools import cache
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from typer.testing import CliRunner
 
 from benchmarks.work import Solution
 from riskgrader.cli.app import app
+from riskgrader.cohort import pool
 from riskgrader.runner.requests import Sandbox
+from riskgrader.runner.worker import Worker
 
 ROOT = Path(__file__).parents[1]
 SIMULATED = ROOT / "examples" / "simulated" / "Returns.csv"
@@ -31,7 +37,7 @@ installs = pytest.mark.skipif(not os.environ.get("RISKGRADER_TEST_INSTALLS"), re
 
 
 def sampled(cases, one_in):
-    """A share of the slow cases, to keep the suite short. CI takes another share at each commit."""
+    """A share of the slow cases, to keep the suite short. CI takes another share whenever the source changes."""
     return list(cases) if RUNS_ALL else list(cases)[TURN % one_in :: one_in]
 
 
@@ -50,11 +56,29 @@ def grade_class(submissions, out, *options, week="week10", cwd=None, **environme
     if environment or options[options.index("--jobs") + 1] != 1:
         done = run(*arguments, cwd=cwd, **environment)
     else:  # In this process, which has the libraries loaded and the reference's answers worked out.
-        with contextlib.chdir(cwd or "."):
+        with contextlib.chdir(cwd or "."), _warm(zlib.crc32(Path(out).name.encode())):
             outcome = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
         done = subprocess.CompletedProcess(arguments, outcome.exit_code, outcome.stdout, outcome.stderr)
     assert done.returncode == 0, done.stderr
     return done
+
+
+@cache
+def _lasting_worker():
+    atexit.register((worker := Worker(SANDBOX)).close)
+    worker.close = lambda: None
+    return worker
+
+
+@contextlib.contextmanager
+def _warm(seed):
+    """One worker serves every class, and classes in folders with one name have one seed, so that fits are shared."""
+    with (
+        mock.patch.object(pool.Setup, "worker", lambda _: _lasting_worker()),
+        mock.patch.object(pool, "require_confinement"),
+        mock.patch("riskgrader.cohort.folder.secrets.randbelow", lambda _: seed % 1000),
+    ):
+        yield
 
 
 def results_in(out):

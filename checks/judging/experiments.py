@@ -90,8 +90,10 @@ class Duration(Criterion):
     def judge(self, context: Context) -> Verdict:
         held = [value for value in context.run.held.get(self.name, {}).values() if value is not None]
         if not held:
-            program = context.program
-            is_timed = not program or program.called & _CLOCKS or _TIMING_MAGIC.search(program.document.code)
+            if program := context.program:
+                is_timed = bool(program.called & _CLOCKS or _TIMING_MAGIC.search(program.document.code))
+            else:  # IPython has made each magic into a call that names it.
+                is_timed = not _CLOCKS.isdisjoint(re.findall(r"\w+(?=[('])", context.run.live_code))
             is_attempted = any(context.verdicts[criterion].is_answered for criterion in self.of)
             return Verdict("right", is_inferred=True) if is_timed and is_attempted else missing()
         if any(isinstance(seconds := number(value), float) and 0 < seconds < float("inf") for value in held):

@@ -5,7 +5,7 @@ import json
 import pytest
 from pytest import approx
 
-from tests.support import ROOT, kinds, run, sampled
+from tests.support import ROOT, kinds, run
 
 LABELLED = [
     pytest.param(labels.parent / labels.name[:6] / name, label, id=f"{labels.parent.name}-{labels.name[:6]}-{name}")
@@ -14,7 +14,8 @@ LABELLED = [
 ]
 
 
-@pytest.mark.parametrize(("file", "label"), sampled(LABELLED, one_in=12))
+@pytest.mark.parametrize(("file", "label"), LABELLED)
+@pytest.mark.sampled(one_in=12)
 def test_labels_hold(file, label, grade, real_data):
     result, tasks = grade(file.read_text("utf-8"), file.name, week=file.parent.name, data=real_data)
     for task in label["right"]:

@@ -19,6 +19,7 @@ LABELS = {
 @pytest.mark.parametrize(
     "file", sorted(ROOT.glob("examples/week*/*.*")), ids=lambda file: f"{file.parent.name}/{file.name}"
 )
+@pytest.mark.sampled(one_in=3)
 def test_labels_hold(file, grade):
     result, tasks = grade(file.read_text("utf-8"), file.name, week=file.parent.name)
     found = {task.id: kinds(task) for task in tasks.values() if task.findings and task.status != "missing"}

@@ -99,6 +99,7 @@ CASES = [
 
 
 @pytest.mark.parametrize(("solution", "task_id", "names"), CASES)
+@pytest.mark.sampled(one_in=4)
 def test_the_mistake_is_named_and_costs_marks(solution, task_id, names, grade):
     task = grade(solution)[1][task_id]
     assert mistakes(task) == set(names.split()), said(task)

@@ -9,7 +9,7 @@ import pytest
 from benchmarks.own_names import compare
 from riskgrader.builtin import COURSE
 from tests.checks.test_course import LABELLED
-from tests.support import ROOT, kinds, said, sampled
+from tests.support import ROOT, kinds, said
 
 FOLDER = ROOT / "tests" / "submissions" / "own-names"
 BLIND = {
@@ -70,18 +70,21 @@ def differences(grade, real_data):
     return differences
 
 
-@pytest.mark.parametrize("name", sampled(BLIND, one_in=12))
+@pytest.mark.parametrize("name", list(BLIND))
+@pytest.mark.sampled(one_in=12)
 def test_labels_hold(name, differences):
     unexpected = {task: why for task, why in differences(name).items() if (name, task) not in KIT_IS_WRONG}
     assert not unexpected, str(unexpected)
 
 
 @pytest.mark.parametrize(("name", "task"), expected_failures(KIT_IS_WRONG))
+@pytest.mark.sampled(one_in=3)
 def test_the_hard_labels_hold(name, task, differences):
     assert task not in differences(name)
 
 
 @pytest.mark.parametrize("week", ["week06", "week10"])
+@pytest.mark.sampled(one_in=2)
 def test_the_shared_samples_get_their_labels(week, grade, shared, real_data):
     for name, label in json.loads((shared / "own-names" / "labels.json").read_text("utf-8")).items():
         if name.startswith(week):
@@ -131,7 +134,8 @@ def differences_without_names(grade, real_data):
     return differences
 
 
-@pytest.mark.parametrize("name", sampled(NAMED, one_in=12))
+@pytest.mark.parametrize("name", list(NAMED))
+@pytest.mark.sampled(one_in=12)
 def test_verdicts_survive_the_loss_of_the_names(name, differences_without_names):
     found = differences_without_names(name)
     unexpected = {task: why for task, why in found.items() if (name, task) not in KIT_IS_WRONG_WITHOUT_NAMES}

@@ -76,6 +76,7 @@ def test_an_unusable_call_exits_2_and_says_what_to_do(arguments, words, tmp_path
 
 @pytest.mark.parametrize("week", ["week06", "week10"])
 @pytest.mark.parametrize("file_format", FORMATS)
+@pytest.mark.sampled(one_in=2)
 def test_a_starter_runs_cleanly_and_scores_nothing(week, file_format, grade):
     text = starter(assignment_from(week), file_format)
     result, _ = grade(text, f"{week}.{file_format}", week=week)

@@ -70,6 +70,7 @@ def test_everybody_has_a_row_and_ungraded_is_not_zero(classroom, grade):
 
 @linux_only
 @pytest.mark.parametrize("stop", ["SIGKILL", "SIGINT"])
+@pytest.mark.sampled(one_in=2)
 def test_marks_are_the_same_with_four_jobs_under_load_after_a_stop(stop, classroom, tmp_path):
     (scratch := tmp_path / "scratch").mkdir()
     out, options = (

@@ -66,8 +66,9 @@ def checked(folder, week, files):
 
 
 @pytest.mark.parametrize("week", ["week06", "week10"])
+@pytest.mark.sampled(one_in=2)
 def test_it_gives_the_verdicts_of_grade_apart_from_its_stated_limits(week, handout, real_data, grade):
-    files = sampled(sorted((ROOT / "tests" / "submissions").glob(f"*/{week}/*.*")), one_in=15)
+    files = sampled(sorted((ROOT / "tests" / "submissions").glob(f"*/{week}/*.*")), one_in=20)
     differences = []
     for file, sealed in zip(files, checked(handout(week, real_data), week, files), strict=True):
         for task in grade(file.read_text("utf-8"), file.name, week=week, data=real_data, seed=7)[1].values():

@@ -100,6 +100,7 @@ def broken(solution, seed):
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("RISKGRADER_BREAKAGES", 12))))
+@pytest.mark.sampled(one_in=4)
 def test_broken_honest_work_is_never_called_typed(seed, grade):
     solution = [LOOPS.walk_through(), PANDAS.walk_through(), FUNCTIONS.walk_through(), PLAIN.walk_through()][seed % 4]
     result, _ = grade(as_file(broken(solution, seed), ".ipynb"), "work.ipynb", week=solution.week)

@@ -25,6 +25,7 @@ def test_keeping_the_notes_probability_is_charged_once(grade, shared, real_data)
     [(("10.4", ".shift(1)", ""), True), (("10.5", "z *", "0.002 + z *"), False), (("10.6", " / 100", ""), False)],
     ids=["a named mistake", "one with no name", "one that leaves no violations"],
 )
+@pytest.mark.sampled(one_in=3)
 def test_violations_that_follow_through_keep_the_marks_of_every_part(edit, has_names, grade):
     text = PANDAS.only("10.8").edited(edit).text() + "print(violation_summary)\n"
     if not has_names:

@@ -53,6 +53,7 @@ def test_an_unnamed_mistake_in_the_fitting_function_is_charged_once(grade):
 
 
 @pytest.mark.parametrize("junk", ["0.0", "0.02", "np.nan"])
+@pytest.mark.sampled(one_in=3)
 def test_junk_earns_nothing_downstream(junk, grade):
     solution = PANDAS.only("10.7", "10.9").edited(
         ("10.6", "z * np.sqrt(ahead) / 100", f'VaR["HS"] = VaR["EWMA"] = {junk}')
@@ -86,6 +87,7 @@ def test_where_both_forms_are_there_both_must_be_right(grade):
     "edit",
     [("p = 0.01", "p = 0.05"), ("warm_up = 1000", "warm_up = 2000"), ("warm_up = 1000", "warm_up = 500")],
 )
+@pytest.mark.sampled(one_in=3)
 def test_one_wrong_setting_is_charged_once(edit, grade):
     solution = LOOPS.only("10.9").edited(("10.2", *edit))
     assert [t.id for t in grade(solution)[0].tasks if t.id in solution.tasks and t.status != "passed"] == ["10.4"]

@@ -31,6 +31,7 @@ def followed_by(solution, task, code):
         followed_by(FUNCTIONS, "10.8", "violations = {'HS': 38, 'EWMA': 78, 'GARCH': 51}"),
     ],
 )
+@pytest.mark.sampled(one_in=3)
 def test_the_form_is_accepted(solution, task_id, grade):
     task = grade(solution)[1][task_id]
     assert (task.status, kinds(task), task.unconfirmed) == ("passed", set(), False), said(task)

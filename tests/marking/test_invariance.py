@@ -7,7 +7,7 @@ from functools import cache
 import pytest
 
 from benchmarks.work import as_file
-from riskgrader.cohort import store
+from riskgrader.cohort import folder
 from riskgrader.cohort.grading import Given, grade_class
 from riskgrader.results import Result
 from tests.support import PANDAS, PLAIN, SANDBOX, SIMULATED, results_in, write_files
@@ -99,6 +99,7 @@ def usual_marks(grade):
 
 
 @pytest.mark.parametrize("name", WORK)
+@pytest.mark.sampled(one_in=4)
 def test_the_seed_changes_no_mark(name, grade, usual_marks):
     week, work = WORK[name]
     assert any(score for _, score, _ in usual_marks(name).values())
@@ -107,8 +108,9 @@ def test_the_seed_changes_no_mark(name, grade, usual_marks):
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.sampled(one_in=2)
 def test_the_order_of_grading_and_the_number_of_jobs_change_no_mark(jobs, usual_marks, tmp_path, monkeypatch):
-    monkeypatch.setattr(store.secrets, "randbelow", lambda _: 0)  # The class's seed.
+    monkeypatch.setattr(folder.secrets, "randbelow", lambda _: 0)  # The class's seed.
     order = random.Random(jobs).sample(CLASS, len(CLASS))
     files = {f"s{at}.ipynb": as_file(WORK[name][1], ".ipynb") for at, name in enumerate(order)}
     grade_class("week10", write_files(tmp_path / "class", files), tmp_path / "out", Given(SIMULATED), jobs, SANDBOX)
@@ -119,6 +121,7 @@ def test_the_order_of_grading_and_the_number_of_jobs_change_no_mark(jobs, usual_
 
 @pytest.mark.parametrize("draw", range(DRAWS))
 @pytest.mark.parametrize("name", WORK)
+@pytest.mark.sampled(one_in=3)
 def test_unrelated_right_work_changes_no_other_mark(name, draw, grade, usual_marks):
     generator = random.Random(f"{name} {draw}")
     week, work = WORK[name]

@@ -49,6 +49,7 @@ MISHAPS = {
 
 
 @pytest.mark.parametrize("habit", HABITS)
+@pytest.mark.sampled(one_in=3)
 def test_a_habit_does_not_stop_its_cell(habit, grade):
     result, tasks = grade(as_file([SETUP, f"{habit}\n{HS}"], ".ipynb"), "work.ipynb")
     assert tasks["10.4"].status == "passed", result.notes
@@ -56,6 +57,7 @@ def test_a_habit_does_not_stop_its_cell(habit, grade):
 
 
 @pytest.mark.parametrize(("mishap", "words"), MISHAPS.items())
+@pytest.mark.sampled(one_in=3)
 def test_a_mishap_costs_only_what_depends_on_it(mishap, words, grade):
     cells = [SETUP, f"{mishap}\n{HS}", PANDAS.cells["10.5"]]
     _, tasks = grade(as_file(cells, ".ipynb"), "work.ipynb", settings=QUICK)

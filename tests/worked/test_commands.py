@@ -29,6 +29,7 @@ def graded(tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", ["portfolio", "options"])
+@pytest.mark.sampled(one_in=2)
 def test_the_labels_hold(name, graded):
     results = results_in(graded[name])
     for student, label in json.loads((COURSEWORK / name / "labels.json").read_text("utf-8")).items():

@@ -138,7 +138,8 @@ class _LiveWork(NoWork):
             for _, mark, _ in marks_on(figure) if MARKS in names else ():
                 seen = decode(self._encoder.encode(mark))
                 self.run.see(seen, Site("marked", "the figure"), Spot(0, MARK_SITE, number), step=0)
-        self.run.steps_done, self.run.typed_names = 1, typed_names(cells_run(namespace))
+        cells = cells_run(namespace)
+        self.run.steps_done, self.run.live_code, self.run.typed_names = 1, "\n".join(cells), typed_names(cells)
 
     def call(self, function: str, arguments: tuple[Any, ...], as_defined: bool) -> Outcome:
         self._copy = self._copy or _detached(self._namespace)

@@ -58,7 +58,8 @@ class Run:
     figures: dict[float, list[Floats]] = field(default_factory=dict)  # The series on each figure, by its number.
     marks: list[tuple[Mark, Sighting]] = field(default_factory=list)  # All that is drawn, if that was asked for.
     numbers: frozenset[float] = frozenset()  # Those that are written in the code.
-    typed_names: frozenset[str] = frozenset()  # In a live session, those that hold nothing but such numbers.
+    live_code: str = ""  # In a live session, all that has been run.
+    typed_names: frozenset[str] = frozenset()  # And the names there that hold nothing but written numbers.
     _by_spot: dict[Spot, Plain] = field(default_factory=dict)
     _latest: dict[int, str | float] = field(default_factory=dict)  # What each site held last, for captions.
 
