@@ -176,6 +176,16 @@ def course_here(config: Path | None, folder: Path | None) -> Course:
     return course_in(folder)
 
 
+def handout_heading(name: str) -> str:
+    return f"# The settings of {name}. The checker has its own copy.\n"
+
+
+def handed_out_with(config: Path | None) -> str | None:
+    """The assignment whose handout this settings file came in. Another handout's checker may be installed."""
+    heading = re.match(handout_heading(r"(\S+)").strip(), decoded(config.read_bytes())) if config else None
+    return heading[1] if heading else None
+
+
 def assignment_here(
     name: str, given: Path | None, *beside: Path, timeout: float | None = None, course: Path | None = None
 ) -> Assignment:

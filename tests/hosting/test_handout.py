@@ -16,14 +16,14 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from uv import find_uv_bin
 
-from riskgrader.config import assignment_from
+from riskgrader.config import assignment_from, handout_heading
 from riskgrader.course_folder import course_in
 from riskgrader.files import package_files
 from riskgrader.hosting.handout import write_handout
 from riskgrader.requirements import requirements
 from riskgrader.sealed.following import MAY_FOLLOW
 from tests.authoring.test_course_folder import EXAMPLE, RIGHT
-from tests.support import ROOT, SIMULATED, installs, kinds, linux_only, run, sampled, write_files
+from tests.support import ROOT, SIMULATED, installs, linux_only, run, sampled, write_files
 
 OWN = '[[questions]]\nweek = "week10"\nid = "10.why"\npoints = 1\nprompt = "Why?"\nrubric = "A secret of the marker"\n'
 CHECK_MANY = """
@@ -74,7 +74,8 @@ def test_it_gives_the_verdicts_of_grade_apart_from_its_stated_limits(week, hando
         for task in grade(file.read_text("utf-8"), file.name, week=week, data=real_data, seed=7)[1].values():
             own = sealed[task.id]
             is_noted = any(finding["message"].startswith(MAY_FOLLOW) for finding in own["findings"])
-            is_a_stated_limit = ("follow-through" in kinds(task) and is_noted) or bool(task.review or own["review"])
+            # Follow-through leaves no finding where it changes the answer only on a replay's data.
+            is_a_stated_limit = (task.status == "passed" and is_noted) or bool(task.review or own["review"])
             if (task.status == "passed") != (own["status"] == "passed") and not is_a_stated_limit:
                 differences.append((file.name, task.id, task.status, own["status"]))
     assert not differences
@@ -142,6 +143,13 @@ def test_its_starter_runs_and_a_bare_check_finds_it(week10):
     assert "week10.py, week10: 0 of 13 tasks pass" in full.stdout and "failed" not in full.stdout
 
 
+def test_it_does_not_check_the_folder_of_another_handout(week10, tmp_path):
+    work = write_files(tmp_path, {"week06.py": "y = 1", "riskgrader.toml": handout_heading("week06")})
+    for arguments in (["-m", "riskgrader", "check"], ["-c", "from riskgrader import check; check()"]):
+        done = run(*arguments, command=[sys.executable], cwd=work, PYTHONPATH=str(week10 / "kit"))
+        assert "is for week10, and not week06" in " ".join((done.stdout + done.stderr).split())
+
+
 def test_a_kernel_is_told_when_its_checker_has_been_replaced(week10):
     about = week10 / "kit" / "riskgrader" / "sealed" / "about.json"
     before = about.read_bytes()
@@ -195,7 +203,7 @@ def test_all_that_is_imported_is_declared_and_a_student_gets_no_more(week10):
     assert imported_by(whole) <= declared("checker", "classwork", "grading", "teaching")
     own = imported_by(path.read_text("utf-8") for path in (week10 / "kit").rglob("*.py"))
     # These are imported only for work, a command or settings that need them.
-    assert own - declared("checker") == {"plotly", "joblib", "hypothesis", "pytest", "tomlkit", "uv"}
+    assert own - declared("checker") == {"plotly", "joblib", "pytest", "tomlkit", "uv"}
     assert declared("checker") - own == {"tzdata"}
 
 
@@ -220,7 +228,7 @@ def test_it_withholds_the_solutions_and_checks_from_a_light_install(tmp_path):
     assert not [
         name for name in archive.namelist() if re.search(r"reference|week\d|/examples|cohort|desk|hosting", name)
     ]
-    unwanted = ("flask", "openpyxl", "plotly", "sklearn", "seaborn", "ipywidgets", "uv", "hypothesis")
+    unwanted = ("flask", "openpyxl", "plotly", "sklearn", "seaborn", "ipywidgets", "uv")
     finding = f"from importlib.util import find_spec; print(list(filter(find_spec, {unwanted})))"
     assert run("-c", finding, command=[python]).stdout.strip() == "[]"
     assert run("answers", "week10", command=command, cwd=folder).returncode == 2
@@ -232,6 +240,8 @@ def test_it_withholds_the_solutions_and_checks_from_a_light_install(tmp_path):
     assert "4 passed, 11 skipped" in done.stdout
     live = RIGHT.replace("[:10].mean()", "[9]") + 'from riskgrader import check; check("10.es")'
     assert "`es` is VaR" in run("-c", live, command=[python], cwd=folder).stdout
+    live = RIGHT + 'VaR = {"HS": y.rolling(1000).std()}; from riskgrader import check; check("10.4")'
+    assert "10.4" in run("-c", live, command=[python], cwd=folder).stdout  # Wrong work needs more libraries than right.
     assert f"./{wheel.name}" in (folder / ".github" / "workflows" / "check.yml").read_text()
 
     (folder / "Returns.csv").write_text("".join(SIMULATED.read_text().splitlines(keepends=True)[:-1]))

@@ -9,7 +9,8 @@ from rich.console import Console
 from riskgrader.config import assignment_from
 from riskgrader.reports.overview import Overview, overview_page
 from riskgrader.reports.pages import feedback_page, notebook_verdict
-from riskgrader.reports.terminal import result_as_text, show_explanation
+from riskgrader.reports.progress import Progress
+from riskgrader.reports.terminal import show_explanation, show_result
 from riskgrader.reports.text import RIVALS, first_sentence, task_as_text
 from riskgrader.results import Finding, Result, TaskResult
 
@@ -45,6 +46,15 @@ def as_page(result):
     return feedback_page(result, "Week 10")
 
 
+def in_a_notebook(result):
+    return notebook_verdict(Progress(result))
+
+
+def result_as_text(result):
+    show_result(Console(file=(printed := io.StringIO()), width=100), result)
+    return printed.getvalue()
+
+
 def as_plain_text(result):
     return task_as_text(result.tasks[0])
 
@@ -54,7 +64,7 @@ def as_explanation(result):
     return printed.getvalue()
 
 
-@pytest.mark.parametrize("render", [as_page, notebook_verdict, result_as_text, as_plain_text])
+@pytest.mark.parametrize("render", [as_page, in_a_notebook, result_as_text, as_plain_text])
 def test_rivals_are_shown_until_a_person_has_chosen(render):
     assert all(words in render(held()) for words in (RIVALS, "mean 0.031", "mean 0.032"))
     assert "mean 0.031" not in render(held(review=""))
@@ -105,7 +115,7 @@ def test_results_of_older_releases_still_render(release, shared):
     assert files
     for result in (Result.model_validate_json(file.read_bytes()) for file in files):
         assert not re.search(r'<details|href="#(cell|line)-|Click a line', as_page(result))
-        reports = [result_as_text(result), notebook_verdict(result), *map(task_as_text, result.tasks)]
+        reports = [result_as_text(result), in_a_notebook(result), *map(task_as_text, result.tasks)]
         assert not any(RIVALS in report for report in reports)
 
 

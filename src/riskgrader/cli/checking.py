@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rich.console import Console
 
-from riskgrader.config import CONFIG_NAME, assignment_name, course_here, find_file
+from riskgrader.config import CONFIG_NAME, assignment_name, course_here, find_file, handed_out_with
 from riskgrader.errors import UsageError
 from riskgrader.files import write_atomically
 from riskgrader.reports import github
@@ -35,7 +35,8 @@ def what_to_check(name: str | None, file: Path | None, config: Path | None, fold
         file, name = Path(name), None
     if name and file:
         return name, file
-    course = course_here(find_file(config, CONFIG_NAME, [file.parent if file else Path(), Path()]), folder)
+    config = find_file(config, CONFIG_NAME, [file.parent if file else Path(), Path()])
+    course, name = course_here(config, folder), name or handed_out_with(config)
     here = [file] if file else sorted(path for path in Path().iterdir() if path.suffix.lower() in _WORK)
     named = [each for each in course.weeks if len(course.weeks) == 1 or each in {path.stem for path in here}]
     if not name and len(named) != 1:

@@ -17,7 +17,7 @@ from typing import Any
 import tomlkit
 
 from riskgrader import sealed
-from riskgrader.config import CONFIG_NAME, Assignment, assignment_name, refuse_unknown
+from riskgrader.config import CONFIG_NAME, Assignment, assignment_name, handout_heading, refuse_unknown
 from riskgrader.errors import UsageError
 from riskgrader.files import PACKAGE, package_files
 from riskgrader.grader import Grader, quietly
@@ -80,7 +80,7 @@ def write_handout(
         "README.md": guide,
         work: starter(assignment, file_format, has_data=True, wheel=name),
         **grader.market.files,
-        CONFIG_NAME: f"# The settings of {assignment.name}. The checker has its own copy.\n{settings}",
+        CONFIG_NAME: handout_heading(assignment.name) + settings,
         name: wheel,
     }
     remarks = [f"Checked only at grading: {', '.join(withheld)}."] if withheld else []

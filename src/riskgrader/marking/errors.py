@@ -48,7 +48,7 @@ class Errors:
         found = {}
         for criterion, verdict in verdicts.items():
             if not self._program and verdict.state == "missing" and isinstance(criterion, FigureAnswer):
-                diagnosis = "can be seen only by `check(full=True)`, once its figure is closed"
+                diagnosis = "was not checked: only `check(full=True)` sees the figures of earlier cells"
                 verdict = Verdict("unseen", [Fault(("other",), diagnosis)])
             elif cause := self._cause(exercise, criterion, verdict, verdicts):
                 self.causes[criterion] = cause

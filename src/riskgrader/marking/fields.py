@@ -92,6 +92,8 @@ def describe(found: Plain) -> str:
     match found:
         case dict() | Column(labels=tuple()):
             return f"a table with the labels {', '.join(list(_entries(found))[:8]) or '(none)'}"
+        case Column() if found.dates is not None:
+            return f"a series with a value for each of {len(found):,} days"
         case Column() | list():
             return f"a sequence of {len(found):,} values with no labels"
         case Signature():
@@ -134,6 +136,11 @@ class Field:
     @property
     def title(self) -> str:
         return spelled(self.path[-1]) if self.path else ""
+
+    @property
+    def address(self) -> str:
+        """Such as "omega" in "parameters"."""
+        return " in ".join(f'"{spelled(label)}"' for label in reversed(self.path))
 
 
 def labelled(key: str, tolerance: Tolerance, *spellings: str | int, **options: Any) -> Field:

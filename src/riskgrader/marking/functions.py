@@ -182,6 +182,8 @@ class FunctionAnswer(Criterion):
         faults, slips = ([], ()) if probe.was_stopped else self._named(probe, case, signature)
         if not faults and outcome.error:
             hint = "Run the example, and follow the error to the line that raises it."
+            if outcome.was_stopped:
+                hint = "Check that each loop moves towards its end."
             fault = Fault(("other",), "failed when it was called", hint, outcome.error, None, example, outcome.place)
             return Verdict("error", [fault], form=probe.form)
         return Verdict(
@@ -323,7 +325,7 @@ class Probe:
         want = recipes[0].values()
         absent += [f for f in fields if f.judged and f.optional and f.key in want and f.key not in got]
         if absent:
-            lacks = ", ".join(f'"{field.title}"' for field in absent if field.path) or "one value for each day"
+            lacks = ", ".join(field.address for field in absent if field.path) or "one value for each day"
             return Breach(f"it returned {describe(outcome.value)}, which lacks {lacks}", (case,))
         if any(recipe.gives(fields, got) for recipe in recipes):
             return None

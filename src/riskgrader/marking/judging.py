@@ -15,7 +15,7 @@ from riskgrader.marking.general_slips import ANOTHER_ANSWER, OTHER_DATAS_ANSWER
 from riskgrader.marking.leaves import DAILY
 from riskgrader.marking.recipes import Evidence, Known, Recipe, Slip, within_tolerance
 from riskgrader.marking.scene import Owner
-from riskgrader.marking.tolerance import are_equal
+from riskgrader.marking.tolerance import Value, are_equal
 from riskgrader.marking.verdicts import Candidate
 from riskgrader.runner.plain import Column
 
@@ -254,7 +254,10 @@ class Judge:
         scene = self.context.scene
         assert scene
         copies = candidate.distinct or scene.copies(candidate.values[field.key])
-        return next((owner for each in copies for owner in scene.owners(each) if not self.is_own(owner, field)), None)
+        others = (owner for each in copies for owner in scene.owners(each) if not self.is_own(owner, field))
+        if candidate.is_named:
+            others = (owner for owner in others if not _is_only_near(candidate.values[field.key], owner))
+        return next(others, None)
 
     def is_own(self, owner: Owner, field: Field) -> bool:
         return owner.answer is (self.answer.searched_for or self.answer) and owner.field.key == field.key
@@ -264,6 +267,13 @@ class Judge:
 def _series_of(recipe: Recipe, fields: tuple[Field, ...]) -> list[Column]:
     values = Explanation(recipe).values
     return [series for field in fields if isinstance(series := values.get(field.key), Column)][:1]
+
+
+def _is_only_near(value: Value, owner: Owner) -> bool:
+    """A short number, such as a rate, often falls within some other answer's tolerance by chance."""
+    if isinstance(value, Column) or is_unmistakable(value) or not owner.recipe:
+        return False
+    return not are_equal(value, owner.recipe.values().get(owner.field.key))
 
 
 def _chance(got: Values, explanation: Explanation) -> float:

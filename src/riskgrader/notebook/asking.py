@@ -5,7 +5,15 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from riskgrader.config import CONFIG_NAME, Assignment, assignment_here, assignment_name, course_here, find_file
+from riskgrader.config import (
+    CONFIG_NAME,
+    Assignment,
+    assignment_here,
+    assignment_name,
+    course_here,
+    find_file,
+    handed_out_with,
+)
 from riskgrader.course import Course
 from riskgrader.errors import UsageError
 
@@ -16,11 +24,12 @@ def meant(
     what: str, namespace: Mapping[str, Any], folders: Sequence[Path], course_folder: Path | None
 ) -> tuple[Assignment, list[str]]:
     """The assignment, and the task if one was named. `what` may be "10.4", "ex1", "week10" or nothing."""
-    course = course_here(find_file(None, CONFIG_NAME, [*folders, Path()]), course_folder)
+    config = find_file(None, CONFIG_NAME, [*folders, Path()])
+    course = course_here(config, course_folder)
     if course.has_been_replaced():
         raise UsageError("Another checker has been installed since this kernel started. Restart the kernel to use it.")
-    name, task = assignment_name(what), ""
-    if name not in course.weeks:
+    name, task = assignment_name(what or handed_out_with(config) or ""), ""
+    if name not in course.weeks and (what or not name):
         name, task = _owner(what, namespace, course), re.sub(r"\s", "", what)
     assignment = assignment_here(name, None, *folders, course=course_folder)
     _asked_about.append(assignment.name)

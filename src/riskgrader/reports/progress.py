@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from riskgrader.results import Result, TaskResult, shown, total
 
 _UNCONFIRMED = (
-    "Unconfirmed: this sees only your variables as they are now. `check(full=True)` runs all your code afresh, "
-    "as your instructor will."
+    "Unconfirmed: this sees only your variables as they are now, so a name that you have reused can mislead it. "
+    "`check(full=True)` runs all your code afresh, as your instructor will."
 )
 
 
@@ -57,7 +57,7 @@ class Progress:
     def remarks(self) -> list[str]:
         """On what this check did not see."""
         result, remarks = self.result, []
-        if self.is_quick and any(task.automatic_score for task in result.tasks):
+        if self.is_quick and any(task.status != "missing" for task in self.checked):
             remarks.append(_UNCONFIRMED)
         if len(result.tasks) > 1 and (later := [t.id for t in result.tasks if t.status == "manual" and t.findings]):
             remarks.append(f"Not checked here: {', '.join(later)}.")

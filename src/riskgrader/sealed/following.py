@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from riskgrader.results import Finding, TaskResult
 
-MAY_FOLLOW = "This task uses your answer to"
+MAY_FOLLOW = "This task can build on your answer to"
 
 
 def note_what_may_follow(
@@ -19,7 +19,7 @@ def note_what_may_follow(
         if not used or not (may_be_unrecognised or (task.status in ("failed", "partial") and not is_its_own)):
             continue
         message = (
-            f"{MAY_FOLLOW} {used[0]}, which is not right yet. Mend that, and then check this again: "
+            f"{MAY_FOLLOW} {used[0]}, which is not right yet. If yours does, mend that and check this again: "
             "it may come right too, or need work of its own. At grading, one mistake is charged once."
         )
         if any(finding.mistake for finding in task.findings):
