@@ -191,8 +191,8 @@ EXERCISE = Exercise(
     choice="Do they have omega's factor, 100 squared, and the shift in log-likelihood, n ln 100?",
     telltale_code="decimal|unscaled",
     hints=[
-        "Do not use your function here, since it multiplies by 100. Fit the decimal returns directly, and keep the"
-        " result's `params` even if arch warns.",
+        "Do not use your function here, since it multiplies by 100. Fit the decimal returns directly, with a zero"
+        " mean as before, and keep the result's `params` even if arch warns.",
         "Omega is part of a variance. If every return is multiplied by a constant, what happens to a variance?",
         "A density must still integrate to one when its variable is rescaled. So each day's log density changes by"
         " the log of the scale. Are densities higher or lower in decimals, and how many days are there?",

@@ -125,7 +125,8 @@ EXERCISE = Exercise(
         "The old variance has the weight lambda, and the squared return has the rest. Start from the first few "
         "returns, and loop over the days. Or use `ewm` on the squared returns, where `alpha` is 1 - lambda.",
         "`ewm` includes each day's own return, so shift it by a day. VaR is the volatility, not the variance, "
-        "times the size of the normal quantile from `stats.norm.ppf`.",
+        "times the size of the normal quantile from `stats.norm.ppf`. Give the series the dates of `y` as its "
+        "index, so that later tasks can compare the two.",
     ],
     setup="VaR = {}",
 )
