@@ -31,13 +31,13 @@ from typing import Any
 from riskgrader.config import Assignment, refuse_unknown
 from riskgrader.course import Course
 from riskgrader.errors import UsageError
-from riskgrader.evidence import what_was_checked, wrong_values
-from riskgrader.marking import accounts
+from riskgrader.grading.other_weeks import refuse_other_weeks
+from riskgrader.grading.second_stack import Terms, may_do_better, reconsidered
+from riskgrader.grading.task_results import Scorer
 from riskgrader.marking.beginners import SLIPS
 from riskgrader.marking.context import Context, Work
-from riskgrader.marking.criteria import Criterion
 from riskgrader.marking.errors import RAISES
-from riskgrader.marking.excerpts import Excerpts, listing
+from riskgrader.marking.excerpts import listing
 from riskgrader.marking.figures import FigureAnswer
 from riskgrader.marking.functions import FunctionAnswer
 from riskgrader.marking.general_slips import GENERAL_SLIPS
@@ -45,15 +45,10 @@ from riskgrader.marking.hard_coding import HARD_CODED, replay_market
 from riskgrader.marking.look_ahead import LOOKS_AHEAD
 from riskgrader.marking.recipes import Mistake
 from riskgrader.marking.scene import Scene
-from riskgrader.marking.scoring import Ledger
-from riskgrader.marking.stages import Marking, mark
-from riskgrader.marking.verdicts import Fault
+from riskgrader.marking.stages import mark
 from riskgrader.marking.work import RunningWork
-from riskgrader.other_weeks import refuse_other_weeks
 from riskgrader.prose.outline import Outline
-from riskgrader.prose.written import written_answer
-from riskgrader.results import Finding, Part, Result, TaskResult, total
-from riskgrader.runner.documents import Place
+from riskgrader.results import Result, total
 from riskgrader.runner.execution import Budget
 from riskgrader.runner.optima import fits_remembered
 from riskgrader.runner.program import Program, Submission
@@ -61,7 +56,6 @@ from riskgrader.runner.record import Run
 from riskgrader.runner.requests import DATA_NAME, MARKS
 from riskgrader.runner.worker import Worker
 from riskgrader.sealed.following import note_what_may_follow
-from riskgrader.second_stack import Terms, may_do_better, reconsidered
 from riskgrader.tasks import Task
 
 
@@ -151,9 +145,8 @@ class Grader:
             marking = mark(context, self.suite, every, wanted, self._data)
             if program and len(marking.recognised) < 2:
                 refuse_other_weeks(self.assignment, self.market, work, program)
-            ledger = Ledger(marking.verdicts, context.settings, self.assignment.credit, context.knows_the_names)
-            excerpts = Excerpts(program, context, marking.errors.causes) if program else None
-            results = {task.id: self._task_result(task, context, ledger, marking, excerpts) for task in judged}
+            scorer = Scorer(context, marking, program, self.assignment.credit, self._is_a_handout)
+            results = {task.id: scorer.result(task, self._exercises.get(task.id)) for task in judged}
         on_the_file = program.document.notes if program else []
         if self._is_a_handout:
             note_what_may_follow(results, self.suite.follows_from, context.knows_the_names)
@@ -179,55 +172,6 @@ class Grader:
                     for name, value in part.items():
                         expected[name] = _merged(expected.get(name), value)
             yield task, expected
-
-    def _task_result(
-        self, task: Task, context: Context, ledger: Ledger, marking: Marking, excerpts: Excerpts | None
-    ) -> TaskResult:
-        words, context.task = marking.words, task.id
-        shared: dict[str, Any] = {"id": task.id, "title": task.title, "prompt": task.prompt}
-        if not (exercise := self._exercises.get(task.id)):
-            written = written_answer(task, words, 0, is_computed=False)
-            later = [Finding(kind="other", message="This task is checked at grading.")] if task.points else []
-            return TaskResult(
-                status="manual", automatic_score=0, automatic_max=0, written=written, findings=later, **shared
-            )
-        verdicts = {criterion: marking.verdicts[criterion] for criterion in exercise.parts}
-
-        def place(fault: Fault, criterion: Criterion) -> Place | None:
-            return excerpts.place(fault, criterion, verdicts[criterion]) if excerpts else fault.place
-
-        score = ledger.score(exercise, place, is_charged=task.points > 0)
-        for_marker = total(score.in_prose * task.points)
-        written = written_answer(task, words, for_marker, is_computed=score.status not in ("missing", "manual"))
-        points, hold = task.points - for_marker, marking.holds.get(task.id, "")
-        lines = excerpts.lines(exercise, verdicts, is_held=bool(hold)) if excerpts else {}
-        beside = [*exercise.answers, *exercise.extras, *exercise.beside, *exercise.discusses]
-        is_marked_here = not self._is_a_handout  # A marker's figures include expected ones.
-        return TaskResult(
-            status=score.status,
-            automatic_score=total(score.share * points),
-            automatic_max=total(points),
-            written=written,
-            found=accounts.found(verdicts, context),
-            rivals=accounts.rivals(verdicts, context) if hold else [],
-            considered=accounts.considered(verdicts, context),
-            is_blank=any(verdict.is_blank for verdict in verdicts.values()),
-            findings=score.findings,
-            unconfirmed=score.share > 0 and any(verdict.unconfirmed for verdict in verdicts.values()),
-            code="\n".join(lines.values()),
-            code_places=list(lines),
-            parts=[
-                Part(label=label, score=total(got * points), max_score=total(most * points))
-                for label, got, most in score.parts
-            ],
-            checked=what_was_checked(verdicts, context.settings),
-            wrong_values=wrong_values(verdicts.values()),
-            unnamed_values=" ".join(wrong_values(v for v in verdicts.values() if not v.is_diagnosed)),
-            unnamed_points=total(score.unnamed * points),
-            numbers=accounts.numbers(beside, marking.verdicts, context) if written and is_marked_here else "",
-            review=hold,
-            **shared,
-        )
 
     def _result(self, student: str, asked: Sequence[Task], **content: Any) -> Result:
         return Result(

@@ -100,7 +100,7 @@ def _volatilities(sigma: Answer, context: Context) -> Iterator[tuple[str, Column
     if own := context.own(sigma):
         mine = own.series("sigma")
         yield (
-            own.label * (not own.is_right),
+            "" if own.is_right else own.label,
             mine if mine.dates is not None else right[0].holding(mine.on_days_of(right[0])),
         )
 

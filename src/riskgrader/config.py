@@ -249,14 +249,15 @@ def _with_questions(week: str, usual: Iterable[Task], questions: Iterable[_Quest
         if not (task.written or (question.points and question.prompt)):
             raise UsageError(f"the new question {question.id} needs its points and a prompt.")
         old = task.written or Written(0, "", "", "")
-        is_reworded = bool(question.prompt)  # Then the old rubric and model answer are for another question.
+        if question.prompt:  # The old rubric and model answer are for another question.
+            old = Written(old.points, "", "", "")
         written = Written(
             old.points if question.points is None else question.points,
             question.prompt or old.question,
-            question.rubric or old.rubric * (not is_reworded),
-            question.model_answer or old.model_answer * (not is_reworded),
-            old.forbidden_phrase * (not is_reworded),
-            old.items * (not (is_reworded or question.rubric)),
+            question.rubric or old.rubric,
+            question.model_answer or old.model_answer,
+            old.forbidden_phrase,
+            () if question.rubric else old.items,
         )
         tasks[question.id] = replace(task, title=question.title or task.title, written=written)
     return list(tasks.values())

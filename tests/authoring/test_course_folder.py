@@ -14,7 +14,7 @@ from riskgrader.grader import Grader
 from riskgrader.hosting.starters import starter
 from riskgrader.notebook.asking import meant
 from riskgrader.notebook.live import live_result
-from riskgrader.verification import tried
+from riskgrader.verifying.verification import tried
 from tests.support import (
     PANDAS,
     ROOT,

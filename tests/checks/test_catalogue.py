@@ -13,7 +13,7 @@ from riskgrader.checks.week10.task6_garch import ESTIMATION_DAYS
 from riskgrader.grader import catalogue
 from riskgrader.marking.answers import Answer
 from riskgrader.reference.garch import fit_volatility
-from riskgrader.verification import slips_in, verdict_on
+from riskgrader.verifying.verification import slips_in, verdict_on
 from tests.checks.test_mistakes import CASES
 from tests.support import ROOT
 

@@ -105,11 +105,11 @@ def run_new(folder: Path) -> None:
 
 def run_verify(folder: Path | None, data: Path | None, config: Path | None) -> int:
     """With a course folder, its own tasks and their mistakes. Without one, the right answers of the kit's own."""
-    from riskgrader import understanding, verification
     from riskgrader.authoring.adding import GROUP
     from riskgrader.grader import Grader
     from riskgrader.runner.requests import Sandbox
     from riskgrader.runner.worker import Worker
+    from riskgrader.verifying import understanding, verification
 
     course, console, faults = course_here(find_file(config, CONFIG_NAME, [Path()]), folder), Console(), 0
 

@@ -5,8 +5,8 @@ import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
-from riskgrader.delimited import MAX_BYTES, Layout, read_rows
 from riskgrader.errors import UsageError
+from riskgrader.formats.delimited import MAX_BYTES, Layout, read_rows
 
 _HEADINGS = re.compile(r"(?i)identifier|student|(full|last|first|user|sur) ?name|name|id|e-?mail( address)?|login")
 _NOT_A_STUDENT = re.compile(r"Points\sPossible|Muted|Manual\sPosting(\s\(.*\))?|Student,\sTest")

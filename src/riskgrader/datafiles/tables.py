@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from riskgrader.dates import DATE_SHAPED, readings_of
-from riskgrader.delimited import Layout, read_rows
 from riskgrader.errors import UsageError
+from riskgrader.formats.dates import DATE_SHAPED, readings_of
+from riskgrader.formats.delimited import Layout, read_rows
 
 MAX_ROWS = 50_000
 _MISSING = re.compile(r"(?i)|na|nan|n/a|#n/a|null|none|-|\.")

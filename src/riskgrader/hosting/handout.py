@@ -30,9 +30,8 @@ from riskgrader.tasks import Task
 
 # Only what is listed goes to students, so a new module is withheld until it is added here.
 _FOR_STUDENTS = re.compile(
-    r"(__init__|config|course|course_folder|dates|delimited|errors|evidence|files|grader|market|other_weeks"
-    r"|pytest_plugin|results|second_stack|selfcheck|tasks)\.py"
-    r"|(datafiles|marking|notebook|prose|runner|sealed|checks/judging)/.*\.py|requirements/.*"
+    r"(__init__|config|course|course_folder|errors|files|grader|market|pytest_plugin|results|selfcheck|tasks)\.py"
+    r"|(datafiles|formats|grading|marking|notebook|prose|runner|sealed|checks/judging)/.*\.py|requirements/.*"
     r"|authoring/(__init__|extending|returns|weeks)\.py|cli/(__init__|checking|student)\.py|checks/__init__\.py"
     r"|exercises/(__init__|returns_file|simulate)\.py|reports/(__init__|chart|github|listing|pages|progress|terminal|text)\.py"
     r"|reports/templates/(feedback|findings|hints|notebook|page)\.html|reports/templates/page\.css"

@@ -74,7 +74,9 @@ class FigureAnswer(Criterion):
         here = [seen for _, seen in suitable if scene.section(seen, context.task) == Section.OWN]
         if not here:
             absent = missing("is on no figure", "Draw the figure that the task asks for.")
-            return replace(absent, hold="There is a figure with no label: see whether it is this one." * bool(suitable))
+            if suitable:
+                return replace(absent, hold="There is a figure with no label: see whether it is this one.")
+            return absent
         hold = f"The kit did not find {self.name} on the figure: see whether it is needed, and right."
         return Verdict("wrong", [_NOT_DRAWN], evidence=here, hold=hold)
 

@@ -22,7 +22,7 @@ def shows(drawn: Mark, wanted: Mark, factor: float, is_simulated: bool) -> bool:
         is_a_few_marks = drawn.kind == "level" or (drawn.kind == "points" and len(drawn.values) <= 3)
         return is_a_few_marks and bool((np.abs(np.r_[drawn.values, drawn.places] - want[0]) <= allowed).any())
     if wanted.kind in ("sample", "histogram"):
-        return _is_distributed_alike(drawn, wanted, factor, _NOISE * is_simulated)
+        return _is_distributed_alike(drawn, wanted, factor, _NOISE if is_simulated else 0)
     if drawn.kind in ("level", "sample"):
         return False
     if _has_the_same_values(drawn.values, want) or draws([drawn.values], Column(want), [1]):

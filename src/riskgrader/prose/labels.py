@@ -63,9 +63,12 @@ class Labels:
         for match in filter(None, matches):
             if label := self._label(match):
                 return label
-        takes_symbols = takes_bare and not self._by_number
-        # Under a number, letters are parts of that exercise.
-        for symbols in ([_NUMERALS, _LETTERS][: 1 + bool(self._group or not self._has_numbers)]) * takes_symbols:
+        alphabets = []
+        if takes_bare and not self._by_number:
+            alphabets.append(_NUMERALS)
+            if self._group or not self._has_numbers:  # Under a number, letters are parts of that exercise.
+                alphabets.append(_LETTERS)
+        for symbols in alphabets:
             if (match := _SYMBOL.match(line)) and match[1].lower() in symbols:
                 if (place := self._place(symbols.index(match[1].lower()) + 1, 0)) > len(self._exercises):
                     return None

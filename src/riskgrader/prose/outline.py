@@ -82,7 +82,7 @@ class Outline:
         ]
         for at, p in enumerate(self.paragraphs[:_MOST_PARTS]):
             is_short = word_count(p.text) < (
-                4 if p.prose.is_markdown else 12 * (p.prose.is_above_code or p.prose.is_title)
+                4 if p.prose.is_markdown else 12 if p.prose.is_above_code or p.prose.is_title else 0
             )
             is_heading = p.heading or _BANNER.match(p.text) or (is_short and p.prose.is_markdown)
             if p.is_label:  # It may come before its code or after it.
@@ -95,9 +95,10 @@ class Outline:
         tasks = aligned([part for _, _, part in parts], [task for task in self._tasks if task.group])
         self._sections, self.is_inferred = [], True
         for (position, at, _), task in zip(parts, tasks, strict=True):
-            self._sections.append((position, (task,) * bool(task)))
+            about = (task,) if task else ()
+            self._sections.append((position, about))
             if at >= 0 and task not in self.labelled:
-                self.paragraphs[at] = replace(self.paragraphs[at], tasks=(task,) * bool(task), is_inferred=True)
+                self.paragraphs[at] = replace(self.paragraphs[at], tasks=about, is_inferred=True)
         self.exercises_begin = min((position for position, found in self._sections if found), default=NOWHERE)
 
     def position(self, sighting: Sighting) -> Position:

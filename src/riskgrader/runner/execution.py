@@ -234,7 +234,8 @@ class Execution:
             if place := self._place(raised):
                 failure = Failure(raised.statement, place, str(raised.text))
                 kept = self.run.warnings if failure.text.startswith("FutureWarning") else self.run.version_signs
-                kept.extend([failure] * (failure not in kept))
+                if failure not in kept:
+                    kept.append(failure)
 
     def _fail(self, statement: Statement, text: str, lost: tuple[Statement, ...]) -> None:
         if all(failure.statement != statement.number for failure in self.run.failures):

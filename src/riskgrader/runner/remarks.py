@@ -42,13 +42,14 @@ def remarks(source: str, cell: int) -> list[Prose | None]:
             and line.lstrip("r \t")[:3] not in _QUOTES
         )
         if comment:
-            found += [None] * is_code + [
-                Prose("\n".join(comment) + "\n", False, (cell, number - len(comment)), is_above_code=is_code)
-            ]
+            if is_code:
+                found.append(None)
+            found.append(Prose("\n".join(comment) + "\n", False, (cell, number - len(comment)), is_above_code=is_code))
             comment = []
         if marker and (title := line[marker.end() :].replace("[markdown]", "").strip()):
             found.append(Prose(title, False, (cell, number), is_title=True))
-        found += [None] * is_code
+        if is_code:
+            found.append(None)
         while strings and strings[0][0].at[1] <= number:
             found.append(strings.pop(0)[0])
     return [part for part, before in zip(found, [0, *found], strict=False) if part or before is not None]

@@ -27,7 +27,7 @@ from riskgrader.runner.worker import Worker
 
 _BOOTSTRAP = (
     "import sys; sys.path.append(sys.argv[1]); "
-    "from riskgrader.grader import Grader; from riskgrader.second_stack import serve; serve(Grader)"
+    "from riskgrader.grader import Grader; from riskgrader.grading.second_stack import serve; serve(Grader)"
 )
 
 

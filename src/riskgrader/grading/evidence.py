@@ -22,17 +22,18 @@ def what_was_checked(verdicts: Mapping[Criterion, Verdict], settings: Any) -> st
         if criterion.cell:
             called = f"each value of `{criterion.name}`"
         if isinstance(criterion, FunctionAnswer):
-            looks = any("look-ahead" in rule.mistake.kinds for rule in criterion.properties)
-            called += " on generated input" + ", and for look-ahead" * looks
+            called += " on generated input"
+            if any("look-ahead" in rule.mistake.kinds for rule in criterion.properties):
+                called += ", and for look-ahead"
         tests.append(called)
-    is_replayed = any(v.follows_the_data or (v.attempt and v.attempt.is_confirmed) for v in verdicts.values())
-    replay = " Your code was also run on other data, and the answer changed as it should." * is_replayed
-    has_series = any(isinstance(value, Column) for verdict in verdicts.values() for value in verdict.values.values())
-    return (
-        f"Checked: {', '.join(dict.fromkeys(tests))}.{' Every value of a series is compared.' * has_series}{replay}"
-        if tests
-        else ""
-    )
+    if not tests:
+        return ""
+    sentences = [f"Checked: {', '.join(dict.fromkeys(tests))}."]
+    if any(isinstance(value, Column) for verdict in verdicts.values() for value in verdict.values.values()):
+        sentences.append("Every value of a series is compared.")
+    if any(v.follows_the_data or (v.attempt and v.attempt.is_confirmed) for v in verdicts.values()):
+        sentences.append("Your code was also run on other data, and the answer changed as it should.")
+    return " ".join(sentences)
 
 
 def wrong_values(verdicts: Iterable[Verdict]) -> list[str]:

@@ -21,7 +21,7 @@ from riskgrader.runner.plain import Column
 from riskgrader.runner.program import Submission
 from riskgrader.runner.worker import Worker
 from riskgrader.tasks import Task
-from riskgrader.verification import Trial
+from riskgrader.verifying.verification import Trial
 
 _MOST_SHOWN = 5
 

@@ -1,0 +1,1 @@
+"""How people write CSV files and dates, for every reader of them."""

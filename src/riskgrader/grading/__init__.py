@@ -1,0 +1,1 @@
+"""The steps of `grader.py` that come after marking."""
