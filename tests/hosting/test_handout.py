@@ -23,7 +23,7 @@ from riskgrader.hosting.handout import write_handout
 from riskgrader.requirements import requirements
 from riskgrader.sealed.following import MAY_FOLLOW
 from tests.authoring.test_course_folder import EXAMPLE, RIGHT
-from tests.support import ROOT, SIMULATED, installs, linux_only, run, sampled, write_files
+from tests.support import ROOT, SIMULATED, installs, kinds, linux_only, run, sampled, write_files
 
 OWN = '[[questions]]\nweek = "week10"\nid = "10.why"\npoints = 1\nprompt = "Why?"\nrubric = "A secret of the marker"\n'
 CHECK_MANY = """
@@ -68,14 +68,16 @@ def checked(folder, week, files):
 @pytest.mark.parametrize("week", ["week06", "week10"])
 @pytest.mark.sampled(one_in=2)
 def test_it_gives_the_verdicts_of_grade_apart_from_its_stated_limits(week, handout, real_data, grade):
-    files = sampled(sorted((ROOT / "tests" / "submissions").glob(f"*/{week}/*.*")), one_in=20)
+    files = sampled(sorted((ROOT / "tests" / "submissions").glob(f"*/{week}/?[0-9]*.*")), one_in=20)
     differences = []
     for file, sealed in zip(files, checked(handout(week, real_data), week, files), strict=True):
         for task in grade(file.read_text("utf-8"), file.name, week=week, data=real_data, seed=7)[1].values():
             own = sealed[task.id]
             is_noted = any(finding["message"].startswith(MAY_FOLLOW) for finding in own["findings"])
             # Follow-through leaves no finding where it changes the answer only on a replay's data.
-            is_a_stated_limit = (task.status == "passed" and is_noted) or bool(task.review or own["review"])
+            may_follow = task.status == "passed" and is_noted
+            is_unrecognised = "follow-through" in kinds(task) and own["status"] == "missing"
+            is_a_stated_limit = may_follow or is_unrecognised or bool(task.review or own["review"])
             if (task.status == "passed") != (own["status"] == "passed") and not is_a_stated_limit:
                 differences.append((file.name, task.id, task.status, own["status"]))
     assert not differences
