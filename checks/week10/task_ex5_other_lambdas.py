@@ -5,7 +5,7 @@ Follows through from their own code of 10.5, and their own series into its rate.
 
 Marking scheme (generated)
 - 1 of 4 points each: ewma_090, ewma_097, within 0.1% or rounded to 4+ places.
-- 1 of 4 points each: ewma_rates["0.9"], ewma_rates["0.97"], within 0.0001% or rounded to 4+ places.
+- 1 of 4 points each: ewma_rates[0.9], ewma_rates[0.97], within 0.0001% or rounded to 4+ places.
 - 3 points besides for the written part, which a person marks by its rubric.
 - An answer keeps 50% with: days-missing, estimation-days-counted, ewm-std, late-start, mean-return-subtracted,
   negative-var, rate-not-a-share, returns-altered, simple-returns, var-in-percent, var-rescaled.

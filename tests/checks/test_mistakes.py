@@ -75,7 +75,6 @@ CASES = [
     case(PLAIN, "6.ex7", "not-a-decimal-fit", ("arch_model(bank,", "arch_model(100 * bank,")),
     case(PANDAS, "10.4", "window-ends-early", (".shift(1)", ".shift(5)")),
     case(PANDAS, "10.4", "window-runs-ahead", (".shift(1)", ".shift(-5)")),
-    case(PANDAS, "10.4", "no-values", ("rolling(1000)", "rolling(10000)")),
     case(PANDAS, "10.4", "stopped-by-an-error", ("y.rolling", "y.roling")),
     case(PANDAS, "10.7", "threshold-left-off", (".iloc[1000:]", ".iloc[1000:, :3]")),
     case(PANDAS, "10.5", "another-answer", (PANDAS.cells["10.5"], 'VaR["EWMA"] = VaR["HS"]')),

@@ -131,7 +131,7 @@ def test_want_of_a_library_or_a_retired_name_is_held(code, grade):
 
 @pytest.mark.skipif(pd.__version__ < "3", reason="the code works on this pandas")
 def test_without_a_second_stack_the_work_is_held_and_the_cause_named(grade, monkeypatch):
-    monkeypatch.setattr("riskgrader.grading.second_stack.second_python", lambda: "no network")
+    monkeypatch.setattr("riskgrader.grading.second_stack.second_python", lambda asks_first: "no network")
     result, tasks = grade(as_file([SETUP, f"y[0]\n{HS}"], ".ipynb"), "work.ipynb")
     assert "KeyError: 0" in tasks["10.4"].review and "no network" in tasks["10.4"].review and result.is_to_retry
     assert not tasks["10.2"].review
