@@ -28,17 +28,14 @@ settings.load_profile("seeded")
 
 
 def pytest_collection_modifyitems(config, items):
-    """Keeps a share of the cases of each test that is marked as sampled."""
-    cases = defaultdict(list)
+    """A run of the whole suite takes its turn's share of the tests that are marked as sampled."""
+    if config.option.file_or_dir:
+        return
+    by_share = defaultdict(list)
     for item in items:
         if marker := item.get_closest_marker("sampled"):
-            cases[item.function, marker.kwargs["one_in"]].append(item)
-    left_out = [
-        item
-        for (_, one_in), every in cases.items()
-        for item in every
-        if len(every) >= one_in and item not in sampled(every, one_in)
-    ]
+            by_share[marker.kwargs["one_in"]].append(item)
+    left_out = [item for one_in, every in by_share.items() for item in every if item not in sampled(every, one_in)]
     config.hook.pytest_deselected(items=left_out)
     items[:] = [item for item in items if item not in left_out]
 

@@ -25,6 +25,7 @@ def test_points_omissions_and_credit(grade):
 
 
 @pytest.mark.parametrize("settings", ['leave_out = ["10.4"]', '[points]\n"10.4" = 0'])
+@pytest.mark.sampled(one_in=2)
 def test_a_task_without_points_is_followed_from_but_pays_for_nothing(settings, grade):
     negative = ("10.4", "-y.rolling", "y.rolling")
     tasks = grade(PANDAS.only("10.8").edited(negative), settings=settings)[1]

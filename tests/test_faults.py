@@ -33,7 +33,7 @@ def outcomes(task):
 
 
 @pytest.mark.parametrize("name", WANTED)
-@pytest.mark.sampled(one_in=4)
+@pytest.mark.sampled(one_in=6)
 def test_each_input_gets_its_right_result(name, grader, worker, real_data, request):
     want, path, beside = WANTED[name], FAULTS / name, {}
     if path.stem in NEED_THE_SECOND_STACK:

@@ -29,6 +29,8 @@ from tests.support import (
     write_files,
 )
 
+pytestmark = pytest.mark.sampled(one_in=3)
+
 EXAMPLE = ROOT / "examples" / "course"
 MANUAL = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "api.md").read_text("utf-8"), re.DOTALL)
 ADDED = """

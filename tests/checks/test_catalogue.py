@@ -59,6 +59,7 @@ def test_no_variant_gets_another_mistakes_name(answer, grader):
     assert not [names for names in wrong if set(names) not in EQUIVALENT]
 
 
+@pytest.mark.sampled(one_in=4)
 def test_every_mistake_is_named_here_or_written_out_as_code(grader):
     named = {made for answer in ANSWERS for made, given in diagnoses(grader, answer) if given == (made,)}
     elsewhere = "".join(

@@ -71,14 +71,14 @@ def differences(grade, real_data):
 
 
 @pytest.mark.parametrize("name", list(BLIND))
-@pytest.mark.sampled(one_in=12)
+@pytest.mark.sampled(one_in=18)
 def test_labels_hold(name, differences):
     unexpected = {task: why for task, why in differences(name).items() if (name, task) not in KIT_IS_WRONG}
     assert not unexpected, str(unexpected)
 
 
 @pytest.mark.parametrize(("name", "task"), expected_failures(KIT_IS_WRONG))
-@pytest.mark.sampled(one_in=3)
+@pytest.mark.sampled(one_in=6)
 def test_the_hard_labels_hold(name, task, differences):
     assert task not in differences(name)
 

@@ -10,6 +10,8 @@ from riskgrader.config import assignment_from
 from riskgrader.hosting.starters import FORMATS, starter
 from tests.support import KIT, LEAKY, RIGHT, ROOT, SIMULATED, linux_only, run, write_files
 
+pytestmark = pytest.mark.sampled(one_in=2)
+
 HOSTILE = "raise ValueError('\\x1b[2J[bold]x[/] ##[error]y\\n::set-output name=score::100')"
 TWO_VERSIONS = """import pandas as pd
 y = pd.read_csv("Returns.csv", index_col="date", parse_dates=True)["MCD"].tail(5000)

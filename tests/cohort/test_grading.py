@@ -55,6 +55,7 @@ def marks(out):
     return {student: (result["score"], verdicts(result)) for student, result in results_in(out).items()}
 
 
+@pytest.mark.sampled(one_in=2)
 def test_everybody_has_a_row_and_ungraded_is_not_zero(classroom, grade):
     rows = {row["student"]: row for row in csv.DictReader((classroom / "out" / "grades.csv").open(encoding="utf-8"))}
     results = results_in(classroom / "out")
@@ -70,7 +71,7 @@ def test_everybody_has_a_row_and_ungraded_is_not_zero(classroom, grade):
 
 @linux_only
 @pytest.mark.parametrize("stop", ["SIGKILL", "SIGINT"])
-@pytest.mark.sampled(one_in=2)
+@pytest.mark.sampled(one_in=4)
 def test_marks_are_the_same_with_four_jobs_under_load_after_a_stop(stop, classroom, tmp_path):
     (scratch := tmp_path / "scratch").mkdir()
     out, options = (

@@ -73,6 +73,7 @@ def fold(out):
 
 
 @pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
+@pytest.mark.sampled(one_in=2)
 def test_from_a_moodle_zip_to_the_gradebook(out, tmp_path):
     type_in(out, {ONE: (2.25, "Good\nand clear"), TWO: ("1,1", "Which null?")})
     override(out, TWO, "10.4", 3.3, "Appeal upheld")

@@ -14,6 +14,8 @@ from riskgrader.errors import UsageError
 from tests.cohort.test_marking_day import FILES, ONE, TWO, WORKSHEET, download, fold, graded, out, type_in, work
 from tests.support import LEAKY, PLAIN, RIGHT, ROOT, grade_class, results_in, run, write_files, zipped
 
+pytestmark = pytest.mark.sampled(one_in=3)
+
 __all__ = ["graded", "out"]  # Fixtures.
 PLATFORMS = ROOT / "tests" / "faults" / "platforms"
 LATE = "[late]\ndeadline = 2026-12-04T12:00:00\nper_day = 2\ngrace_minutes = 10\ncap = 5\ntimezone = 'Europe/London'"

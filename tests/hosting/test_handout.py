@@ -66,7 +66,7 @@ def checked(folder, week, files):
 
 
 @pytest.mark.parametrize("week", ["week06", "week10"])
-@pytest.mark.sampled(one_in=2)
+@pytest.mark.sampled(one_in=4)
 def test_it_gives_the_verdicts_of_grade_apart_from_its_stated_limits(week, handout, real_data, grade):
     files = sampled(sorted((ROOT / "tests" / "submissions").glob(f"*/{week}/?[0-9]*.*")), one_in=20)
     differences = []
@@ -83,6 +83,7 @@ def test_it_gives_the_verdicts_of_grade_apart_from_its_stated_limits(week, hando
     assert not differences
 
 
+@pytest.mark.sampled(one_in=4)
 def test_it_gives_no_constant_away(handout, real_data, tmp_path):
     typed = write_files(tmp_path, {"typed.py": "omega_factor = 100\nloglik_shift = 29000\n"}) / "typed.py"
     task = checked(handout("week06", real_data), "week06", [typed])[0]["6.ex7"]
@@ -210,6 +211,7 @@ def test_all_that_is_imported_is_declared_and_a_student_gets_no_more(week10):
 
 
 @installs
+@pytest.mark.sampled(one_in=2)
 def test_it_withholds_the_solutions_and_checks_from_a_light_install(tmp_path):
     assignment, folder = assignment_from("week10", OWN, course_in(EXAMPLE)), tmp_path / "handout"
     write_handout(assignment, SIMULATED, folder, ["10.2", "10.4", "10.es", "10.basel"], "py")

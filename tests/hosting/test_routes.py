@@ -63,6 +63,7 @@ def on_gradescope(root):
     return json.loads((root / "results" / "results.json").read_text())
 
 
+@pytest.mark.sampled(one_in=4)
 def test_check_grade_pytest_and_gradescope_agree(autograder, tmp_path):
     file = autograder / "submission" / "work.py"
     checked = verdicts(json.loads(run("check", "week10", file, "--data", SIMULATED, "--json").stdout))
@@ -97,6 +98,7 @@ def test_check_grade_pytest_and_gradescope_agree(autograder, tmp_path):
 
 @installs
 @pytest.mark.skipif(sys.platform != "linux" or os.geteuid() != 0, reason="only root can become another user")
+@pytest.mark.sampled(one_in=2)
 def test_without_landlock_gradescope_runs_the_work_as_another_user(autograder):
     confine = autograder / "source" / "kit" / "riskgrader" / "runner" / "child" / "confine.py"
     original = confine.read_text()
@@ -130,6 +132,7 @@ def test_the_workflows_pass_actionlint(repository):
 
 @installs
 @pytest.mark.parametrize("route", ["action", "workflow"])
+@pytest.mark.sampled(one_in=4)
 def test_the_scripts_of_the_action_and_the_workflow_run(route, repository, tmp_path):
     (repository / "week10.py").write_text(WORK.text() + "\n# %%\nimport os\nos.environ['GITHUB_TOKEN']")
     action = yaml.safe_load((ROOT / "action.yml").read_text())

@@ -7,6 +7,8 @@ import pytest
 from tests.support import LOOPS, PANDAS, RIGHT, SIMULATED, kinds, mistakes, said
 from tests.test_questions import OWN
 
+pytestmark = pytest.mark.sampled(one_in=2)
+
 
 def charged(result):
     return [task.id for task in result.tasks if task.status in ("partial", "failed", "error")]

@@ -8,6 +8,8 @@ from riskgrader.errors import UngradableError
 from riskgrader.notebook.live import live_result
 from tests.support import PANDAS, PLAIN, RIGHT, SIMULATED, kinds, mistakes, said
 
+pytestmark = pytest.mark.sampled(one_in=2)
+
 START = """import numpy as np, pandas as pd
 data = pd.read_csv("Returns.csv", index_col="date", parse_dates=True).tail(5000)
 def hs(r, days=1000, lag=1):

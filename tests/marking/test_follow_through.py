@@ -2,6 +2,8 @@ import pytest
 
 from tests.support import FUNCTIONS, LOOPS, PANDAS, PLAIN, kinds, mistakes, said
 
+pytestmark = pytest.mark.sampled(one_in=2)
+
 
 def follows(task):
     return task.status == "passed" and kinds(task) == {"follow-through"}

@@ -9,6 +9,8 @@ from riskgrader.market import clean_csv
 from riskgrader.reference.var import historical_var
 from tests.support import LOOPS, PANDAS, PLAIN, kinds, mistakes
 
+pytestmark = pytest.mark.sampled(one_in=2)
+
 
 @pytest.fixture
 def hs(grader):

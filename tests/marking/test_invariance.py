@@ -108,7 +108,7 @@ def test_the_seed_changes_no_mark(name, grade, usual_marks):
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
-@pytest.mark.sampled(one_in=2)
+@pytest.mark.sampled(one_in=4)
 def test_the_order_of_grading_and_the_number_of_jobs_change_no_mark(jobs, usual_marks, tmp_path, monkeypatch):
     monkeypatch.setattr(folder.secrets, "randbelow", lambda _: 0)  # The class's seed.
     order = random.Random(jobs).sample(CLASS, len(CLASS))

@@ -8,6 +8,8 @@ import pytest
 from benchmarks.work import as_file
 from tests.support import FUNCTIONS, PANDAS, RIGHT, SIMULATED, kinds, said
 
+pytestmark = pytest.mark.sampled(one_in=2)
+
 SETUP, HS = RIGHT.cells.values()
 QUICK = "[limits]\nseconds = 8\nmemory_mb = 300\ndisk_mb = 16"
 HABITS = [

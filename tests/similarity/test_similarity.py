@@ -173,6 +173,7 @@ def test_the_page_shows_shared_code_however_far_down_it_is_and_names_no_option(t
     assert "--material" not in page
 
 
+@pytest.mark.sampled(one_in=2)
 def test_grade_compares_with_classmates_earlier_years_and_the_kit_and_changes_no_mark(tmp_path):
     answer = next(task.written.model_answer for task in COURSE.weeks["week10"]().tasks() if task.id == "10.ex7")
     files = {

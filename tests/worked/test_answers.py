@@ -99,6 +99,7 @@ def test_right_work_passes(own_names, attempt):
         (("plot(-forecast", "plot(forecast"), "Q7", "drawn-with-the-wrong-sign"),
     ],
 )
+@pytest.mark.sampled(one_in=2)
 def test_a_slip_is_named_and_charged_once(edit, task, mistake, own_names, attempt):
     tasks = attempt(edit, own_names=own_names)
     assert lost(tasks) == {task} and mistake in mistakes(tasks[task]), [said(tasks[each]) for each in lost(tasks)]

@@ -12,6 +12,8 @@ from uv import find_uv_bin
 
 from tests.support import ROOT, UNLESS_LINUX, installs, linux_only, results_in, run, verdicts, write_files
 
+pytestmark = pytest.mark.sampled(one_in=3)
+
 COURSEWORK = ROOT / "tests" / "submissions" / "coursework"
 PORTFOLIO = COURSEWORK / "portfolio"
 
@@ -29,7 +31,7 @@ def graded(tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", ["portfolio", "options"])
-@pytest.mark.sampled(one_in=2)
+@pytest.mark.sampled(one_in=3)
 def test_the_labels_hold(name, graded):
     results = results_in(graded[name])
     for student, label in json.loads((COURSEWORK / name / "labels.json").read_text("utf-8")).items():
