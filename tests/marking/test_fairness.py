@@ -116,3 +116,10 @@ def test_a_plotly_express_figure_is_judged_like_any_other(sign, named, grade):
     figure = f"import plotly.express as px\npx.line(({sign}VaR).assign(MCD=y)).show()\n"
     task = grade(LOOPS.only("10.6").text() + figure)[1]["10.7"]
     assert (task.status == "passed", mistakes(task)) == (not named, named), said(task)
+
+
+def test_a_later_tasks_answer_is_not_excused_by_standing_in_for_a_task_that_was_left_out(grade):
+    leaky = 'hs_500 = -y.rolling(500).quantile(0.01, interpolation="lower")'
+    _, tasks = grade(f"{PANDAS.cells['10.2']}\n{leaky}")
+    assert tasks["10.4"].status == "missing"
+    assert (tasks["10.ex4"].status, mistakes(tasks["10.ex4"])) == ("failed", {"window-includes-today"})

@@ -106,6 +106,9 @@ class Applicant:
         placing, telling = self.placing, slips_of_other_work(self.judgement, self.searcher.context)
         if len(telling) > 1 or placing.section != Section.OWN:
             return False
+        scene, task = self.searcher.scene, self.searcher.task
+        if any(scene.is_named_for_a_later_task(leaf, task) for leaf in self.candidate.leaves):
+            return False
         if not self.is_anothers:
             is_a_habit = any(Trait.HABIT in slip.mistake.traits for slip in telling)
             return placing.is_reported or placing.is_a_variable or is_a_habit

@@ -57,6 +57,7 @@ class Scene:
         self.run = run
         self.program, self.outline = program, outline or Outline(None, tasks)
         self.leaves, self.vocabulary = Leaves(run, first_replay), Vocabulary((), ())
+        self._tasks = tasks
         self.numbered = {task.id for task in tasks if task.group}
         self.unanswered: dict[Any, str] = {}  # The answers for which no right value was seen, with their tasks.
         self._owners: dict[Distinct, list[Owner]] = defaultdict(list)
@@ -69,6 +70,12 @@ class Scene:
         if sighting not in self._positions:
             self._positions[sighting] = self.outline.position(sighting)
         return self._positions[sighting]
+
+    def is_named_for_a_later_task(self, leaf: Leaf, task: str) -> bool:
+        """An earlier task's name says nothing, since a stale variable still has it."""
+        first_to_ask = next((each.id for each in self._tasks if leaf.sighting.site.label in each.names), task)
+        order = [each.id for each in self._tasks]
+        return first_to_ask != task and order.index(first_to_ask) > order.index(task)
 
     def infer_sections(self, computes: Mapping[Position, Mapping[str, float]]) -> None:
         self.outline.infer_sections(computes)
