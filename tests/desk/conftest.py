@@ -3,6 +3,7 @@ import threading
 import time
 
 import pytest
+from werkzeug.exceptions import ServiceUnavailable
 from werkzeug.serving import WSGIRequestHandler, make_server
 
 # Words that only someone at a terminal could act on.
@@ -20,10 +21,19 @@ class Browsing:
     def __init__(self, browser, pretend):
         self.browser, self.pretend, self.delay, self.server = browser, pretend, 0, None
         self.pages, self.trouble = [], []
+        self.serving, self.is_over = [], False
 
     def slowly(self, environ, start_response):
+        self.serving.append(threading.current_thread())
         time.sleep(self.delay)
-        return self.pretend.app(environ, start_response)
+        app = ServiceUnavailable() if self.is_over else self.pretend.app
+        return app(environ, start_response)
+
+    def finish(self):
+        """The records must not be closed under a request that is still being answered."""
+        self.is_over = True
+        for thread in list(self.serving):
+            thread.join(10)
 
     def __call__(self, path, marker="A"):
         if not self.server:
@@ -50,3 +60,4 @@ def visit(browser, pretend):
             page.close()
     if browsing.server:
         browsing.server.shutdown()
+    browsing.finish()

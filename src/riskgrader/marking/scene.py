@@ -73,9 +73,12 @@ class Scene:
 
     def is_named_for_a_later_task(self, leaf: Leaf, task: str) -> bool:
         """An earlier task's name says nothing, since a stale variable still has it."""
-        first_to_ask = next((each.id for each in self._tasks if leaf.sighting.site.label in each.names), task)
-        order = [each.id for each in self._tasks]
-        return first_to_ask != task and order.index(first_to_ask) > order.index(task)
+        is_later = False
+        for each in self._tasks:
+            if leaf.sighting.site.label in each.names:
+                return is_later
+            is_later = is_later or each.id == task
+        return False
 
     def infer_sections(self, computes: Mapping[Position, Mapping[str, float]]) -> None:
         self.outline.infer_sections(computes)
