@@ -24,9 +24,8 @@ class Course:
     folder: Path | None = None  # The instructor's own, if it adds to the course.
     digest: str = ""  # Of that folder's files.
     sealed_settings: str | None = None  # In a handout: the settings that its stored answers are for.
-    has_been_replaced: Callable[[], bool] = lambda: (
-        False
-    )  # Whether another handout was installed since this one loaded.
+    # Whether another handout was installed since this one loaded.
+    has_been_replaced: Callable[[], bool] = lambda: False
 
 
 def asking(base: type[Settings], exercises: Callable[[], Sequence["Exercise"]]) -> type[Settings]:

@@ -247,6 +247,11 @@ class Result(Stored):
         return [task for task, second in seconds if second and second.mark is None]
 
     @property
+    def is_absent(self) -> bool:
+        """On the roster, with no work."""
+        return bool(self.members) and not self.attempt
+
+    @property
     def is_a_group(self) -> bool:
         """Even if only one of its members is left."""
         groups = {member.group.casefold() for member in self.members} - {""}

@@ -14,10 +14,10 @@ from riskgrader.files import write_atomically
 from riskgrader.reports import github
 from riskgrader.reports.terminal import as_json, say, show_explanation, show_result
 from riskgrader.results import Result
+from riskgrader.runner.documents import SUFFIXES
 from riskgrader.selfcheck import SelfCheck
 
 _POLL_SECONDS = 0.05
-_WORK = (".ipynb", ".qmd", ".py")
 
 
 @dataclass(frozen=True)
@@ -31,13 +31,13 @@ class Display:
 
 def what_to_check(name: str | None, file: Path | None, config: Path | None, folder: Path | None) -> tuple[str, Path]:
     """Whichever is left out is told from the course, and from the files in this folder."""
-    if name and not file and Path(name).suffix.lower() in _WORK:
+    if name and not file and Path(name).suffix.lower() in SUFFIXES:
         file, name = Path(name), None
     if name and file:
         return name, file
     config = find_file(config, CONFIG_NAME, [file.parent if file else Path(), Path()])
     course, name = course_here(config, folder), name or handed_out_with(config)
-    here = [file] if file else sorted(path for path in Path().iterdir() if path.suffix.lower() in _WORK)
+    here = [file] if file else sorted(path for path in Path().iterdir() if path.suffix.lower() in SUFFIXES)
     named = [each for each in course.weeks if len(course.weeks) == 1 or each in {path.stem for path in here}]
     if not name and len(named) != 1:
         raise UsageError(f"Say which assignment, as in: riskgrader check {list(course.weeks)[-1]} FILE")

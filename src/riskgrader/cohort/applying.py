@@ -32,8 +32,9 @@ def apply_decisions(result: Result, work: str, decisions: Decisions, rubric_of: 
         _apply_to_code(student, task, decisions)
         reviews = [task.kit_review]
         if task.written:
-            reviews.append(_apply_to_words(result, task.id, task.written, decisions, rubric_of(task.id)))
-            reviews.append(_apply_second_mark(student, task.id, task.written, decisions, rubric_of(task.id)))
+            rubric = rubric_of(task.id)
+            reviews.append(_apply_to_words(result, task.id, task.written, decisions, rubric))
+            reviews.append(_apply_second_mark(student, task.id, task.written, decisions, rubric))
         for clash in clashes_of(student, task, decisions):
             reviews.append(_clash_sentence(clash, decisions, rubric_of(task.id)))
         task.review = " ".join(filter(None, reviews))

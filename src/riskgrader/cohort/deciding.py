@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 
 from riskgrader.cohort import decisions as kinds
 from riskgrader.cohort.intake import carry_decisions
@@ -94,19 +95,9 @@ def _settle(request: _Request) -> str:
     raise UsageError("It has to be graded again." if result.doubts else "The work is not held for that.")
 
 
-def _mark(request: _Request) -> str:
+def _give(kind: str, request: _Request) -> str:
     task, mark = request.task_and_mark()
-    return judge(request.store, Judgement(request.result.student, task, kinds.MARK, mark, request.why)).sentence
-
-
-def _second_mark(request: _Request) -> str:
-    task, mark = request.task_and_mark()
-    return judge(request.store, Judgement(request.result.student, task, kinds.SECOND_MARK, mark, request.why)).sentence
-
-
-def _override(request: _Request) -> str:
-    task, mark = request.task_and_mark()
-    return judge(request.store, Judgement(request.result.student, task, kinds.OVERRIDE, mark, request.why)).sentence
+    return judge(request.store, Judgement(request.result.student, task, kind, mark, request.why)).sentence
 
 
 def _pin_attempt(request: _Request) -> str:
@@ -200,9 +191,9 @@ def _moment(text: str | None) -> str | None:
 
 DECISIONS = {
     "settle": _Decision(_settle, needs_work=False),
-    "override": _Decision(_override, needs_reason=True),
-    "mark": _Decision(_mark),
-    "second-mark": _Decision(_second_mark),
+    "override": _Decision(partial(_give, kinds.OVERRIDE), needs_reason=True),
+    "mark": _Decision(partial(_give, kinds.MARK)),
+    "second-mark": _Decision(partial(_give, kinds.SECOND_MARK)),
     "pin-attempt": _Decision(_pin_attempt),
     "pin-file": _Decision(_pin_file),
     "owner": _Decision(_owner),

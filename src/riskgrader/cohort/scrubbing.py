@@ -65,11 +65,15 @@ def scrub_files(store: Store, labels: Collection[str], traces: Traces) -> list[s
     )
 
 
+def _others_attempts(store: Store, labels: Collection[str]) -> dict[str, str]:
+    """Whose each is, by its digest."""
+    others = {student: attempts for student, attempts in store.all_attempts.items() if student not in labels}
+    return {attempt.digest: student for student, attempts in others.items() for attempt in attempts}
+
+
 def _delete_work(store: Store, labels: Collection[str]) -> None:
     """Files that two students both handed in stay. Those that a stopped grading left are nobody's, and go."""
-    others = {
-        each.digest for student, attempts in store.all_attempts.items() for each in attempts if student not in labels
-    }
+    others = _others_attempts(store, labels)
     for path in (store.folder / "attempts").glob("d*.zip"):
         if re.fullmatch("d[0-9a-f]{16}", path.stem) and path.stem not in others:
             path.unlink()
@@ -135,12 +139,7 @@ def _scrub_workbook(store: Store, path: Path, traces: Traces) -> None:
 
 def files_with_traces(store: Store, labels: Collection[str], traces: Traces) -> tuple[list[str], set[str]]:
     """And the students whose work is among them."""
-    owners = {
-        each.digest: student
-        for student, attempts in store.all_attempts.items()
-        for each in attempts
-        if student not in labels
-    }
+    owners = _others_attempts(store, labels)
     published = {name.partition("/")[2] for name in store.records.published()}
     found, students = [], set()
     for path in sorted(store.folder.rglob("*")):

@@ -86,8 +86,6 @@ def agreements(results: Iterable[Result]) -> tuple[list[Agreement], list[Agreeme
 
 def _agreement(label: str, entries: Sequence[tuple[SecondMarking, float]]) -> Agreement:
     gaps = [gap for _, gap in entries]
-    same, within = gaps.count(0), sum(1 for second, _ in entries if not second.differs)
-    shares = (100 * count / len(entries) for count in (same, within))
-    return Agreement(
-        label, len(entries), next(shares), next(shares), statistics.fmean(map(abs, gaps)), statistics.fmean(gaps)
-    )
+    same = 100 * gaps.count(0) / len(entries)
+    within = 100 * sum(1 for second, _ in entries if not second.differs) / len(entries)
+    return Agreement(label, len(entries), same, within, statistics.fmean(map(abs, gaps)), statistics.fmean(gaps))

@@ -68,17 +68,7 @@ class Store:
 
     def forget(self) -> None:
         """After the attempts, the settings or who is in the class have changed."""
-        for name in (
-            "assignment",
-            "roster",
-            "all_attempts",
-            "attempts",
-            "fitting",
-            "members",
-            "all_absent",
-            "absent",
-            "course_words",
-        ):
+        for name in [name for name, member in vars(Store).items() if isinstance(member, cached_property)]:
             vars(self).pop(name, None)
 
     def write(self, name: str, content: str | bytes) -> None:

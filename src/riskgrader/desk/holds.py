@@ -12,7 +12,7 @@ from riskgrader.cohort.decisions import KNOWN_MISTAKE, MARK, NAMED, OVERRIDE, SE
 from riskgrader.cohort.judging import Judgement, judge
 from riskgrader.cohort.numbers import number_in
 from riskgrader.cohort.settling import CHECKED, agree, cause_of_hold, settle, take_other_value
-from riskgrader.cohort.store import NO_WORK, Store
+from riskgrader.cohort.store import NO_WORK, NOTHING_HANDED_IN, Store
 from riskgrader.desk.classroom import Classroom
 from riskgrader.errors import UsageError
 from riskgrader.results import Result, TaskResult, WrittenAnswer, shown, total
@@ -161,7 +161,7 @@ def _settle_absent(store: Store, hold: Hold, form: MultiDict[str, str], why: str
     decisions = {"zero": ("whole-mark", "0"), "leave": ("settle", "work"), "withdraw": ("withdraw", "yes")}
     what, value = decisions.get(form.get("choice", ""), decisions["leave"])
     for student in students:
-        sentence = decide(store, student, what, value, why or "Nothing was handed in.")
+        sentence = decide(store, student, what, value, why or NOTHING_HANDED_IN)
     return f"For {', '.join(students[:20])}: {sentence}"
 
 

@@ -19,8 +19,8 @@ pages = Blueprint("marking", __name__)
 @pages.get("/mark/<task>")
 @in_turn
 def mark(desk: Desk, task: str) -> str:
-    question, code = _question(desk, task), request.args.get("student")
-    student = next((each for each in question.students if desk.room.aliases[each] == code), None)
+    question = _question(desk, task)
+    student = _student_with(question, request.args.get("student"))
     return _screen(desk, question, student or question.next_for(g.marker, None, ()), "mark.html")
 
 
@@ -35,7 +35,7 @@ def answers(desk: Desk, task: str) -> str:
 def presence(desk: Desk, task: str) -> str:
     """A page says which answer it still shows, or that it is being closed."""
     question = _question(desk, task)
-    if student := _open_student(desk, question):
+    if student := _student_with(question, request.form.get("student")):
         question.hand(student, g.marker)
     else:
         question.release(g.marker)
@@ -46,7 +46,7 @@ def presence(desk: Desk, task: str) -> str:
 @in_turn
 def act(desk: Desk, task: str) -> str:
     question, action = _question(desk, task), request.form["do"]
-    student = _open_student(desk, question)
+    student = _student_with(question, request.form.get("student"))
     if action in ("next", "back", "show"):
         return _screen(desk, question, _moved_to(desk, question, student))
     try:
@@ -70,9 +70,8 @@ def _question(desk: Desk, task: str) -> Question:
     return desk.questions().get(task) or abort(404)
 
 
-def _open_student(desk: Desk, question: Question) -> str | None:
-    code = request.form.get("student")
-    return next((student for student in question.students if desk.room.aliases[student] == code), None)
+def _student_with(question: Question, code: str | None) -> str | None:
+    return next((student for student in question.students if question.room.aliases[student] == code), None)
 
 
 def _moved_to(desk: Desk, question: Question, student: str | None) -> str | None:

@@ -20,6 +20,11 @@ from riskgrader.errors import UsageError
 _asked_about: list[str] = []  # The assignment of each question in this session.
 
 
+def folders_of(namespace: Mapping[str, Any]) -> list[Path]:
+    """A script's own. A notebook has only the current one."""
+    return [Path(namespace["__file__"]).parent] if "__file__" in namespace else []
+
+
 def meant(
     what: str, namespace: Mapping[str, Any], folders: Sequence[Path], course_folder: Path | None
 ) -> tuple[Assignment, list[str]]:

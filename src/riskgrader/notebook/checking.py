@@ -7,7 +7,7 @@ from typing import Any
 
 from riskgrader.config import Assignment, find_data
 from riskgrader.errors import UsageError
-from riskgrader.notebook.asking import meant
+from riskgrader.notebook.asking import folders_of, meant
 from riskgrader.notebook.session import work_in_hand
 from riskgrader.reports.pages import notebook_verdict
 from riskgrader.reports.progress import Progress
@@ -16,7 +16,7 @@ from riskgrader.results import Result
 
 
 def check_namespace(what: str, namespace: dict[str, Any], data: str | None, course: str | None, full: bool) -> None:
-    folders = [Path(namespace["__file__"]).parent] if "__file__" in namespace else []
+    folders = folders_of(namespace)
     try:
         if not isinstance(data, str | Path | None):
             raise UsageError('`data` is the path of the file, as in data="../Returns.csv", and not the returns.')

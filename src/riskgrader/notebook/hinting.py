@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from riskgrader.errors import UsageError
-from riskgrader.notebook.asking import meant
+from riskgrader.notebook.asking import folders_of, meant
 from riskgrader.notebook.checking import show
 from riskgrader.reports.pages import PAGES
 from riskgrader.tasks import Task
@@ -14,9 +14,8 @@ _given: Counter[tuple[str, str]] = Counter()  # How many have been, by assignmen
 
 
 def hint_namespace(what: str, step: int | None, namespace: dict[str, Any], course: str | None) -> None:
-    folders = [Path(namespace["__file__"]).parent] if "__file__" in namespace else []
     try:
-        assignment, tasks = meant(str(what), namespace, folders, Path(course) if course else None)
+        assignment, tasks = meant(str(what), namespace, folders_of(namespace), Path(course) if course else None)
         if not tasks or not isinstance(step, int | None):
             raise UsageError(f'Name a task, as in hint("{assignment.tasks[0].id}").')
     except UsageError as error:

@@ -72,8 +72,7 @@ class Overview:
     def add(self, result: Result) -> None:
         attention = []
         if result.score is None:
-            is_absent = bool(result.members) and not result.attempt
-            attention.append(result.problem if is_absent else f"Could not be graded. {result.problem}")
+            attention.append(result.problem if result.is_absent else f"Could not be graded. {result.problem}")
         attention += filter(None, [result.review])
         attention += result.attention
         for reason in dict.fromkeys(task.review for task in result.held):

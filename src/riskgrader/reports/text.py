@@ -108,8 +108,7 @@ def task_as_text(task: TaskResult) -> str:
 
 def headline(result: Result) -> str:
     if result.score is None:
-        is_absent = result.members and not result.attempt
-        return "No mark has been given." if is_absent else "Could not be graded. This is not a mark of zero."
+        return "No mark has been given." if result.is_absent else "Could not be graded. This is not a mark of zero."
     waiting = f", with {shown(result.unmarked)} more for a person to mark" if result.unmarked else ""
     return f"{shown(result.score)} of {shown(result.max_score)}{waiting}"
 

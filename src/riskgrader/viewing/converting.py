@@ -44,7 +44,8 @@ def _converted(wanted: Wanted) -> Preview:
         return _code(document, wanted)
     if suffix in (".html", ".htm"):
         html = _text(wanted.content)
-        return Preview(cleaned(html), _pictures_left_out(html.count("<img"), cleaned(html)))
+        shown = cleaned(html)
+        return Preview(shown, _pictures_left_out(html.count("<img"), shown))
     if suffix in _TEXT:
         text, left_out = wanted.mask(_text(wanted.content)), ""
         if len(text) > _MOST_CHARACTERS:
