@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from benchmarks.work import as_file
+from riskgrader.cohort.store import NOT_YET_GRADED
 from tests.cohort.pretend import work as pretend_work
 from tests.runner.test_habits import HS, MISHAPS, SETUP
 from tests.support import (
@@ -91,7 +92,8 @@ def test_marks_are_the_same_with_four_jobs_under_load_after_a_stop(stop, classro
         assert b"Traceback" not in grading.communicate()[1]
         _, alive = psutil.wait_procs(descendants, timeout=30)
         assert all(process.status() == psutil.STATUS_ZOMBIE for process in alive) and not list(scratch.iterdir())
-        kept = len(results_in(out))
+        # After Ctrl-C, work that was not reached has a result that says so.
+        kept = sum(1 for result in results_in(out).values() if result["problem"] != NOT_YET_GRADED)
         assert f"kept {kept} from before" in grade_class(classroom / "class", out, *options, TMPDIR=str(scratch)).stdout
     finally:
         load.kill()
