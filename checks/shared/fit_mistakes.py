@@ -48,7 +48,10 @@ WEIGHTS_RESCALED = Mistake(
     "units",
     "has alpha and beta rescaled along with omega",
     "Alpha and beta have no units, so scaling the returns leaves them alone.",
-    [{"weight_unit": 1e-4}, {"weight_unit": 0.01, "omega_unit": 100}],
+    [
+        *({"weight_unit": 1e-4}, {"weight_unit": 0.01, "omega_unit": 100}),
+        *({"weight_unit": 1e-4, "nu_unit": 1e-4}, {"weight_unit": 0.01, "nu_unit": 0.01, "omega_unit": 100}),
+    ],
     credit=0.25,
 )
 COPIED_PARAMETERS = Mistake(

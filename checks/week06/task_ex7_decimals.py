@@ -19,7 +19,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from riskgrader.authoring import Exercise, Mistake, NumberAnswer, Tolerance, Uses, Written
-from riskgrader.authoring.extending import Context, Field, Known, Values
+from riskgrader.authoring.extending import UNNAMED, Context, Field, Known, Values
 from riskgrader.checks.judging.experiments import FitOnDecimals, OfADecimalFit
 from riskgrader.checks.shared.samples import OTHER_SECURITY, Sample, other_tickers
 from riskgrader.checks.week06.shared.fitting import ALPHA, BETA, OMEGA, WEIGHT, Fitting
@@ -29,6 +29,8 @@ from riskgrader.reference.garch import loglikelihood_shift, normal_loglikelihood
 
 # Stalled fits fall 1 to 70 short of the optimum on the course's 6,470 days; omega in other units, thousands.
 SHORTFALL_PER_DAY = 0.02
+_OMEGA_HINT = "Omega is part of a variance. What happens to a variance when the returns grow 100 times?"
+_SHIFT_HINT = "Each day's density changes by the factor that its return does. Add that up, in natural logarithms."
 
 
 @dataclass(frozen=True)
@@ -119,7 +121,7 @@ OMEGA_FACTOR = NumberAnswer(
             "omega-factor",
             "units",
             "is {factor:g}",
-            "Omega is part of a variance. What happens to a variance when the returns grow 100 times?",
+            _OMEGA_HINT,
             [{"factor": factor} for factor in (100, 1e-4, 0.01, 1, 10)],
         ),
         Mistake(
@@ -130,6 +132,7 @@ OMEGA_FACTOR = NumberAnswer(
             [{"is_measured": True}],
         ),
     ],
+    otherwise=replace(UNNAMED, hint=_OMEGA_HINT),
     may_be_typed=True,
 )
 LOGLIK_SHIFT = NumberAnswer(
@@ -149,13 +152,14 @@ LOGLIK_SHIFT = NumberAnswer(
             "jacobian-formula",
             "method",
             "is {shift}",
-            "Each day's density changes by the factor that its return does. Add that up, in natural logarithms.",
+            _SHIFT_HINT,
             [{"shift": s} for s in ("2 n ln 100", "n ln 10", "ln 100", "n log10 100", "the gap between the two fits")],
             where=r"\blog\d*\(",
         ),
     ],
     uses=on_own_sample(Conversion),
     depth=1,
+    otherwise=replace(UNNAMED, hint=f"{_SHIFT_HINT} Then check the sign."),
     may_be_typed=True,
 )
 EXERCISE = Exercise(

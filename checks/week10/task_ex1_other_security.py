@@ -16,10 +16,10 @@ Marking scheme (generated)
   recursion-a-day-behind, recursion-on-other-returns, recursion-on-other-terms, recursion-with-other-weights,
   unstandardised-t-quantile, variance-for-volatility, weights-do-not-sum, window-ends-early.
 - An answer keeps 0% with: demeaned-on-whole-sample, fit-includes-forecast-days, next-days-var, not-the-quantile,
-  not-updated-daily, other-sample, other-security, other-securitys-returns, percent-returns-against-var,
-  recursion-uses-same-day, same-day-return, swapped-weights, upper-tail, var-not-negated, violations-count-gains,
-  violations-inverted, whole-sample-fit, whole-sample-quantile, window-includes-today, window-never-moves,
-  window-runs-ahead.
+  not-updated-daily, other-sample, other-security, other-securitys-forecasts, other-securitys-returns,
+  percent-returns-against-var, recursion-uses-same-day, same-day-return, swapped-weights, upper-tail, var-not-negated,
+  violations-count-gains, violations-inverted, whole-sample-fit, whole-sample-quantile, window-includes-today,
+  window-never-moves, window-runs-ahead.
 - Two mistakes multiply, one that was charged earlier is free, and one with no name is held.
 """
 
@@ -56,6 +56,20 @@ def uses(method: str) -> list[Uses]:
     return [Uses(SECOND[method], count), Uses(forecast, count), Uses(Repeated(SUMMARY[method], swapping=securities))]
 
 
+def _other_forecasts(counting: Summary) -> list[dict[str, str]]:
+    return [{"forecast_of": way["ticker"]} for way in other_tickers(counting.forecast)] if counting.forecast else []
+
+
+OTHER_FORECASTS = Mistake(
+    "other-securitys-forecasts",
+    "data",
+    "compares the returns with the forecasts for {forecast_of}",
+    "Each security needs forecasts of its own. Check whether a variable still holds the earlier ones.",
+    _other_forecasts,
+    traits=Trait.ALONE,
+)
+
+
 def summary_of(method: str) -> Answer:
     return TableAnswer(
         "jpm_violation_summary",
@@ -66,6 +80,7 @@ def summary_of(method: str) -> Answer:
             *RULE_MISTAKES,
             *TIMING_MISTAKES,
             *map(for_forecast, (OTHER_SECURITY, OTHER_SAMPLE)),
+            OTHER_FORECASTS,
         ],
         uses=uses(method),
         row=method,

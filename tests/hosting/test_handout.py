@@ -103,6 +103,7 @@ def attempt(task):
 VaR["HS"] = y.rolling(1000).quantile(0.01); attempt("10.4")
 VaR["EWMA"] = 2.33 * variance**0.5; attempt("10.5")
 VaR["EWMA"] = 233 * variance**0.5; attempt("10.5")
+VaR["EWMA"] = 2.33 * variance.shift(-1) ** 0.5; attempt("10.5")
 VaR["EWMA"] = y * np.nan; attempt("10.5")
 def bernoulli_coverage_test(probability, violation_series):
     print(violation_series.mean())
@@ -118,6 +119,28 @@ attempt("6.5")
 """
 
 
+ALL_DAYS = """
+import pandas as pd
+from riskgrader import check
+Returns = pd.read_csv("Returns.csv", index_col="date", parse_dates=True)
+y = Returns["MCD"].tail(5000)
+ewma_090 = 2.326 * (y**2).ewm(alpha=0.1, adjust=False).mean().shift(1) ** 0.5
+ewma_rates = {0.9: (y < -ewma_090).iloc[1000:].sum() / 5000}
+check("10.ex5")
+"""
+
+
+def test_the_quick_check_says_when_a_diagnosis_is_only_probable(week10, tmp_path):
+    said = within(week10, write_files(tmp_path, {"work.py": ALL_DAYS}) / "work.py").stdout
+    assert "Probably `ewma_rates[0.9]` counts the estimation days" in " ".join(said.split())
+
+
+def test_a_name_that_went_on_to_other_work_gets_the_full_check(week10, tmp_path):
+    script = write_files(tmp_path, {"work.py": ALL_DAYS + 'y = Returns["JPM"].tail(5000)\ncheck("10.2")'}) / "work.py"
+    said = within(week10, script).stdout
+    assert "So this is the full check" in said and "10.2   passed" in said
+
+
 def test_first_attempts_are_named_and_only_what_uses_a_mistake_is_said_to(week10, tmp_path):
     script = write_files(tmp_path, {"work.py": FIRST_ATTEMPTS}) / "work.py"
     said = [" ".join(part.split()) for part in within(week10, script).stdout.split("=====")]
@@ -125,6 +148,7 @@ def test_first_attempts_are_named_and_only_what_uses_a_mistake_is_said_to(week10
         ("includes the day being forecast", "interpolates", "negative number"),
         ("look-ahead",),
         ("look-ahead", "units"),
+        ("a shift the wrong way",),
         ("all NaN",),
         ("has no `return`",),
         ("a loop that never ends",),
@@ -136,8 +160,9 @@ def test_first_attempts_are_named_and_only_what_uses_a_mistake_is_said_to(week10
     assert [
         (words, text) for each, text in zip(expected, said, strict=False) for words in each if words not in text
     ] == []
-    assert [at for at, text in enumerate(said) if MAY_FOLLOW in text] == [6]
-    assert not any("matches no mistake" in text for text in said[:6])
+    assert [at for at, text in enumerate(said) if MAY_FOLLOW in text] == [7]
+    assert not any("matches no mistake" in text for text in said[:7])
+    assert not any("Held" in text for text in said)
 
 
 def test_its_starter_runs_and_a_bare_check_finds_it(week10):

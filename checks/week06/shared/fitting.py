@@ -64,6 +64,7 @@ class Fitting(Sample):
     scale: float = 100
     omega_unit: float = 1.0
     weight_unit: float = 1.0
+    nu_unit: float = 1.0
     sigma_unit: float = 1.0
     sigma_power: float = 1
     sigma_lag: int = 0
@@ -107,6 +108,8 @@ class Fitting(Sample):
     def computed(self) -> Values:
         fit = self.fit()
         parameters = {**fit.parameters, "omega": fit.parameters["omega"] * self.omega_unit}
+        if "nu" in parameters:
+            parameters["nu"] *= self.nu_unit
         alpha, beta = (self.weight_unit * parameters.get(name, 0.0) for name in ("alpha[1]", "beta[1]"))
         if self.beta_of:
             beta = (

@@ -27,6 +27,7 @@ class Violations(Recipe):
     lag: int = 0
     all_days: bool = False
     returns_of: str = ""  # Another security than the one forecast.
+    forecast_of: str = ""  # Another security than the one whose returns are compared.
 
     is_from_counts: ClassVar[bool] = True
 
@@ -64,7 +65,8 @@ class Violations(Recipe):
     def _counted(self) -> Column:
         var, returns = self.var, self.returns
         if forecast := self.forecast:
-            var, returns = forecast.series(), replace(forecast, ticker=self.returns_of or forecast.ticker).returns()
+            var = replace(forecast, ticker=self.forecast_of or forecast.ticker).series()
+            returns = replace(forecast, ticker=self.returns_of or forecast.ticker).returns()
         assert var is not None and returns is not None
         days = var if self.forecast else returns[self.estimation_days :]
         r, limit = returns.on_days_of(days), shifted(var.on_days_of(days), self.lag)

@@ -42,10 +42,16 @@ class LikelihoodRatio(Violations):
         return {"Test statistic": statistic, "p-value": tails[self.tail]}
 
 
+_WRITTEN_OUT = 30  # So many days are shown as a list.
+
+
 def flags(days: int, seed: int, rate: float) -> object:
     """Every transition occurs. It opens quietly and ends on a violation, so that n01 and n10 differ."""
-    draws = f"np.random.default_rng({seed}).random({days - 6}) < {rate}"
-    return generated(f"np.r_[0, 0, 1, 1, 0, {draws}, 1].astype(int)", days)
+    draws = np.random.default_rng(seed).random(days - 6) < rate
+    violated = np.flatnonzero([0, 0, 1, 1, 0, *draws, 1]).tolist()
+    if days <= _WRITTEN_OUT:
+        return generated(str([int(day in violated) for day in range(days)]), days)
+    return generated(f"[0] * {days}", days, f"{{x}}.iloc[{violated}] = 1  # The violations.")
 
 
 def constant(days: int, flag: int) -> object:

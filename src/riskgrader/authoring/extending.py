@@ -15,13 +15,14 @@ from riskgrader.marking.likeness_of_marks import draws
 from riskgrader.marking.look_ahead import days_to_shock
 from riskgrader.marking.recipes import Changes, Comparison, Evidence, Known, Recipe, Slip, within_tolerance
 from riskgrader.marking.tolerance import Value, aligned, are_proportional, day_name, figure
-from riskgrader.marking.verdicts import Fault, Given, Own, Verdict, missing
+from riskgrader.marking.verdicts import UNNAMED, Fault, Given, Own, Verdict, missing
 from riskgrader.runner.plain import Column, Fitted, Plain
 from riskgrader.runner.record import Run, Sighting
 from riskgrader.runner.remembering import remembered_with_first
 
 __all__ = [
     "DAILY",
+    "UNNAMED",
     "Breach",
     "Case",
     "Changes",

@@ -136,12 +136,13 @@ class Sealer:
             copied = [answer.copied] if answer.copied and context is not real else []
             bases = _bases(answer, context)
             mistakes_of = self._mistakes_by_base(bases, every, context, is_series)
-            return [
+            first, *others = (
                 self._stored(
                     recipe, fields, [*mistakes_of.get(recipe, ()), *(copied if recipe in bases else ())], copied
                 )
                 for recipe in answer.right(context)
-            ]
+            )
+            return [first, *(_with_mistakes_of(first, other) for other in others)]
 
         def by_market(recipes: Callable[[Context], Iterable[Stored]]) -> ByMarket:
             return ByMarket({context.market.fingerprint: list(recipes(context)) for context in self._contexts})
@@ -209,7 +210,11 @@ class Sealer:
     ) -> Stored:
         if recipe.preview() is not recipe:  # It is slow.
             mistakes = [mistake for mistake in mistakes if Trait.COMMON in mistake.traits]
-        steps, ways, variants = {name: recipe.step(name) for name in _CHOICES}, dict[int, list[Any]](), {}
+        steps, ways, variants = (
+            {name: recipe.step(name) for name in _CHOICES},
+            dict[int, list[Any]](),
+            dict[str, Recipe](),
+        )
         values, alterations = _values(recipe, fields), {}
         for slip in slips_of(mistakes, recipe):
             number = self._mistake(slip.mistake).ways
@@ -220,7 +225,7 @@ class Sealer:
                 ways.setdefault(number.mistake, []).append(_plain(slip.changes) | {key: True})
                 chosen = {name: made.step(name) for name in _CHOICES}
                 variants[key] = Stored(_values(made, fields), made.comparison(), _plain(chosen))
-                if alteration := _alteration_between(values, variants[key].known):
+                if alteration := _alteration_between(values, variants[key].values()):
                     alterations[key] = alteration
                     if not alteration.lag:  # A shift has one day at its edge that the series itself lacks.
                         del variants[key]
@@ -268,6 +273,15 @@ def _alteration_between(right: Values, mistaken: Values) -> Alteration | None:
         if is_same and (lag or factor != 1):
             return Alteration(key, factor, lag=lag)
     return None
+
+
+def _with_mistakes_of(reference: Stored, convention: Stored) -> Stored:
+    """A convention that only multiplies the reference, as a rounded quantile does, shares its stored mistakes."""
+    alteration = _alteration_between(reference.known, convention.known)
+    if convention.ways or not alteration or alteration.lag:
+        return convention
+    variants = {key: alteration(variant) for key, variant in reference.variants.items()}
+    return replace(convention, ways=reference.ways, variants=variants, alterations=reference.alterations)
 
 
 class _Asked(dict[Criterion, Verdict]):

@@ -91,7 +91,7 @@ def series(found: Plain) -> Value | None:
 def describe(found: Plain) -> str:
     match found:
         case dict() | Column(labels=tuple()):
-            return f"a table with the labels {', '.join(list(_entries(found))[:8]) or '(none)'}"
+            return f"a dict or table with the labels {', '.join(list(_entries(found))[:8]) or '(none)'}"
         case Column() if found.dates is not None:
             return f"a series with a value for each of {len(found):,} days"
         case Column() | list():

@@ -40,10 +40,17 @@ A_DAY_EARLY = Mistake(
     "has each value on the day before the one that it belongs to",
     "Check each shift and each index. A value for day t may use only what was known by then.",
 )
+SHIFTED_THE_WRONG_WAY = Mistake(
+    "shifted-the-wrong-way",
+    "look-ahead",
+    "has each value two days before the one that it belongs to, as a shift the wrong way gives",
+    "`shift(1)` moves each value to the next day, and `shift(-1)` to the day before.",
+)
+_SHIFTS = {1: A_DAY_LATE, -1: A_DAY_EARLY, -2: SHIFTED_THE_WRONG_WAY}
 _CHECK_THE_LABELS = "Check that each label goes with its own value, and that no variable still holds an earlier result."
 ANOTHER_ANSWER = Mistake("another-answer", "method", "is really {other}", _CHECK_THE_LABELS, credit=0.25)
 OTHER_DATAS_ANSWER = Mistake("answer-for-other-data", "data", "is really {other}", _CHECK_THE_LABELS)
-GENERAL_SLIPS = (WRONG_SIGN, WRONG_SCALE, WRONG_POWER, A_DAY_LATE, A_DAY_EARLY, ANOTHER_ANSWER, OTHER_DATAS_ANSWER)
+GENERAL_SLIPS = (WRONG_SIGN, WRONG_SCALE, WRONG_POWER, *_SHIFTS.values(), ANOTHER_ANSWER, OTHER_DATAS_ANSWER)
 
 _POWERS = {2.0: "square", 0.5: "square root"}
 _FACTORS = (100, 0.01, 1e4, 1e-4, 10, 0.1, 1000, 0.001)
@@ -63,8 +70,8 @@ class Alteration:
         if not isinstance(value, Column):
             return float(self.factor * np.float64(value) ** self.power)
         values = np.roll(self.factor * value.values**self.power, self.lag)
-        if self.lag:
-            values[0 if self.lag > 0 else -1] = np.nan
+        wrapped_round = slice(0, self.lag) if self.lag >= 0 else slice(self.lag, None)
+        values[wrapped_round] = np.nan
         return value.holding(values)
 
 
@@ -94,8 +101,7 @@ def alterations(key: str, right: Value, got: Value | None) -> Iterator[tuple[Sli
         yield from ((Slip(WRONG_SCALE, {"factor": factor}), Alteration(key, factor)) for factor in _FACTORS)
         yield from ((Slip(WRONG_POWER, {"power": name}), Alteration(key, 1, power)) for power, name in _POWERS.items())
     elif isinstance(got, Column):
-        yield Slip(A_DAY_LATE, {}), Alteration(key, lag=1)
-        yield Slip(A_DAY_EARLY, {}), Alteration(key, lag=-1)
+        yield from ((Slip(shift, {}), Alteration(key, lag=lag)) for lag, shift in _SHIFTS.items())
         factor = typical_ratio(got, right)
         yield Slip(WRONG_SCALE, {"factor": factor}), Alteration(key, factor)
         for power, name in _POWERS.items():
@@ -107,7 +113,7 @@ def alterations_in_pairs(key: str, right: Value, got: Value | None) -> Iterator[
     """A day's shift, with the wrong sign or scale. Only a series has the evidence for two at once."""
     if not (isinstance(right, Column) and isinstance(got, Column)):
         return
-    for shift, lag in ((A_DAY_LATE, 1), (A_DAY_EARLY, -1)):
+    for lag, shift in _SHIFTS.items():
         yield (Slip(shift, {}), Slip(WRONG_SIGN, {})), Alteration(key, -1, lag=lag)
         factor = typical_ratio(got, right.holding(np.roll(right.values, lag)))
         yield (Slip(shift, {}), Slip(WRONG_SCALE, {"factor": factor})), Alteration(key, factor, lag=lag)

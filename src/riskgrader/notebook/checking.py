@@ -22,19 +22,25 @@ def check_namespace(what: str, namespace: dict[str, Any], data: str | None, cour
             raise UsageError('`data` is the path of the file, as in data="../Returns.csv", and not the returns.')
         assignment, tasks = meant(str(what), namespace, folders, Path(course) if course else None)
         path = find_data(assignment, Path(data) if data else None, *folders).resolve()
-        result = (_in_full if full else _quickly)(assignment, tasks, namespace, path)
+        quick = None if full else _quickly(assignment, tasks, namespace, path)
+        result = quick or _in_full(assignment, tasks, namespace, path)
     except UsageError as error:
         show(f"riskgrader: {error}".replace("--data", 'data="..."'))
         return
     with_hints = {task.id for task in assignment.tasks if task.hints}
-    progress = Progress(result, is_quick=not full, with_hints=with_hints)
+    progress = Progress(result, is_quick=result is quick, with_hints=with_hints)
     show(progress_as_text(progress), notebook_verdict(progress))
 
 
-def _quickly(assignment: Assignment, tasks: Sequence[str], namespace: dict[str, Any], data: Path) -> Result:
-    from riskgrader.notebook.live import live_result
+def _quickly(assignment: Assignment, tasks: Sequence[str], namespace: dict[str, Any], data: Path) -> Result | None:
+    """None if only the full check can tell."""
+    from riskgrader.notebook.live import NameReusedError, live_result
 
-    return live_result(assignment, tasks, namespace, data)
+    try:
+        return live_result(assignment, tasks, namespace, data)
+    except NameReusedError as name:
+        show(f"`{name}` has been set more than once, and may now hold other work. So this is the full check.")
+        return None
 
 
 def _in_full(assignment: Assignment, tasks: Sequence[str], namespace: dict[str, Any], data: Path) -> Result:

@@ -9,7 +9,7 @@ import signal
 import sys
 import threading
 import types
-from collections.abc import Iterator, Sequence, Sized
+from collections.abc import Collection, Iterator, Mapping, Sequence, Sized
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -25,9 +25,12 @@ from riskgrader.config import (
 )
 from riskgrader.course import Course
 from riskgrader.grader import Grader
+from riskgrader.marking.answers import Answer
+from riskgrader.marking.general_slips import OTHER_DATAS_ANSWER
+from riskgrader.marking.recipes import Trait
 from riskgrader.marking.work import NoWork
-from riskgrader.notebook.session import cells_run, typed_names
-from riskgrader.results import Result
+from riskgrader.notebook.session import cells_run, names_set_again, typed_names
+from riskgrader.results import Result, TaskResult, total
 from riskgrader.runner.child.encode import Encoder, is_data
 from riskgrader.runner.execution import Outcome
 from riskgrader.runner.plain import decode
@@ -40,10 +43,35 @@ _MOST_NAMES = 1000
 _SECONDS, _SECONDS_ON_LONG_INPUT, _LONG_INPUT = 15, 180, 2000
 
 
+class NameReusedError(Exception):
+    """An answer's variable has gone on to hold other work, so only running the code again can find the answer."""
+
+
 def live_result(assignment: Assignment, tasks: Sequence[str], namespace: dict[str, Any], data: Path) -> Result:
     with state_kept():
         grader = _grader(assignment.name, assignment.source, assignment.course, data, data.stat().st_mtime_ns)
-        return grader.judge(_LiveWork(namespace, grader.names), grader.assignment.select(tasks))
+        asked, every = grader.assignment.select(tasks), grader.assignment.tasks
+        so_far = grader.judge(_LiveWork(namespace, grader.names), every[: every.index(asked[-1]) + 1])
+    judged = {task.id: task for task in so_far.tasks}
+    results = [judged[task.id] for task in asked]
+    is_all_right = all(task.status == "missing" or not task.findings for task in results)
+    if not is_all_right and (name := _reused_name(grader, judged, names_set_again(cells_run(namespace)))):
+        raise NameReusedError(name)
+    for task in results:
+        task.review = ""  # Whether a person must look is decided on the whole code.
+    return so_far.model_copy(update={"tasks": results, "max_score": total(*(task.max_score for task in asked))})
+
+
+def _reused_name(grader: Grader, judged: Mapping[str, TaskResult], set_again: Collection[str]) -> str | None:
+    """One of the notes' names that was set more than once, and is now for another security or setting."""
+    for exercise in (exercise for exercise in grader.suite.exercises if exercise.id in judged):
+        made = {finding.mistake for finding in judged[exercise.id].findings}
+        for answer in (each for each in exercise.answers if isinstance(each, Answer) and each.is_reused):
+            other_work = {mistake.name for mistake in answer.catalogue() if Trait.OTHER_WORK in mistake.traits}
+            name = answer.called(grader.assignment.settings)
+            if name in set_again and made & {OTHER_DATAS_ANSWER.name, *other_work}:
+                return name
+    return None
 
 
 @lru_cache(maxsize=2)

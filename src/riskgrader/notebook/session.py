@@ -4,7 +4,8 @@ import ast
 import json
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -78,10 +79,28 @@ def _is_saved(file: Path, cells: Sequence[str]) -> bool:
     return "".join(next(latest, "").split()) in "".join(saved.split())
 
 
+def names_set_again(cells: Sequence[str]) -> set[str]:
+    """Those that a loop sets, or that two different statements set under the same key."""
+    setters: dict[tuple[str, str], set[str]] = defaultdict(set)
+    in_loops = set()
+    for statement in _statements(cells):
+        for node in ast.walk(statement):
+            if isinstance(node, ast.Name | ast.Subscript) and isinstance(node.ctx, ast.Store):
+                name, _, key = ast.unparse(node).partition("[")
+                setters[name, key].add(ast.unparse(statement))
+                if isinstance(statement, ast.For) and not key:
+                    in_loops.add(name)
+    return in_loops | {name for (name, _), statements in setters.items() if len(statements) > 1}
+
+
+def _statements(cells: Sequence[str]) -> Iterator[ast.stmt]:
+    return (each for cell in cells for each in parse_cell(cell) if not isinstance(each, Unparsed))
+
+
 def typed_names(cells: Sequence[str]) -> frozenset[str]:
     """Those whose values come from nothing but numbers that are written in the code."""
     typed: set[str] = set()
-    for statement in (each for cell in cells for each in parse_cell(cell) if not isinstance(each, Unparsed)):
+    for statement in _statements(cells):
         names = [node for node in ast.walk(statement) if isinstance(node, ast.Name)]
         if isinstance(statement, ast.Assign) and all(map(_is_plain_target, statement.targets)):
             set_here = {node.id for node in names if isinstance(node.ctx, ast.Store)}

@@ -60,7 +60,7 @@ class Progress:
         if self.is_quick and any(task.status != "missing" for task in self.checked):
             remarks.append(_UNCONFIRMED)
         if len(result.tasks) > 1 and (later := [t.id for t in result.tasks if t.status == "manual" and t.findings]):
-            remarks.append(f"Not checked here: {', '.join(later)}.")
+            remarks.append(f"Not checked here, and left out of the total: {', '.join(later)}.")
         if len(result.tasks) > 1 and (written := [task for task in result.tasks if task.written]):
             remarks.append(self._on_words(written))
         return remarks

@@ -12,6 +12,7 @@ from rich.text import Text
 
 from riskgrader.reports.progress import Progress
 from riskgrader.reports.text import (
+    HELD,
     RIVALS,
     RIVALS_CODE,
     SIMULATED,
@@ -101,9 +102,6 @@ def _show_row(console: Console, task: TaskResult, progress: Progress) -> None:
 def _show_findings(console: Console, task: TaskResult) -> None:
     for line in task.found:
         say(console, line, "dim", indent=4)
-    if task.review:
-        say(console, f"Held for a person: {task.review}", "yellow", indent=4)
-    _show_rivals(console, task)
     for kinds, finding in merged(task.findings):
         say(console, labelled(kinds, finding), "dim" if task.status == "missing" else "", indent=4)
         if finding.hint:
@@ -112,6 +110,9 @@ def _show_findings(console: Console, task: TaskResult) -> None:
             say(console, "To see it, run:", "dim", indent=4)
             # Not wrapped or indented, so that it can be pasted.
             console.print(Text(finding.example, "italic"), soft_wrap=True)
+    if task.review:
+        say(console, f"{HELD} {task.review}", "yellow", indent=4)
+    _show_rivals(console, task)
 
 
 def _show_rivals(console: Console, task: TaskResult) -> None:

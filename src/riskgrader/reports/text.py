@@ -17,6 +17,7 @@ _WRONG = {
     "hard-coded": "A number that is typed in, not computed,",
 }
 SIMULATED = "The data is simulated: these are not real returns."
+HELD = "Held for a person, who decides these marks at grading."
 RIVALS = "Your work has more than one value that could be this answer:"
 RIVALS_CODE = "These lines of your code compute them:"
 
@@ -94,7 +95,7 @@ def numbered_code(task: TaskResult) -> Iterator[str]:
 def task_as_text(task: TaskResult) -> str:
     lines = [log_safe(line) for line in task.found]
     if task.review:
-        lines.append(log_safe(f"Held for a person: {task.review}"))
+        lines.append(log_safe(f"{HELD} {task.review}"))
     if rivals := open_rivals(task):
         lines += [RIVALS, *(f"- {log_safe(rival)}" for rival in rivals)]
         if task.code:

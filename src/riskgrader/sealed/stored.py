@@ -15,6 +15,7 @@ from riskgrader.marking.context import Context
 from riskgrader.marking.fields import Values
 from riskgrader.marking.general_slips import Alteration
 from riskgrader.marking.recipes import Changes, Comparison, Recipe
+from riskgrader.marking.tolerance import Value, are_equal
 from riskgrader.runner.plain import Column
 
 VARIANT = "variant "  # How the name of the change begins that says which variant a slip is.
@@ -31,7 +32,7 @@ class Stored(Recipe):
     compared_by: Comparison
     steps: Mapping[str, Any] = field(default_factory=dict)
     ways: Mapping[int, Sequence[Changes]] = field(default_factory=dict)  # By the mistake's number.
-    variants: Mapping[str, "Stored"] = field(default_factory=dict)
+    variants: Mapping[str, Recipe] = field(default_factory=dict)
     alterations: Mapping[str, Alteration] = field(default_factory=dict)
 
     def values(self) -> Values:
@@ -50,12 +51,27 @@ class Stored(Recipe):
         if len(keys) == 1 and keys[0] in self.variants:
             return self.variants[keys[0]]
         others = [key for key in keys if key not in self.alterations]
-        if others[1:] or not (made := self.variants.get(others[0]) if others else self):
+        if not (made := self._with_all(others)):
             return None
         altered: Recipe = made
         for key in keys:
             altered = self.alterations[key](altered) if key in self.alterations else altered
         return altered
+
+    def _with_all(self, keys: Sequence[str]) -> Recipe | None:
+        """Mistakes that change different fields, such as omega and the volatility, can be made together."""
+        if not all(key in self.variants for key in keys):
+            return None
+        if len(keys) < 2:
+            return self.variants[keys[0]] if keys else self
+        changed: dict[str, Value] = {}
+        for key in keys:
+            values = self.variants[key].values()
+            differing = {name: value for name, value in values.items() if not are_equal(value, self.known.get(name))}
+            if not differing or differing.keys() & changed.keys():
+                return None
+            changed |= differing
+        return Stored({**self.known, **changed}, self.compared_by, self.steps)
 
 
 @dataclass(frozen=True)
