@@ -20,6 +20,7 @@ def cells_of(file):
     has_cells = document.cells[0].number is not None
     cells = [cell.source for cell in document.cells] if has_cells else re.split(r"(?m)^# ?%%.*", document.code)
     cells = [re.sub(r"""r?(["'])[^"'\n]*Returns\.csv\1""", '"Returns.csv"', cell) for cell in cells]
+    cells = [re.sub(r"(?m)from riskgrader import .*", "check = hint = lambda *_, **__: None", cell) for cell in cells]
     return [re.sub(r"(?m)^\s*([%!]|pip |os\.chdir).*", "", cell) for cell in cells]
 
 

@@ -30,6 +30,7 @@ from riskgrader.checks.shared.samples import OTHER_SECURITY
 from riskgrader.checks.week10.shared.backtests import (
     ALL_DAYS,
     COUNTING_MISTAKES,
+    MISCOUNTED,
     RULE_MISTAKES,
     TABLE_MISTAKES,
     TIMING_MISTAKES,
@@ -96,6 +97,7 @@ def summary_of(method: str) -> Answer:
         fields=SUMMARY_FIELDS,
         right=lambda context: on_reference(Summary, context, method),
         mistakes=[*TABLE_MISTAKES, *RULE_MISTAKES, for_forecast(OTHER_SECURITY)],
+        otherwise=MISCOUNTED,
         uses=own_violations(Summary, method),
         row=method,
         search=count_search(f"count of {method} violations", method),

@@ -23,6 +23,7 @@ from riskgrader.authoring.extending import Context, Field
 from riskgrader.checks.judging.reading import rate
 from riskgrader.checks.week10.shared.backtests import (
     ALL_DAYS,
+    MISCOUNTED,
     RATE_UNITS,
     RULE_MISTAKES,
     TIMING_MISTAKES,
@@ -59,6 +60,7 @@ def rate_for(forecast: Answer, which: int) -> Answer:
         fields=[Field("Rate", Tolerance(rel=1e-6, decimals=4), read=rate)],  # Exact but for rounding.
         right=right,
         mistakes=[ALL_DAYS, RATE_UNITS, *RULE_MISTAKES, *TIMING_MISTAKES],
+        otherwise=MISCOUNTED,
         uses=[Uses(forecast, counted(Summary))],
         row=f"{{other_lambdas[{which}]}}",
         depth=1,

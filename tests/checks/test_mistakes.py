@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from riskgrader.authoring.extending import Column
+from riskgrader.checks.week10.shared.backtests import Violations
 from tests.support import FUNCTIONS, LOOPS, PANDAS, PLAIN, kinds, mistakes, said
 
 UPDATE = "omega + alpha * r[day - 1] ** 2 + beta * level"
@@ -136,3 +138,7 @@ def test_a_counterexample_is_small_repeatable_and_can_be_rerun_by_hand(grade):
     exec("\n".join([solution.text(), *setup]), namespace)
     forecasts = eval(call, namespace)
     assert len(forecasts) == 25 and f"you have {forecasts[20]:.6g}" in said(first)
+
+
+def test_violations_with_no_days_are_not_counted_afresh():
+    assert not len(Violations(given=Column(np.zeros(0))).flags())

@@ -210,3 +210,9 @@ def test_a_count_that_matches_by_chance_earns_nothing_for_a_series_that_failed(g
     edits = ("10.4", ".shift(1)", ""), ("10.5", " ** 0.5", ""), ("10.ex4", "hs_500 =", "1 / 0\nhs_500 =")
     work = PANDAS.only("10.7", "10.9", "10.ex4").edited(*edits)
     assert grade(work, seed=5)[1]["10.ex4"].status == "error"  # With this seed, another count is the same twice.
+
+
+def test_other_work_under_the_tasks_own_name_and_heading_is_its_answer(grade):
+    work = PLAIN.only("6.7").edited(("6.7", 'bank / garch_t["sigma"]', 'garch_normal["z"]'))
+    _, tasks = grade(work.text() + '\naapl_preferred = "t"\n', week="week06")
+    assert (tasks["6.7"].status, mistakes(tasks["6.7"])) == ("failed", {"other-distribution"})

@@ -4,8 +4,11 @@ import numpy as np
 import pytest
 
 from riskgrader.checks.week10.shared.forecasts import first_fit
+from riskgrader.checks.week10.task8_violations import SUMMARY
 from riskgrader.exercises.simulate import sample_returns
 from riskgrader.market import clean_csv
+from riskgrader.marking.hard_coding import Sign, _concluded
+from riskgrader.marking.verdicts import Verdict
 from riskgrader.reference.var import historical_var
 from tests.support import LOOPS, PANDAS, PLAIN, kinds, mistakes
 
@@ -75,3 +78,12 @@ def test_a_count_that_repeats_by_chance_on_two_replays_is_still_confirmed(grade,
     (data := tmp_path / "Returns.csv").write_bytes(clean_csv(sample_returns(7)))
     result, tasks = grade(PANDAS.only("10.9"), data=data, seed=7)
     assert (tasks["10.8"].status, result.attention) == ("passed", [])
+
+
+@pytest.mark.parametrize(
+    ("signs", "is_typed"),
+    [([Sign.TYPED], True), ([Sign.TYPED, Sign.NONE], True), ([Sign.TYPED, Sign.MOVED], False)],
+)
+def test_a_count_that_moved_on_one_replay_is_not_called_typed(signs, is_typed):
+    verdict = _concluded(SUMMARY["HS"], Verdict("right"), dict.fromkeys(signs, ""))
+    assert (verdict.state == "wrong") == is_typed

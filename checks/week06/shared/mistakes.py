@@ -178,7 +178,7 @@ RESIDUALS = (
     Mistake(
         "residuals-not-standardised",
         "method",
-        "has values that are {residuals}",
+        "has residuals that are {residuals}",
         "Divide each day's return by that same day's conditional volatility.",
         [
             {"residuals": how}
@@ -188,7 +188,7 @@ RESIDUALS = (
     Mistake(
         "residuals-in-mixed-units",
         "units",
-        "has values that are {residuals}",
+        "has residuals that are {residuals}",
         "Divide a return by a volatility in the same units. The result should have a variance near one.",
         [
             {"residuals": how}

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self, TypeVar
 import numpy as np
 
 from riskgrader.authoring import Mistake, Trait
-from riskgrader.authoring.extending import Changes, Column, Context, Recipe, Run, Values
+from riskgrader.authoring.extending import UNNAMED, Changes, Column, Context, Recipe, Run, Values
 from riskgrader.checks.week10.shared.forecasts import Forecast, conventions, course_forecast, shifted
 from riskgrader.reference.backtest import find_violations, violation_summary
 
@@ -32,7 +32,7 @@ class Violations(Recipe):
     is_from_counts: ClassVar[bool] = True
 
     def changed(self, changes: Changes) -> Self | None:
-        if self.given and changes.keys() & {"violated_by", "lag"}:
+        if self.given is not None and changes.keys() & {"violated_by", "lag"}:
             return None
         if (own := super().changed(changes)) or not self.forecast:
             return own
@@ -57,7 +57,7 @@ class Violations(Recipe):
         return Violations(*_COUNTING_STEPS(self))
 
     def computed_flags(self) -> Column:
-        flags = self.given or self._counted()
+        flags = self._counted() if self.given is None else self.given
         if not self.all_days:
             return flags
         return Column(np.concatenate([np.zeros(self.estimation_days), flags.values]))
@@ -178,6 +178,9 @@ ALL_DAYS = Mistake(
     "A comparison with NaN is False, not missing. Keep only the days that have a forecast.",
     [{"all_days": True}],
     credit=0.5,
+)
+MISCOUNTED = replace(
+    UNNAMED, hint="Check that you count the evaluated days and no others, each against its own day's forecast."
 )
 RULE_MISTAKES = (COUNTS_GAINS, NOT_NEGATED, INVERTED, PERCENT_RETURNS)
 TIMING_MISTAKES = (NEXT_DAYS_VAR, PREVIOUS_DAYS_VAR)

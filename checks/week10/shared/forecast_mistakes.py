@@ -65,7 +65,7 @@ IN_PERCENT = Mistake(
 OTHER_UNIT = Mistake(
     "var-rescaled",
     "units",
-    "is {var_unit:.4g} times the daily, decimal VaR",
+    "has an extra factor of {var_unit:.4g}",
     "Follow the units through. The portfolio is worth 1, variance scales by 100 squared, and nothing is annualised.",
     [{"var_unit": unit} for unit in (0.01, 252**0.5, 250**0.5)],
     fitted=_factor(is_unit=True),

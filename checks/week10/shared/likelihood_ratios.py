@@ -47,11 +47,11 @@ _WRITTEN_OUT = 30  # So many days are shown as a list.
 
 def flags(days: int, seed: int, rate: float) -> object:
     """Every transition occurs. It opens quietly and ends on a violation, so that n01 and n10 differ."""
-    draws = np.random.default_rng(seed).random(days - 6) < rate
-    violated = np.flatnonzero([0, 0, 1, 1, 0, *draws, 1]).tolist()
     if days <= _WRITTEN_OUT:
-        return generated(str([int(day in violated) for day in range(days)]), days)
-    return generated(f"[0] * {days}", days, f"{{x}}.iloc[{violated}] = 1  # The violations.")
+        middle = str((np.random.default_rng(seed).random(days - 6) < rate).astype(int).tolist())[1:-1]
+    else:
+        middle = f"*(np.random.default_rng({seed}).random({days - 6}) < {rate})"
+    return generated(f"[0, 0, 1, 1, 0, {middle}, 1], dtype=int", days)
 
 
 def constant(days: int, flag: int) -> object:

@@ -33,7 +33,10 @@ def found(verdicts: Verdicts, context: Context) -> list[str]:
         tables.add(criterion.whole if verdict.attempt else None)
         title = criterion.title(context.settings).replace("the ", "your ", 1)
         if verdict.attempt and verdict.is_by_value and verdict.is_scored:
-            lines.append(f"We took {_described(verdict.attempt, context.program)} as {title}.")
+            value = _described(verdict.attempt, context.program)
+            # A rate shows a count, and is not one.
+            is_the_main_figure = verdict.attempt.fields[0].key in verdict.values
+            lines.append(f"We took {value} as {title}." if is_the_main_figure else f"We judged {title} by {value}.")
         elif verdict.proof and verdict.is_scored and criterion.is_sought:
             lines.append(f"We judged {title} by {_described(verdict.proof, context.program)}.")
     return lines

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import chain, combinations
 
@@ -144,7 +144,8 @@ def mistaken(
 def altered(bases: Sequence[Explanation], fields: Sequence[Field], evidence: Evidence) -> Tier:
     for base, key in _alterable(bases, fields, evidence):
         for slip, alteration in alterations(key, base.values[key], evidence.got.get(key)):
-            yield from filter(None, [base.changed([slip], alteration)])
+            located = replace(slip, field=key) if len(fields) > 1 else slip
+            yield from filter(None, [base.changed([located], alteration)])
 
 
 def _altered_twice(bases: Sequence[Explanation], fields: Sequence[Field], evidence: Evidence) -> Tier:

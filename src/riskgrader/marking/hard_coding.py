@@ -35,6 +35,7 @@ class Sign(Enum):
     COMPUTED = auto()
     TYPED = auto()
     COPIED_PARAMETERS = auto()
+    MOVED = auto()  # With the data, but not to a value that the kit can account for.
     NONE = auto()
 
 
@@ -107,7 +108,7 @@ def _repeats(criterion: Answer, context: Context, market: Market) -> bool:
 
 
 def _concluded(criterion: Answer, verdict: Verdict, signs: dict[Sign, str]) -> Verdict:
-    if Sign.TYPED in signs:
+    if Sign.TYPED in signs and Sign.MOVED not in signs:  # A count can stay the same once by chance.
         fault = Fault.of(HARD_CODED, signs[Sign.TYPED])
     elif Sign.COPIED_PARAMETERS in signs and criterion.copied:
         fault = Fault.of(criterion.copied)
@@ -139,7 +140,11 @@ class _Reading:
             return Sign.COMPUTED, ""
         if not answer or (self.verdict.state != "right" and not self.verdict.slips and is_flat(self.verdict.values)):
             return Sign.NONE, ""
-        return self._typed(answer) or (Sign.COPIED_PARAMETERS if self._is_copied(answer) else Sign.NONE, "")
+        if typed := self._typed(answer):
+            return typed
+        if self._is_copied(answer):
+            return Sign.COPIED_PARAMETERS, ""
+        return Sign.NONE if self._stuck(answer) else Sign.MOVED, ""
 
     def _could_only_be_typed(self, field: Field) -> bool:
         """Wrong work stands still for honest reasons too: a column left empty, a cap, a count of nothing."""

@@ -155,6 +155,7 @@ class Slip:
     mistake: Mistake
     changes: Changes
     asked: Changes | None = None
+    field: str = ""  # The one that it is in, if the diagnosis does not say.
 
     @property
     def diagnosis(self) -> str:

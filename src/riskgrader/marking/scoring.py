@@ -153,7 +153,10 @@ class Ledger:
             sentences.append(f"that was charged in {paid_in}, so it costs no more marks")
         else:
             source = f"the earlier answer is your {own(verdict.follows)}" if fault.kinds == ("follow-through",) else ""
-            sentences += [source, fault.detail, verdict.difference if with_difference else ""]
+            difference = verdict.difference if with_difference else ""
+            if difference and len(verdict.faults) > 1:
+                difference = f"with all its mistakes together, {difference}"
+            sentences += [source, fault.detail, difference]
         sentences.append(f"the same goes for {_listed(others, 'and')}" if others else "")
         message = " ".join(text[0].upper() + text[1:].rstrip(".") + "." for text in sentences if text)
         shared: dict[str, Any] = {"cell": place.cell, "line": place.line} if place else {}

@@ -17,6 +17,7 @@ Value: TypeAlias = float | Column
 _MOST_DECIMALS = 12
 _FEWEST_SHARED = 3
 _COARSEST = 0.1
+_SHORT_SERIES = 64
 _PLOTTED_DAYS = 15  # On each side of the difference.
 
 
@@ -192,7 +193,9 @@ def difference(got: Value, want: Value, tolerance: Tolerance) -> str:
     mine, theirs = aligned(got, want)
     misses = tolerance.misses(got, want)
     if not isinstance(want, Column):
-        return f"you have {figure(mine[0])}, where {figure(theirs[0])} is expected"
+        return f"you have {figure(mine[0])}, where {figure(theirs[0])} is expected{_power_of_ten(mine[0], theirs[0])}"
+    if isinstance(got, Column) and got.dates is None and len(got) < len(want) <= _SHORT_SERIES:
+        return f"it has only {len(got)} of the {len(want)} values that are asked for"
     if not misses.any():
         return f"you have {len(got) if isinstance(got, Column) else 1:,} values, where {len(want):,} are expected"
     at = int(misses.argmax())
@@ -200,6 +203,16 @@ def difference(got: Value, want: Value, tolerance: Tolerance) -> str:
         f"{misses.sum():,} of {len(want):,} values differ, first at {day_name(want, at)}, "
         f"where you have {figure(mine[at])} and {figure(theirs[at])} is expected"
     )
+
+
+def _power_of_ten(got: float, want: float) -> str:
+    """A remark, if one is about 100 or 10,000 times the other, as units that are left unconverted give."""
+    for factor in (100, 10_000):
+        if abs(got - factor * want) < 0.05 * abs(got):
+            return f", so yours is about {factor:,} times as large"
+        if abs(factor * got - want) < 0.05 * abs(want):
+            return f", which is about {factor:,} times as large"
+    return ""
 
 
 def plot(got: Value, want: Value, tolerance: Tolerance) -> Plot | None:

@@ -38,6 +38,8 @@ class Fault:
     def of(cls, made: Mistake | Slip, detail: str = "", example: str = "") -> "Fault":
         mistake = made.mistake if isinstance(made, Slip) else made
         kinds = (mistake.kinds,) if isinstance(mistake.kinds, str) else mistake.kinds
+        if isinstance(made, Slip) and made.field and not detail:
+            detail = f"that is so of its {made.field}"
         return cls(kinds, made.diagnosis, mistake.hint, detail, mistake, example)
 
 
