@@ -15,7 +15,12 @@ def autocorrelations(series: Floats, lags: int = 20) -> Floats:
 
 def lagged_correlations(series: Floats, lags: int = 20) -> Floats:
     """The ACF as pandas' `autocorr` has it: each lagged pair has its own means and variances."""
-    return np.array([np.corrcoef(series[lag:], series[:-lag])[0, 1] for lag in range(1, lags + 1)])
+    return np.array([_correlation(series[lag:], series[:-lag]) for lag in range(1, lags + 1)])
+
+
+def _correlation(first: Floats, second: Floats) -> float:
+    first, second = first - first.sum() / len(first), second - second.sum() / len(second)
+    return float(first @ second / np.sqrt((first @ first) * (second @ second)))
 
 
 def ljung_box(series: Floats, lags: int = 10) -> tuple[float, float]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from riskgrader.authoring import Mistake, Trait
-from riskgrader.authoring.extending import Changes, Column, Evidence, Recipe, are_proportional
+from riskgrader.authoring.extending import Changes, Column, Evidence, Recipe, are_proportional, remembered_with_first
 
 _DAYS = 600  # The last so many.
 _EXACT = 1e-6
@@ -24,6 +24,7 @@ class Recursion:
     memory: float
 
 
+@remembered_with_first
 def read_recursion(series: Column, returns: Column) -> Recursion | None:
     """None unless one fits every day exactly. The series may be any multiple of a volatility."""
     sizes = np.abs(series.on_days_of(returns))

@@ -23,7 +23,7 @@ from dataclasses import replace
 import numpy as np
 
 from riskgrader.authoring import Exercise, FunctionAnswer, Mistake, Trait, halfway, no_look_ahead, random_returns
-from riskgrader.authoring.extending import Case, Column, Drawn, Evidence
+from riskgrader.authoring.extending import Case, Column, Drawn, Evidence, remembered_with_first
 from riskgrader.checks.judging.properties import nothing_filled_from_later, var_properties
 from riskgrader.checks.shared.samples import SEEDS
 from riskgrader.checks.week10.shared.forecast_checks import QUANTILE, VALUES, course_case, forecast_series
@@ -38,17 +38,21 @@ from riskgrader.checks.week10.shared.forecasts import Historical
 from riskgrader.checks.week10.task2_sample import Y
 
 
-def _windows_used(recipe: Historical, evidence: Evidence) -> list[tuple[int, int]]:
-    """The lags and lengths that would account for how old the returns are that the student's forecasts pick out."""
-    series, returns = evidence.got.get("var"), recipe.returns()
-    if not isinstance(series, Column):
-        return []
+@remembered_with_first
+def _ages(series: Column, returns: Column) -> tuple[int, int] | None:
+    """The fewest and the most days between a forecast and the return that it equals. None if most equal none."""
     days_of = {size: day for day, size in enumerate(np.abs(returns.values).round(9).tolist())}
     forecasts = np.abs(series.on_days_of(returns)).round(9).tolist()
     ages = [day - days_of[size] for day, size in enumerate(forecasts) if size and size in days_of]
-    if len(ages) < len(series) / 2:
+    return (min(ages), max(ages)) if len(ages) >= max(len(series) / 2, 1) else None
+
+
+def _windows_used(recipe: Historical, evidence: Evidence) -> list[tuple[int, int]]:
+    """The lags and lengths that would account for how old the returns are that the student's forecasts pick out."""
+    series, returns = evidence.got.get("var"), recipe.returns()
+    if not (isinstance(series, Column) and (ages := _ages(series, returns))):
         return []
-    youngest, oldest = min(ages), max(ages)
+    youngest, oldest = ages
     # A return is seldom the quantile on both its first and its last day in the window, so round lengths are tried too.
     lengths = {
         oldest - youngest + 1,

@@ -24,6 +24,7 @@ Marking scheme (generated)
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 import scipy
@@ -62,8 +63,12 @@ from riskgrader.reference.backtest import (
     bernoulli_loglikelihood,
     count_transitions,
     independence_statistic,
-    independence_test,
 )
+
+
+@lru_cache(maxsize=4096)
+def _contingency_statistic(counts: Transitions, is_corrected: bool, is_pearsons: bool) -> float:
+    return float(scipy.stats.chi2_contingency(np.reshape(counts, (2, 2)), is_corrected, int(is_pearsons))[0])
 
 
 @dataclass(frozen=True)
@@ -78,13 +83,9 @@ class Independence(LikelihoodRatio):
         days = self.flags().values
         pooled = self.p if self.null == "p" else float(days.mean()) if self.pooled_over_all_days else None
         counts = self._transitions()
-        if self.pairs == "consecutive":
-            statistic = independence_test(days, pooled)["Test statistic"]
-        else:
-            statistic = independence_statistic(counts, pooled)
+        statistic = independence_statistic(counts, pooled)
         if self.is_corrected or self.is_pearsons:
-            table = np.reshape(counts, (2, 2))
-            statistic = float(scipy.stats.chi2_contingency(table, self.is_corrected, int(self.is_pearsons))[0])
+            statistic = _contingency_statistic(counts, self.is_corrected, self.is_pearsons)
         if self.null == "all days":
             over_pairs = bernoulli_loglikelihood(counts.n00 + counts.n10, counts.n01 + counts.n11, pooled)
             statistic += 2 * (over_pairs - bernoulli_loglikelihood((1 - days).sum(), days.sum()))
@@ -109,8 +110,8 @@ class Independence(LikelihoodRatio):
         series = {
             "consecutive": days,
             "reversed": days[::-1],
-            "from a quiet day": np.r_[0, days],
-            "wrapped": np.r_[days[-1], days],
+            "from a quiet day": np.concatenate([[0], days]),
+            "wrapped": np.concatenate([days[-1:], days]),
             "without the last": days[:-1],
             "without the first": days[1:],
         }

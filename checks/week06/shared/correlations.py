@@ -9,6 +9,7 @@ from riskgrader.authoring import Tolerance
 from riskgrader.authoring.extending import Column, Field, Run, Values
 from riskgrader.checks.judging.reading import first_lags
 from riskgrader.checks.week06.shared.fitting import Fitting
+from riskgrader.reference import Floats
 from riskgrader.reference.diagnostics import autocorrelations, lagged_correlations, ljung_box_statistics
 
 LAGS = 20
@@ -29,9 +30,7 @@ class Autocorrelation(Fitting):
         transformed = {"squares": base**2, "absolute values": np.abs(base)}.get(self.transform, base)
         correlations = (lagged_correlations if self.pairwise else autocorrelations)(transformed, self.lags)
         if self.partial:
-            from statsmodels.tsa.stattools import pacf  # Slow to import.
-
-            correlations = pacf(transformed, self.lags, method=self.partial)[1:]
+            correlations = partial_autocorrelations(transformed, self.lags, is_adjusted=self.partial != "ywm")
         tests = [] if self.pairwise or self.partial else ljung_box_statistics(transformed, TESTED_LAGS[-1]).tolist()
         statistics = {f"Ljung-Box {lags}": tests[lags - 1] for lags in TESTED_LAGS if tests}
         at_lags = {f"lag {lag}": float(correlations[lag - 1] ** self.power) for lag in range(1, self.lags + 1)}
@@ -42,6 +41,16 @@ class Autocorrelation(Fitting):
 
     def may_be_in(self, run: Run) -> bool:
         return self.of == "returns" or super().may_be_in(run)
+
+
+def partial_autocorrelations(series: Floats, lags: int, is_adjusted: bool) -> Floats:
+    """What statsmodels' `pacf` gives by Yule-Walker, in one recursion and not one regression for each lag."""
+    from statsmodels.tsa.stattools import levinson_durbin  # Slow to import.
+
+    correlations = np.concatenate([[1], autocorrelations(series, lags)])
+    if is_adjusted:
+        correlations *= len(series) / (len(series) - np.arange(lags + 1))
+    return np.asarray(levinson_durbin(correlations, lags, isacov=True)[2][1:])
 
 
 # The notes ask for no particular lags, and measure autocorrelation by the Ljung-Box statistic too.

@@ -1,6 +1,6 @@
 """The recipe for a fitted model and all that is read off it, with the tolerances for each figure."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Self
@@ -24,6 +24,7 @@ from riskgrader.authoring.extending import (
 from riskgrader.checks.judging.fits import fits_made, is_multiple
 from riskgrader.checks.shared.fit_mistakes import FROM_OWN_SIGMA
 from riskgrader.checks.shared.samples import Sample, cached_fit
+from riskgrader.reference import Floats
 from riskgrader.reference.garch import PERCENT, Distribution, Fit, Mean, Model, loglikelihood_shift, variance_path
 
 BOTH: tuple[Distribution, ...] = ("normal", "t")
@@ -165,21 +166,21 @@ class Fitting(Sample):
             sigma = np.roll(sigma, self.sigma_lag)
             sigma[-1 if self.sigma_lag < 0 else 0] = np.nan
         z, reported = shocks / sigma, self.sigma_unit * sigma**self.sigma_power
-        residuals = {
-            "standardised": z,
-            FROM_OWN_SIGMA: returns.values / reported,
-            "raw": shocks,
-            "raw, in percent": 100 * shocks,
-            "over the variance": shocks / sigma**2,
-            "over the percent variance": z / (100 * sigma),
-            "over one standard deviation": shocks / shocks.std(ddof=1),
-            "z-scores of the returns": (shocks - shocks.mean()) / shocks.std(ddof=1),
-            "100 times too large": 100 * z,
-            "100 times too small": z / 100,
-            "squared": z**2,
-            "negated": -z,
+        residuals: dict[str, Callable[[], Floats]] = {
+            "standardised": lambda: z,
+            FROM_OWN_SIGMA: lambda: returns.values / reported,
+            "raw": lambda: shocks,
+            "raw, in percent": lambda: 100 * shocks,
+            "over the variance": lambda: shocks / sigma**2,
+            "over the percent variance": lambda: z / (100 * sigma),
+            "over one standard deviation": lambda: shocks / shocks.std(ddof=1),
+            "z-scores of the returns": lambda: (shocks - shocks.mean()) / shocks.std(ddof=1),
+            "100 times too large": lambda: 100 * z,
+            "100 times too small": lambda: z / 100,
+            "squared": lambda: z**2,
+            "negated": lambda: -z,
         }
-        return {"sigma": returns.holding(reported), "z": returns.holding(residuals[self.residuals])}
+        return {"sigma": returns.holding(reported), "z": returns.holding(residuals[self.residuals]())}
 
 
 @remembered_with_first

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from riskgrader.authoring import Mistake, Trait
-from riskgrader.authoring.extending import Changes, Column, Evidence
+from riskgrader.authoring.extending import Changes, Column, Evidence, remembered_with_first
 from riskgrader.checks.shared.samples import SAMPLE_MISTAKES
 from riskgrader.checks.week10.shared.forecasts import Forecast
 
@@ -22,12 +22,18 @@ def moved_by(days: int) -> Ways:
     return lambda recipe: [{"lag": days}, *([{"return_lag": days}] if getattr(recipe, "refit_every", 0) else [])]
 
 
+@remembered_with_first
+def _median_ratio(series: Column, recipe: Forecast) -> float:
+    right = recipe.preview().series()
+    return abs(float(np.nanmedian(series.on_days_of(right) / right.values)))
+
+
 def _factor(is_unit: bool) -> Callable[[Forecast, Evidence], list[Changes]]:
     """The typical ratio of the student's series to the right one. One far from 1 is a matter of units."""
 
     def ways(recipe: Forecast, evidence: Evidence) -> list[Changes]:
-        mine, theirs = evidence.got.get("var"), recipe.preview().series()
-        ratio = abs(float(np.nanmedian(mine.on_days_of(theirs) / theirs.values))) if isinstance(mine, Column) else 1
+        mine = evidence.got.get("var")
+        ratio = _median_ratio(mine, recipe) if isinstance(mine, Column) else 1
         if not 0 < ratio < np.inf or abs(ratio - 1) < 2e-3 or is_unit == (0.2 < ratio < 5):
             return []
         return [{"var_unit": unit} for unit in dict.fromkeys(float(f"{ratio:.{digits}g}") for digits in (1, 3, 5))]

@@ -11,8 +11,9 @@ import numpy as np
 from riskgrader.marking.chance import how_many_like
 from riskgrader.marking.fields import Field, Values, is_flat
 from riskgrader.marking.general_slips import alterations, alterations_in_pairs
-from riskgrader.marking.recipes import UNCOMPUTABLE, Evidence, Mistake, Recipe, Slip, SlipKey, Trait, apply, slips_of
-from riskgrader.marking.tolerance import Tolerance, Value, are_equal, half_unit
+from riskgrader.marking.recipes import Evidence, Mistake, Recipe, Slip, SlipKey, Trait, apply
+from riskgrader.marking.tolerance import Tolerance, are_equal, half_unit
+from riskgrader.marking.variants import Sieve, Variant, first_number, values_of, variants_of
 from riskgrader.marking.verdicts import Candidate
 from riskgrader.runner.plain import Column, Floats
 
@@ -28,13 +29,16 @@ class Explanation:
     slips: tuple[Slip, ...] = ()
     base: "Explanation | None" = None  # What it is without its latest slips.
     remake: Callable[[Recipe], Recipe | None] | None = None  # Makes those slips in another recipe.
+    variant: Variant | None = None  # What is remembered of its recipe from earlier students.
 
     @cached_property
     def values(self) -> Values:
-        try:
-            return self.recipe.values()
-        except UNCOMPUTABLE:
-            return {}
+        return values_of(self.recipe)
+
+    def first_number(self, key: str) -> float:
+        if self.variant:
+            return self.variant.first_numbers.get(key, math.nan)
+        return first_number(self.values.get(key))
 
     @cached_property
     def keys(self) -> frozenset[SlipKey]:
@@ -79,7 +83,7 @@ class Table:
     def near(self, candidate: Candidate) -> tuple[Tier, int]:
         """The explanations that may give it, and how many could as well have matched."""
         field = next(field for field in candidate.fields if field.key in candidate.values)
-        value, wanted = _first(candidate.values[field.key]), self._column(field.key)
+        value, wanted = first_number(candidate.values[field.key]), self._column(field.key)
         tried = how_many_like(value, wanted)
         if len(candidate.values) > 1 or not math.isfinite(value):
             return self.explanations, tried
@@ -88,16 +92,8 @@ class Table:
 
     def _column(self, key: str) -> Floats:
         if key not in self._columns:
-            values = (explanation.values.get(key) for explanation in self.explanations)
-            self._columns[key] = np.array(list(map(_first, values)))
+            self._columns[key] = np.array([explanation.first_number(key) for explanation in self.explanations])
         return self._columns[key]
-
-
-def _first(value: Value | None) -> float:
-    """A short series is looked up by its first value."""
-    if isinstance(value, Column):
-        return float(value.values[0]) if len(value) else math.nan
-    return math.nan if value is None else float(value)
 
 
 def mistaken(
@@ -109,36 +105,49 @@ def mistaken(
     depth: int,
 ) -> Iterator[Tier]:
     """Tiers of explanations with at most `depth` new mistakes. Those that were made before do not count as new."""
-    slips = {base: slips_of(mistakes, base.recipe, evidence) for base in bases if base.recipe.has_steps}
+    if depth < 1:
+        names = {name for name, _ in made_before}
+        mistakes = [mistake for mistake in mistakes if mistake.name in names]
+    slips = {base: variants_of(base.recipe).slips(mistakes, evidence) for base in bases if base.recipe.has_steps}
     old = {base: [slip for slip in each if slip.key in made_before][:_MOST_REPEATED] for base, each in slips.items()}
     new = {base: [slip for slip in each if slip.key not in made_before] for base, each in slips.items()}
+    sieve = Sieve(fields, evidence)
 
     def tier(made: Callable[[Explanation], Iterable[tuple[Slip, ...]]]) -> Tier:
         for base in slips:
+            variants, in_the_base = variants_of(base.recipe), {slip.mistake.name for slip in base.slips}
             for together in made(base):
-                if len({slip.mistake.name for slip in (*base.slips, *together)}) == len(base.slips) + len(together):
-                    yield from filter(None, [base.changed(together, partial(apply, together))])
+                if in_the_base and any(slip.mistake.name in in_the_base for slip in together):
+                    continue
+                if (variant := variants.made_by(together)) and sieve.lets_through(variant):
+                    every = (*base.slips, *together)
+                    yield Explanation(variant.recipe, base.follows, every, base, partial(apply, together), variant)
 
     def repeats(base: Explanation) -> list[tuple[Slip, ...]]:
         return [together for size in (1, 2, 3) for together in combinations(old[base], size)]
 
-    def pairable(base: Explanation) -> list[Slip]:
+    def beside_repeats(base: Explanation) -> Iterable[tuple[Slip, ...]]:
         unpaired = Trait.GENERATED | (Trait.ALONE if _has_series(evidence.got) else Trait.NONE)
-        return [slip for slip in new[base] if not slip.mistake.traits & unpaired]
+        pairable = _without(unpaired, new[base]) if old[base] else []
+        return ((*repeat, slip) for repeat in repeats(base)[:6] for slip in pairable)
 
-    read_off = [base for base in bases if base.slips]
-    yield chain((base for base in read_off if base.keys <= set(made_before)), tier(repeats))
+    from_own_fits = [base for base in bases if base.slips]
+    yield chain((base for base in from_own_fits if base.keys <= set(made_before)), tier(repeats))
     if depth < 1:
         return
-    yield (base for base in read_off if not base.keys <= set(made_before))
-    yield tier(lambda base: ((slip,) for slip in new[base]))
-    yield tier(lambda base: ((*repeat, slip) for repeat in repeats(base)[:6] for slip in pairable(base)))
+    yield (base for base in from_own_fits if not base.keys <= set(made_before))
+    yield tier(lambda base: combinations(new[base], 1))
+    yield tier(beside_repeats)
     yield altered(bases, fields, evidence)
     if depth < 2:
         return
-    yield tier(lambda base: combinations([s for s in new[base] if not s.mistake.traits & _NOT_IN_PAIRS], 2))
+    yield tier(lambda base: combinations(_without(_NOT_IN_PAIRS, new[base]), 2))
     yield tier(lambda base: combinations([s for s in slips[base] if Trait.COMMON in s.mistake.traits], 3))
     yield _altered_twice(bases, fields, evidence)
+
+
+def _without(traits: Trait, slips: Iterable[Slip]) -> list[Slip]:
+    return [slip for slip in slips if not slip.mistake.traits & traits]
 
 
 def altered(bases: Sequence[Explanation], fields: Sequence[Field], evidence: Evidence) -> Tier:

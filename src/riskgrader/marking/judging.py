@@ -66,8 +66,11 @@ class Judge:
     def following(self) -> list[Explanation]:
         return [Explanation(recipe, source) for source, recipe in self.answer.following(self.context)]
 
+    def may_be_right(self, candidate: Candidate) -> bool:
+        """By its values alone, for one that is not under the task's name."""
+        return any(_gives(each, candidate.fields, candidate.values) for each in self._right_table.explanations)
+
     def if_right(self, candidate: Candidate, lookalikes: int = 1) -> Judgement | None:
-        """Quick enough to try on every value."""
         judgement = self.judge(candidate, _ONLY_RIGHT, lookalikes)
         return judgement if judgement.explanation else None
 
@@ -138,7 +141,7 @@ class Judge:
                 yield self._general_table.near(candidate)
             return
         # Under the task's name, a right value may come from a fit that the kit did not see.
-        yield (self.right if candidate.is_named else self._in_the_run(self.right)), 1
+        yield (self.right if candidate.is_named else self._right_table.explanations), 1
         if depth == _ONLY_RIGHT:
             return
         yield (self.following if candidate.is_named else self._in_the_run(self.following)), 1

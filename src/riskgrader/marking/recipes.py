@@ -148,7 +148,7 @@ class Mistake:
         return dataclasses.replace(self, traits=self.traits | trait)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Slip:
     """One way of making a mistake."""
 
@@ -175,13 +175,19 @@ class Evidence:
     run: Run | None = None  # The one that it was seen in.
 
 
-def slips_of(mistakes: Iterable[Mistake], base: Recipe, evidence: Evidence | None = None) -> list[Slip]:
-    slips = []
-    for mistake in mistakes:
-        ways = [*(mistake.ways(base) if callable(mistake.ways) else mistake.ways)]
-        ways += mistake.fitted(base, evidence) if mistake.fitted and evidence and base.is_computable() else ()
-        slips += [Slip(mistake, way, {step: base.step(step) for step in way}) for way in ways if base.changed(way)]
-    return slips
+def slips_of(mistakes: Iterable[Mistake], base: Recipe) -> list[Slip]:
+    """Those that the mistakes list."""
+    listed = ((mistake, mistake.ways(base) if callable(mistake.ways) else mistake.ways) for mistake in mistakes)
+    return [slip for mistake, ways in listed for slip in _possible(mistake, ways, base)]
+
+
+def read_off(mistake: Mistake, base: Recipe, evidence: Evidence) -> list[Slip]:
+    """The slips that the student's own work suggests."""
+    return _possible(mistake, mistake.fitted(base, evidence), base) if mistake.fitted and base.is_computable() else []
+
+
+def _possible(mistake: Mistake, ways: Iterable[Changes], base: Recipe) -> list[Slip]:
+    return [Slip(mistake, way, {step: base.step(step) for step in way}) for way in ways if base.changed(way)]
 
 
 def apply(slips: Iterable[Slip], base: SomeRecipe) -> SomeRecipe | None:

@@ -50,10 +50,11 @@ class Searcher:
         """Without `needs_evidence`, a number has only to agree with the first replay."""
         found = []
         for candidate in self._offered(field, only_right=True):
+            if not self.judge.may_be_right(candidate):
+                continue
             placing = self.placers[field].placing(candidate.leaves)
-            if judgement := self.judge.if_right(
-                candidate, self._lookalikes(candidate, placing) if needs_evidence else 0
-            ):
+            lookalikes = self._lookalikes(candidate, placing) if needs_evidence else 0
+            if judgement := self.judge.if_right(candidate, lookalikes):
                 found.append(Judged(candidate, judgement, placing))
         return found
 

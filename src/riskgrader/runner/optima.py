@@ -81,8 +81,14 @@ def _minimize(*args: Any, **options: Any) -> Any:
     if (optimum := getattr(_current, "optimum", None)) is None:
         return _MINIMIZE(*args, **options)
     if "result" not in optimum:
-        optimum["result"] = dict(_MINIMIZE(*args, **options))
+        optimum["result"] = dict(_MINIMIZE(*args, **options | {"constraints": _as_one(options["constraints"])}))
     return optimize.OptimizeResult({**optimum["result"], "x": optimum["result"]["x"].copy()})
+
+
+def _as_one(inequalities: list[dict[str, Any]]) -> dict[str, Any]:
+    """SciPy differentiates each constraint apart, which is a quarter of a fit's time. The numbers are the same."""
+    functions = [inequality["fun"] for inequality in inequalities]
+    return {"type": "ineq", "fun": lambda parameters, *_: np.array([each(parameters) for each in functions])}
 
 
 def _fit_with(optimum: Optimum, model: Any, *args: Any, **options: Any) -> Any:

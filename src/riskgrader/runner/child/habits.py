@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy import stats
 
 from riskgrader.runner.child.pools import run_pools_in_one_thread
 from riskgrader.runner.requests import Start
@@ -23,6 +24,7 @@ def tolerate_habits(start: Start) -> None:
     _skip_installers()
     run_pools_in_one_thread(uses_joblib="joblib" in start.code)
     _seed_randomness(start.seed)
+    _remember_quantiles()
     _import_helpers_from(start.folder / "work")
     if "colab" in start.code:
         _stand_in_for_colab(start.data_names)
@@ -53,6 +55,23 @@ def _seed_randomness(first: int) -> None:
     np.random.seed(first)
     seeds, default_rng = iter(range(sys.maxsize)), np.random.default_rng
     np.random.default_rng = lambda seed=None: default_rng(next(seeds) if seed is None else seed)
+
+
+def _remember_quantiles() -> None:
+    """A day-by-day loop asks SciPy for the same quantile thousands of times, and each answer takes 0.1 ms."""
+    for distribution in (stats.norm, stats.t):
+        distribution.ppf = _remembered(distribution.ppf)
+
+
+def _remembered(function: Callable[..., Any]) -> Callable[..., Any]:
+    remembering = functools.lru_cache(maxsize=1024, typed=True)(function)
+
+    @functools.wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        are_scalars = all(type(each) in (float, int, np.float64) for each in (*args, *kwargs.values()))
+        return (remembering if are_scalars else function)(*args, **kwargs)
+
+    return call
 
 
 def _import_helpers_from(work: Path) -> None:
