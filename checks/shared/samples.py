@@ -12,33 +12,35 @@ from riskgrader.reference.garch import Distribution, Fit, Mean, Model, fit_volat
 
 # For each of these, GARCH fits to `random_returns` have one clear optimum. A test holds them to that.
 SEEDS = (1, 2, 3, 4)
+Rows = tuple[int | None, int | None]  # As in a slice.
 
 
 @dataclass(frozen=True)
 class Sample(Recipe):
     source: Market | Column
     ticker: str = ""
-    rows: tuple[int | None, int | None] = (None, None)  # As in a slice.
+    rows: Rows = (None, None)
     simple: int = 0  # 1 converts log returns to simple ones. -1 takes them for simple ones, and converts them.
     demeaned: bool = False
     unit: float = 1.0
 
     def returns(self) -> Column:
-        return _returns(Sample(self.source, self.ticker, self.rows, self.simple, self.demeaned, self.unit))
+        return _returns(self.source, self.ticker, self.rows, self.simple, self.demeaned, self.unit)
 
     def values(self) -> Values:
         return {"returns": self.returns()}
 
 
 @lru_cache(maxsize=256)
-def _returns(sample: Sample) -> Column:
-    source = sample.source
-    column = source.returns(sample.ticker) if isinstance(source, Market) else source[np.isfinite(source.values)]
-    column = column[slice(*sample.rows)]
+def _returns(source: Market | Column, ticker: str, rows: Rows, simple: int, demeaned: bool, unit: float) -> Column:
+    column = source.returns(ticker) if isinstance(source, Market) else source[np.isfinite(source.values)]
+    column = column[slice(*rows)]
     values = column.values
-    if sample.simple:
-        values = np.expm1(values) if sample.simple > 0 else np.log1p(values)
-    return column.holding(sample.unit * (values - values.mean() * sample.demeaned))
+    if simple:
+        values = np.expm1(values) if simple > 0 else np.log1p(values)
+    if demeaned:
+        values = values - values.mean()
+    return column.holding(unit * values)
 
 
 @lru_cache(maxsize=700)

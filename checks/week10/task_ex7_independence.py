@@ -41,7 +41,19 @@ from riskgrader.authoring import (
     Uses,
     Written,
 )
-from riskgrader.authoring.extending import Case, Context, Drawn, Field, Given, Recipe, Values, generated, labelled
+from riskgrader.authoring.extending import (
+    Case,
+    Column,
+    Context,
+    Drawn,
+    Field,
+    Given,
+    Recipe,
+    Values,
+    generated,
+    labelled,
+    remembered_with_first,
+)
 from riskgrader.checks.judging.properties import hard_cases
 from riskgrader.checks.shared.samples import OTHER_SECURITY, SEEDS
 from riskgrader.checks.week10.shared.backtests import ALL_DAYS, RULE_MISTAKES, for_forecast, on_reference
@@ -80,9 +92,9 @@ class Independence(LikelihoodRatio):
     is_pearsons: bool = False
 
     def values(self) -> Values:
-        days = self.flags().values
+        flags = self.flags()
+        days, counts = flags.values, _transitions(flags, self.pairs)
         pooled = self.p if self.null == "p" else float(days.mean()) if self.pooled_over_all_days else None
-        counts = self._transitions()
         statistic = independence_statistic(counts, pooled)
         if self.is_corrected or self.is_pearsons:
             statistic = _contingency_statistic(counts, self.is_corrected, self.is_pearsons)
@@ -96,26 +108,28 @@ class Independence(LikelihoodRatio):
         telling = (f for f in fields if f.key in Transitions._fields or not self.pairs.startswith("aligned"))
         return super().gives(telling, got, naming=naming)
 
-    def _transitions(self) -> Transitions:
-        days = self.flags().values
-        if self.pairs.startswith("aligned"):  # pandas matches the slices by date, so each day meets itself.
-            kept = {"aligned": days[1:-1], "aligned on the first": days[:-1], "aligned on the second": days[1:]}
-            return Transitions(int((1 - kept[self.pairs]).sum()), 0, 0, int(kept[self.pairs].sum()))
-        if self.pairs == "searched as text":  # `str.count` skips matches that overlap.
-            text = (days.astype(np.uint8) + ord("0")).tobytes()
-            return Transitions(*(text.count(pair) for pair in (b"00", b"01", b"10", b"11")))
-        if self.pairs == "two days at a time":
-            pairs = 2 * days[:-1:2] + days[1::2]
-            return Transitions(*(int((pairs == pair).sum()) for pair in range(4)))
-        series = {
-            "consecutive": days,
-            "reversed": days[::-1],
-            "from a quiet day": np.concatenate([[0], days]),
-            "wrapped": np.concatenate([days[-1:], days]),
-            "without the last": days[:-1],
-            "without the first": days[1:],
-        }
-        return count_transitions(series[self.pairs])
+
+@remembered_with_first
+def _transitions(flags: Column, pairing: str) -> Transitions:
+    days = flags.values
+    if pairing.startswith("aligned"):  # pandas matches the slices by date, so each day meets itself.
+        kept = {"aligned": days[1:-1], "aligned on the first": days[:-1], "aligned on the second": days[1:]}
+        return Transitions(int((1 - kept[pairing]).sum()), 0, 0, int(kept[pairing].sum()))
+    if pairing == "searched as text":  # `str.count` skips matches that overlap.
+        text = (days.astype(np.uint8) + ord("0")).tobytes()
+        return Transitions(*(text.count(pair) for pair in (b"00", b"01", b"10", b"11")))
+    if pairing == "two days at a time":
+        pairs = 2 * days[:-1:2] + days[1::2]
+        return Transitions(*(int((pairs == pair).sum()) for pair in range(4)))
+    series = {
+        "consecutive": days,
+        "reversed": days[::-1],
+        "from a quiet day": np.concatenate([[0], days]),
+        "wrapped": np.concatenate([days[-1:], days]),
+        "without the last": days[:-1],
+        "without the first": days[1:],
+    }
+    return count_transitions(series[pairing])
 
 
 def either_pooling(test: Recipe) -> list[Recipe]:

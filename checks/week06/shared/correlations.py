@@ -1,6 +1,8 @@
 """The recipe for autocorrelations, of returns or of residuals."""
 
+import hashlib
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -28,10 +30,18 @@ class Autocorrelation(Fitting):
     def computed(self) -> Values:
         base = self.returns().values if self.of == "returns" else self._series(self.fit())["z"].values
         transformed = {"squares": base**2, "absolute values": np.abs(base)}.get(self.transform, base)
-        correlations = (lagged_correlations if self.pairwise else autocorrelations)(transformed, self.lags)
+        # Most slips, and most students' own fits, leave the series as it was.
+        known = _known(hashlib.sha256(transformed.tobytes()).digest())
+        if (how := (self.pairwise, self.lags, self.power, self.partial)) not in known:
+            known[how] = self._measures_of(transformed)
+        return known[how]
+
+    def _measures_of(self, series: Floats) -> Values:
         if self.partial:
-            correlations = partial_autocorrelations(transformed, self.lags, is_adjusted=self.partial != "ywm")
-        tests = [] if self.pairwise or self.partial else ljung_box_statistics(transformed, TESTED_LAGS[-1]).tolist()
+            correlations = partial_autocorrelations(series, self.lags, is_adjusted=self.partial != "ywm")
+        else:
+            correlations = (lagged_correlations if self.pairwise else autocorrelations)(series, self.lags)
+        tests = [] if self.pairwise or self.partial else ljung_box_statistics(series, TESTED_LAGS[-1]).tolist()
         statistics = {f"Ljung-Box {lags}": tests[lags - 1] for lags in TESTED_LAGS if tests}
         at_lags = {f"lag {lag}": float(correlations[lag - 1] ** self.power) for lag in range(1, self.lags + 1)}
         return {"acf": Column(correlations**self.power), **statistics, **at_lags}
@@ -41,6 +51,12 @@ class Autocorrelation(Fitting):
 
     def may_be_in(self, run: Run) -> bool:
         return self.of == "returns" or super().may_be_in(run)
+
+
+@lru_cache(maxsize=2000)
+def _known(digest: bytes) -> dict[object, Values]:
+    """The measures of one series that have been worked out so far."""
+    return {}
 
 
 def partial_autocorrelations(series: Floats, lags: int, is_adjusted: bool) -> Floats:

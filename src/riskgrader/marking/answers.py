@@ -14,6 +14,7 @@ from riskgrader.marking.fields import Field, Values, is_blank, laid_out, plain_l
 from riskgrader.marking.leaves import Leaf, subscript
 from riskgrader.marking.recipes import Evidence, Mistake, Recipe, Slip
 from riskgrader.marking.tolerance import Value
+from riskgrader.marking.variants import values_of
 from riskgrader.marking.verdicts import UNNAMED, Fault, Given, Verdict
 from riskgrader.runner.plain import Column, Fitted, Plain
 from riskgrader.runner.program import Target
@@ -220,7 +221,10 @@ def is_incomplete(evidence: Evidence, fields: Sequence[Field]) -> bool:
     if len(fields) > 1 or not isinstance(got := evidence.got[fields[0].key], Column) or fields[0].tolerance.same_length:
         return False
     for base in evidence.bases:
-        if base.gives(fields, {}) and isinstance(want := base.values().get(fields[0].key), Column):
+        days = values_of(base.sketch()).get(fields[0].key)
+        if isinstance(days, Column) and np.isfinite(got.on_days_of(days)).all():
+            continue
+        if isinstance(want := values_of(base).get(fields[0].key), Column):
             # An undated series may lack its last days, not its first.
             is_short = got.dates is None and len(got) < len(want)
             for reading in [got, want[: len(got)].holding(got.values)] if is_short else [got]:

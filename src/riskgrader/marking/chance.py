@@ -34,8 +34,8 @@ def chance(got: Values, wanted: Values, right: Values | None = None) -> float:
 
 
 def how_many_like(value: float, others: Floats) -> int:
-    """The other numbers that could as well have been the one to match, and at least 1."""
-    return max(len(set(others[np.abs(others - value) <= spread(value)].tolist())), 1)
+    """Of these distinct numbers, those that could as well have been the one to match. At least 1."""
+    return max(int(np.count_nonzero(np.abs(others - value) <= spread(value))), 1)
 
 
 def is_unmistakable(value: Value) -> bool:

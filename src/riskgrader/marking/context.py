@@ -7,7 +7,7 @@ from typing import Any, Protocol
 from riskgrader.market import Market
 from riskgrader.marking.recipes import SlipKey
 from riskgrader.marking.scene import Scene
-from riskgrader.marking.verdicts import Own, Verdict
+from riskgrader.marking.verdicts import Candidate, Own, Verdict
 from riskgrader.marking.work import NoWork
 from riskgrader.runner.execution import Outcome
 from riskgrader.runner.program import AS_WRITTEN, Program, Rewriting
@@ -24,6 +24,9 @@ class Work(Protocol):
 
     def replay(self, market: Market, steps: int | None, rewriting: Rewriting) -> "Work | None":
         """None where there is no code to run."""
+
+    def run_on(self, steps: int | None) -> None:
+        """If it was stopped before so many steps. None is all of them."""
 
     def close(self) -> None: ...
 
@@ -87,9 +90,15 @@ class Context:
         label = criterion.title(self.settings) if verdict.is_by_value else verdict.attempt.label
         return Own(label, values, verdict.is_plainly_right, verdict.recipe) if values else None
 
-    def replayed(self, number: int = 0) -> "Context | None":
-        """The first replay serves every task. Later ones are run only for what it leaves in doubt."""
-        return self.replay(self.other_market(number)) if self.other_market else None
+    def replayed(self, number: int = 0, in_doubt: Candidate | None = None) -> "Context | None":
+        """The first replay serves every task. A later one runs only as far as the value in doubt, and those before."""
+        if not self.other_market:
+            return None
+        steps = None
+        if number and in_doubt:
+            earlier = (verdict.attempt for verdict in self.verdicts.values() if verdict.attempt)
+            steps = 1 + max(attempt.step for attempt in (in_doubt, *earlier))
+        return self._replay(self.other_market(number), steps, AS_WRITTEN)
 
     def replayed_run(self) -> Run | None:
         replay = self.replayed()
@@ -101,14 +110,18 @@ class Context:
 
     def replay(self, market: Market, steps: int | None = None, rewriting: Rewriting = AS_WRITTEN) -> "Context | None":
         """The same code run on this data, for at least so many steps."""
+        replay = self._replay(market, steps, rewriting)
+        if replay and steps:  # Its functions will not be called.
+            replay.work.close()
+        return replay
+
+    def _replay(self, market: Market, steps: int | None, rewriting: Rewriting) -> "Context | None":
         key = (market, rewriting)
-        if key not in self.replays or self.replays[key].run.steps_done < (steps or 0):
-            if not (work := self.work.replay(market, steps, rewriting)):
-                return None
-            if steps:  # Only a whole run has functions to call.
-                work.close()
+        if key in self.replays:
+            self.replays[key].work.run_on(steps)
+        elif work := self.work.replay(market, steps, rewriting):
             self.replays[key] = Context(market, self.settings, work, self.verdicts, self.scene)
-        return self.replays[key]
+        return self.replays.get(key)
 
     def close(self) -> None:
         for replay in self.replays.values():

@@ -76,15 +76,20 @@ class Table:
     def __init__(self, explanations: Sequence[Explanation]) -> None:
         self.explanations = explanations
         self._columns: dict[str, Floats] = {}
+        self._distinct: dict[str, Floats] = {}
 
-    def numbers(self, key: str) -> list[float]:
-        return [value for value in self._column(key).tolist() if math.isfinite(value)]
+    def numbers(self, key: str) -> Floats:
+        """Each once."""
+        if key not in self._distinct:
+            column = self._column(key)
+            self._distinct[key] = np.unique(column[np.isfinite(column)])
+        return self._distinct[key]
 
     def near(self, candidate: Candidate) -> tuple[Tier, int]:
         """The explanations that may give it, and how many could as well have matched."""
         field = next(field for field in candidate.fields if field.key in candidate.values)
         value, wanted = first_number(candidate.values[field.key]), self._column(field.key)
-        tried = how_many_like(value, wanted)
+        tried = how_many_like(value, self.numbers(field.key))
         if len(candidate.values) > 1 or not math.isfinite(value):
             return self.explanations, tried
         reach = 2 * field.tolerance.reach(value) + half_unit(value)

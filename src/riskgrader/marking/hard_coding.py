@@ -65,7 +65,7 @@ def tested_for_typing(answer: Answer, verdict: Verdict, context: Context) -> Ver
         return replace(verdict, doubt=verdict.doubt or _written_out(verdict, context))
     signs: dict[Sign, str] = {}
     for number in _replay_numbers(answer, context):
-        if not (replay := context.replayed(number)):
+        if not (replay := context.replayed(number, verdict.attempt)):
             return verdict
         reading = _Reading(answer, context, replay)
         sign, detail = reading.sign()

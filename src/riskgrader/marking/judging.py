@@ -18,9 +18,11 @@ from riskgrader.marking.scene import Owner
 from riskgrader.marking.tolerance import Value, are_equal
 from riskgrader.marking.verdicts import Candidate
 from riskgrader.runner.plain import Column
+from riskgrader.runner.record import Run
 
 _MOST_REPLAYS = 3
 _ONLY_RIGHT = -1
+_WITHOUT_NEW_MISTAKES = 2  # The first tables hold follow-through, and repeats of earlier mistakes.
 _CERTAIN = 1e-6
 _COMMONPLACE = 0.2
 _MORE_LIKELY_THAN_NOT = 0.5
@@ -55,7 +57,7 @@ class Judge:
 
     def __init__(self, answer: Answer, context: Context) -> None:
         self.answer, self.context = answer, context
-        self._on_replay: dict[int, Judge] = {}
+        self._on_replay: dict[Run, Judge] = {}
         self._like: dict[Explanation, list[Explanation]] = {}
 
     @cached_property
@@ -91,7 +93,7 @@ class Judge:
     def numbers_tried(self, field: Field, only_right: bool) -> list[float]:
         """Every value of this field that some explanation gives."""
         tables = [self._right_table] if only_right else [self._right_table, *self._tables]
-        return list({value for table in tables for value in table.numbers(field.key)})
+        return list({value for table in tables for value in table.numbers(field.key).tolist()})
 
     def likeness(self, series: Column) -> float:
         return max((tolerance.likeness(series, sketch) for sketch in self.sketches), default=0.0)
@@ -135,7 +137,9 @@ class Judge:
     def _tiers(self, candidate: Candidate, depth: int, is_identified: bool) -> Iterator[tuple[Tier, int]]:
         """Each with how many of its explanations could as well have matched."""
         if not (candidate.is_named or candidate.is_daily):
-            tables = [self._right_table, *([] if depth == _ONLY_RIGHT else self._tables)]
+            tables = [self._right_table]
+            if depth != _ONLY_RIGHT:
+                tables += self._tables if depth else self._tables[:_WITHOUT_NEW_MISTAKES]
             yield from (table.near(candidate) for table in tables)
             if is_identified and depth > 0:
                 yield self._general_table.near(candidate)
@@ -190,14 +194,19 @@ class Judge:
             return _Match.REAL
         if candidate.is_named and not self.context.program and odds >= BEYOND_CHANCE:
             return _Match.PROBABLE if odds < _MORE_LIKELY_THAN_NOT else _Match.CHANCE
+        return self._match_on_replays(candidate, explanation, odds)
+
+    def _match_on_replays(self, candidate: Candidate, explanation: Explanation, odds: float) -> _Match:
         for number in range(_MOST_REPLAYS):
-            if not (replay := self.context.replayed(number)):
+            if not (replay := self.context.replayed(number, candidate)):
                 break
             if again := candidate.values_in(replay.run):
-                same = list(self._judge_of(number, replay).like(explanation))
+                same = list(self._judge_of(replay).like(explanation))
                 if not (agreeing := next((each for each in same if _gives(each, candidate.fields, again)), None)):
                     is_typed = self.stands_still(candidate) and (self._is_written(candidate) or odds < _TOO_EXACT)
                     return _Match.TYPED if is_typed and odds < BEYOND_CHANCE else _Match.CHANCE
+                if self._is_known_to_come_from(candidate, explanation):
+                    return _Match.REAL
                 # Where the task leaves a choice, such as the security, a mistake has a new try with each.
                 tries = len({each.recipe.step("ticker") for each in same}) if explanation.slips else 1
                 odds *= min(tries * _chance(again, agreeing), 1)
@@ -205,10 +214,17 @@ class Judge:
                 break
         return _Match.REAL if odds < BEYOND_CHANCE else _Match.CHANCE
 
-    def _judge_of(self, number: int, replay: Context) -> "Judge":
-        if number not in self._on_replay:
-            self._on_replay[number] = Judge(self.answer, replay)
-        return self._on_replay[number]
+    def _is_known_to_come_from(self, candidate: Candidate, explanation: Explanation) -> bool:
+        """Whether the slips only lead to the recipe of an earlier answer, whose value this is."""
+        scene, verdicts = self.context.scene, self.context.verdicts
+        owners = (owner for distinct in candidate.distinct for owner in scene.owners(distinct)) if scene else ()
+        answered = (owner for owner in owners if owner.answer in verdicts and verdicts[owner.answer].attempt)
+        return bool(explanation.slips) and any(owner.recipe == explanation.recipe for owner in answered)
+
+    def _judge_of(self, replay: Context) -> "Judge":
+        if replay.run not in self._on_replay:
+            self._on_replay[replay.run] = Judge(self.answer, replay)
+        return self._on_replay[replay.run]
 
     def like(self, other: Explanation) -> Iterator[Explanation]:
         """The explanations on this run that make the same slips as one on another."""

@@ -153,7 +153,7 @@ class Scene:
         return self._called[field.words]
 
     def unowned_numbers(self) -> Floats:
-        return np.array([distinct.value for distinct in self.leaves.numbers if not self._owners.get(distinct)], float)
+        return np.array(list({each.value for each in self.leaves.numbers if not self._owners.get(each)}), float)
 
     def are_together(self, first: Sighting, second: Sighting) -> bool:
         if first.step == second.step and first.lines[:-1] == second.lines[:-1]:

@@ -69,15 +69,21 @@ class Searcher:
         placed = [(candidate, self.placers[field].placing(candidate.leaves)) for candidate in rest]
         rivals = [pair for pair in placed if _could_be_chosen(pair[1], to_beat, bool(right)) and self._is_free(*pair)]
         if not self.search.is_daily:
-            return _in_the_best_unit(
-                [*right, *(Judged(c, self.judge.judge(c, 1, self._lookalikes(c, p)), p) for c, p in rivals)]
-            )
+            return _in_the_best_unit([*right, *(self._judged_to(1, *rival) for rival in rivals)])
         found = [*right]
         for at, (candidate, placing) in enumerate(self._likeliest_first(rivals)):
             is_unexplained = not any(self._is_an_attempt(judged) for judged in found)
             depth = 2 if at < _MOST_WITH_TWO_MISTAKES and is_unexplained else 1 if at < _MOST_WITH_ONE else 0
-            found.append(Judged(candidate, self.judge.judge(candidate, depth), placing))
+            found.append(self._judged_to(depth, candidate, placing))
         return _in_the_best_unit(found)
+
+    def _judged_to(self, depth: int, candidate: Candidate, placing: Placing) -> Judged:
+        """Another answer's value, in another task's section, would not be admitted for any new mistake."""
+        is_elsewhere = placing.section < Section.UNLABELLED and not placing.is_computed_here
+        if is_elsewhere and self.is_anothers(candidate):
+            depth = 0
+        lookalikes = 1 if self.search.is_daily else self._lookalikes(candidate, placing)
+        return Judged(candidate, self.judge.judge(candidate, depth, lookalikes), placing)
 
     def for_attempts_alone(self) -> "Searcher | None":
         """A search without the generated mistakes that may be working or extras. None if there are none."""

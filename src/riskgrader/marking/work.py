@@ -23,6 +23,9 @@ class NoWork:
     def replay(self, market: Market, steps: int | None, rewriting: Rewriting) -> "NoWork | None":
         return None
 
+    def run_on(self, steps: int | None) -> None:
+        return None
+
     def close(self) -> None:
         return None
 
@@ -30,8 +33,12 @@ class NoWork:
 class RunningWork:
     def __init__(self, execution: Execution, as_saved: bool) -> None:
         self._execution, self._as_saved = execution, as_saved
-        self.run, self.call = execution.run, execution.call
+        self.call, self.run_on = execution.call, execution.run_on
         self._ahead: Future[tuple[Market, Execution]] | None = None
+
+    @property
+    def run(self) -> Run:
+        return self._execution.run
 
     @classmethod
     def start(

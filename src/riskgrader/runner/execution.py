@@ -1,5 +1,6 @@
 """Runs one submission, as often as marking needs, within one time budget."""
 
+import copy
 import dataclasses
 import re
 import sys
@@ -125,6 +126,16 @@ class Execution:
         shared = (self._worker, self._submission, program, data, self._watched, self._budget)
         return Execution(*shared, skipped=self.unreached, steps=steps)
 
+    def run_on(self, steps: int | None) -> None:
+        """Goes on from where it was stopped early. `run` is then a new object, so that nothing stale is known of it."""
+        wanted = self.program.steps[:steps]
+        if len(wanted) <= len(self._steps):
+            return
+        self._steps, self.run = wanted, copy.copy(self.run)
+        if self._session and self._session.is_open:
+            all(self._run_step(index) for index in range(self.run.steps_done, len(wanted)))
+        self._bring_up()
+
     def share_budget_with(self, other: "Execution") -> None:
         """What this has used so far is charged to the other's."""
         other._budget.left -= self._budget.limits.seconds - self._budget.left
@@ -135,6 +146,7 @@ class Execution:
             self._session.close()
 
     def call(self, function: str, arguments: tuple[Any, ...], as_defined: bool) -> Outcome:
+        self.run_on(None)
         if not self._bring_up():
             return Outcome(error="The submission had no time left", was_stopped=True)
         try:

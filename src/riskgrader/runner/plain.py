@@ -27,9 +27,10 @@ class _Calendar:
 
     def __init__(self, days: NDArray[np.int64]) -> None:
         self.days = days
+        self._hash = hash((len(days), days[0], days[-1]))
 
     def __hash__(self) -> int:
-        return hash((len(self.days), self.days[0], self.days[-1]))
+        return self._hash
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, _Calendar) and self.days.tobytes() == other.days.tobytes()
