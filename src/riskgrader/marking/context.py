@@ -94,11 +94,20 @@ class Context:
         """The first replay serves every task. A later one runs only as far as the value in doubt, and those before."""
         if not self.other_market:
             return None
-        steps = None
-        if number and in_doubt:
+        if not (number and in_doubt):
+            return self._replay(self.other_market(number), None, AS_WRITTEN)
+        if replay := self._replay(self.other_market(number), 1, AS_WRITTEN):
             earlier = (verdict.attempt for verdict in self.verdicts.values() if verdict.attempt)
-            steps = 1 + max(attempt.step for attempt in (in_doubt, *earlier))
-        return self._replay(self.other_market(number), steps, AS_WRITTEN)
+            for attempt in (in_doubt, *earlier):
+                replay._run_on_to(attempt)
+        return replay
+
+    def _run_on_to(self, attempt: Candidate) -> None:
+        last_step = max([attempt.step, *(leaf.sighting.step for leaf in attempt.leaves)])
+        for steps in range(self.run.steps_done + 1, last_step + 2):
+            if attempt.values.keys() <= (attempt.values_in(self.run) or {}).keys():
+                return
+            self.work.run_on(steps)
 
     def replayed_run(self) -> Run | None:
         replay = self.replayed()

@@ -37,7 +37,7 @@ class Explanation:
 
     def first_number(self, key: str) -> float:
         if self.variant:
-            return self.variant.first_numbers.get(key, math.nan)
+            return self.variant.first_number(key)
         return first_number(self.values.get(key))
 
     @cached_property
@@ -126,7 +126,7 @@ def mistaken(
                     continue
                 if (variant := variants.made_by(together)) and sieve.lets_through(variant):
                     every = (*base.slips, *together)
-                    yield Explanation(variant.recipe, base.follows, every, base, partial(apply, together), variant)
+                    yield Explanation(variant.recipe(), base.follows, every, base, partial(apply, together), variant)
 
     def repeats(base: Explanation) -> list[tuple[Slip, ...]]:
         return [together for size in (1, 2, 3) for together in combinations(old[base], size)]

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -37,37 +37,54 @@ def values_of(recipe: Recipe) -> Values:
         return {}
 
 
-@dataclass(eq=False)
+class SampledDays(NamedTuple):
+    """A series' values on a few days."""
+
+    key: str
+    days: tuple[Day, ...] = ()
+    values: tuple[float, ...] = ()
+
+
+@dataclass(eq=False, slots=True)
 class Variant:
-    """A recipe, and enough of its values to rule it out without computing them again."""
+    """A recipe with slips, and enough of its values to rule it out. There are very many, so it holds little."""
 
-    recipe: Recipe
-    samples: dict[str, list[tuple[Day, float]]] = field(default_factory=dict)
+    base: Recipe
+    slips: tuple[Slip, ...]
+    sample: SampledDays | None = None
+    _first_numbers: dict[str, float] | None = None
 
-    @cached_property
-    def first_numbers(self) -> dict[str, float]:
-        return {key: first_number(value) for key, value in values_of(self.recipe).items()}
+    def recipe(self) -> Recipe:
+        recipe = apply(self.slips, self.base)
+        assert recipe
+        return recipe
 
-    def sample(self, key: str) -> list[tuple[Day, float]]:
-        if key not in self.samples:
-            self.samples[key] = _sample(self.recipe, key)
-        return self.samples[key]
+    def first_number(self, key: str) -> float:
+        if self._first_numbers is None:
+            self._first_numbers = {name: first_number(value) for name, value in values_of(self.recipe()).items()}
+        return self._first_numbers.get(key, math.nan)
 
 
-def _sample(recipe: Recipe, key: str) -> list[tuple[Day, float]]:
+@lru_cache(maxsize=1000)
+def _shared(days: tuple[Day, ...]) -> tuple[Day, ...]:
+    return days
+
+
+def _sample(recipe: Recipe, key: str) -> SampledDays:
     series = values_of(recipe.glimpse()).get(key)
     if not isinstance(series, Column):
-        return []
+        return SampledDays(key)
     days = np.flatnonzero(np.isfinite(series.values))
     if len(days) < _SAMPLED_DAYS:
-        return []
+        return SampledDays(key)
     length = len(series)
     # A slow recipe's glimpse stops early, and its sketch has all the days.
     if (sketch := recipe.sketch()) is not recipe and isinstance(whole := values_of(sketch).get(key), Column):
         length = len(whole)
     chosen = days[-1 :: -max(len(days) // (_SAMPLED_DAYS + 1), 1)][:_SAMPLED_DAYS].tolist()
     dates = [None] * len(chosen) if series.dates is None else series.dates.view("<i8")[chosen].tolist()
-    return [(Day(date, at - length), float(series.values[at])) for date, at in zip(dates, chosen, strict=True)]
+    sampled = tuple(Day(date, at - length) for date, at in zip(dates, chosen, strict=True))
+    return SampledDays(key, _shared(sampled), tuple(series.values[chosen].tolist()))
 
 
 class Variants:
@@ -95,8 +112,7 @@ class Variants:
         if slips in self._made:
             return self._made[slips]
         are_different_mistakes = len({slip.mistake.name for slip in slips}) == len(slips)
-        recipe = apply(slips, self._base) if are_different_mistakes else None
-        variant = Variant(recipe) if recipe else None
+        variant = Variant(self._base, slips) if are_different_mistakes and apply(slips, self._base) else None
         if self._is_listed.issuperset(slips):  # One that was read off a student's work will not come again.
             self._made[slips] = variant
         return variant
@@ -119,16 +135,17 @@ class Sieve:
         if not self._compared:
             return True
         compared, series = self._compared
-        is_yet_to_compute = compared.key not in variant.samples
-        if is_yet_to_compute and self._run and not variant.recipe.may_be_in(self._run):
-            return False
-        sample = variant.sample(compared.key)
-        for day, value in sample:
+        if not variant.sample or variant.sample.key != compared.key:
+            recipe = variant.recipe()
+            if self._run and not recipe.may_be_in(self._run):
+                return False
+            variant.sample = _sample(recipe, compared.key)
+        for day, value in zip(variant.sample.days, variant.sample.values, strict=True):
             if day not in self._on_day:
                 self._on_day[day] = _value_on(day, series)
             if not abs(self._on_day[day] - value) > compared.tolerance.reach(value):
                 return True
-        return not sample
+        return not variant.sample.days
 
 
 def _value_on(day: Day, series: Column) -> float:

@@ -89,6 +89,8 @@ class Run:
 
     def again(self, sighting: Sighting) -> Plain:
         """What this run had where another run had that sighting."""
+        if sighting.step >= self.steps_done:
+            return None
         if sighting.spot.site is None:
             return self.value_at(sighting.site.name, sighting.step)
         return self._by_spot.get(sighting.spot)
