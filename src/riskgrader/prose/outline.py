@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
+from typing import NamedTuple
 
-from riskgrader.prose.alignment import Part, aligned
+from riskgrader.prose.alignment import Kind, Part, aligned
 from riskgrader.prose.labels import Labels
 from riskgrader.runner.program import Program
 from riskgrader.runner.record import Sighting
@@ -30,7 +31,11 @@ _BANNER = re.compile(r"\s*[#=*-]{2,}|.*[#=*-]{3}\s*$")
 _LIST_OF_ALL = 5  # So many labels with no code between them are a list of questions or answers, not headings.
 _LONGEST_EXCUSE = 25
 _MOST_PARTS = 2000
-_LONGEST_LINE = 1000  # It is searched once for each statement on it.
+_LONGEST_LINE = 1000  # Characters. A line is searched once for each of its statements, so a long one is slow.
+_WORDS_IN_A_HEADING = 3  # At most, in Markdown that is not marked as a heading.
+_WORDS_IN_A_TITLE = 11  # At most, in a comment or a banner.
+_WORDS_IN_PROSE = 5  # At least.
+_WEIGHT_OF_A_LABEL = 5  # More than any computed value has.
 
 
 @dataclass(frozen=True)
@@ -40,7 +45,13 @@ class Paragraph:
     tasks: tuple[str, ...] = ()  # Those whose section it is in.
     heading: int = 0  # Its level, if it is one.
     is_label: bool = False
-    is_inferred: bool = False  # No label says that it is in that section.
+    is_inferred: bool = False  # Its section was worked out, and not read from a label.
+
+
+class _PlacedPart(NamedTuple):
+    position: Position
+    part: Part
+    paragraph: int | None = None  # The index of the paragraph that takes this part's task.
 
 
 def word_count(text: str) -> int:
@@ -49,6 +60,19 @@ def word_count(text: str) -> int:
 
 def _words(text: str) -> list[str]:
     return re.findall(r"\w+", text)
+
+
+def _kind_of(paragraph: Paragraph) -> Kind | None:
+    """None if it says too little to show which task it is about."""
+    prose, words = paragraph.prose, word_count(paragraph.text)
+    if paragraph.heading or _BANNER.match(paragraph.text):
+        return "heading"
+    if prose.is_markdown and words <= _WORDS_IN_A_HEADING:
+        return "heading"
+    introduces_code = not prose.is_markdown and (prose.is_above_code or prose.is_title)
+    if introduces_code and words <= _WORDS_IN_A_TITLE:
+        return "title"
+    return "prose" if words >= _WORDS_IN_PROSE else None
 
 
 class Outline:
@@ -68,41 +92,40 @@ class Outline:
         self._sections, self.is_inferred = sorted([*self._code_sections(), *self._ends_of_functions()]), False
 
     def infer_sections(self, computes: Mapping[Position, Mapping[str, float]]) -> None:
-        """For code that no labels head. `computes` says which tasks' values each statement gives."""
-        assert self._program
+        """Divides the work into tasks where labels do not. `computes` says which tasks' values each statement gives."""
         self.paragraphs = [replace(p, tasks=(), is_inferred=False) if p.is_inferred else p for p in self.paragraphs]
-        steps = self._program.statements[:_MOST_PARTS]
-        starts = [statement.start for statement in steps]
-        evidence: list[Counter[str]] = [Counter() for _ in steps]
-        for position, computed in computes.items():
-            evidence[max(bisect.bisect(starts, position) - 1, 0)] |= Counter(computed)
-        parts: list[tuple[Position, int, Part]] = [
-            (start, -1, Part("code", self._program.lines[start[0]][start[1] - 1][:_LONGEST_LINE], found))
-            for start, found in zip(starts, evidence, strict=True)
-        ]
-        for at, p in enumerate(self.paragraphs[:_MOST_PARTS]):
-            is_short = word_count(p.text) < (
-                4 if p.prose.is_markdown else 12 if p.prose.is_above_code or p.prose.is_title else 0
-            )
-            is_heading = p.heading or _BANNER.match(p.text) or (is_short and p.prose.is_markdown)
-            if p.is_label:  # It may come before its code or after it.
-                parts.append((p.prose.at, -1, Part("prose", "", dict.fromkeys(p.tasks, 5))))
-            elif not p.tasks and (is_heading or is_short or word_count(p.text) >= 5):
-                parts.append(
-                    (p.prose.at, at, Part("heading" if is_heading else "title" if is_short else "prose", p.text, {}))
-                )
-        parts.sort(key=lambda part: part[0])
-        tasks = aligned([part for _, _, part in parts], [task for task in self._tasks if task.group])
+        parts = sorted([*self._code_parts(computes), *self._prose_parts()], key=lambda placed: placed.position)
+        tasks = aligned([placed.part for placed in parts], [task for task in self._tasks if task.group])
         self._sections, self.is_inferred = [], True
-        for (position, at, _), task in zip(parts, tasks, strict=True):
+        for (position, _, at), task in zip(parts, tasks, strict=True):
             about = (task,) if task else ()
             self._sections.append((position, about))
-            if at >= 0 and task not in self.labelled:
+            if at is not None and task not in self.labelled:
                 self.paragraphs[at] = replace(self.paragraphs[at], tasks=about, is_inferred=True)
-        self.exercises_begin = min((position for position, found in self._sections if found), default=NOWHERE)
+        self.exercises_begin = min((position for position, about in self._sections if about), default=NOWHERE)
+
+    def _code_parts(self, computes: Mapping[Position, Mapping[str, float]]) -> Iterator[_PlacedPart]:
+        """One for each statement, with the strongest evidence for each task that is computed within it."""
+        assert self._program
+        starts = [statement.start for statement in self._program.statements[:_MOST_PARTS]]
+        evidence: list[Counter[str]] = [Counter() for _ in starts]
+        for position, computed in computes.items():
+            statement = max(bisect.bisect(starts, position) - 1, 0)
+            evidence[statement] |= Counter(computed)
+        for (cell, line), weights in zip(starts, evidence, strict=True):
+            text = self._program.lines[cell][line - 1][:_LONGEST_LINE]
+            yield _PlacedPart((cell, line), Part("code", text, weights))
+
+    def _prose_parts(self) -> Iterator[_PlacedPart]:
+        for at, paragraph in enumerate(self.paragraphs[:_MOST_PARTS]):
+            if paragraph.is_label:  # It counts as prose and not as a heading, since it may follow its code.
+                weights = dict.fromkeys(paragraph.tasks, _WEIGHT_OF_A_LABEL)
+                yield _PlacedPart(paragraph.prose.at, Part("prose", "", weights))
+            elif not paragraph.tasks and (kind := _kind_of(paragraph)):
+                yield _PlacedPart(paragraph.prose.at, Part(kind, paragraph.text, {}), at)
 
     def position(self, sighting: Sighting) -> Position:
-        """The line that asked for the value: in a function that has a label, or else the outermost."""
+        """The line that a value belongs to: its line in a labelled function, or else the outermost call."""
         if not self._program:
             return (0, 0)
         for cell, line in reversed(() if self.is_inferred else sighting.lines):
@@ -116,7 +139,7 @@ class Outline:
         return self._sections[found - 1][1] if found else ()
 
     def is_skipped(self, task: str) -> bool:
-        """Whether all that its section says is that it was not done."""
+        """Whether its section says only that the task was not done."""
         text = " ".join(paragraph.text for paragraph in self.paragraphs if task in paragraph.tasks)
         return bool(SKIPPED.search(text)) and word_count(text) <= _LONGEST_EXCUSE
 
@@ -134,7 +157,7 @@ class Outline:
         )
 
     def _ends_of_functions(self) -> Iterator[tuple[Position, tuple[str, ...]]]:
-        """A function that is named for an exercise is all of that exercise."""
+        """If a function is named for an exercise, that exercise's section ends where the function does."""
         named = {paragraph.prose.at for paragraph in self.paragraphs if paragraph.is_label}
         for function in self._program.functions if self._program else ():
             if (function.cell, function.lines.start) in named:
@@ -178,7 +201,7 @@ class Outline:
             yield replace(paragraph, tasks=current)
 
     def _is_given(self, text: str) -> bool:
-        """Whether it is a prompt that was wrapped, or that another version of the starter worded a little otherwise."""
+        """Whether it is nearly one of the starter's prompts, which may have been rewrapped or reworded."""
         words = _words(text)
         matchers = (SequenceMatcher(None, words, given) for given in self._given if len(words) > 12)
         return any(m.real_quick_ratio() > 0.7 and m.quick_ratio() > 0.7 and m.ratio() > 0.7 for m in matchers)
@@ -188,7 +211,7 @@ class Outline:
         for pattern in self._boilerplate:
             text = pattern.sub("", text)
         text = "\n\n".join(part for part in text.split("\n\n") if not self._is_given(part))
-        # A label may start any line, so one that looks as if it has one starts a paragraph.
+        # A label need not follow a blank line, so any line that looks like one starts a paragraph.
         label = (
             r"[\s#*_=(-]{0,100}"
             r"(?:#|\d(?:[.)]|[ \t]*(?:\n|$))|[a-giv]{1,3}\)|(?i:a|q|ex|exercise|question|task)\W{0,100}\d)"

@@ -29,56 +29,100 @@ class Words:
     answers: dict[str, str]  # By task.
     sections: frozenset[str]  # The tasks that have words of their own, and not only a mention among another's.
     unplaced: str  # Prose that may answer any task.
-    prose: tuple[Prose, ...]  # All of it, which shows where each answer's words came from.
-    marked: frozenset[str]  # The tasks whose words follow a marker.
+    prose: tuple[Prose, ...]  # All the work's prose, for tracing where an answer came from.
+    marked: frozenset[str]  # The tasks whose words follow a marker, such as "Answer 10.ex3:".
 
 
 def placed(outline: Outline, marked: Mapping[str, str], tasks: Sequence[Task]) -> Words:
-    """After a marker, else in the task's section, else by its subject."""
-    found: dict[str, list[str]] = {}
-    unplaced, exercises = [], {task.id for task in tasks if task.group}
-    # An added question can be answered only after its marker, so that says nothing of the student's habit.
+    """Each task's words: those after its marker, else those in its section, else those on its topic."""
+    paragraphs = [paragraph for paragraph in outline.paragraphs if _is_prose(paragraph)]
+    after_markers = {task: text for task, text in marked.items() if text}
+    marked_text = "\n".join(marked.values())
+    # An instructor's question always needs a marker, so it does not show whether the student uses them by choice.
     uses_markers = any(task.id in marked and not task.is_the_instructors for task in tasks)
-    taken = "\n".join(marked.values())
-    for paragraph in (p for p in outline.paragraphs if _is_prose(p) and _MARKER.sub("", p.text).strip() not in taken):
-        owners = [task for task in paragraph.tasks if task in exercises]
-        # It may be given to two tasks, since a marker can skip words but cannot see those that are left out.
-        owners += _subjects(paragraph, outline, tasks) if paragraph.is_inferred or not owners else []
+
+    unmarked = [p for p in paragraphs if _MARKER.sub("", p.text).strip() not in marked_text]
+    found, unplaced = _shared_out(unmarked, outline, tasks, uses_markers)
+    # A student may answer where the topic came up, long before the exercise.
+    for task in tasks:
+        if task.written and task.topic and task.id not in found:
+            found[task.id] = [] if uses_markers else _on_the_topic(task, paragraphs, marked_text)
+    answers = {task: _as_one_answer(texts) for task, texts in found.items()}
+
+    # Words under a task that asks for none may answer its neighbour.
+    unplaced += [answers[task.id] for task in tasks if task.id in answers and not (task.written or task.choice)]
+    answers |= after_markers
+    # If an instructor's question has no marker, its answer may be inside any other.
+    if any(task.is_the_instructors and task.id not in marked for task in tasks):
+        unplaced += answers.values()
+    return Words(
+        answers=answers,
+        sections=frozenset(after_markers) | _with_own_words(paragraphs, outline, tasks),
+        unplaced="\n\n".join(unplaced)[:MOST_CHARACTERS],
+        prose=tuple(dict.fromkeys(paragraph.prose for paragraph in outline.paragraphs)),
+        marked=frozenset(after_markers),
+    )
+
+
+def _shared_out(
+    paragraphs: Sequence[Paragraph], outline: Outline, tasks: Sequence[Task], uses_markers: bool
+) -> tuple[dict[str, list[str]], list[str]]:
+    """Returns each task's paragraphs, and the paragraphs that belong to no task but may be an answer."""
+    found: dict[str, list[str]] = {}
+    unplaced = []
+    for paragraph in paragraphs:
+        owners = _owners(paragraph, outline, tasks)
         for owner in owners:
             found.setdefault(owner, []).append(paragraph.text)
         is_about_code = not paragraph.prose.is_markdown and (paragraph.prose.is_above_code or uses_markers)
-        if not (owners or is_about_code) and word_count(paragraph.text) >= _SENTENCE:
+        if not owners and not is_about_code and word_count(paragraph.text) >= _SENTENCE:
             unplaced.append(paragraph.text)
-    # Words may be given where their subject came up, long before the exercise.
-    for task in (task for task in tasks if task.written and task.topic and task.id not in found):
-        about = (
-            p.text
-            for p in outline.paragraphs
-            if _is_prose(p) and word_count(p.text) >= _SENTENCE and p.text not in taken
-        )
-        found[task.id] = [text for text in about if not uses_markers and re.search(task.topic, text, re.IGNORECASE)]
-    answers = {task: "\n\n".join(dict.fromkeys(texts))[:MOST_CHARACTERS] for task, texts in found.items()}
-    # Words under a task that asks for none may answer its neighbour.
-    unplaced += [answers[task.id] for task in tasks if task.id in answers and not (task.written or task.choice)]
-    answers |= {task: text for task, text in marked.items() if text}
-    if any(task.is_the_instructors and task.id not in marked for task in tasks):
-        unplaced += answers.values()
-    sections = {task for task in marked if marked[task]}
-    for p in (p for p in outline.paragraphs if _is_prose(p) and not (p.is_inferred and SKIPPED.search(p.text))):
-        sections.update(set(p.tasks).intersection(_subjects(p, outline, tasks, 1)) if p.is_inferred else p.tasks)
-    prose = tuple(dict.fromkeys(paragraph.prose for paragraph in outline.paragraphs))
-    after_a_marker = frozenset(task for task in marked if marked[task])
-    return Words(answers, frozenset(sections), "\n\n".join(unplaced)[:MOST_CHARACTERS], prose, after_a_marker)
+    return found, unplaced
+
+
+def _owners(paragraph: Paragraph, outline: Outline, tasks: Sequence[Task]) -> list[str]:
+    """In doubt it goes to several tasks, since a person can skip extra words but cannot mark missing ones."""
+    exercises = {task.id for task in tasks if task.group}
+    owners = [task for task in paragraph.tasks if task in exercises]
+    if paragraph.is_inferred or not owners:
+        owners += _tasks_by_topic(paragraph, outline, tasks)
+    return owners
+
+
+def _on_the_topic(task: Task, paragraphs: Sequence[Paragraph], marked_text: str) -> list[str]:
+    sentences = (p.text for p in paragraphs if word_count(p.text) >= _SENTENCE and p.text not in marked_text)
+    return [text for text in sentences if re.search(task.topic, text, re.IGNORECASE)]
+
+
+def _with_own_words(paragraphs: Sequence[Paragraph], outline: Outline, tasks: Sequence[Task]) -> set[str]:
+    """The tasks with prose in their section. If the section was only inferred, the prose must be on the topic."""
+    found: set[str] = set()
+    for paragraph in paragraphs:
+        if not paragraph.is_inferred:
+            found.update(paragraph.tasks)
+        elif not SKIPPED.search(paragraph.text):
+            found |= set(paragraph.tasks).intersection(_tasks_by_topic(paragraph, outline, tasks, fewest_words=1))
+    return found
+
+
+def _as_one_answer(texts: Sequence[str]) -> str:
+    return "\n\n".join(dict.fromkeys(texts))[:MOST_CHARACTERS]
 
 
 def _is_prose(paragraph: Paragraph) -> bool:
-    fewest = _SENTENCE if paragraph.prose.is_above_code and (paragraph.is_inferred or not paragraph.tasks) else 1
-    is_title = paragraph.heading or paragraph.prose.is_title
-    return not is_title and word_count(_MARKER.sub("", paragraph.text)) >= fewest
+    if paragraph.heading or paragraph.prose.is_title:
+        return False
+    is_under_a_label = bool(paragraph.tasks) and not paragraph.is_inferred
+    may_be_about_code = paragraph.prose.is_above_code and not is_under_a_label
+    fewest_words = _SENTENCE if may_be_about_code else 1
+    return word_count(_MARKER.sub("", paragraph.text)) >= fewest_words
 
 
-def _subjects(paragraph: Paragraph, outline: Outline, tasks: Sequence[Task], fewest: int = _SENTENCE) -> list[str]:
-    if paragraph.prose.at < outline.exercises_begin or word_count(paragraph.text) < fewest:
+def _tasks_by_topic(
+    paragraph: Paragraph, outline: Outline, tasks: Sequence[Task], fewest_words: int = _SENTENCE
+) -> list[str]:
+    """The tasks whose topic it mentions, of those that have no label in the work."""
+    if paragraph.prose.at < outline.exercises_begin or word_count(paragraph.text) < fewest_words:
         return []
     unlabelled = (task for task in tasks if task.topic and task.id not in outline.labelled)
     return [task.id for task in unlabelled if re.search(task.topic, paragraph.text, re.IGNORECASE)]
@@ -87,7 +131,7 @@ def _subjects(paragraph: Paragraph, outline: Outline, tasks: Sequence[Task], few
 def marked_answers(prose: Sequence[Prose | None], questions: Mapping[str, str]) -> dict[str, str]:
     """Each task's text, from its marker or its question to the next marker, section or code.
 
-    When in doubt it takes too much, which a marker can skip, since words that are left out lose marks.
+    In doubt it takes too much, since a person can skip extra words but cannot mark missing ones.
     """
     answers: dict[str, list[str]] = {}
     task, after_code = None, False
@@ -97,7 +141,7 @@ def marked_answers(prose: Sequence[Prose | None], questions: Mapping[str, str]) 
             after_code |= block is None
             continue
         before, *marked = _MARKER.split(_with_markers(block.text, questions))
-        # An answer that has not begun may wait below the code, in Markdown.
+        # Code ends an answer, unless the answer is still empty and Markdown follows the code.
         if task and after_code and (answers[task] or not block.is_markdown or _SECTION.match(before.lstrip())):
             task = None
         if task and (re.match(rf"(?i)[\W_]*(?:{a_task})", before) or not _extend(answers[task], before, block, a_task)):
@@ -107,11 +151,11 @@ def marked_answers(prose: Sequence[Prose | None], questions: Mapping[str, str]) 
             task_id = next((known for known in questions if known.lower() == typed), typed)
             task = task_id if _extend(answers.setdefault(task_id, []), body, block, a_task) else None
         after_code = after_code and not block.text.strip()
-    return {task: "\n\n".join(dict.fromkeys(texts))[:MOST_CHARACTERS] for task, texts in answers.items()}
+    return {task: _as_one_answer(texts) for task, texts in answers.items()}
 
 
 def _with_markers(text: str, questions: Mapping[str, str]) -> str:
-    """Students type over the marker, or straight under the question."""
+    """Turns each question into a marker, since students delete the marker or write above it."""
     for task, question in filter(all, questions.items()):
         words = r"\s+".join(map(re.escape, question.split()))
         text = re.sub(rf"(?:\*\*In words[^*]{{0,30}}\*\*\s+)?{words}", f"\nAnswer {task}:", text)
