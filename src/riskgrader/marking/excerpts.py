@@ -38,6 +38,14 @@ def _is_another_answer(verdict: Verdict) -> bool:
     return any(fault.mistake in (ANOTHER_ANSWER, OTHER_DATAS_ANSWER) for fault in verdict.faults)
 
 
+def _may_be_mislabelled(verdict: Verdict) -> bool:
+    """Whether the fault may be in how the values are reported, and not in how they are computed."""
+    if verdict.doubt:
+        return True
+    is_computed_wrongly = verdict.is_diagnosed and not (verdict.is_other_work or _is_another_answer(verdict))
+    return verdict.state != "right" and not is_computed_wrongly
+
+
 def _read_from(candidate: Candidate) -> Sequence[Sighting]:
     """A named table is seen again whenever it gains a column, and only its first sighting set this answer."""
     return candidate.sightings[: 1 if candidate.is_named else 3]
@@ -49,7 +57,7 @@ class Excerpts:
         self._dependencies = Dependencies(program.document)
 
     def lines(self, exercise: Exercise, verdicts: Verdicts, is_held: bool) -> dict[tuple[int | None, int], str]:
-        """By cell and line. If some of its answers are wrong, only what lies behind those."""
+        """The task's code, by cell and line. If some answers are wrong, only the code behind those."""
         scored = [part for part in exercise.parts if verdicts[part].is_scored and verdicts[part].state != "missing"]
         wrong = [part for part in scored if verdicts[part].state != "right" or verdicts[part].doubt]
         starts = [calls for part in wrong or scored for calls in self._starts(part, verdicts[part])]
@@ -60,7 +68,7 @@ class Excerpts:
         return dict(sorted(list(found.items())[:_MOST_LINES], key=lambda item: (item[0][0] or 0, item[0][1])))
 
     def place(self, fault: Fault, criterion: Criterion, verdict: Verdict) -> Place | None:
-        """A line is marked only if the mistake says what it looks like, and one line behind the answer does."""
+        """The fault's own place, or else the only line behind the answer that fits the mistake's pattern."""
         if fault.place or not (fault.mistake and fault.mistake.where):
             return fault.place
         behind = self._text(self._dependencies.behind(self._starts(criterion, verdict)))
@@ -68,26 +76,43 @@ class Excerpts:
         return Place(*fitting[0]) if len(fitting) == 1 else None
 
     def _starts(self, criterion: Criterion, verdict: Verdict) -> list[Sequence[Unit]]:
+        """The code to trace an answer back from. Each start is a chain of calls."""
         starts: list[Sequence[Unit]] = []
         if cause := self._causes.get(criterion):
-            raised = [unit for unit in self._dependencies.units if self._holds(unit, cause.place)]
-            starts.append([*self._dependencies.at([self._program.statements[cause.statement].start]), *raised])
+            starts.append(self._start_of_failure(cause))
         rivals = (each.candidate for each in verdict.considered if each.is_rival)
         for candidate in filter(None, (verdict.attempt or verdict.proof, *rivals)):
-            # A figure of many series depends on them all, so it is followed only if its labels may be at fault.
-            is_computed_wrongly = verdict.is_diagnosed and not (verdict.is_other_work or _is_another_answer(verdict))
-            is_plain = candidate.is_daily and not verdict.doubt and (verdict.state == "right" or is_computed_wrongly)
-            sightings = _read_from(candidate) if is_plain else self._sightings(candidate)
-            starts += (start for seen in sightings for start in self._from(seen))
+            starts += self._starts_of_candidate(candidate, verdict)
         if verdict.evidence:
             starts += map(self._calls, verdict.evidence)
-        if not starts:  # A function or a typed word is where its name was last set.
-            own_name = verdict.form and verdict.form.name
-            wanted = [(own_name, None)] if own_name else criterion.targets(self._context.settings)
-            setters = [unit for unit in self._dependencies.units if any(overlaps(each, wanted) for each in unit.stores)]
-            for setter in setters[-1:]:
-                starts += [[setter], *([setter, unit] for unit in self._dependencies.units if setter in unit.around)]
+        if not starts:
+            starts = self._starts_by_name(criterion, verdict)
         return [calls for calls in starts if calls]
+
+    def _start_of_failure(self, failure: Failure) -> list[Unit]:
+        """The statement that failed, and then the code that raised the error."""
+        statement = self._dependencies.at([self._program.statements[failure.statement].start])
+        raised = [unit for unit in self._dependencies.units if self._holds(unit, failure.place)]
+        return [*statement, *raised]
+
+    def _starts_of_candidate(self, candidate: Candidate, verdict: Verdict) -> list[Sequence[Unit]]:
+        # A series may be reported in a figure with many others, whose code would all be pulled in.
+        if candidate.is_daily and not _may_be_mislabelled(verdict):
+            sightings = _read_from(candidate)
+        else:
+            sightings = self._sightings(candidate)
+        return [start for seen in sightings for start in self._from(seen)]
+
+    def _starts_by_name(self, criterion: Criterion, verdict: Verdict) -> list[Sequence[Unit]]:
+        """For an answer with no sighting, such as a function or a typed word: where its name was last set."""
+        units = self._dependencies.units
+        own_name = verdict.form and verdict.form.name
+        wanted = [(own_name, None)] if own_name else criterion.targets(self._context.settings)
+        setters = [unit for unit in units if any(overlaps(each, wanted) for each in unit.stores)]
+        if not setters:
+            return []
+        last = setters[-1]
+        return [[last], *([last, unit] for unit in units if last in unit.around)]
 
     def _sightings(self, candidate: Candidate) -> list[Sighting]:
         """Where it is read from, and where the task's section reports it."""
@@ -98,7 +123,7 @@ class Excerpts:
         return [*filter(None, [best]), *_read_from(candidate)]
 
     def _from(self, sighting: Sighting) -> list[Sequence[Unit]]:
-        """What a loop fills is seen at the loop's head, and is set in its body."""
+        """The starts for one sighting. A value that a loop fills is seen at its head, so the body is added."""
         calls = self._calls(sighting)
         filled = (sighting.site.label, None)
         inside = (unit for unit in self._dependencies.units if calls and calls[-1] in unit.around)
@@ -107,7 +132,7 @@ class Excerpts:
     def _calls(self, sighting: Sighting) -> list[Unit]:
         if calls := self._dependencies.at(sighting.lines):
             return calls
-        # It was seen at the end of a step, so it was set by that step's last statement that could have.
+        # It was seen only after the code had run, so take the last statement that sets its name.
         statements = self._program.statements[: sighting.spot.statement + 1]
         setters = (each for each in reversed(statements) if overlaps((sighting.site.name, None), each.stores))
         return self._dependencies.at([next(setters, statements[-1]).start])

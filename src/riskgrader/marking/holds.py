@@ -9,6 +9,7 @@ from riskgrader.marking.context import Context
 from riskgrader.marking.criteria import Criterion
 from riskgrader.marking.exercises import Exercise
 from riskgrader.marking.recipes import Mistake
+from riskgrader.marking.scene import Scene
 from riskgrader.marking.verdicts import Verdict
 from riskgrader.runner.plain import Column, Floats
 
@@ -16,13 +17,13 @@ Verdicts = Mapping[Criterion, Verdict]
 
 _MUCH_WORK = 6  # Distinct daily series that answer nothing.
 _OPTIMISERS = {"minimize", "fmin", "fmin_slsqp", "fmin_l_bfgs_b", "differential_evolution", "least_squares"}
-_LITTLE = 0.25  # Of the tasks.
+_LITTLE = 0.25  # The share of the tasks that is answered, at most, in work that the kit hardly recognised.
 
 
 def holds(
     exercises: Sequence[Exercise], verdicts: Verdicts, context: Context, mentioned: Collection[str]
 ) -> dict[str, str]:
-    """By task. `mentioned` are the tasks that the student has words for."""
+    """The reason for each held task. `mentioned` are the tasks that the student has words for."""
     found = {}
     earlier: list[Verdict] = []
     for exercise in exercises:
@@ -70,7 +71,10 @@ def _symptoms(verdict: Verdict) -> set[Mistake]:
 
 
 def _may_be_a_new_mistake(verdict: Verdict, earlier: Sequence[Verdict], every: Iterable[Verdict]) -> bool:
-    """One symptom can have two causes. So can the wrong security, if the student has the right one's data too."""
+    """Whether a mistake that looks like an earlier one may have been made afresh.
+
+    A symptom does not show its cause. Nor need a wrong security be inherited, if the right one is used elsewhere.
+    """
     if any(_symptoms(verdict) & _symptoms(before) for before in earlier):
         return True
     made_before = {slip.key for before in earlier for slip in before.slips}
@@ -79,44 +83,60 @@ def _may_be_a_new_mistake(verdict: Verdict, earlier: Sequence[Verdict], every: I
 
 
 def _of_absences(exercise: Exercise, verdicts: Verdicts, context: Context, mentioned: Collection[str]) -> str:
-    """An attempt is never "not attempted"."""
+    """Holds a task with a missing answer if the student seems to have tried it."""
     if exercise.function and verdicts[exercise.function].is_answered:
         return ""
     wanted = [part for part in exercise.answers if verdicts[part].is_scored]
     absent = [part for part in wanted if verdicts[part].state == "missing" and not part.may_be_in_prose]
-    if absent and (evidence := _attempted(exercise, verdicts, context, exercise.id in mentioned)):
+    if absent and (sign := _sign_of_an_attempt(exercise, verdicts, context, exercise.id in mentioned)):
         title = next((part.title(context.settings) for part in absent if part.is_sought), "the answer")
-        return f"{evidence}, but the kit did not find {title}: see whether it is there, and right."
+        return f"{sign}, but the kit did not find {title}: see whether it is there, and right."
     return ""
 
 
-def _attempted(exercise: Exercise, verdicts: Verdicts, context: Context, is_mentioned: bool) -> str:
-    """What shows that the student tried this task."""
-    scene, task = context.scene, exercise.id
-    if not (scene and scene.program) or scene.outline.is_skipped(task):
+def _sign_of_an_attempt(exercise: Exercise, verdicts: Verdicts, context: Context, is_mentioned: bool) -> str:
+    """What shows that the student tried this task. Empty if nothing does."""
+    scene = context.scene
+    if not (scene and scene.program) or scene.outline.is_skipped(exercise.id):
         return ""
     if context.run.is_cut_short:
         return "The work computes more values than can be gathered"
-    found = [verdicts[part] for part in exercise.parts if verdicts[part].state not in ("missing", "in prose")]
-    tables = {part.whole for part in exercise.answers if verdicts[part].is_by_value and verdicts[part].is_answered}
-    if any(part.whole in tables and verdicts[part].state == "missing" for part in exercise.answers):
+    if _has_part_of_a_table(exercise, verdicts):
         return "Part of a table was found"
+    found = [verdicts[part] for part in exercise.parts if verdicts[part].state not in ("missing", "in prose")]
     if found:
         is_by_value = exercise.stands_alone or any(verdict.is_by_value for verdict in found)
-        return "Part of the answer was found" if is_by_value and scene.reports_unowned_values(task) else ""
+        may_have_the_rest = is_by_value and scene.reports_unowned_values(exercise.id)
+        return "Part of the answer was found" if may_have_the_rest else ""
+    return _sign_in_the_layout(exercise, scene, is_mentioned) or _sign_in_the_code(exercise, context, is_mentioned)
+
+
+def _has_part_of_a_table(exercise: Exercise, verdicts: Verdicts) -> bool:
+    begun = {part.whole for part in exercise.answers if verdicts[part].is_by_value and verdicts[part].is_answered}
+    return any(part.whole in begun and verdicts[part].state == "missing" for part in exercise.answers)
+
+
+def _sign_in_the_layout(exercise: Exercise, scene: Scene, is_mentioned: bool) -> str:
     is_headed = not scene.outline.is_inferred or is_mentioned
-    if is_headed and scene.has_code(task):
+    if is_headed and scene.has_code(exercise.id):
         return "There is code under this task's heading"
-    if exercise.stands_alone and scene.has_code(task):
+    if exercise.stands_alone and scene.has_code(exercise.id):
         return "There is code where this task would be"
     if exercise.stands_alone and not is_headed and scene.has_a_stray_cell():
         return "One part of the work shows results that answer nothing else"
+    return ""
+
+
+def _sign_in_the_code(exercise: Exercise, context: Context, is_mentioned: bool) -> str:
+    scene, task = context.scene, exercise.id
+    assert scene and scene.program
     if scene.program.called & _OPTIMISERS and task not in scene.numbered:
         return "The work fits a model by hand"
     # A student who labels or names their other answers would have done so for this one.
     is_tidy = context.knows_the_names or scene.outline.is_omitted(task) or scene.has_heading(task)
-    is_accounted_for = is_tidy and not is_mentioned
-    if not is_accounted_for and exercise.has_telltale_code(scene.program.document.code, context.settings):
+    if is_tidy and not is_mentioned:
+        return ""
+    if exercise.has_telltale_code(scene.program.document.code, context.settings):
         return "The code seems to attempt this task"
     return ""
 

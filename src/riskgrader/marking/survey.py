@@ -1,8 +1,7 @@
 """Before any answer is chosen: which values are right for which answer, and so where each task's code is."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import TypeGuard
+from typing import NamedTuple, TypeGuard
 
 from riskgrader.marking.answers import Answer
 from riskgrader.marking.context import Context
@@ -18,9 +17,20 @@ from riskgrader.runner.plain import Column
 
 Seen = Mapping[Criterion, Sequence[Leaf]]
 
+# A value that other work also computes says less about which task its line belongs to.
+_WEIGHT_IF_OWN, _WEIGHT_IF_SHARED = 3, 1
+
+
+class _Located(NamedTuple):
+    """Where one answer's right value was seen."""
+
+    task: str
+    leaves: Sequence[Leaf]
+    is_shared: bool
+
 
 def survey(suite: Suite, context: Context) -> dict[Criterion, Sequence[Leaf]]:
-    """Where each answer's right value was seen. The scene is told, so that none is taken for another's mistake."""
+    """Finds each answer's right value and claims it, so that it is not taken for a wrong answer to another task."""
     scene = context.scene
     assert scene
     sought = [(exercise.id, part) for exercise in suite.exercises for part in exercise.parts if _is_searched_for(part)]
@@ -52,7 +62,7 @@ def _is_searched_for(criterion: Criterion) -> TypeGuard[Answer]:
 
 
 def claim(answer: Answer, context: Context) -> None:
-    """So that no later answer takes this one, or a copy of it, for its own."""
+    """Claims the values chosen for this answer, and their copies, so that no later answer takes them."""
     verdict, scene = context.verdicts[answer], context.scene
     if not (scene and verdict.attempt and answer.search and answer.search.is_exclusive):
         return
@@ -66,7 +76,7 @@ def claim(answer: Answer, context: Context) -> None:
 
 
 def _holds(distinct: Distinct, value: float, verdict: Verdict) -> bool:
-    """Whether it is this field of the answer and not another, in any unit."""
+    """Whether it is nearer to `value` than to the answer's other numbers, as decimals or as percentages."""
     held = distinct.value
     if not isinstance(held, float):
         return False
@@ -75,27 +85,60 @@ def _holds(distinct: Distinct, value: float, verdict: Verdict) -> bool:
 
 
 def infer_sections(exercises: Sequence[Exercise], seen: Seen, scene: Scene) -> None:
-    """If there are exercises, and labels do not head their code: there may be none, or each may follow it."""
-    agreement = Counter[bool]()
-    computes: dict[Position, dict[str, float]] = {}
+    """Works out the sections from the values, if the exercises have no labels or the labels mislead."""
+    located = _located(exercises, seen, scene)
+    outline = scene.outline
+    has_exercises = outline.exercises_begin != NOWHERE or not outline.has_a_walk_through
+    lacks_labels = has_exercises and not outline.labelled
+    if lacks_labels or _labels_mislead(located, scene):
+        scene.infer_sections(_computes(located, scene))
+
+
+def _located(exercises: Sequence[Exercise], seen: Seen, scene: Scene) -> list[_Located]:
+    """The right answers that show where their task's code is."""
+    located = []
     taken: set[Leaf] = set()
-    for task, answer in ((exercise.id, part) for exercise in exercises for part in exercise.parts if seen.get(part)):
+    answers = ((exercise.id, part) for exercise in exercises for part in exercise.parts if seen.get(part))
+    for task, answer in answers:
         assert isinstance(answer, Answer) and answer.search
-        is_exercise, is_shared = task in scene.numbered, answer.search.is_shared
+        is_shared = answer.search.is_shared
         leaves = [leaf for leaf in seen[answer] if is_shared or leaf not in taken]
         if not is_shared and answer.search.is_exclusive:
             taken.update(leaves)
-        if not leaves or ((is_shared or answer.is_optional) and not is_exercise):
+        is_in_the_walk_through = task not in scene.numbered
+        if is_in_the_walk_through and (is_shared or answer.is_optional):
             continue
+        if leaves:
+            located.append(_Located(task, leaves, is_shared))
+    return located
+
+
+def _labels_mislead(located: Sequence[_Located], scene: Scene) -> bool:
+    """Whether half or more of the exercises' answers lie outside their sections, as when labels follow the code."""
+    inside = outside = 0
+    for task, leaves, is_shared in located:
+        if is_shared or task not in scene.numbered:
+            continue
+        if any(scene.section(leaf.sighting, task) == Section.OWN for leaf in leaves):
+            inside += 1
+        else:
+            outside += 1
+    has_headings = sum(paragraph.is_label and paragraph.heading < 6 for paragraph in scene.outline.paragraphs) >= 3
+    fewest = 2 if has_headings else 1  # One stray answer does not outweigh real headings.
+    return outside >= inside and outside >= fewest
+
+
+def _computes(located: Sequence[_Located], scene: Scene) -> dict[Position, dict[str, float]]:
+    """How strongly each line's values point to each task. "" is the walk-through."""
+    computes: dict[Position, dict[str, float]] = {}
+    for task, leaves, is_shared in located:
+        section = task if task in scene.numbered else ""
         reported = [leaf for leaf in leaves if leaf.is_reported] or leaves
-        for leaf in reported if is_shared else [min(reported, key=lambda leaf: leaf.order)]:
-            here, section = computes.setdefault(scene.position(leaf.sighting), {}), task if is_exercise else ""
-            here[section] = max(here.get(section, 0), 1 if is_shared else 3)
-        if is_exercise and not is_shared:
-            agreement[any(scene.section(leaf.sighting, task) == Section.OWN for leaf in leaves)] += 1
-    outline = scene.outline
-    has_headings = sum(paragraph.is_label and paragraph.heading < 6 for paragraph in outline.paragraphs) >= 3
-    labels_mislead = agreement[False] >= max(agreement[True], 2 if has_headings else 1)
-    has_exercises = outline.exercises_begin != NOWHERE or not outline.has_a_walk_through
-    if labels_mislead or (has_exercises and not outline.labelled):
-        scene.infer_sections(computes)
+        if is_shared:
+            evidence, weight = reported, _WEIGHT_IF_SHARED
+        else:
+            evidence, weight = [min(reported, key=lambda leaf: leaf.order)], _WEIGHT_IF_OWN
+        for leaf in evidence:
+            weights = computes.setdefault(scene.position(leaf.sighting), {})
+            weights[section] = max(weights.get(section, 0), weight)
+    return computes
