@@ -15,6 +15,8 @@ from riskgrader.worked.editing import Idea
 from riskgrader.worked.site import Site, Slips, code_of, described, number_in
 from riskgrader.worked.slips_of_indexes import CHECK_THE_ROWS
 
+Kinds = Kind | tuple[Kind, ...]
+
 _DAYS_IN_A_YEAR = (250, 252, 365, 360)
 _PERIODS_IN_A_YEAR = (12, 52, 252)
 _PROBABILITIES = (0.01, 0.05, 0.025, 0.1, 0.001)
@@ -22,6 +24,7 @@ _NOT_SETTINGS = re.compile(r"seed|default_rng|RandomState|round|figure|subplots|
 _UNITS_IN_NAMES = re.compile(r"(?i)daily|annual|year|month|var(?!_)|vol|pct|percent|sigma")
 _CHECK_THE_FORMULA = "Write the formula on paper, and compare it with your code term by term."
 _MOST_LIKE_NAMES = 6
+_MOST_OTHER_COLUMNS = 8
 _SHORTEST_WINDOW = 50
 
 
@@ -38,7 +41,7 @@ def other_number(site: Site, used: str) -> Idea:
     """`used` is the wrong number, as text."""
     value = site.node.value
     names = " ".join(each.id for each in site.statement.nodes if isinstance(each, ast.Name))
-    kinds: Kind | tuple[Kind, ...] = "method"
+    kinds: Kinds = "method"
     if site.is_in_a_window or (value >= 20 and re.search(r"(?i)window|\bwe?\b|lookback", names)):
         kinds = "window"
     elif value in (*_DAYS_IN_A_YEAR, 100):
@@ -173,47 +176,74 @@ def _of_sums(site: Site) -> Slips:
 
 
 def of_names(site: Site) -> Slips:
-    node = site.node
-    if isinstance(node, ast.Constant) and isinstance(node.value, str):
-        hint = "Check which column you selected."
-        constants = [each for each in site.statement.nodes if isinstance(each, ast.Constant)]
-        others = (other for names in site.columns if node.value in names for other in names if other != node.value)
-        for other in list(others)[:8]:
-            # If the step names columns more than once, it may be the formula that is wrong.
-            is_in_the_step = sum(each.value in (other, node.value) for each in constants) > 1
-            diagnosis = f"is computed from {other}, and not {node.value}"
-            yield (
-                repr(other),
-                Idea("other-column", ("method", "data") if is_in_the_step else "data", diagnosis, hint, 0),
-            )
-    if not (isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)) or site.statement.is_a_definition:
+    match site.node:
+        case ast.Constant(value=str(column)):
+            yield from _other_columns(site, column)
+        case ast.Name(id=name, ctx=ast.Load()) if not site.statement.is_a_definition:
+            values = site.values()
+            if values.get(name) is not None:
+                yield from _other_variables(site, name, values)
+                yield from _stale_windows(name, values)
+                yield from _equal_weights(name, values[name])
+
+
+def _other_columns(site: Site, column: str) -> Slips:
+    hint = "Check which column you selected."
+    constants = [each.value for each in site.statement.nodes if isinstance(each, ast.Constant)]
+    others = [other for names in site.columns if column in names for other in names if other != column]
+    for other in others[:_MOST_OTHER_COLUMNS]:
+        # If the step names columns more than once, it may be the formula that is wrong.
+        is_in_the_step = sum(constant in (other, column) for constant in constants) > 1
+        kinds: Kinds = ("method", "data") if is_in_the_step else "data"
+        yield repr(other), Idea("other-column", kinds, f"is computed from {other}, and not {column}", hint, 0)
+
+
+def _other_variables(site: Site, name: str, values: Mapping[str, Any]) -> Slips:
+    """Variables with a like value. Those with a like name come first, then those in this step, then the latest."""
+    hint = "Check that each variable is the one that the formula asks for."
+    in_the_step = {each.id for each in site.statement.nodes if isinstance(each, ast.Name)}
+    others = [other for other in reversed(list(values)) if other != name and _is_like(values[name], values[other])]
+    others.sort(key=lambda other: (not _share_a_word(name, other), other not in in_the_step))
+    for other in others[:_MOST_LIKE_NAMES]:
+        kinds = _kinds_of_mix_up(name, other, values[name])
+        is_likely = _share_a_word(name, other) or other in in_the_step
+        diagnosis = f"uses `{other}` where `{name}` is needed"
+        yield other, Idea("other-variable", kinds, diagnosis, hint, is_rare=not is_likely)
+
+
+def _kinds_of_mix_up(name: str, other: str, value: Any) -> Kinds:
+    is_in_other_units = _share_a_word(name, other) and _UNITS_IN_NAMES.search(other)
+    if is_in_other_units:
+        return ("units", "method")
+    if np.ndim(value) == 0:
+        return "method"
+    return ("data", "method")
+
+
+def _stale_windows(name: str, values: Mapping[str, Any]) -> Slips:
+    """The student goes on using an earlier step's window, where all the rows are needed."""
+    if not isinstance(values[name], pd.Series | pd.DataFrame):
         return
-    values = site.values()
-    if (value := values.get(node.id)) is None:
-        return
-    alike = [name for name, other in reversed(list(values.items())) if name != node.id and _is_like(value, other)]
-    in_the_same_step = {each.id for each in site.statement.nodes if isinstance(each, ast.Name)}
-    alike.sort(key=lambda name: (not _words(name) & _words(node.id), name not in in_the_same_step))
-    for name in alike[:_MOST_LIKE_NAMES]:
-        is_in_other_units = _words(name) & _words(node.id) and _UNITS_IN_NAMES.search(name)
-        kinds: Any = (
-            ("units", "method") if is_in_other_units else "method" if np.ndim(value) == 0 else ("data", "method")
-        )
-        hint = "Check that each variable is the one that the formula asks for."
-        is_rare = not (_words(name) & _words(node.id) or name in in_the_same_step)
-        yield name, Idea("other-variable", kinds, f"uses `{name}` where `{node.id}` is needed", hint, is_rare=is_rare)
-    for rows in _windows_among(values, len(value)) if isinstance(value, pd.Series | pd.DataFrame) else ():
+    for rows in _windows_among(values, len(values[name])):
         diagnosis = f"uses only the last {rows:,} rows"
-        yield f"{node.id}.tail({rows})", Idea("stale-window", ("window", "data"), diagnosis, CHECK_THE_ROWS)
-    if np.ndim(value) == 1 and np.asarray(value).dtype.kind == "f" and np.isclose(np.sum(value), 1):
+        yield f"{name}.tail({rows})", Idea("stale-window", ("window", "data"), diagnosis, CHECK_THE_ROWS)
+
+
+def _equal_weights(name: str, value: Any) -> Slips:
+    is_a_vector_of_floats = np.ndim(value) == 1 and np.asarray(value).dtype.kind == "f"
+    if is_a_vector_of_floats and np.isclose(np.sum(value), 1):
         idea = Idea("equal-weights", ("method", "data"), "uses equal weights", "Check the weights against the task.")
-        yield f"({node.id} * 0 + 1 / len({node.id}))", idea
+        yield f"({name} * 0 + 1 / len({name}))", idea
 
 
 def _windows_among(values: Mapping[str, Any], rows: int) -> list[int]:
     """The lengths of the parts of the sample that earlier steps took."""
     lengths = (len(each) for each in values.values() if isinstance(each, pd.Series | pd.DataFrame))
     return sorted({length for length in lengths if _SHORTEST_WINDOW <= length < 0.9 * rows})[-2:]
+
+
+def _share_a_word(name: str, other: str) -> bool:
+    return bool(_words(name) & _words(other))
 
 
 def _words(name: str) -> set[str]:

@@ -224,7 +224,7 @@ def of_regressions(site: Site) -> Slips:
             yield f"{site.code}.assign(const=0.0)", idea  # A column of zeros keeps the parameters in their places.
         case ast.Call(args=[y, x, *rest]) as call if called(call) in ("OLS", "QuantReg"):
             mine, theirs = code_of(y), code_of(x)
-            # The last column is the one regressor, and keeps its name.
+            # Swap y with the last column. That column keeps its name, so later code still finds its parameter.
             regressor = parsed(f"{theirs}.iloc[:, -1]")
             swapped = parsed(f"{theirs}.assign(**{{{theirs}.columns[-1]: {mine}}})")
             yield site.but(args=[regressor, swapped, *rest]), REGRESSION_REVERSED
@@ -246,41 +246,65 @@ def of_returns(site: Site) -> Slips:
 
 
 def of_defaults(site: Site) -> Slips:
+    """A library's default or convention that is not the task's."""
     call = site.node
     if not isinstance(call, ast.Call):
         return
     name, subject = called(call), _subject(call)
-    if name in ("std", "var", "cov", "nanstd"):
-        yield from ((_with(site, "ddof", ddof), OTHER_DIVISOR) for ddof in (0, 1))
-    elif name in ("quantile", "percentile", "nanquantile", "nanpercentile"):
-        option = "method" if call.args and subject is call.args[0] else "interpolation"
-        yield from ((_with(site, option, rule), OTHER_QUANTILE_RULE) for rule in ("linear", "lower", "higher"))
-        if len(call.args) == 2 and name.endswith("percentile"):
-            idea = Idea("percentile-as-share", ("units", "method"), "gives `percentile` a share", "It takes 1 for 1%.")
-            yield _renamed(site, name, args=[call.args[0], parsed(f"{code_of(call.args[1])} / 100")]), idea
-    elif name in ("sort", "sorted", "sort_values", "nsmallest", "partition") and subject:
-        sorted_otherwise = parsed(f"__interpolated__({ast.unparse(subject)})")
-        is_a_method = isinstance(call.func, ast.Attribute) and subject is call.func.value
-        changes = (
-            {"func": ast.Attribute(sorted_otherwise, name)}
-            if is_a_method
-            else {"args": [sorted_otherwise, *call.args[1:]]}
-        )
-        yield site.but(**changes), OTHER_QUANTILE_RULE
-    elif name in ("kurt", "kurtosis", "skew") and subject:
-        yield from _of_moments(site, name, subject)
-    elif name in ("ppf", "isf") and "norm" in site.code and len(call.args) == 1 and not call.keywords:
-        for places in (2, 3):
-            yield (
-                f"__np__.round({site.code}, {places})",
-                Idea("rounded-quantile", "method", "has a quantile from a table", "", is_always_accepted=True),
-            )
-    elif name in ("ppf", "isf", "rvs") and re.search(r"\bt\.", site.code) and len(call.args) >= 2:
-        yield from _of_student_t(site)
-    elif name == "mean" and subject:
-        yield from _of_mean_squares(site, subject)
-    elif name == "ewm":
-        yield from _of_weights(site)
+    match name:
+        case "std" | "var" | "cov" | "nanstd":
+            yield from ((_with(site, "ddof", ddof), OTHER_DIVISOR) for ddof in (0, 1))
+        case "quantile" | "percentile" | "nanquantile" | "nanpercentile":
+            yield from _of_quantiles(site, name, subject)
+        case "sort" | "sorted" | "sort_values" | "nsmallest" | "partition" if subject:
+            yield from _of_sorting(site, name, subject)
+        case "kurt" | "kurtosis" | "skew" if subject:
+            yield from _of_moments(site, name, subject)
+        case "ppf" | "isf" if _is_standard_normal(site):
+            yield from _of_normal_quantiles(site)
+        case "ppf" | "isf" | "rvs" if _is_student_t(site):
+            yield from _of_student_t(site)
+        case "mean" if subject:
+            yield from _of_mean_squares(site, subject)
+        case "ewm":
+            yield from _of_weights(site)
+
+
+def _of_quantiles(site: Site, name: str, subject: ast.expr | None) -> Slips:
+    arguments = site.node.args
+    is_numpys = bool(arguments) and subject is arguments[0]
+    option = "method" if is_numpys else "interpolation"
+    for rule in ("linear", "lower", "higher"):
+        yield _with(site, option, rule), OTHER_QUANTILE_RULE
+    if len(arguments) == 2 and name.endswith("percentile"):
+        values, percent = arguments
+        idea = Idea("percentile-as-share", ("units", "method"), "gives `percentile` a share", "It takes 1 for 1%.")
+        yield _renamed(site, name, args=[values, parsed(f"{code_of(percent)} / 100")]), idea
+
+
+def _of_sorting(site: Site, name: str, subject: ast.expr) -> Slips:
+    """The solution takes a quantile by sorting, and the student's library interpolates instead."""
+    call = site.node
+    interpolated = parsed(f"__interpolated__({ast.unparse(subject)})")
+    is_a_method = isinstance(call.func, ast.Attribute) and subject is call.func.value
+    if is_a_method:
+        yield site.but(func=ast.Attribute(interpolated, name)), OTHER_QUANTILE_RULE
+    else:
+        yield site.but(args=[interpolated, *call.args[1:]]), OTHER_QUANTILE_RULE
+
+
+def _is_standard_normal(site: Site) -> bool:
+    return "norm" in site.code and len(site.node.args) == 1 and not site.node.keywords
+
+
+def _of_normal_quantiles(site: Site) -> Slips:
+    idea = Idea("rounded-quantile", "method", "has a quantile from a table", "", is_always_accepted=True)
+    for places in (2, 3):
+        yield f"__np__.round({site.code}, {places})", idea
+
+
+def _is_student_t(site: Site) -> bool:
+    return bool(re.search(r"\bt\.", site.code)) and len(site.node.args) >= 2
 
 
 def _of_student_t(site: Site) -> Slips:
