@@ -13,6 +13,7 @@ import pandas as pd
 from riskgrader.authoring.computing import AsOneValue, Computation, frozen, thawed
 from riskgrader.authoring.earlier import Input
 from riskgrader.authoring.sources import SEED, Source
+from riskgrader.market import Market
 from riskgrader.marking.cases import Case
 from riskgrader.marking.context import Context
 from riskgrader.marking.criteria import Criterion
@@ -74,10 +75,14 @@ class _FunctionSource(WorkedSource):
         return value.values.copy() if isinstance(value, Column) and not is_a_series else thawed(value)
 
     def called_with(self, case: Case, context: Context) -> Computation:
-        return self.reference(context).changed({_ARGUMENT + name: value for name, value in case.items()})
+        return self._call_on(context.market, case)
+
+    def _call_on(self, market: Market, case: Case) -> Computation:
+        arguments = {_ARGUMENT + name: value for name, value in case.items()}
+        return self._reference_on(market, None).changed(arguments)
 
     def trials(self) -> Sequence[Case]:
-        """Its own calls. None if it draws random numbers, since then no result is the right one."""
+        """The solution's own calls of it. Empty if it draws random numbers, since no one result is then right."""
         if not self._calls:
             return []
         defaults = self._parameters()
@@ -98,7 +103,7 @@ class _FunctionSource(WorkedSource):
             return {name: np.asarray(each)[position].item() if np.ndim(each) else each for name, each in call.items()}
 
         def result(arguments: dict[str, Any]) -> Any:
-            return self._called_with(frozen(arguments)).result()
+            return self._call_on(self.solution.market, frozen(arguments)).result()
 
         with suppress(Exception):  # Most functions of a series cannot take a number.
             whole = np.asarray(result(call), float)
@@ -108,7 +113,7 @@ class _FunctionSource(WorkedSource):
         return []
 
     def _parameters(self) -> dict[str, Any]:
-        """With their defaults. Those at the end that are never given or mentioned are the lecturer's own affair."""
+        """With their defaults. Students need not have trailing ones that no call gives and the prompt omits."""
         parameters = list(inspect.signature(self._defined()).parameters.values())
         given = {name for _, arguments in self._calls for name in arguments}
         while (
@@ -119,12 +124,8 @@ class _FunctionSource(WorkedSource):
             parameters.pop()
         return {parameter.name: parameter.default for parameter in parameters}
 
-    def _called_with(self, case: Case) -> Computation:
-        arguments = {_ARGUMENT + name: value for name, value in case.items()}
-        return self._reference_on(self.solution.market, None).changed(arguments)
-
     def _is_random(self, case: Case) -> bool:
-        call = self._called_with(case)
+        call = self._call_on(self.solution.market, case)
         first, second = (AsOneValue(Flattened())(call.changed({SEED: seed})).get("value") for seed in (1, 2))
         return first is not None and not are_equal(first, second)
 

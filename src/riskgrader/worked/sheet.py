@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from riskgrader.errors import UsageError
+from riskgrader.prose.outline import Position
 from riskgrader.runner.documents import Document
 from riskgrader.runner.remarks import Prose
 from riskgrader.runner.syntax import CELL_MARKER
-
-Position = tuple[int, int]  # A code cell, and a line in it.
 
 _POINTS = r"[(\[] *(?P<points>\d+(?:\.\d+)?) *(?:points?|marks?|pts?)\.? *[)\]]"
 _ID = (
