@@ -33,7 +33,7 @@ class Handin:
 
 @dataclass(frozen=True)
 class Known:
-    """What a class knows already, which late work alone cannot show."""
+    """What the class's records say. A download of late work is too small to show these things."""
 
     title: str = ""  # The assignment's name in a Blackboard download.
     is_student: Callable[[str], bool] = lambda name: False
@@ -115,25 +115,52 @@ def _members(submissions: Path, out: Path, assignment: str, known: Known) -> lis
 
 
 def _unwrapped(members: list[Member], assignment: str, known: Known, is_zip: bool) -> list[Member]:
-    """The contents of a lone top folder, if that is the class's folder and not one student's."""
-    students = [member for member in members if member.path.lower() not in _NOT_STUDENTS]
-    tops = Counter(member.path.split("/")[0] for member in students if not member.refusal)
-    if len(tops) != 1 or any(is_platform_name(m.path) or "/" not in m.path for m in students if not m.refusal):
+    """The contents of a lone top folder, if that is the class's folder and not one student's. Otherwise empty."""
+    members = [member for member in members if member.path.lower() not in _NOT_STUDENTS]
+    folder = _lone_folder(members)
+    if folder is None:
         return []
-    inner = [replace(member, path=member.path.removeprefix(f"{next(iter(tops))}/")) for member in students]
-    names = {member.path.split("/")[0] for member in inner} - {DATA_NAME}
-    loose = [PurePosixPath(m.path) for m in inner if "/" not in m.path and m.path.lower() not in _NOT_STUDENTS]
-    if any(is_platform_name(member.path) for member in inner):
+    inner = [replace(member, path=member.path.removeprefix(f"{folder}/")) for member in members]
+    paths = [member.path for member in inner]
+    if _names_students(paths, known):
         return inner
-    if any(known.is_student(PurePosixPath(name).stem) or known.is_student(name) for name in names):
-        return inner
-    is_work = any(path.stem.lower() == assignment or _WORK.fullmatch(path.stem) for path in loose)
-    is_one_students = is_work or known.is_student(next(iter(tops))) or (loose and (known.has_folders or not is_zip))
-    return [] if len(names) < 2 or is_one_students else inner
+    if known.is_student(folder) or _looks_like_one_handin(paths, assignment, known, is_zip):
+        return []
+    return inner
+
+
+def _lone_folder(members: list[Member]) -> str | None:
+    """The one folder that holds every file, unless a platform named it for a student."""
+    paths = [member.path for member in members if not member.refusal]
+    if any("/" not in path or is_platform_name(path) for path in paths):
+        return None
+    folders = {path.split("/")[0] for path in paths}
+    return folders.pop() if len(folders) == 1 else None
+
+
+def _top_names(paths: list[str]) -> set[str]:
+    return {path.split("/")[0] for path in paths} - {DATA_NAME}
+
+
+def _names_students(paths: list[str], known: Known) -> bool:
+    if any(is_platform_name(path) for path in paths):
+        return True
+    return any(known.is_student(PurePosixPath(name).stem) or known.is_student(name) for name in _top_names(paths))
+
+
+def _looks_like_one_handin(paths: list[str], assignment: str, known: Known, is_zip: bool) -> bool:
+    if len(_top_names(paths)) < 2:
+        return True
+    loose = [PurePosixPath(path) for path in paths if "/" not in path and path.lower() not in _NOT_STUDENTS]
+    if any(path.stem.lower() == assignment or _WORK.fullmatch(path.stem) for path in loose):
+        return True
+    # Zipping a class's folder adds a top folder, so only in a zip may each loose file be another student's.
+    may_be_a_file_each = is_zip and not known.has_folders
+    return bool(loose) and not may_be_a_file_each
 
 
 def label_of(owner: Owner) -> str:
-    """The id is always part of it, so that a namesake who hands in late changes nobody's label."""
+    """It includes any id, even for a unique name, so that it need not change when a namesake hands in late."""
     has_id = owner.platform_id not in ("", owner.name) and not owner.member_ids
     label = f"{owner.name}_{owner.platform_id}" if has_id else owner.name
     safe = re.sub(r'[<>:"/\\|?*\s]', lambda match: " " if match[0] == " " else "_", printable(label)).strip(" .")

@@ -16,6 +16,8 @@ _LOGINS = (
 )
 _NAMES = r"(full |student )?name|student"
 _TIMES = r"last modified \(submission\)|submitted.*|submission (time|date)|handed in.*|time(stamp)?"
+_GROUPS = r"(group|team)( name)?"
+_ID_HEADINGS = {"canvas": "id", "blackboard": "username"}
 _EXTENSION = re.compile(r"Extension granted until:? *(.+?\d:\d\d(?: ?[AP]M)?)")
 _NO_GROUP = ("", "-", "default group")
 
@@ -30,33 +32,65 @@ def _name_columns(table: Table) -> list[int]:
 
 
 def people_in(table: Table, with_times: bool = True) -> list[Person]:
-    names = _name_columns(table)
-    if table.platform == "moodle" and not names and table.column("status") != 1:
-        names = [1]  # The headings are translated.
-    logins, group, time = table.columns(_LOGINS), table.column("(group|team)( name)?"), table.column(_TIMES)
-    if table.platform == "moodle":
-        logins = [at for at in logins if at]  # The first column numbers them for this assignment alone.
+    names, logins = _names_and_logins(table)
     if not (names or logins or table.platform):
         raise UsageError(
             f"It has no column of names, ids or email addresses. Its headings are: {', '.join(table.header)[:200]}."
         )
-    if not table.platform:  # So that there is one person for each of its rows.
+    if not table.platform:  # Rows that name nobody leave the table too, so that its rows and the people pair up.
         table.rows = [row for row in table.rows if any(row[at].strip() for at in (*names, *logins))]
-    own_id = table.column({"canvas": "id", "blackboard": "username"}.get(table.platform, "$^"))
-    times = times_in([row[time] for row in table.rows]) if time is not None and with_times else {}
-    extensions = _extensions(table) if with_times else [""] * len(table.rows)
+    if with_times:
+        times, extensions = _submission_times(table), _extensions(table)
+    else:
+        times = extensions = [""] * len(table.rows)
+    columns = zip(table.rows, _platform_ids(table), _groups(table), times, extensions, strict=True)
     return [
         Person(
             name=" ".join(_text(row[at]) for at in names).strip(),
             logins=[login for at in logins if (login := _text(row[at]))],
             platform=table.platform,
-            platform_id=moodle_id(row) if table.platform == "moodle" else "" if own_id is None else _text(row[own_id]),
-            group="" if group is None or _text(row[group]).casefold() in _NO_GROUP else _text(row[group]),
-            submitted="" if time is None else times.get(row[time], ""),
+            platform_id=platform_id,
+            group=group,
+            submitted=submitted,
             extension=extension,
         )
-        for row, extension in zip(table.rows, extensions, strict=True)
+        for row, platform_id, group, submitted, extension in columns
     ]
+
+
+def _names_and_logins(table: Table) -> tuple[list[int], list[int]]:
+    """The columns of each."""
+    names, logins = _name_columns(table), table.columns(_LOGINS)
+    if table.platform == "moodle":
+        if not names and table.column("status") != 1:
+            names = [1]  # The headings are translated, but the name is still the second column.
+        logins = [at for at in logins if at != 0]  # The first column's number holds for this assignment only.
+    return names, logins
+
+
+def _cells(table: Table, heading: str) -> list[str]:
+    """Each row's cell under that heading, or blanks if there is no such column."""
+    at = table.column(heading)
+    return ["" if at is None else row[at] for row in table.rows]
+
+
+def _platform_ids(table: Table) -> list[str]:
+    if table.platform == "moodle":
+        return [moodle_id(row) for row in table.rows]
+    if table.platform in _ID_HEADINGS:
+        return [_text(cell) for cell in _cells(table, _ID_HEADINGS[table.platform])]
+    return [""] * len(table.rows)
+
+
+def _groups(table: Table) -> list[str]:
+    groups = map(_text, _cells(table, _GROUPS))
+    return ["" if group.casefold() in _NO_GROUP else group for group in groups]
+
+
+def _submission_times(table: Table) -> list[str]:
+    cells = _cells(table, _TIMES)
+    times = times_in(cells)
+    return [times.get(cell, "") for cell in cells]
 
 
 def _text(cell: str) -> str:
@@ -65,9 +99,8 @@ def _text(cell: str) -> str:
 
 def _extensions(table: Table) -> list[str]:
     """For each row: Moodle's extension, or else a due date that is later than the earliest."""
-    status, due = table.column("status"), table.column("due date")
-    granted = [_EXTENSION.search(row[status]) if status is not None else None for row in table.rows]
-    dues = ["" if due is None else row[due] for row in table.rows]
+    granted = [_EXTENSION.search(status) for status in _cells(table, "status")]
+    dues = _cells(table, "due date")
     times = times_in([*dues, *(match[1] for match in granted if match)])
     usual = min((times[cell] for cell in dues if cell in times), default="")
     own = (times.get(match[1] if match else cell, "") for match, cell in zip(granted, dues, strict=True))
@@ -132,7 +165,7 @@ class Roster:
         return [group for group in self._by_group if key and group.replace(" ", "") == key.replace(" ", "")]
 
     def find(self, person: Person) -> list[int]:
-        """The same person, as another list has them."""
+        """Where a person from another list is on this roster. Empty if there is doubt."""
         by_login = {at for login in person.logins for at in self._by_login.get(login.casefold(), ())}
         by_id = self._by_id.get((person.platform, person.platform_id)) if person.platform_id else None
         return _only(by_id or by_login or self._by_name.get(words(person.name) or "?", set()))

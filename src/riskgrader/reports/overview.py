@@ -5,7 +5,7 @@ import io
 import re
 import statistics
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -50,14 +50,74 @@ class CommonMistake:
     kind: str = ""
     students: dict[str, str] = field(default_factory=dict)  # The first task in which each made it.
     tasks: dict[str, None] = field(default_factory=dict)
-    example: TaskResult | None = None  # One student's, with nothing that says whose.
+    example: TaskResult | None = None  # One student's, made anonymous.
+
+    def add(self, student: str, task: TaskResult, finding: Finding) -> None:
+        self.hint = finding.hint
+        self.kind = self.kind or finding.kind
+        self.students.setdefault(student, task.id)
+        self.tasks[task.id] = None
+        example_has_a_plot = self.example and self.example.findings[0].plot
+        if not self.example or (finding.plot and not example_has_a_plot):
+            self.example = _anonymous(task, finding)
 
 
 def _anonymous(task: TaskResult, finding: Finding) -> TaskResult:
-    """Comments and file paths are where a student's name may be."""
+    """The task with only this finding, and without comments or file paths, which may name the student."""
     code = re.sub(r"""(?m)[ \t]*#.*$|(?<=["'])([A-Za-z]:|~|/\w)[^"'\n]*[/\\]""", "", task.code)
     left_out: dict[str, object] = {"found": [], "rivals": [], "considered": [], "review": "", "written": None}
     return task.model_copy(update={"findings": [finding], "code": code, **left_out})
+
+
+def _row(result: Result) -> Row:
+    return Row(
+        student=result.student,
+        name=result.name,
+        platform_id=result.platform_id,
+        standing=result.standing,
+        score=result.score,
+        unmarked=result.unmarked,
+        attention=_attention(result),
+        cells={task.id: _cell(task) for task in result.tasks},
+        has_changed_marks=bool(result.marks_to_review),
+        awaits_second_marks=bool(result.awaiting_second_marks),
+        result=result.model_copy(update={"tasks": [], "unplaced": "", "notes": []}),
+    )
+
+
+def _cell(task: TaskResult) -> Cell:
+    is_held = bool(task.review) or task.has_changed
+    return Cell(task.status, status_word(task), task.score, waits=bool(task.unmarked), is_held=is_held)
+
+
+def _attention(result: Result) -> list[str]:
+    """A sentence for each thing that a person should look at."""
+    sentences = []
+    if result.score is None:
+        sentences.append(result.problem if result.is_absent else f"Could not be graded. {result.problem}")
+    if result.review:
+        sentences.append(result.review)
+    sentences += result.attention
+    sentences += _holds(result)
+    sentences += [f"{task} has changed since its mark was typed." for task in result.marks_to_review]
+    if result.awaiting_second_marks:
+        sentences.append(f"Waiting for a second mark: {', '.join(result.awaiting_second_marks)}.")
+    for task in result.tasks:
+        if task.written and task.written.flag and task.unmarked:
+            sentences.append(f"{task.id}: {task.written.flag}")
+    if result.tasks and all(task.status in ("missing", "manual") for task in result.tasks):
+        sentences.append("No answer was found.")
+    return sentences
+
+
+def _holds(result: Result) -> Iterator[str]:
+    """Tasks that are held for the same reason share a sentence."""
+    by_reason = defaultdict(list)
+    for task in result.held:
+        by_reason[task.review].append(task.id)
+    for reason, tasks in by_reason.items():
+        verb = "is" if len(tasks) == 1 else "are"
+        yield f"{', '.join(tasks)} {verb} held: {reason}"
 
 
 class Overview:
@@ -70,47 +130,12 @@ class Overview:
         self._mistakes: dict[str, CommonMistake] = defaultdict(CommonMistake)
 
     def add(self, result: Result) -> None:
-        attention = []
-        if result.score is None:
-            attention.append(result.problem if result.is_absent else f"Could not be graded. {result.problem}")
-        attention += filter(None, [result.review])
-        attention += result.attention
-        for reason in dict.fromkeys(task.review for task in result.held):
-            tasks = [task.id for task in result.held if task.review == reason]
-            attention.append(f"{', '.join(tasks)} {'are' if tasks[1:] else 'is'} held: {reason}")
-        attention += [f"{task} has changed since its mark was typed." for task in result.marks_to_review]
-        if result.awaiting_second_marks:
-            attention.append(f"Waiting for a second mark: {', '.join(result.awaiting_second_marks)}.")
-        attention += [f"{t.id}: {t.written.flag}" for t in result.tasks if t.written and t.written.flag and t.unmarked]
-        if result.tasks and all(task.status in ("missing", "manual") for task in result.tasks):
-            attention.append("No answer was found.")
-        cells = {
-            t.id: Cell(t.status, status_word(t), t.score, bool(t.unmarked), bool(t.review) or t.has_changed)
-            for t in result.tasks
-        }
-        identity = (result.student, result.name, result.platform_id)
-        self.rows.append(
-            Row(
-                *identity,
-                result.standing,
-                result.score,
-                result.unmarked,
-                attention,
-                cells,
-                bool(result.marks_to_review),
-                bool(result.awaiting_second_marks),
-                result.model_copy(update={"tasks": [], "unplaced": "", "notes": []}),
-            )
-        )
+        self.rows.append(_row(result))
         self.simulated |= result.simulated_data
         for task in result.tasks:
-            for finding in (finding for finding in task.findings if finding.mistake):
-                mistake = self._mistakes[finding.mistake]
-                mistake.hint, mistake.kind = finding.hint, mistake.kind or finding.kind
-                mistake.students.setdefault(result.student, task.id)
-                if not mistake.example or (finding.plot and not mistake.example.findings[0].plot):
-                    mistake.example = _anonymous(task, finding)
-                mistake.tasks[task.id] = None
+            for finding in task.findings:
+                if finding.mistake:
+                    self._mistakes[finding.mistake].add(result.student, task, finding)
 
     @property
     def scores(self) -> list[float]:
