@@ -23,8 +23,10 @@ from riskgrader.cohort.store import Store
 from riskgrader.cohort.tables import words
 from riskgrader.cohort.workbook import alias
 from riskgrader.errors import UsageError
+from riskgrader.reports.text import listed
 from riskgrader.results import Person
 
+_MOST_LISTED = 30
 _ELSEWHERE = (
     "Out of reach: the downloads and rosters, workbooks that markers hold, exports, samples and course totals "
     "that have left this folder, other classes, and backups. Grading an old download or roster brings them back."
@@ -60,7 +62,8 @@ def erase(folder: Path, name: str, confirm: Callable[[str], None], who: str = ""
     if subject.group:
         said.append(f"The work and marks of {subject.group} stay, since they are its other members' too.")
     if left:
-        said.append(f"These still name them. They are your own files, or other students' work: {'; '.join(left)}.")
+        files = listed(left, _MOST_LISTED, "; ")
+        said.append(f"These still name them. They are your own files, or other students' work: {files}.")
     if naming_them:
         said.append("So may the results, pages, attachments and workbook rows that are made from that work.")
     return ["They are erased.", *said, _ELSEWHERE]

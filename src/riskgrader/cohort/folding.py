@@ -24,6 +24,7 @@ from riskgrader.cohort.store import Store
 from riskgrader.cohort.workbook import CHANGED, HELD, KEEP, OVERRIDES, UNTYPED, alias, class_id, held_basis
 from riskgrader.cohort.workbook_reading import Copy, Row, Shown, read_copy
 from riskgrader.errors import UsageError
+from riskgrader.reports.text import listed
 from riskgrader.results import Result, TaskResult, WrittenAnswer, total
 
 _MOST_LISTED = 10
@@ -42,10 +43,10 @@ class _Tally:
         notices = [f"Read {self.taken} new or changed entries from the workbook."] if self.taken else []
         if self.for_other_work:
             changed = "Read entries for work that has changed since the workbook was written. They do not count for it"
-            notices.append(f"{changed}: {_listed(self.for_other_work, ', ')}.")
+            notices.append(f"{changed}: {_listed_once(self.for_other_work, ', ')}.")
         if self.kept:
             older = "The workbook was an older copy. These were folded in since it was written, and are kept"
-            notices.append(f"{older}: {_listed(self.kept, ', ')}.")
+            notices.append(f"{older}: {_listed_once(self.kept, ', ')}.")
         return notices + self.clashes
 
 
@@ -59,15 +60,14 @@ def fold_in(store: Store, paths: Sequence[Path], marker: str = "") -> list[str]:
             with store.acting(marker or copy.marker, copy.identity):
                 _Merge(store, copy, tally).run()
         if tally.faults:
-            raise UsageError("The workbook needs mending, and nothing was changed.\n" + _listed(tally.faults, "\n"))
+            raise UsageError(
+                "The workbook needs mending, and nothing was changed.\n" + _listed_once(tally.faults, "\n")
+            )
     return tally.notices()
 
 
-def _listed(items: Sequence[str], between: str) -> str:
-    items = list(dict.fromkeys(items))
-    if len(items) > _MOST_LISTED:
-        items[_MOST_LISTED:] = [f"and {len(items) - _MOST_LISTED} more"]
-    return between.join(items)
+def _listed_once(items: Sequence[str], between: str) -> str:
+    return listed(list(dict.fromkeys(items)), _MOST_LISTED, between)
 
 
 class _Merge:

@@ -23,7 +23,6 @@ from riskgrader.files import remove_tree
 
 _EXPORTS = ("*-upload.csv", "moodle-feedback.zip", "sample.zip")
 _MADE_FROM_WORK = ("results", "feedback", "attachments")  # Other students' are found through their attempts.
-_MOST_NAMED = 30
 
 
 @dataclass(frozen=True)
@@ -138,7 +137,7 @@ def _scrub_workbook(store: Store, path: Path, traces: Traces) -> None:
 
 
 def files_with_traces(store: Store, labels: Collection[str], traces: Traces) -> tuple[list[str], set[str]]:
-    """And the students whose work is among them."""
+    """Returns the files that still name the student, and the other students whose work is among those."""
     owners = _others_attempts(store, labels)
     published = {name.partition("/")[2] for name in store.records.published()}
     found, students = [], set()
@@ -153,8 +152,6 @@ def files_with_traces(store: Store, labels: Collection[str], traces: Traces) -> 
             name = path.relative_to(store.folder).as_posix()
             found.append(f"{name} (the work of {owners[path.stem]})" if path.stem in owners else name)
             students.add(owners.get(path.stem, ""))
-    if found[_MOST_NAMED:]:
-        found[_MOST_NAMED:] = [f"and {len(found) - _MOST_NAMED} more"]
     return found, students - {""}
 
 

@@ -25,6 +25,7 @@ from riskgrader.cohort.store import Store
 from riskgrader.desk.holds import holds
 from riskgrader.desk.state import Desk, in_turn, page, the_desk
 from riskgrader.errors import UsageError
+from riskgrader.reports.text import listed
 from riskgrader.viewing.sample import SAMPLE_NAME
 
 pages = Blueprint("class", __name__)
@@ -159,8 +160,7 @@ def _grade(desk: Desk, notices: list[str]) -> None:
 
 
 def _listed(items: list[str]) -> str:
-    listed = ", ".join(items[:_MOST_LISTED])
-    return f"{listed} and {len(items) - _MOST_LISTED} more" if items[_MOST_LISTED:] else listed
+    return listed(items, _MOST_LISTED, ", ", before_the_rest=" ")
 
 
 @contextmanager

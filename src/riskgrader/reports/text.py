@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from riskgrader.results import Finding, Result, Status, TaskResult, shown, total
 
@@ -42,6 +42,14 @@ def _without_commands(line: str) -> str:
 def spreadsheet_safe(text: str) -> str:
     """For a CSV field, which a spreadsheet would otherwise run as a formula."""
     return re.sub(r"(^|[;\t]\s*)(?=[=+\-@\uff1d\uff0b\uff0d\uff20])", r"\1'", " ".join(printable(text).split()))
+
+
+def listed(items: Sequence[str], most: int, between: str, before_the_rest: str = "") -> str:
+    """The first items, then "and 3 more" if there are too many. `before_the_rest` is `between` unless it is given."""
+    first = between.join(items[:most])
+    if len(items) <= most:
+        return first
+    return f"{first}{before_the_rest or between}and {len(items) - most} more"
 
 
 def status_word(task: TaskResult) -> str:
