@@ -14,8 +14,8 @@ from riskgrader.grader import catalogue
 from riskgrader.marking.answers import Answer
 from riskgrader.reference.garch import fit_volatility
 from riskgrader.verifying.verification import slips_in, verdict_on
-from tests.checks.test_mistakes import CASES
-from tests.support import ROOT
+from tests.checks.test_mistakes import CASES, LIVE_CASES
+from tests.worked.test_answers import WORKED_CASES
 
 SHORTER = "[week10]\nsample_days = 2000\nrefit_every = 100"  # So that rolling fits are quick.
 ANSWERS = {
@@ -40,7 +40,10 @@ EQUIVALENT = [
     {"wrong-scale", "other-ratio"},  # With p = 0.01, the rate times p is the ratio over 10,000.
     {"wrong-scale", "other-expected-rate"},  # When that is ten times p, or a tenth.
 ]
-WRITTEN_OUT = {name for case in CASES for name in case.values[2].split()}
+WRITTEN_OUT = {
+    *(name for case in (*CASES, *LIVE_CASES) for name in case.values[2].split()),
+    *(name for _, _, name in WORKED_CASES),
+}
 
 
 @cache
@@ -62,10 +65,7 @@ def test_no_variant_gets_another_mistakes_name(answer, grader):
 @pytest.mark.sampled(one_in=4)
 def test_every_mistake_is_named_here_or_written_out_as_code(grader):
     named = {made for answer in ANSWERS for made, given in diagnoses(grader, answer) if given == (made,)}
-    elsewhere = "".join(
-        path.read_text("utf-8") for folder in ("marking", "worked") for path in (ROOT / "tests" / folder).glob("*.py")
-    )
-    untested = [name for name in catalogue(COURSE).keys() - named - WRITTEN_OUT if f'"{name}"' not in elsewhere]
+    untested = sorted(catalogue(COURSE).keys() - named - WRITTEN_OUT)
     assert not untested, " ".join(untested)
 
 

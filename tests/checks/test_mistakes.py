@@ -6,7 +6,9 @@ import pytest
 
 from riskgrader.authoring.extending import Column
 from riskgrader.checks.week10.shared.backtests import Violations
-from tests.support import FUNCTIONS, LOOPS, PANDAS, PLAIN, kinds, mistakes, said
+from riskgrader.config import assignment_from
+from riskgrader.notebook.live import live_result
+from tests.support import FUNCTIONS, LOOPS, PANDAS, PLAIN, SIMULATED, kinds, mistakes, said
 
 UPDATE = "omega + alpha * r[day - 1] ** 2 + beta * level"
 YATES = "{m: chi2_contingency([[n00[m], n01[m]], [n10[m], n11[m]]], lambda_=0)[0] for m in n00.index}"
@@ -19,6 +21,17 @@ PRODUCT = "-2 * np.log(probability**hits * (1 - probability) ** quiet / np.float
 PAIRS = "n00, n01, n10, n11 = pairs.count((0, 0)), pairs.count((0, 1)), pairs.count((1, 0)), pairs.count((1, 1))"
 ALIGNED = """v = violation_series
     n00, n01, n10, n11 = (((v.iloc[:-1] == i) & (v.iloc[1:] == j)).sum() for i in (0, 1) for j in (0, 1))"""
+CONVERTED = """# Exercise 7
+decimal_parameters = arch_model(100 * bank, mean="Zero").fit(disp="off").params * [1e-4, 1, 1]
+omega_factor, loglik_shift = 100**2, len(bank) * np.log(100)"""
+COUNTED_ON_MCD = """# Exercise 1
+limit = -Returns["JPM"].tail(5000).rolling(1000).quantile(0.01, interpolation="lower").shift(1)
+breaches = (y < -limit).sum()
+print("Violations", breaches, "rate", breaches / 4000)"""
+COUNTED_FROM_DAY_500 = """# Exercise 4
+limit = -y.rolling(500).quantile(0.01, interpolation="lower").shift(1)
+breaches = (y < -limit).sum()
+print("Violations", breaches, "rate", breaches / 4000)"""
 
 
 def case(solution, task, names, *edits):
@@ -106,7 +119,20 @@ CASES = [
     case(PLAIN, "6.6", "wrong-power", ('["nu"]', '["nu"] ** 2')),
     case(PLAIN, "6.7", "a-day-late", ('bank / garch_t["sigma"]', 'garch_t["z"].shift(1)')),
     case(PLAIN, "6.7", "a-day-early", ('bank / garch_t["sigma"]', 'garch_t["z"].shift(-1)')),
+    # Slips in counting, and in the fit on decimals.
+    case(PANDAS, "10.ex1", "other-securitys-returns", (PANDAS.cells["10.ex1"], COUNTED_ON_MCD)),
+    case(PANDAS, "10.ex4", "rate-over-other-days", (PANDAS.cells["10.ex4"], COUNTED_FROM_DAY_500)),
+    case(PLAIN, "6.ex7", "no-fit-on-decimals", (PLAIN.cells["6.ex7"], CONVERTED)),
+    # A beginner's slips in Python.
+    case(PANDAS, "10.4", "index-not-aligned", (".shift(1)", ".shift(1).reset_index(drop=True)")),
+    case(PANDAS, "10.4", "cells-out-of-order", ("1000", "window"), (".shift(1)", ".shift(1)\n# %%\nwindow = 1000")),
+    case(FUNCTIONS, "10.4", "missing-return", ("return np.concatenate", "forecasts = np.concatenate")),
+    case(FUNCTIONS, "10.5", "return-inside-loop", ("    return forecasts", "        return forecasts")),
+    case(LOOPS, "10.4", "assignment-outside-loop", ("    hs[day] =", "hs[day] =")),
+    case(LOOPS, "10.ex5", "recursion-never-started", ("    variance[30] = np.mean(r[:30] ** 2)\n", "")),
 ]
+# Mistakes that are named only by `check()` in a notebook, which sees the variables and not the code.
+LIVE_CASES = [case(PANDAS, "10.4", "no-values", ("rolling(1000)", "rolling(10_000)"))]
 
 
 @pytest.mark.parametrize(("solution", "task_id", "names"), CASES)
@@ -115,6 +141,16 @@ def test_the_mistake_is_named_and_costs_marks(solution, task_id, names, grade):
     task = grade(solution)[1][task_id]
     assert mistakes(task) == set(names.split()), said(task)
     assert task.status in ("partial", "failed", "error") and all(f.hint for f in task.findings if f.mistake)
+
+
+@pytest.mark.not_logic
+@pytest.mark.parametrize(("solution", "task_id", "names"), LIVE_CASES)
+def test_the_mistake_is_named_from_live_variables(solution, task_id, names, monkeypatch):
+    monkeypatch.chdir(SIMULATED.parent)
+    namespace = {}
+    exec(solution.text(), namespace)
+    (task,) = live_result(assignment_from(solution.week), [task_id], namespace, SIMULATED).tasks
+    assert (task.status, mistakes(task)) == ("failed", set(names.split())), said(task)
 
 
 def test_an_unknown_mistake_is_not_guessed_at(grade):

@@ -10,8 +10,6 @@ import pytest
 from arch import arch_model
 
 from benchmarks.work import as_file
-from riskgrader.config import assignment_from
-from riskgrader.notebook.live import live_result
 from tests.support import FUNCTIONS, LOOPS, PANDAS, PLAIN, RIGHT, SIMULATED, kinds, mistakes, said
 
 SETUP, HS = RIGHT.cells.values()
@@ -107,10 +105,3 @@ def test_broken_honest_work_is_never_called_typed(seed, grade):
     solution = [LOOPS.walk_through(), PANDAS.walk_through(), FUNCTIONS.walk_through(), PLAIN.walk_through()][seed % 4]
     result, _ = grade(as_file(broken(solution, seed), ".ipynb"), "work.ipynb", week=solution.week)
     assert not [said(task) for task in result.tasks if "hard-coded" in kinds(task)]
-
-
-def test_a_live_series_with_no_values_is_named():
-    y = pd.read_csv(SIMULATED, index_col="date", parse_dates=True)["MCD"].tail(5000)
-    namespace = {"y": y, "VaR": {"HS": -y.rolling(10_000).quantile(0.01)}}
-    (task,) = live_result(assignment_from("week10"), ["10.4"], namespace, SIMULATED).tasks
-    assert (task.status, mistakes(task)) == ("failed", {"no-values"})

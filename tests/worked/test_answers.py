@@ -84,21 +84,21 @@ def test_right_work_passes(own_names, attempt):
     assert not lost(tasks), [(said(tasks[task]), tasks[task].review) for task in lost(tasks)]
 
 
+WORKED_CASES = [
+    (("data.cov()", "data.cov(ddof=0)"), "Q1", "other-ddof"),
+    ((".std().shift(1)", ".std()"), "Q2", "includes-today"),
+    (("rolling(100)", "rolling(60)"), "Q2", "other-number"),
+    (("rolling(100)", "rolling(99)"), "Q2", "window-off-by-one"),
+    ((', mean="Zero"', ""), "Q3", "option-dropped"),
+    ((" ** 0.5).shift(1)", " ** 0.5)"), "Q4", "includes-today"),
+    (("smooth(y, 0.94).iloc[-1]", "abs(y.iloc[-1])"), "Q4", "own-mistake-1"),
+    (("-stats.norm.ppf", "stats.norm.ppf"), "Q5", "wrong-sign"),
+    (("plot(-forecast", "plot(forecast"), "Q7", "drawn-with-the-wrong-sign"),
+]
+
+
 @pytest.mark.parametrize("own_names", [False, True])
-@pytest.mark.parametrize(
-    ("edit", "task", "mistake"),
-    [
-        (("data.cov()", "data.cov(ddof=0)"), "Q1", "other-ddof"),
-        ((".std().shift(1)", ".std()"), "Q2", "includes-today"),
-        (("rolling(100)", "rolling(60)"), "Q2", "other-number"),
-        (("rolling(100)", "rolling(99)"), "Q2", "window-off-by-one"),
-        ((', mean="Zero"', ""), "Q3", "option-dropped"),
-        ((" ** 0.5).shift(1)", " ** 0.5)"), "Q4", "includes-today"),
-        (("smooth(y, 0.94).iloc[-1]", "abs(y.iloc[-1])"), "Q4", "own-mistake-1"),
-        (("-stats.norm.ppf", "stats.norm.ppf"), "Q5", "wrong-sign"),
-        (("plot(-forecast", "plot(forecast"), "Q7", "drawn-with-the-wrong-sign"),
-    ],
-)
+@pytest.mark.parametrize(("edit", "task", "mistake"), WORKED_CASES)
 @pytest.mark.sampled(one_in=2)
 def test_a_slip_is_named_and_charged_once(edit, task, mistake, own_names, attempt):
     tasks = attempt(edit, own_names=own_names)
