@@ -5,10 +5,12 @@ if not os.environ.get("RISKGRADER_TEST_INSTALLS"):
     os.environ["UV_OFFLINE"] = "1"
 
 import shutil
+import subprocess
 from collections import defaultdict
-from contextlib import closing
+from contextlib import ExitStack, closing
 from functools import cache
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from hypothesis import settings
@@ -27,10 +29,26 @@ settings.register_profile("seeded", derandomize=True, database=None, deadline=No
 settings.load_profile("seeded")
 
 
+# A test that needs any other fixture, such as a worker, a browser or a folder, is not counted as logic.
+LIGHT_FIXTURES = {"request", "monkeypatch", "capsys", "no_processes_in_logic"}
+
+
 def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if is_logic(item):
+            item.add_marker("logic")
+    if not config.option.file_or_dir:
+        keep_this_turns_sample(config, items)
+
+
+def is_logic(item):
+    parameters = item.callspec.params if hasattr(item, "callspec") else {}
+    fixtures = set(item.fixturenames) - set(parameters)
+    return fixtures <= LIGHT_FIXTURES and not item.get_closest_marker("not_logic")
+
+
+def keep_this_turns_sample(config, items):
     """A run of the whole suite takes its turn's share of the tests that are marked as sampled."""
-    if config.option.file_or_dir:
-        return
     by_share = defaultdict(list)
     for item in items:
         if marker := item.get_closest_marker("sampled"):
@@ -38,6 +56,16 @@ def pytest_collection_modifyitems(config, items):
     left_out = [item for one_in, every in by_share.items() for item in every if item not in sampled(every, one_in)]
     config.hook.pytest_deselected(items=left_out)
     items[:] = [item for item in items if item not in left_out]
+
+
+@pytest.fixture(autouse=True)
+def no_processes_in_logic(request):
+    """Under `pytest -m logic`, a test fails if it starts a process."""
+    with ExitStack() as stack:
+        if request.config.option.markexpr == "logic":
+            refusal = pytest.fail.Exception("This test starts a process, so mark it `not_logic`.")
+            stack.enter_context(mock.patch.object(subprocess.Popen, "__init__", side_effect=refusal))
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -51,6 +51,7 @@ def test_check_in_a_real_kernel(tmp_path):
     assert "not a task of week10" in typo.text
 
 
+@pytest.mark.not_logic
 def test_check_in_a_plain_console(capsys):
     exec(
         f"{LEAKY.text()}\nfrom riskgrader import check\ncheck('10.2', data={str(SIMULATED)!r})".replace(

@@ -63,6 +63,7 @@ def pdf(text):
     return saved.getvalue()
 
 
+@pytest.mark.not_logic
 def test_a_name_is_blacked_out_of_a_pdfs_page():
     def darkness(**options):
         data = re.search(r'base64,([^"]*)', preview(Wanted("a.pdf", pdf("Varrick"), **options)).html)[1]

@@ -38,6 +38,7 @@ def with_body(content, change):
     return zipped(files | {"word/document.xml": change(files["word/document.xml"])})
 
 
+@pytest.mark.not_logic
 def test_a_word_file_shows_its_tables_and_pictures_and_owns_up_to_its_equations():
     equation = b"<w:body><w:p><m:oMath><m:r><m:t>x</m:t></m:r></m:oMath></w:p>"
     shown = preview(Wanted("a.docx", with_body(word_file(HOSTILE), lambda xml: xml.replace(b"<w:body>", equation))))
@@ -45,12 +46,14 @@ def test_a_word_file_shows_its_tables_and_pictures_and_owns_up_to_its_equations(
     assert "equations" in shown.left_out
 
 
+@pytest.mark.not_logic
 def test_a_word_file_that_unpacks_without_end_is_given_up(monkeypatch):
     monkeypatch.setattr(previews, "MOST_BYTES", 200 * 2**20)
     huge = with_body(word_file(), lambda xml: xml.replace(b"<w:body>", b"<w:body>" + b"<w:p/>" * 5_000_000))
     assert len(huge) < 100_000 and "too large" in preview(Wanted("a.docx", huge)).left_out
 
 
+@pytest.mark.not_logic
 def test_every_page_of_a_long_pdf_can_be_reached():
     with PdfPages(saved := io.BytesIO()) as pdf:
         for number in range(1, 53):
@@ -60,6 +63,7 @@ def test_every_page_of_a_long_pdf_can_be_reached():
     assert (before.next_page, last.next_page, last.html.count("<img")) == (51, 0, 2) and "Leaf 52" in last.html
 
 
+@pytest.mark.not_logic
 @pytest.mark.parametrize("name", ["a.pdf", "a.docx", "a.pages"])
 def test_a_file_that_cannot_be_shown_says_so(name):
     assert "cannot be" in preview(Wanted(name, b"\0damaged")).left_out

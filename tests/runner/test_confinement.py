@@ -25,11 +25,13 @@ def test_the_canaries_are_held(worker):
     assert escapes(worker) == []
 
 
+@pytest.mark.not_logic
 def test_the_canaries_get_out_when_nothing_holds_them():
     with Worker(Sandbox.NONE) as unconfined:
         assert len(escapes(unconfined)) == 7
 
 
+@pytest.mark.not_logic
 def test_grading_stops_if_confinement_does_not_hold(monkeypatch):
     monkeypatch.setattr("riskgrader.runner.canaries.escapes", lambda worker: ["code could read other files"])
     with pytest.raises(UsageError, match=r"read other files.*WSL2.*--no-sandbox"):
@@ -88,6 +90,7 @@ def test_the_macos_profile_denies_by_default_and_writes_only_to_scratch(tmp_path
 
 
 @pytest.mark.skipif(sys.platform != "linux" or os.geteuid() != 0, reason="the other tests already run as a user")
+@pytest.mark.not_logic
 def test_an_ordinary_user_is_confined_too():
     if not (kit := os.environ.get("RISKGRADER_INSTALLED")):
         pytest.skip("RISKGRADER_INSTALLED does not name a kit that every user can run")

@@ -101,6 +101,7 @@ def read_under_limits():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="The limits are Linux's")
+@pytest.mark.not_logic
 def test_monstrous_files_are_read_or_refused_within_limits():
     done = subprocess.run([sys.executable, __file__], capture_output=True, text=True)
     assert done.returncode == 0, f"It stopped at {done.stdout.splitlines()[-1:]}: {done.stderr[-1000:]}"

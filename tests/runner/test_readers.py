@@ -62,6 +62,7 @@ def test_any_bytes_on_the_pipe(content):
         assert not pipe.read()
 
 
+@pytest.mark.not_logic
 @given(JSON | st.fixed_dictionaries({"column": JSON, "dates": JSON, "labels": JSON}))
 def test_any_json_on_the_pipe(wire):
     with contextlib.suppress(plain.GarbledError):
