@@ -86,6 +86,31 @@ class Part(Stored):
     max_score: float
 
 
+class Charge(Stored):
+    """A fault that costs marks."""
+
+    mistake: str = ""  # Empty if it has no name.
+    credit: float = 0  # The share that it leaves, unless the settings give another.
+
+
+class TalliedAnswer(Stored):
+    weight: float
+    is_function: bool
+    can_earn: bool  # It is there, and did not raise.
+    charges: list[Charge]
+
+
+class Tally(Stored):
+    """What a task's marks are computed from. None of it depends on how many points the task has, or on any credit."""
+
+    answers: list[TalliedAnswer] = []  # Those that count.
+    parts: list[tuple[str, list[int]]] = []  # Each one's label, and its places in `answers`.
+    keeps: list[Charge | None] = []  # What each finding's `keeps` comes from.
+    in_prose: float = 0  # The share of the task's points that a person gives. The answers share the rest.
+    status_at_zero: Status = "manual"  # Its status if it earns nothing.
+    is_unconfirmed: bool = False
+
+
 class Override(Stored):
     mark: float
     reason: str
@@ -154,6 +179,7 @@ class TaskResult(Stored):
     override: Override | None = None
     earlier_override: Override | None = None  # It was given for other code or another result, and does not count.
     basis: str = Field(default="", exclude=True)  # What a decision on the automatic part is stored against.
+    tally: Tally | None = Field(default=None, exclude=True)  # None if only another run can score it again.
 
     @computed_field  # type: ignore[prop-decorator]
     @property

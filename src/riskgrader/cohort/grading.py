@@ -14,6 +14,7 @@ from riskgrader.cohort.intake import take_in_class
 from riskgrader.cohort.pool import Setup, graded
 from riskgrader.cohort.publishing import fold_workbooks, publish, write_results
 from riskgrader.cohort.records import Attempt
+from riskgrader.cohort.rescoring import rescored, tallies_setup, with_tallies
 from riskgrader.cohort.resemblance import remember_sources, write_similarity
 from riskgrader.cohort.settings import Given, data_of, take_settings
 from riskgrader.cohort.store import Store
@@ -23,6 +24,7 @@ from riskgrader.config import (
     find_data,
 )
 from riskgrader.reports.overview import Overview
+from riskgrader.results import Result
 from riskgrader.runner.requests import Sandbox
 
 Progress = Callable[[int, int], None]
@@ -76,18 +78,29 @@ def regrade(
     hidden: Sequence[Path] = (),
     only: str = "",
 ) -> int:
-    """Grade each current attempt whose result is missing or out of date."""
+    """Grade each current attempt whose result is missing or out of date. Its code is run only if need be."""
     students = [student for student in store.attempts if only in ("", student)]
     due = {student: attempt for student in students if _is_due(store, attempt := store.current(student))}
-    work = [(handin, store.fingerprint(due[handin.student])) for handin in filter(None, map(store.handin, due))]
+    of_tallies = tallies_setup(store)
+    tallied = {student: store.fingerprint(attempt, of_tallies) for student, attempt in due.items()}
+    to_run = []
+    with store.records.together():
+        for student, attempt in due.items():
+            result = rescored(store, attempt, tallied[student])
+            if result and not _has_its_modules_now(result):
+                store.records.add_result(attempt, result.fingerprint, result.model_dump_json())
+            else:
+                to_run.append(student)
+    work = [(handin, store.fingerprint(due[handin.student])) for handin in filter(None, map(store.handin, to_run))]
     setup = setup_of(store, sandbox, hidden)
     on_progress(0, len(work))
     with closing(graded(setup, work, jobs)) as results:
         for done, result in enumerate(results, 1):
-            store.records.add_result(due[result.student], result.fingerprint, result.model_dump_json())
+            stored = with_tallies(result, tallied[result.student]).model_dump_json()
+            store.records.add_result(due[result.student], result.fingerprint, stored)
             store.write(f"results/{result.student}.json", store.result(result.student).model_dump_json(indent=1))
             on_progress(done, len(work))
-    return len(work)
+    return len(due) - len(to_run) + len(work)
 
 
 def usable_cores() -> int:
@@ -101,7 +114,9 @@ def setup_of(store: Store, sandbox: Sandbox, hidden: Sequence[Path] = ()) -> Set
 
 def _is_due(store: Store, attempt: Attempt) -> bool:
     result = store.found(attempt)
-    if not result or result.fingerprint != store.fingerprint(attempt):
-        return True
+    return not result or result.fingerprint != store.fingerprint(attempt) or _has_its_modules_now(result)
+
+
+def _has_its_modules_now(result: Result) -> bool:
     # The name is a student's, so only a top-level one is looked up: that imports nothing.
     return any(name.isidentifier() and importlib.util.find_spec(name) for name in result.missing_modules)

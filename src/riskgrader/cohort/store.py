@@ -206,10 +206,10 @@ class Store:
         kept = kept_handin(attempt or self.current(student), self.folder)
         return kept and replace(kept, pinned_file=self.decisions.value(student, "", PINNED_FILE) or "")
 
-    def fingerprint(self, attempt: Attempt) -> str:
-        """Of all that this attempt's marks depend on."""
+    def fingerprint(self, attempt: Attempt, setup: str = "") -> str:
+        """Of all that this attempt's marks depend on, under the class's setup unless another is given."""
         pinned = self.decisions.value(attempt.student, "", PINNED_FILE)
-        return f"{self.setting('setup')}-{digest(attempt.digest, pinned)}"
+        return f"{setup or self.setting('setup')}-{digest(attempt.digest, pinned)}"
 
     def found(self, attempt: Attempt) -> Result | None:
         """What the kit found, before anybody's decisions."""

@@ -1,7 +1,6 @@
-"""Turns the verdicts on one task into its share of the marks, its status and its findings."""
+"""Turns the verdicts on one task into its findings, and the tally of what is charged."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from riskgrader.marking.criteria import Criterion
@@ -10,73 +9,58 @@ from riskgrader.marking.findings import own
 from riskgrader.marking.recipes import SlipKey
 from riskgrader.marking.verdicts import NOT_DEFINED, Fault, Verdict
 from riskgrader.marking.words import WordAnswer
-from riskgrader.results import Finding, Status
+from riskgrader.results import Charge, Finding, Status, TalliedAnswer, Tally
 from riskgrader.runner.documents import Place
 
 _MOST_LISTED = 3
 Places = Callable[[Fault, Criterion], Place | None]  # The line that a fault in an answer is known to be on.
-
-
-@dataclass(frozen=True)
-class Score:
-    share: float
-    status: Status
-    findings: list[Finding]
-    in_prose: float = 0.0  # The share of the task's points that a person gives. `share` is of the rest.
-    parts: Sequence[tuple[str, float, float]] = ()  # Each answer, the share that it earned and the most that it could.
-    unnamed: float = 0.0  # The share that was lost to wrong answers with no name.
+_Charged = tuple[Finding, Charge | None]  # A finding, and what its `keeps` comes from.
 
 
 class Ledger:
-    """Scores tasks in order, and remembers what has been charged so that nothing is charged twice."""
+    """Tallies tasks in order, and remembers what has been charged so that nothing is charged twice."""
 
-    def __init__(
-        self, verdicts: Mapping[Criterion, Verdict], settings: Any, credit: Mapping[str, float], knows_the_names: bool
-    ) -> None:
-        self._verdicts, self._settings, self._credit = verdicts, settings, credit
+    def __init__(self, verdicts: Mapping[Criterion, Verdict], settings: Any, knows_the_names: bool) -> None:
+        self._verdicts, self._settings = verdicts, settings
         self._knows_the_names = knows_the_names
         self._charged: dict[SlipKey | str, str] = {}  # The task that paid for each slip, and for each mistake's name.
 
-    def score(self, exercise: Exercise, places: Places, is_charged: bool) -> Score:
+    def tally(self, exercise: Exercise, places: Places, is_charged: bool) -> tuple[Tally, list[Finding]]:
         considered = self._counted(exercise)
         counted = [c for c in considered if self._verdicts[c].state not in ("unseen", "in prose")]
         deferred = sum(criterion.weight for criterion in considered if self._verdicts[criterion].state == "in prose")
-        in_prose = deferred / sum(criterion.weight for criterion in exercise.answers) if deferred else 0.0
-        if not counted:
-            return Score(0.0, "manual", self._findings(considered, places), in_prose)
-        share = self._share(exercise, counted, self._left_after)
-        unnamed = (
-            self._share(exercise, counted, lambda fault: self._left_after(fault) if fault.mistake else 1.0) - share
-        )
-        weighed = [criterion for criterion in counted if criterion.weight]
-        whole = 0 if exercise.function in counted else sum(criterion.weight for criterion in weighed)
-        parts = self._parts(weighed, whole) if whole else []
         findings = self._findings(considered, places)
+        tally = Tally(
+            answers=[self._tallied(criterion, exercise) for criterion in counted],
+            parts=[] if exercise.function in counted else self._parts(counted),
+            keeps=[charge for _, charge in findings],
+            in_prose=deferred / sum(criterion.weight for criterion in exercise.answers) if deferred else 0.0,
+            status_at_zero=_status_at_zero({self._verdicts[criterion].state for criterion in counted}),
+            is_unconfirmed=any(self._verdicts[criterion].unconfirmed for criterion in exercise.parts),
+        )
         for fault in (fault for criterion in counted for fault in self._verdicts[criterion].faults):
             if fault.mistake and fault.mistake.can_be_repeated:
                 if is_charged:  # A task with no points pays for nothing.
                     self._charged.setdefault(fault.key, exercise.id)
                 self._charged.setdefault(fault.mistake.name, exercise.id)
-        status = _status(share, {self._verdicts[criterion].state for criterion in counted})
-        return Score(share, status, findings, in_prose, parts, unnamed)
+        return tally, [finding for finding, _ in findings]
 
-    def _parts(self, criteria: Sequence[Criterion], total_weight: float) -> list[tuple[str, float, float]]:
+    def _tallied(self, criterion: Criterion, exercise: Exercise) -> TalliedAnswer:
+        verdict = self._verdicts[criterion]
+        return TalliedAnswer(
+            weight=criterion.weight,
+            is_function=criterion is exercise.function,
+            can_earn=verdict.state in ("right", "wrong"),
+            charges=[_charge_for(fault) for fault in verdict.faults if not self._paid_in(fault)],
+        )
+
+    def _parts(self, counted: Sequence[Criterion]) -> list[tuple[str, list[int]]]:
         """The cells of a table are one part."""
         parts = []
-        for cells in by_whole(criteria):
-            earned = sum(cell.weight * self._verdicts[cell].credit(self._left_after) for cell in cells)
-            most = sum(cell.weight for cell in cells)
+        for cells in by_whole([criterion for criterion in counted if criterion.weight]):
             called = f"`{cells[0].name}`" if cells[0].cell else self._called(cells[0])
-            parts.append((called, earned / total_weight, most / total_weight))
+            parts.append((called, [counted.index(cell) for cell in cells]))
         return parts if len(parts) > 1 else []
-
-    def _share(self, exercise: Exercise, counted: list[Criterion], left_after: Callable[[Fault], float]) -> float:
-        values = [criterion for criterion in counted if criterion is not exercise.function]
-        credits = {criterion: self._verdicts[criterion].credit(left_after) for criterion in counted}
-        shares = [credits[criterion] for criterion in counted if criterion is exercise.function]
-        if weight := sum(criterion.weight for criterion in values):
-            shares.append(sum(criterion.weight * credits[criterion] for criterion in values) / weight)
-        return min(shares, default=0.0)
 
     def _counted(self, exercise: Exercise) -> list[Criterion]:
         """Either form earns full marks. Where both are there, both count."""
@@ -98,12 +82,7 @@ class Ledger:
             return None
         return self._charged.get(fault.key) or self._charged.get(fault.mistake.excused_by)
 
-    def _left_after(self, fault: Fault) -> float:
-        if self._paid_in(fault):
-            return 1.0
-        return self._credit.get(fault.mistake.name, fault.mistake.credit) if fault.mistake else 0.0
-
-    def _findings(self, criteria: list[Criterion], places: Places) -> list[Finding]:
+    def _findings(self, criteria: list[Criterion], places: Places) -> list[_Charged]:
         """Answers that share a fault share a finding."""
         groups: dict[tuple[Any, ...], tuple[Fault, list[Criterion]]] = {}
         for criterion in criteria:
@@ -120,7 +99,7 @@ class Ledger:
             findings += self._finding(
                 fault, members, place, with_difference=fault in self._verdicts[members[0]].faults[:1]
             )
-        return sorted(findings, key=lambda finding: finding.kind == "follow-through")
+        return sorted(findings, key=lambda charged: charged[0].kind == "follow-through")
 
     def _called(self, criterion: Criterion) -> str:
         verdict = self._verdicts[criterion]
@@ -141,9 +120,9 @@ class Ledger:
 
     def _finding(
         self, fault: Fault, members: list[Criterion], place: Place | None, with_difference: bool
-    ) -> list[Finding]:
+    ) -> list[_Charged]:
         if fault.diagnosis == NOT_DEFINED:
-            return [Finding(kind="other", message=self._not_found(members))]
+            return [(Finding(kind="other", message=self._not_found(members)), None)]
         first, *others = (self._called(criterion) for criterion in members)
         if len(others) > _MOST_LISTED and members[0].cell:
             others[_MOST_LISTED - 1 :] = [f"{len(others) - _MOST_LISTED + 1} more"]
@@ -161,12 +140,12 @@ class Ledger:
         message = " ".join(text[0].upper() + text[1:].rstrip(".") + "." for text in sentences if text)
         shared: dict[str, Any] = {"cell": place.cell, "line": place.line} if place else {}
         if paid_in:
-            return [Finding(kind="follow-through", message=message, **shared)]
+            return [(Finding(kind="follow-through", message=message, **shared), None)]
         shared |= {"hint": fault.hint, "example": fault.example, "mistake": fault.mistake.name if fault.mistake else ""}
-        shared["keeps"] = self._left_after(fault) if verdict.state == "wrong" and fault in verdict.faults else None
+        charge = _charge_for(fault) if verdict.state == "wrong" and fault in verdict.faults else None
         plot = verdict.plot if with_difference else None
         return [
-            Finding(kind=kind, message=message, plot=None if at else plot, **shared)
+            (Finding(kind=kind, message=message, plot=None if at else plot, **shared), charge)
             for at, kind in enumerate(fault.kinds)
         ]
 
@@ -190,11 +169,13 @@ def quoted(label: str) -> str:
     return label if label.startswith("the ") else f"`{label}`"
 
 
-def _status(share: float, states: set[str]) -> Status:
-    if share > 1 - 1e-9:
-        return "passed"
-    if share > 0:
-        return "partial"
+def _charge_for(fault: Fault) -> Charge:
+    return Charge(mistake=fault.mistake.name, credit=fault.mistake.credit) if fault.mistake else Charge()
+
+
+def _status_at_zero(states: set[str]) -> Status:
+    if not states:
+        return "manual"
     if "error" in states:
         return "error"
     return "missing" if states == {"missing"} else "failed"
