@@ -1,4 +1,4 @@
-"""Classes for timing: the labelled submissions, which are all different, and any others that are named."""
+"""Classes for timing: the labelled submissions, which are all different, or those in a folder."""
 
 import re
 from pathlib import Path
@@ -9,8 +9,8 @@ from riskgrader.runner.documents import SUFFIXES, read_document
 SUBMISSIONS = Path(__file__).parents[1] / "tests" / "submissions"
 
 
-def distinct_work(week, folders=()):
-    files = [*SUBMISSIONS.glob(f"*/{week}/*"), *(file for folder in folders for file in folder.iterdir())]
+def distinct_work(week, folder=None):
+    files = folder.iterdir() if folder else SUBMISSIONS.glob(f"*/{week}/*")
     return sorted(file for file in files if file.suffix in SUFFIXES)
 
 
@@ -19,7 +19,7 @@ def cells_of(file):
     document = read_document(file.name, file.read_bytes())
     has_cells = document.cells[0].number is not None
     cells = [cell.source for cell in document.cells] if has_cells else re.split(r"(?m)^# ?%%.*", document.code)
-    cells = [re.sub(r"""r?(["'])[^"'\n]*Returns\.csv\1""", '"Returns.csv"', cell) for cell in cells]
+    cells = [re.sub(r"""r?(["'])[^"'\n]*?(\w+\.csv)\1""", r'"\2"', cell) for cell in cells]
     cells = [re.sub(r"(?m)from riskgrader import .*", "check = hint = lambda *_, **__: None", cell) for cell in cells]
     return [re.sub(r"(?m)^\s*([%!]|pip |os\.chdir).*", "", cell) for cell in cells]
 

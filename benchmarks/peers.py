@@ -13,7 +13,8 @@ VALUE_TESTS = "assert 1 + 1 == 2"
 
 def plain_python(folder, files, data, peers):
     write_class(folder, files, ".py")
-    shutil.copy(data, folder / "Returns.csv")
+    for file in data:
+        shutil.copy(file, folder)
     return [[peers / "python", script] for script in sorted(folder.glob("*.py"))]
 
 
@@ -36,7 +37,8 @@ def nbgrader(folder, files, data, peers):
         nbformat.write(notebook, handed_in / "week10.ipynb")
     (source := folder / "source" / "week10").mkdir(parents=True)
     nbformat.write(nbformat.v4.new_notebook(cells=[test_cell()], metadata=notebook.metadata), source / "week10.ipynb")
-    shutil.copy(data, source / "Returns.csv")
+    for file in data:
+        shutil.copy(file, source)
     (folder / "nbgrader_config.py").write_text('c = get_config()\nc.CourseDirectory.course_id = "risk"\n')
     subprocess.run([peers / "nbgrader", "generate_assignment", "week10"], cwd=folder, check=True, capture_output=True)
     return [[peers / "nbgrader", "autograde", "week10"]]

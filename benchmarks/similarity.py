@@ -37,7 +37,7 @@ def accuracy(options, scratch):
     labels, true, listed, scored, size = json.loads((options.copies / "labels.json").read_text()), set(), set(), [], 0
     for week in ("week06", "week10"):
         (work := scratch / week).mkdir(), (scripts := scratch / f"{week}-scripts").mkdir()
-        for file in distinct_work(week, [options.copies / week]):
+        for file in sorted([*distinct_work(week), *distinct_work(week, options.copies / week)]):
             shutil.copy(file, work / f"{week}-{file.name}")
             (scripts / f"{week}-{file.stem}.py").write_text("\n".join(cells_of(file)))
             size += 1

@@ -1,6 +1,7 @@
 """Times this kit against nbgrader and plain Python, and against itself at scale. Linux only.
 
-python -m benchmarks.speed peers --data Returns.csv --week week10 --peers PEERS_VENV --also FOLDER...
+python -m benchmarks.speed peers --data Returns.csv --week week10 --peers PEERS_VENV --work FOLDER
+python -m benchmarks.speed peers --course COURSE --week NAME --peers PEERS_VENV --work FOLDER
 python -m benchmarks.speed alone --data Returns.csv --week week10
 python -m benchmarks.speed check --data Returns.csv
 python -m benchmarks.speed scale --data Returns.csv
@@ -31,6 +32,7 @@ from benchmarks.work import Solution, as_file
 
 KIT = [sys.executable, "-m", "riskgrader"]
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or a peer would compile its libraries for every notebook.
 
 
 class Cost(NamedTuple):
@@ -56,9 +58,17 @@ def measure(commands, folder, environment=None):
     return Cost(processor, time.perf_counter() - began, peak / 2**20, main / 2**20)
 
 
-def this_kit(folder, files, data, peers=None, week="week10", jobs=1):
+def this_kit(folder, files, options, jobs=1):
     work = write_class(folder / "work", files)
-    return [[*KIT, "grade", week, work, "--data", data, "--out", folder / "out", "--jobs", str(jobs)]]
+    return [[*KIT, "grade", options.week, work, *source_of(options), "--out", folder / "out", "--jobs", str(jobs)]]
+
+
+def source_of(options):
+    return ["--course", options.course] if options.course else ["--data", options.data]
+
+
+def data_files(options):
+    return sorted(options.course.glob("*.csv")) if options.course else [options.data]
 
 
 def against_peers(options, scratch):
@@ -66,13 +76,13 @@ def against_peers(options, scratch):
     programs = options.peers.absolute() / "bin"
     os.environ["PATH"] = f"{programs}:{os.environ['PATH']}"
     graders = {
-        "riskgrader": partial(this_kit, week=options.week),
-        "nbgrader": peers.nbgrader,
-        "python": peers.plain_python,
+        "riskgrader": partial(this_kit, options=options),
+        "nbgrader": partial(peers.nbgrader, data=data_files(options), peers=programs),
+        "python": partial(peers.plain_python, data=data_files(options), peers=programs),
     }
-    files, costs = distinct_work(options.week, options.also), []
+    files, costs = distinct_work(options.week, options.work), []
     for name in options.graders:
-        commands = graders[name](scratch / name, files, options.data, programs)
+        commands = graders[name](scratch / name, files)
         costs.append(cost := measure(commands, scratch / name, {"MPLBACKEND": "agg"} if name == "python" else {}))
         each, ratio = cost.processor / len(files), cost.processor / costs[0].processor
         print(
@@ -91,7 +101,7 @@ def alone(options, scratch):
     """Each submission checked by itself, against the same code as a script."""
     shutil.copy(options.data, scratch / "Returns.csv")
     ratios = {}
-    for file in (file for file in distinct_work(options.week, options.also) if re.search(options.only, file.name)):
+    for file in (file for file in distinct_work(options.week, options.work) if re.search(options.only, file.name)):
         (scratch / "script.py").write_text(as_file(cells_of(file), ".py"))
         script = by_the_clock([sys.executable, "script.py"], scratch)
         ratios[file.name] = by_the_clock([*KIT, "check", options.week, file, "--data", options.data], scratch) / script
@@ -135,61 +145,55 @@ def checking(options, scratch):
 
 def at_scale(options, scratch):
     """The distinct submissions over and over, to fill the class."""
-    files = distinct_work(options.week, options.also)
+    files = distinct_work(options.week, options.work)
     for size, jobs in ((100, 1), (100, 2), (options.size, 2)):
         folder = scratch / f"{size}-{jobs}"
-        work = this_kit(folder, list(islice(cycle(files), size)), options.data, week=options.week, jobs=jobs)
+        work = this_kit(folder, list(islice(cycle(files), size)), options, jobs)
         cost = measure(work, folder)
         memory = f"peak {cost.peak_mb / jobs:.0f} MB a job, main process {cost.main_mb:.0f} MB"
         print(f"{size} submissions, {jobs} jobs: {cost.clock / size:.3f} s each by the clock, {memory}", flush=True)
 
 
 def profile(options, scratch):
-    """Time by the clock in each stage, leaving out the stages that it calls."""
-    from riskgrader import grader
-    from riskgrader.cohort import grading, pool
-    from riskgrader.marking import work
-    from riskgrader.runner import execution, optima
+    """Processor time, divided between the students' work and the grader's own."""
+    from riskgrader.cohort import grading
+    from riskgrader.runner import execution, optima, session
     from riskgrader.runner.requests import Sandbox
 
-    spent, inner = Counter(), [0.0]
+    spent, solve, close = Counter(), optima._solve, execution.Execution.close
 
-    def timed(owner, name, stage):
-        original = getattr(owner, name)
+    def solving(problem):
+        is_a_students = sys._getframe(2).f_code is session.Session._solve.__code__
+        optimum = solve(problem)
+        spent["students' fits" if is_a_students else "the grader's fits"] += optimum.get("seconds", 0)
+        return optimum
 
-        def wrapper(*args, **kwargs):
-            began = time.perf_counter()
-            inner.append(0.0)
-            try:
-                return original(*args, **kwargs)
-            finally:
-                elapsed = time.perf_counter() - began
-                spent[stage] += elapsed - inner.pop()
-                inner[-1] += elapsed
+    def closing(run):
+        was_open = run._session and run._session.is_open
+        close(run)
+        if was_open:
+            spent["replays" if run._is_replay else "students' code"] += run._session._processor
 
-        setattr(owner, name, wrapper)
-
-    timed(pool.Job, "__init__", "starting")
-    timed(pool.Job, "grade", "finding, comparing and diagnosing")
-    timed(work.RunningWork, "start", "the student's code")
-    timed(work.RunningWork, "replay", "replays")
-    timed(execution.Execution, "call", "calling functions")
-    timed(optima, "_solve", "distinct fits")
-    timed(grader, "reconsidered", "the second stack")
-    timed(grading, "write_similarity", "similarity")
-    timed(grading, "publish", "reports")
-    folder = write_class(scratch / "work", distinct_work(options.week, options.also))
-    grading.grade_class(options.week, folder, scratch / "out", grading.Given(options.data), 1, Sandbox.CONFINED)
-    print(", ".join(f"{stage} {time / spent.total():.0%}" for stage, time in spent.most_common()))
+    optima._solve, execution.Execution.close = solving, closing
+    folder, before = write_class(scratch / "work", distinct_work(options.week, options.work)), os.times()
+    given = grading.Given(options.data, course=options.course)
+    grading.grade_class(options.week, folder, scratch / "out", given, 1, Sandbox.CONFINED)
+    in_all = sum(os.times()[:4]) - sum(before[:4])
+    fits = spent["students' fits"] + spent["the grader's fits"]
+    spent["finding, judging and reports"] = sum(os.times()[:2]) - sum(before[:2]) - fits
+    spent["starting, and the second stack"] = in_all - spent.total()
+    print(", ".join(f"{stage} {seconds / in_all:.0%}" for stage, seconds in spent.most_common()), f"of {in_all:.0f} s")
 
 
 def main():
     parts = {"peers": against_peers, "alone": alone, "check": checking, "scale": at_scale, "profile": profile}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("part", choices=parts)
-    parser.add_argument("--data", type=lambda path: Path(path).absolute(), required=True)
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("--data", type=lambda path: Path(path).absolute())
+    source.add_argument("--course", type=lambda path: Path(path).absolute(), help="for `peers`, `scale` and `profile`")
     parser.add_argument("--week", default="week10")
-    parser.add_argument("--also", type=Path, nargs="+", default=[], help="folders of more submissions")
+    parser.add_argument("--work", type=Path, help="a folder of submissions, in place of the labelled ones")
     parser.add_argument("--only", default="", help="for `alone`, a regular expression for the files")
     parser.add_argument("--peers", type=Path, help="an environment with nbgrader, arch, matplotlib and seaborn")
     parser.add_argument("--size", type=int, default=1000, help="for `scale`, the larger class")

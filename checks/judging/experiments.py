@@ -69,7 +69,9 @@ class OfADecimalFit(Answer):
         if any(parameters.gives(self.fields, verdict.values) for *_, parameters in made):
             is_typed = verdict.values["beta[1]"] in context.program.numbers
             return replace(verdict, attempt=replace(verdict.attempt, is_confirmed=not is_typed))
-        if made or context.run.may_fit_unseen:
+        rescaled = (fit.parameters for fit in fits_made(context.run) if not fit.is_on_decimals)
+        is_only_converted = any(fit.get("beta[1]") == verdict.values["beta[1]"] for fit in rescaled)
+        if made or (context.run.may_fit_unseen and not is_only_converted):
             return verdict
         return replace(verdict, state="wrong", follows="", faults=[Fault.of(NEVER_ON_DECIMALS)])
 

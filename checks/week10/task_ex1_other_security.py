@@ -68,6 +68,16 @@ OTHER_FORECASTS = Mistake(
     _other_forecasts,
     traits=Trait.ALONE,
 )
+OTHER_RETURNS = Mistake(
+    "other-securitys-returns",
+    "data",
+    "compares the forecasts with {returns_of}'s returns",
+    "Check that the returns in the comparison were brought up to date along with the forecasts.",
+    lambda counting: [
+        {"returns_of": way["ticker"]} for way in other_tickers(counting.forecast or Sample(counting.returns))
+    ],
+    traits=Trait.ALONE,
+)
 
 
 def summary_of(method: str) -> Answer:
@@ -81,6 +91,7 @@ def summary_of(method: str) -> Answer:
             *TIMING_MISTAKES,
             *map(for_forecast, (OTHER_SECURITY, OTHER_SAMPLE)),
             OTHER_FORECASTS,
+            OTHER_RETURNS,
         ],
         uses=uses(method),
         row=method,
@@ -96,16 +107,6 @@ def series_of(method: str) -> Answer:
     return forecast_series("", method, title, earlier.mistakes, lambda s: {"ticker": s.second_security}, repeats)
 
 
-OTHER_RETURNS = Mistake(
-    "other-securitys-returns",
-    "data",
-    "compares the forecasts with {returns_of}'s returns",
-    "Check that the returns in the comparison were brought up to date along with the forecasts.",
-    lambda counting: [
-        {"returns_of": way["ticker"]} for way in other_tickers(counting.forecast or Sample(counting.returns))
-    ],
-    traits=Trait.ALONE,
-)
 SECOND = {method: series_of(method) for method in METHODS}
 EXERCISE = Exercise(
     "10.ex1",

@@ -123,6 +123,8 @@ CASES = [
     case(PANDAS, "10.ex1", "other-securitys-returns", (PANDAS.cells["10.ex1"], COUNTED_ON_MCD)),
     case(PANDAS, "10.ex4", "rate-over-other-days", (PANDAS.cells["10.ex4"], COUNTED_FROM_DAY_500)),
     case(PLAIN, "6.ex7", "no-fit-on-decimals", (PLAIN.cells["6.ex7"], CONVERTED)),
+    case(PLAIN, "6.ex7", "no-fit-on-decimals", ("(bank,", "(100 * bank,"), (".params", ".params * [1e-4, 1, 1]")),
+    case(PANDAS, "10.ex1", "other-securitys-returns", ("j_var.add(j,", "j_var.add(y,")),
     # A beginner's slips in Python.
     case(PANDAS, "10.4", "index-not-aligned", (".shift(1)", ".shift(1).reset_index(drop=True)")),
     case(PANDAS, "10.4", "cells-out-of-order", ("1000", "window"), (".shift(1)", ".shift(1)\n# %%\nwindow = 1000")),

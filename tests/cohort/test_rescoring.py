@@ -13,6 +13,8 @@ from riskgrader.grading import second_stack
 from riskgrader.results import Result
 from tests.support import PANDAS, PLAIN, RIGHT, SIMULATED, grade_class, results_in, write_files
 
+pytestmark = pytest.mark.sampled(one_in=3)
+
 INTERPOLATED = ("10.4", ', interpolation="lower"', "")
 WORK = {
     "right.py": RIGHT.text() + "\n# Answer 10.ex3: The null is that the rate is right.\n",

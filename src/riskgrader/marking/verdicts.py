@@ -1,6 +1,5 @@
 """What judging one answer yields."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -185,9 +184,6 @@ class Verdict:
         if is_first_changed and fault.example:  # The difference and the plot were of another input.
             return replace(self, faults=faults, difference="", plot=None)
         return replace(self, faults=faults)
-
-    def credit(self, credit_for: Callable[[Fault], float]) -> float:
-        return math.prod(map(credit_for, self.faults)) if self.state in ("right", "wrong") else 0.0
 
 
 def missing(diagnosis: str = NOT_DEFINED, hint: str = "") -> Verdict:

@@ -58,7 +58,7 @@ def placed(outline: Outline, marked: Mapping[str, str], tasks: Sequence[Task]) -
     return Words(
         answers=answers,
         sections=frozenset(after_markers) | _with_own_words(paragraphs, outline, tasks),
-        unplaced="\n\n".join(unplaced)[:MOST_CHARACTERS],
+        unplaced="\n\n".join(filter(None, unplaced))[:MOST_CHARACTERS],
         prose=tuple(dict.fromkeys(paragraph.prose for paragraph in outline.paragraphs)),
         marked=frozenset(after_markers),
     )
