@@ -28,9 +28,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from riskgrader.config import Assignment, refuse_unknown
-from riskgrader.course import Course
-from riskgrader.errors import UsageError
+from riskgrader.assignments.config import Assignment
+from riskgrader.assignments.course import Course
+from riskgrader.common.errors import UsageError, refuse_unknown
 from riskgrader.grading.other_weeks import refuse_other_weeks
 from riskgrader.grading.second_stack import Terms, may_do_better, reconsidered
 from riskgrader.grading.task_results import Scorer
@@ -47,8 +47,9 @@ from riskgrader.marking.recipes import Mistake
 from riskgrader.marking.scene import Scene
 from riskgrader.marking.stages import mark
 from riskgrader.marking.work import RunningWork
+from riskgrader.model.results import Result, total
+from riskgrader.model.tasks import Task
 from riskgrader.prose.outline import Outline
-from riskgrader.results import Result, total
 from riskgrader.runner.execution import Budget
 from riskgrader.runner.optima import fits_remembered
 from riskgrader.runner.program import Program, Submission
@@ -56,7 +57,6 @@ from riskgrader.runner.record import Run
 from riskgrader.runner.requests import DATA_NAME, MARKS
 from riskgrader.runner.worker import Worker
 from riskgrader.sealed.following import note_what_may_follow
-from riskgrader.tasks import Task
 
 
 def catalogue(course: Course) -> dict[str, Mistake]:

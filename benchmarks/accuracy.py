@@ -26,10 +26,11 @@ from benchmarks import oracle
 from benchmarks.mutation import mutants
 from benchmarks.rewrites import rewrites
 from benchmarks.work import Solution, all_solutions
-from riskgrader.config import assignment_from
+from riskgrader.assignments.config import assignment_from
+from riskgrader.courses.builtin import COURSE
 from riskgrader.exercises.simulate import sample_returns
 from riskgrader.grader import Grader
-from riskgrader.market import clean_csv
+from riskgrader.model.market import clean_csv
 from riskgrader.runner.documents import read_document
 from riskgrader.runner.program import Submission
 from riskgrader.runner.requests import Sandbox
@@ -47,7 +48,7 @@ def worker():
 
 @lru_cache(maxsize=2)
 def grader(week, data, seed):
-    return Grader(assignment_from(week), data, seed)
+    return Grader(assignment_from(week, "", COURSE), data, seed)
 
 
 def grade(week, data, seed, name, text):

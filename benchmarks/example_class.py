@@ -4,7 +4,7 @@ from pathlib import Path
 
 from benchmarks.work import Solution
 from riskgrader.exercises.simulate import sample_returns
-from riskgrader.market import clean_csv
+from riskgrader.model.market import clean_csv
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 

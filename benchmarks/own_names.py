@@ -12,7 +12,8 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from riskgrader.config import assignment_from
+from riskgrader.assignments.config import assignment_from
+from riskgrader.courses.builtin import COURSE
 from riskgrader.grader import Grader
 from riskgrader.runner.documents import read_document
 from riskgrader.runner.program import Submission
@@ -57,7 +58,7 @@ def main():
     with Worker(Sandbox.CONFINED) as worker:
         for folder in options.folders:
             week = folder.name[:6]
-            grader = graders[week] = graders.get(week) or Grader(assignment_from(week), options.data)
+            grader = graders[week] = graders.get(week) or Grader(assignment_from(week, "", COURSE), options.data)
             for name, label in json.loads((folder / "labels.json").read_text("utf-8")).items():
                 if not re.search(options.only, name):
                     continue

@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from riskgrader.errors import UsageError
+from riskgrader.common.errors import UsageError
 from riskgrader.exercises import simulate
 from riskgrader.formats.dates import DATE_SHAPED, readings_of
 from riskgrader.formats.delimited import MAX_BYTES, read_rows
-from riskgrader.market import Data, Market, clean_csv
+from riskgrader.model.market import Data, Market, clean_csv
 
 MAX_ROWS = 50_000
 _MISSING = {"", "na", "nan", "n/a", "#n/a", "null", "none", "-", "."}

@@ -6,7 +6,7 @@ from typing import Self
 from pydantic import model_validator
 
 from riskgrader.exercises.common import as_name
-from riskgrader.tasks import Settings, Ticker
+from riskgrader.model.tasks import Settings, Ticker
 
 FEWEST_DAYS = 1000  # Shorter samples often put the estimates on a boundary, where right answers disagree.
 

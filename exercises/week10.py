@@ -6,7 +6,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from riskgrader.exercises.common import as_name
-from riskgrader.tasks import Settings, Ticker
+from riskgrader.model.tasks import Settings, Ticker
 
 METHODS = ("HS", "EWMA", "GARCH")
 FEWEST_TEST_DAYS = 250

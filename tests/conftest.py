@@ -16,14 +16,13 @@ import pytest
 from hypothesis import settings
 
 from benchmarks.desk import QUIET_BROWSER
-from riskgrader.config import assignment_from
-from riskgrader.course_folder import course_in
+from riskgrader.courses.folder import course_in
 from riskgrader.grader import Grader
 from riskgrader.runner.documents import read_document
 from riskgrader.runner.program import Submission
 from riskgrader.runner.stacks import second_python
 from riskgrader.runner.worker import Worker
-from tests.support import SANDBOX, SIMULATED, sampled
+from tests.support import SANDBOX, SIMULATED, assignment_from, sampled
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
 settings.load_profile("seeded")

@@ -15,8 +15,10 @@ import pytest
 from typer.testing import CliRunner
 
 from benchmarks.work import Solution
+from riskgrader.assignments import config
 from riskgrader.cli.app import app
 from riskgrader.cohort import pool
+from riskgrader.courses.builtin import COURSE
 from riskgrader.runner.requests import Sandbox
 from riskgrader.runner.worker import Worker
 
@@ -127,3 +129,7 @@ def inaccessible(page):
     from axe_playwright_python.sync_playwright import Axe
 
     return [(found["id"], found["nodes"][0]["html"][:120]) for found in Axe().run(page).response["violations"]]
+
+
+def assignment_from(name, settings="", course=COURSE):
+    return config.assignment_from(name, settings, course)

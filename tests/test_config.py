@@ -1,7 +1,7 @@
 import pytest
 
-from riskgrader.config import assignment_here
-from riskgrader.errors import UsageError
+from riskgrader.common.errors import UsageError
+from riskgrader.courses.finding import assignment_here
 from riskgrader.grader import Grader
 from riskgrader.hosting.starters import starter
 from tests.support import PANDAS, SIMULATED

@@ -4,9 +4,9 @@ import pytest
 
 from riskgrader.cohort.roster import people_in
 from riskgrader.cohort.tables import parse_table
-from riskgrader.config import assignment_here
+from riskgrader.common.errors import UsageError
+from riskgrader.courses.finding import assignment_here
 from riskgrader.datafiles import Files
-from riskgrader.errors import UsageError
 from riskgrader.exercises.returns_file import parse_returns
 from riskgrader.prose.written import marked_answers
 from riskgrader.runner.documents import SUFFIXES, read_document

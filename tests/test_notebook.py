@@ -6,11 +6,10 @@ import pandas as pd
 import pytest
 
 from riskgrader import check
-from riskgrader.config import assignment_from
-from riskgrader.course_folder import course_in
+from riskgrader.courses.folder import course_in
 from riskgrader.hosting.starters import new_course, starter
 from riskgrader.notebook.session import typed_names, work_in_hand
-from tests.support import FUNCTIONS, LEAKY, SIMULATED, write_files
+from tests.support import FUNCTIONS, LEAKY, SIMULATED, assignment_from, write_files
 
 MEDDLING = """    global calls
     calls += 1

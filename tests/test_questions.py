@@ -3,10 +3,9 @@
 import openpyxl
 import pytest
 
-from riskgrader.config import assignment_from
-from riskgrader.errors import UsageError
+from riskgrader.common.errors import UsageError
 from riskgrader.hosting.starters import start, starter
-from tests.support import RIGHT, grade_class, results_in, write_files
+from tests.support import RIGHT, assignment_from, grade_class, results_in, write_files
 
 OWN = """
 [prompts]

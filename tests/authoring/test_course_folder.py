@@ -7,9 +7,8 @@ import zipfile
 
 import pytest
 
-from riskgrader.config import assignment_from
-from riskgrader.course_folder import course_in
-from riskgrader.errors import UsageError
+from riskgrader.common.errors import UsageError
+from riskgrader.courses.folder import course_in
 from riskgrader.grader import Grader
 from riskgrader.hosting.starters import starter
 from riskgrader.notebook.asking import meant
@@ -19,6 +18,7 @@ from tests.support import (
     PANDAS,
     ROOT,
     SIMULATED,
+    assignment_from,
     grade_class,
     kinds,
     linux_only,

@@ -7,7 +7,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from riskgrader import checks
-from riskgrader.builtin import COURSE
+from riskgrader.courses.builtin import COURSE
 
 OPENING = "Marking scheme (generated)"
 MODULES = sorted(Path(checks.__file__).resolve().parent.glob("week*/task*.py"))

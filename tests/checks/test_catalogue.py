@@ -7,9 +7,9 @@ import pytest
 
 from riskgrader.authoring import random_returns
 from riskgrader.authoring.extending import Case
-from riskgrader.builtin import COURSE
 from riskgrader.checks.shared.samples import SEEDS
 from riskgrader.checks.week10.task6_garch import ESTIMATION_DAYS
+from riskgrader.courses.builtin import COURSE
 from riskgrader.grader import catalogue
 from riskgrader.marking.answers import Answer
 from riskgrader.reference.garch import fit_volatility

@@ -6,9 +6,8 @@ import pytest
 
 from riskgrader.authoring.extending import Column
 from riskgrader.checks.week10.shared.backtests import Violations
-from riskgrader.config import assignment_from
 from riskgrader.notebook.live import live_result
-from tests.support import FUNCTIONS, LOOPS, PANDAS, PLAIN, SIMULATED, kinds, mistakes, said
+from tests.support import FUNCTIONS, LOOPS, PANDAS, PLAIN, SIMULATED, assignment_from, kinds, mistakes, said
 
 UPDATE = "omega + alpha * r[day - 1] ** 2 + beta * level"
 YATES = "{m: chi2_contingency([[n00[m], n01[m]], [n10[m], n11[m]]], lambda_=0)[0] for m in n00.index}"

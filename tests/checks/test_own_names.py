@@ -7,7 +7,7 @@ from functools import cache
 import pytest
 
 from benchmarks.own_names import compare
-from riskgrader.builtin import COURSE
+from riskgrader.courses.builtin import COURSE
 from tests.checks.test_course import LABELLED
 from tests.support import ROOT, kinds, said
 

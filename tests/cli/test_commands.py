@@ -6,9 +6,8 @@ import sys
 import pytest
 
 from benchmarks.work import as_file
-from riskgrader.config import assignment_from
 from riskgrader.hosting.starters import FORMATS, starter
-from tests.support import KIT, LEAKY, RIGHT, ROOT, SIMULATED, linux_only, run, write_files
+from tests.support import KIT, LEAKY, RIGHT, ROOT, SIMULATED, assignment_from, linux_only, run, write_files
 
 pytestmark = pytest.mark.sampled(one_in=2)
 
@@ -124,5 +123,7 @@ def test_github_gets_annotations_and_students_text_issues_no_command(tmp_path):
 
 
 def test_importing_the_kit_its_plugin_and_its_help_loads_no_science():
-    code = "import sys, riskgrader, riskgrader.pytest_plugin, riskgrader.cli.app; print('numpy' in sys.modules)"
+    code = (
+        "import sys, riskgrader, riskgrader.selfcheck.pytest_plugin, riskgrader.cli.app; print('numpy' in sys.modules)"
+    )
     assert run("-c", code, command=[sys.executable]).stdout.strip() == "False"

@@ -19,11 +19,11 @@ from riskgrader.cohort.folder import open_store
 from riskgrader.cohort.grading import grade_class, regrade
 from riskgrader.cohort.publishing import fold_workbooks, publish
 from riskgrader.cohort.settings import Given
+from riskgrader.common.errors import UsageError
 from riskgrader.desk.app import web_app
 from riskgrader.desk.classroom import Classroom
 from riskgrader.desk.state import Desk
-from riskgrader.errors import UsageError
-from riskgrader.results import Finding, Result, TaskResult, WrittenAnswer
+from riskgrader.model.results import Finding, Result, TaskResult, WrittenAnswer
 from riskgrader.runner.requests import Sandbox
 from tests.support import SIMULATED, write_files, zipped
 

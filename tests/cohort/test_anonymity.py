@@ -10,7 +10,7 @@ from openpyxl import load_workbook
 from PIL import Image
 
 from riskgrader.cohort.anonymity import MASKED, mask_of
-from riskgrader.results import Person, Result
+from riskgrader.model.results import Person, Result
 from riskgrader.viewing.previews import Wanted, preview
 from tests.cohort.pretend import LATE, WORDS, files_naming, work
 from tests.desk.test_files import word_file

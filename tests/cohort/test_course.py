@@ -7,10 +7,10 @@ import pytest
 
 from riskgrader.cohort.export import export_totals
 from riskgrader.cohort.other_marks import read_marks
+from riskgrader.common.errors import UsageError
 from riskgrader.desk.holds import holds
-from riskgrader.errors import UsageError
+from riskgrader.model.tasks import Task
 from riskgrader.reports.statistics import task_statistics
-from riskgrader.tasks import Task
 from tests.cohort.pretend import CODE, LATE, WORDS, PretendClass, work
 from tests.support import SIMULATED, write_files
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from riskgrader.cohort import choosing
 from riskgrader.cohort.handins import find_handins
-from riskgrader.errors import UngradableError, UsageError
+from riskgrader.common.errors import UngradableError, UsageError
 from tests.support import write_files, zipped
 
 

@@ -7,8 +7,8 @@ from unittest import mock
 import pytest
 
 from riskgrader.cohort import grading
+from riskgrader.common.errors import UsageError
 from riskgrader.desk import serving
-from riskgrader.errors import UsageError
 from riskgrader.runner.requests import Sandbox
 from tests.cohort.pretend import WORDS, work
 from tests.support import results_in, write_files

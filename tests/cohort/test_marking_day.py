@@ -13,8 +13,8 @@ from riskgrader.cohort.folder import open_store
 from riskgrader.cohort.gradebooks import fill_gradebook
 from riskgrader.cohort.publishing import publish
 from riskgrader.cohort.tables import parse_table
-from riskgrader.errors import UsageError
-from riskgrader.results import Result
+from riskgrader.common.errors import UsageError
+from riskgrader.model.results import Result
 from tests.support import LEAKY, RIGHT, grade_class, results_in, run, zipped
 
 ONE, TWO, THREE = "Student One_11", "=Student Two_12", "Student One_13"

@@ -10,7 +10,7 @@ from openpyxl import load_workbook
 
 from riskgrader.cohort.roster import people_in
 from riskgrader.cohort.tables import parse_table
-from riskgrader.errors import UsageError
+from riskgrader.common.errors import UsageError
 from tests.cohort.test_marking_day import FILES, ONE, TWO, WORKSHEET, download, fold, graded, out, type_in, work
 from tests.support import LEAKY, PLAIN, RIGHT, ROOT, grade_class, results_in, run, write_files, zipped
 

@@ -10,7 +10,7 @@ from riskgrader.cohort import grading, pool
 from riskgrader.cohort.deciding import decide
 from riskgrader.cohort.folder import open_store
 from riskgrader.grading import second_stack
-from riskgrader.results import Result
+from riskgrader.model.results import Result
 from tests.support import PANDAS, PLAIN, RIGHT, SIMULATED, grade_class, results_in, write_files
 
 pytestmark = pytest.mark.sampled(one_in=3)

@@ -4,14 +4,14 @@ from datetime import datetime
 
 import pytest
 
+from riskgrader.assignments.config import Late
 from riskgrader.cohort.decisions import EXTENSION, Decisions
 from riskgrader.cohort.lateness import lateness
 from riskgrader.cohort.platforms import Owner
 from riskgrader.cohort.records import Attempt, Records
 from riskgrader.cohort.roster import Roster, people_in
 from riskgrader.cohort.tables import parse_table
-from riskgrader.config import Late
-from riskgrader.errors import UsageError
+from riskgrader.common.errors import UsageError
 from tests.cohort.test_marking_day import filling, student
 from tests.support import ROOT
 

@@ -2,7 +2,7 @@ import pytest
 from openpyxl import load_workbook
 
 from riskgrader.cohort.sampling import BOUNDARIES, spread
-from riskgrader.errors import UsageError
+from riskgrader.common.errors import UsageError
 from tests.cohort.pretend import WORDS, type_in, work
 
 FILES = {"s.py": work("Mine."), "t.py": work("Theirs."), "blank.py": work("")}

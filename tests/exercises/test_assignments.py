@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import kurtosis
 
 from benchmarks.example_class import example_work
-from riskgrader.builtin import COURSE
+from riskgrader.courses.builtin import COURSE
 from riskgrader.exercises.returns_file import load_market
 from riskgrader.exercises.simulate import is_sample, sample_returns, trading_days
 from riskgrader.reference.diagnostics import ljung_box

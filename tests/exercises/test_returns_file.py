@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from riskgrader.errors import UsageError
+from riskgrader.common.errors import UsageError
 from riskgrader.exercises.returns_file import parse_returns
 from tests.support import RIGHT, SIMULATED
 

@@ -16,20 +16,20 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from uv import find_uv_bin
 
-from riskgrader.config import assignment_from, handout_heading
-from riskgrader.course_folder import course_in
-from riskgrader.files import package_files
+from riskgrader.common.files import package_files
+from riskgrader.courses.finding import handout_heading
+from riskgrader.courses.folder import course_in
 from riskgrader.hosting.handout import write_handout
 from riskgrader.requirements import requirements
 from riskgrader.sealed.following import MAY_FOLLOW
 from tests.authoring.test_course_folder import EXAMPLE, RIGHT
-from tests.support import ROOT, SIMULATED, installs, kinds, linux_only, run, sampled, write_files
+from tests.support import ROOT, SIMULATED, assignment_from, installs, kinds, linux_only, run, sampled, write_files
 
 OWN = '[[questions]]\nweek = "week10"\nid = "10.why"\npoints = 1\nprompt = "Why?"\nrubric = "A secret of the marker"\n'
 CHECK_MANY = """
 import sys
 from pathlib import Path
-from riskgrader.selfcheck import SelfCheck
+from riskgrader.selfcheck.saved_file import SelfCheck
 with SelfCheck(sys.argv[1], Path(sys.argv[2]), Path("Returns.csv")) as check:
     for check.file in map(Path, sys.argv[2:]):
         print(check.result().model_dump_json())

@@ -3,10 +3,9 @@
 import pytest
 
 from benchmarks.work import as_file
-from riskgrader.config import assignment_from
-from riskgrader.errors import UngradableError
+from riskgrader.common.errors import UngradableError
 from riskgrader.notebook.live import live_result
-from tests.support import PANDAS, PLAIN, RIGHT, SIMULATED, kinds, mistakes, said
+from tests.support import PANDAS, PLAIN, RIGHT, SIMULATED, assignment_from, kinds, mistakes, said
 
 pytestmark = pytest.mark.sampled(one_in=2)
 

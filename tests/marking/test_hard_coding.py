@@ -6,9 +6,9 @@ import pytest
 from riskgrader.checks.week10.shared.forecasts import first_fit
 from riskgrader.checks.week10.task8_violations import SUMMARY
 from riskgrader.exercises.simulate import sample_returns
-from riskgrader.market import clean_csv
 from riskgrader.marking.hard_coding import Sign, _concluded
 from riskgrader.marking.verdicts import Verdict
+from riskgrader.model.market import clean_csv
 from riskgrader.reference.var import historical_var
 from tests.support import LOOPS, PANDAS, PLAIN, kinds, mistakes
 

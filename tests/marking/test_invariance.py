@@ -9,7 +9,7 @@ import pytest
 from benchmarks.work import as_file
 from riskgrader.cohort import folder
 from riskgrader.cohort.grading import Given, grade_class
-from riskgrader.results import Result
+from riskgrader.model.results import Result
 from tests.support import PANDAS, PLAIN, SANDBOX, SIMULATED, results_in, write_files
 
 DRAWS = 5 if os.environ.get("RISKGRADER_TEST_ALL") else 1

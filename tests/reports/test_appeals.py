@@ -6,13 +6,13 @@ import re
 import pytest
 from rich.console import Console
 
-from riskgrader.config import assignment_from
+from riskgrader.model.results import Finding, Result, TaskResult
 from riskgrader.reports.overview import Overview, overview_page
 from riskgrader.reports.pages import feedback_page, notebook_verdict
 from riskgrader.reports.progress import Progress
 from riskgrader.reports.terminal import show_explanation, show_result
 from riskgrader.reports.text import RIVALS, first_sentence, task_as_text
-from riskgrader.results import Finding, Result, TaskResult
+from tests.support import assignment_from
 
 LISTING = [
     (1, 1, "# By Ada Lovelace"),

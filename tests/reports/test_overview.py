@@ -4,9 +4,9 @@ import re
 import pytest
 from pypdf import PdfReader
 
-from riskgrader.config import assignment_from
+from riskgrader.model.results import Adjustment, Finding, Lateness, Result, TaskResult, WrittenAnswer
 from riskgrader.reports.overview import Overview, overview_page
-from riskgrader.results import Adjustment, Finding, Lateness, Result, TaskResult, WrittenAnswer
+from tests.support import assignment_from
 
 ASSIGNMENT = assignment_from("week10")
 

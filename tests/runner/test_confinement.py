@@ -10,13 +10,12 @@ from pathlib import Path
 import pytest
 
 from riskgrader.cohort.pool import Job, Setup
-from riskgrader.config import assignment_from
-from riskgrader.errors import UsageError
+from riskgrader.common.errors import UsageError
 from riskgrader.runner import access
 from riskgrader.runner.canaries import escapes
 from riskgrader.runner.requests import Sandbox
 from riskgrader.runner.worker import Worker
-from tests.support import LEAKY, SIMULATED, linux_only
+from tests.support import LEAKY, SIMULATED, assignment_from, linux_only
 
 pytestmark = linux_only
 

@@ -15,8 +15,7 @@ from pathlib import PurePosixPath
 import pytest
 
 from riskgrader.cohort.archives import open_zip
-from riskgrader.config import assignment_from
-from riskgrader.errors import UngradableError
+from riskgrader.common.errors import UngradableError
 from riskgrader.marking.excerpts import listing
 from riskgrader.prose.outline import Outline
 from riskgrader.prose.written import marked_answers, placed
@@ -26,6 +25,7 @@ from riskgrader.runner.dependencies import Dependencies
 from riskgrader.runner.documents import read_document
 from riskgrader.runner.program import Program
 from riskgrader.similarity.traces import code_traces
+from tests.support import assignment_from
 
 SECONDS_EACH, MEMORY = 10, 2 * 2**30
 RUNS = [" ", "\t", "`", "#", "*", "_", "-", "=", "1", "1.", "(", "<!--", "Answer ", "Q1 ", "**In words"]

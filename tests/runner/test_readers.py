@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from riskgrader.errors import UngradableError
+from riskgrader.common.errors import UngradableError
 from riskgrader.prose.written import marked_answers
 from riskgrader.runner import plain
 from riskgrader.runner.documents import SUFFIXES, read_document

@@ -6,16 +6,15 @@ from types import SimpleNamespace
 
 import pytest
 
-from riskgrader.builtin import COURSE
 from riskgrader.cohort.handins import find_handins
 from riskgrader.cohort.resemblance import write_similarity
 from riskgrader.cohort.roster import Roster
-from riskgrader.config import assignment_from
-from riskgrader.results import Finding, Person, Result, TaskResult
+from riskgrader.courses.builtin import COURSE
+from riskgrader.model.results import Finding, Person, Result, TaskResult
 from riskgrader.runner.documents import read_document
 from riskgrader.similarity.pairs import compare
 from riskgrader.similarity.traces import Work, word_traces
-from tests.support import ROOT, grade_class, results_in, write_files
+from tests.support import ROOT, assignment_from, grade_class, results_in, write_files
 
 FILES = sorted((ROOT / "tests" / "submissions" / "unseen" / "week10").iterdir())
 OTHERS = [Work(file.name, read_document(file.name, file.read_bytes())) for file in FILES]

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from riskgrader.common.errors import UsageError
 from riskgrader.datafiles import Files, data_of
-from riskgrader.errors import UsageError
 
 GENERATOR = np.random.default_rng(0)
 MID = 50 * np.exp(GENERATOR.normal(0, 0.01, 300).cumsum())

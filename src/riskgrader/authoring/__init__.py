@@ -14,7 +14,7 @@ from riskgrader.marking.recipes import Mistake, Trait
 from riskgrader.marking.simulated import SimulatedAnswer
 from riskgrader.marking.tolerance import Tolerance
 from riskgrader.marking.words import WordAnswer
-from riskgrader.tasks import Written
+from riskgrader.model.tasks import Written
 
 __all__ = [
     "Answer",

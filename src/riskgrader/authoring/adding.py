@@ -8,16 +8,16 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from riskgrader.assignments.course import Course, asking
+from riskgrader.assignments.instructors_code import course_error
 from riskgrader.authoring.preparing import prepared
 from riskgrader.authoring.validating import problems
 from riskgrader.authoring.weeks import Week, settings_of
-from riskgrader.course import Course, asking
-from riskgrader.course_folder import course_error
-from riskgrader.errors import UsageError
-from riskgrader.market import Data, Market
+from riskgrader.common.errors import UsageError
 from riskgrader.marking.exercises import Exercise, Suite
 from riskgrader.marking.words import WordAnswer
-from riskgrader.tasks import Settings
+from riskgrader.model.market import Data, Market
+from riskgrader.model.tasks import Settings
 
 GROUP = "Added exercises"
 

@@ -1,7 +1,6 @@
 """For recipes, properties and new kinds of answer, as weeks 6 and 10 have. These may change between releases."""
 
 from riskgrader.authoring.returns import forecast
-from riskgrader.market import Market
 from riskgrader.marking.cases import Case, generated
 from riskgrader.marking.context import Context
 from riskgrader.marking.counterexamples import Drawn
@@ -16,6 +15,7 @@ from riskgrader.marking.look_ahead import days_to_shock
 from riskgrader.marking.recipes import Changes, Comparison, Evidence, Known, Recipe, Slip, within_tolerance
 from riskgrader.marking.tolerance import Value, aligned, are_proportional, day_name, figure
 from riskgrader.marking.verdicts import UNNAMED, Fault, Given, Own, Verdict, missing
+from riskgrader.model.market import Market
 from riskgrader.runner.plain import Column, Fitted, Plain
 from riskgrader.runner.record import Run, Sighting
 from riskgrader.runner.remembering import remembered_with_first

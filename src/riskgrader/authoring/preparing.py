@@ -15,7 +15,6 @@ from riskgrader.authoring.sources import SEED, HasASource, Source
 from riskgrader.authoring.trials import varied
 from riskgrader.authoring.validating import refuse_other_form
 from riskgrader.authoring.values import Cells, Trying
-from riskgrader.market import Data, Market
 from riskgrader.marking.answers import Answer, SeriesAnswer
 from riskgrader.marking.cases import Case, Generated
 from riskgrader.marking.context import Context
@@ -32,6 +31,7 @@ from riskgrader.marking.tolerance import are_equal
 from riskgrader.marking.unjudged import Unjudged
 from riskgrader.marking.verdicts import Own
 from riskgrader.marking.words import TRUTH, WRONG_WORD, WordAnswer
+from riskgrader.model.market import Data, Market
 from riskgrader.runner.marks import Mark
 from riskgrader.runner.plain import Column
 

@@ -7,8 +7,7 @@ from typing import Any, Protocol, runtime_checkable
 from riskgrader.authoring.computing import Call, Computation, frozen
 from riskgrader.authoring.drawing import drawn_by
 from riskgrader.authoring.earlier import Input
-from riskgrader.config import refuse_unknown
-from riskgrader.market import Market
+from riskgrader.common.errors import refuse_unknown
 from riskgrader.marking.cases import Case
 from riskgrader.marking.context import Context
 from riskgrader.marking.criteria import Criterion
@@ -18,6 +17,7 @@ from riskgrader.marking.shapes import Cell
 from riskgrader.marking.simulated import SimulatedAnswer
 from riskgrader.marking.tolerance import Tolerance, Value
 from riskgrader.marking.verdicts import Own
+from riskgrader.model.market import Market
 
 SEED = "seed"
 USUAL_TOLERANCE = Tolerance(rel=1e-4, decimals=4)

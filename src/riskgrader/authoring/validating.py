@@ -9,8 +9,7 @@ from typing import Any, get_args
 import numpy as np
 
 from riskgrader.authoring.computing import Call, Computation, as_plain, frozen
-from riskgrader.config import refuse_unknown
-from riskgrader.errors import UsageError
+from riskgrader.common.errors import UsageError, refuse_unknown
 from riskgrader.marking.answers import Answer, FitAnswer, NumberAnswer, SeriesAnswer, TableAnswer
 from riskgrader.marking.criteria import Criterion
 from riskgrader.marking.exercises import Exercise
@@ -19,7 +18,7 @@ from riskgrader.marking.recipes import Changes
 from riskgrader.marking.shapes import cells_of, started_series
 from riskgrader.marking.simulated import SimulatedAnswer
 from riskgrader.marking.words import WordAnswer
-from riskgrader.results import Kind
+from riskgrader.model.results import Kind
 from riskgrader.runner.plain import Column, Fitted
 
 KINDS = [kind for kind in get_args(Kind) if kind != "follow-through"]

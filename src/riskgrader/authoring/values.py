@@ -13,7 +13,6 @@ from riskgrader.authoring.computing import Computation, as_plain, by_cell
 from riskgrader.authoring.noise import Centred, Noise, noise_of
 from riskgrader.authoring.sources import Source
 from riskgrader.authoring.wording import terms_for, words_for
-from riskgrader.market import Data
 from riskgrader.marking.answers import Answer, FitAnswer, NumberAnswer, Search, SeriesAnswer
 from riskgrader.marking.chance import chance
 from riskgrader.marking.context import Context
@@ -24,6 +23,7 @@ from riskgrader.marking.shapes import Cell, cells_of, started_series
 from riskgrader.marking.simulated import SimulatedAnswer, moves_with_the_seed
 from riskgrader.marking.tolerance import Value, are_equal
 from riskgrader.marking.verdicts import Given
+from riskgrader.model.market import Data
 from riskgrader.runner.plain import Column
 
 MOST_CELLS = 150  # Of a larger table, so many are judged, evenly spread.

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import create_model
 
-from riskgrader.tasks import Settings, Ticker
+from riskgrader.model.tasks import Settings, Ticker
 
 
 @dataclass(frozen=True)

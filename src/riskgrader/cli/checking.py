@@ -8,14 +8,15 @@ from pathlib import Path
 
 from rich.console import Console
 
-from riskgrader.config import CONFIG_NAME, assignment_name, course_here, find_file, handed_out_with
-from riskgrader.errors import UsageError
-from riskgrader.files import write_atomically
+from riskgrader.assignments.config import CONFIG_NAME, assignment_name
+from riskgrader.common.errors import UsageError
+from riskgrader.common.files import write_atomically
+from riskgrader.courses.finding import course_here, find_file, handed_out_with
+from riskgrader.model.results import Result
 from riskgrader.reports import github
 from riskgrader.reports.terminal import as_json, say, show_explanation, show_result
-from riskgrader.results import Result
 from riskgrader.runner.documents import SUFFIXES
-from riskgrader.selfcheck import SelfCheck
+from riskgrader.selfcheck.saved_file import SelfCheck
 
 _POLL_SECONDS = 0.05
 

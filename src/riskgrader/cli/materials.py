@@ -5,8 +5,9 @@ from pathlib import Path
 
 from rich.console import Console
 
-from riskgrader.config import CONFIG_NAME, assignment_here, assignment_name, course_here, find_data, find_file
-from riskgrader.files import write_atomically
+from riskgrader.assignments.config import CONFIG_NAME, assignment_name
+from riskgrader.common.files import write_atomically
+from riskgrader.courses.finding import assignment_here, course_here, find_data, find_file
 from riskgrader.reports.terminal import as_json, say, show_answers
 from riskgrader.reports.text import SIMULATED
 
@@ -64,7 +65,7 @@ def run_start(
 def run_gradescope(name: str, data: Path | None, config: Path | None, course: Path | None, out: Path | None) -> None:
     from riskgrader.grader import Grader
     from riskgrader.hosting.gradescope import autograder_zip
-    from riskgrader.results import shown, total
+    from riskgrader.model.results import shown, total
 
     assignment = assignment_here(name, config, course=course)
     data, out, console = find_data(assignment, data), out or Path(f"{assignment.name}-autograder.zip"), Console()

@@ -72,7 +72,7 @@ def hint(
 
 
 def main() -> None:
-    from riskgrader.errors import UsageError
+    from riskgrader.common.errors import UsageError
 
     # The matrices are tiny, so more threads only cost time; and the students' process has one too.
     os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"))

@@ -6,6 +6,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
+from riskgrader.assignments.config import assignment_name
 from riskgrader.cohort.deciding import CHANGE_WHAT_IS_GRADED, decide, withdraw_member
 from riskgrader.cohort.export import export_class, export_totals
 from riskgrader.cohort.folder import open_store
@@ -17,13 +18,12 @@ from riskgrader.cohort.publishing import fold_workbooks, publish, write_for_mark
 from riskgrader.cohort.settings import Given
 from riskgrader.cohort.totals import course_totals
 from riskgrader.cohort.workbook import Share
-from riskgrader.config import assignment_name, refuse_unknown
-from riskgrader.errors import UsageError
-from riskgrader.files import write_atomically
+from riskgrader.common.errors import UsageError, refuse_unknown
+from riskgrader.common.files import write_atomically
+from riskgrader.model.results import shown
 from riskgrader.reports.overview import Overview
 from riskgrader.reports.terminal import say
 from riskgrader.reports.text import SIMULATED, headline, log_safe
-from riskgrader.results import shown
 from riskgrader.runner.requests import Sandbox
 
 _MOST_LISTED = 30

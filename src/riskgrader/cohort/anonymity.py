@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from anyascii import anyascii
 from pydantic import BaseModel
 
-from riskgrader.results import Person, Result
+from riskgrader.model.results import Person, Result
 
 MASKED = "[student]"
 _Model = TypeVar("_Model", bound=BaseModel)

@@ -21,7 +21,16 @@ from riskgrader.cohort.decisions import (
 )
 from riskgrader.cohort.records import Event
 from riskgrader.cohort.rubrics import Given, Rubric
-from riskgrader.results import Adjustment, Override, Result, SecondMarking, TaskResult, WrittenAnswer, shown, total
+from riskgrader.model.results import (
+    Adjustment,
+    Override,
+    Result,
+    SecondMarking,
+    TaskResult,
+    WrittenAnswer,
+    shown,
+    total,
+)
 
 
 def apply_decisions(result: Result, work: str, decisions: Decisions, rubric_of: Callable[[str], Rubric]) -> None:

@@ -13,7 +13,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import IO
 
-from riskgrader.errors import UngradableError
+from riskgrader.common.errors import UngradableError
 
 MAX_BYTES = 200 * 2**20  # For one student, unpacked.
 MAX_FILES = 1000

@@ -13,8 +13,8 @@ from riskgrader.cohort.handins import Handin, tagged
 from riskgrader.cohort.platforms import Claim, Owner
 from riskgrader.cohort.records import Attempt, Records
 from riskgrader.cohort.roster import Roster
-from riskgrader.errors import UngradableError
-from riskgrader.files import write_atomically
+from riskgrader.common.errors import UngradableError
+from riskgrader.common.files import write_atomically
 
 _CLOCKS_DIFFER_BY = 60  # Seconds.
 

@@ -5,7 +5,7 @@ Every mark and comment is stored against one. So changed work has no mark, and a
 
 import hashlib
 
-from riskgrader.results import Result, TaskResult, WrittenAnswer
+from riskgrader.model.results import Result, TaskResult, WrittenAnswer
 
 
 def digest(*parts: object) -> str:

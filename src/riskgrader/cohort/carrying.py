@@ -11,9 +11,9 @@ from riskgrader.cohort.publishing import fold_workbooks, publish
 from riskgrader.cohort.rubrics import Item, usual_items
 from riskgrader.cohort.store import Store
 from riskgrader.cohort.undoing import marks_resting_on
-from riskgrader.errors import UsageError
-from riskgrader.results import total
-from riskgrader.tasks import Task
+from riskgrader.common.errors import UsageError
+from riskgrader.model.results import total
+from riskgrader.model.tasks import Task
 
 _MOST_COMMENTS = 50  # For each question.
 

@@ -13,8 +13,8 @@ from riskgrader.cohort.archives import Member
 from riskgrader.cohort.attachments import attachments_among
 from riskgrader.cohort.bases import digest
 from riskgrader.cohort.handins import Handin
-from riskgrader.errors import UngradableError
-from riskgrader.results import Digests
+from riskgrader.common.errors import UngradableError
+from riskgrader.model.results import Digests
 from riskgrader.runner.beside import files_named, names_file
 from riskgrader.runner.documents import SUFFIXES, Document, read_document
 from riskgrader.runner.program import Program, Submission

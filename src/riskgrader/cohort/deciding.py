@@ -13,9 +13,8 @@ from riskgrader.cohort.numbers import checked, number_in
 from riskgrader.cohort.roster import Roster
 from riskgrader.cohort.settling import settle
 from riskgrader.cohort.store import Store
-from riskgrader.config import refuse_unknown
-from riskgrader.errors import UsageError
-from riskgrader.results import Person, Result, TaskResult, shown, total
+from riskgrader.common.errors import UsageError, refuse_unknown
+from riskgrader.model.results import Person, Result, TaskResult, shown, total
 
 NONE = "none"
 CHANGE_WHAT_IS_GRADED = ("pin-attempt", "pin-file", "withdraw")

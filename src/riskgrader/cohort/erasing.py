@@ -22,9 +22,9 @@ from riskgrader.cohort.scrubbing import Traces, files_with_traces, scrub_files
 from riskgrader.cohort.store import Store
 from riskgrader.cohort.tables import words
 from riskgrader.cohort.workbook import alias
-from riskgrader.errors import UsageError
+from riskgrader.common.errors import UsageError
+from riskgrader.model.results import Person
 from riskgrader.reports.text import listed
-from riskgrader.results import Person
 
 _MOST_LISTED = 30
 _ELSEWHERE = (

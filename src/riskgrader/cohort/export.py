@@ -16,10 +16,10 @@ from riskgrader.cohort.platforms import Owner
 from riskgrader.cohort.publishing import publish
 from riskgrader.cohort.store import Store
 from riskgrader.cohort.tables import Table, read_table
-from riskgrader.errors import UsageError
-from riskgrader.files import write_atomically
+from riskgrader.common.errors import UsageError
+from riskgrader.common.files import write_atomically
+from riskgrader.model.results import Person, Result, shown
 from riskgrader.reports.overview import Row
-from riskgrader.results import Person, Result, shown
 
 _FEEDBACK = "moodle-feedback.zip"
 _A_GROUP = re.compile(r"(?i)\b(team|group|gruppe|groupe|grupo|equipo|équipe)")

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from riskgrader.cohort.records import RECORDS_NAME, Records
 from riskgrader.cohort.store import ClassRecord, Store
-from riskgrader.errors import UsageError
+from riskgrader.common.errors import UsageError
 
 FORMAT = 3
 

@@ -23,9 +23,9 @@ from riskgrader.cohort.settling import settle
 from riskgrader.cohort.store import Store
 from riskgrader.cohort.workbook import CHANGED, HELD, KEEP, OVERRIDES, UNTYPED, alias, class_id, held_basis
 from riskgrader.cohort.workbook_reading import Copy, Row, Shown, read_copy
-from riskgrader.errors import UsageError
+from riskgrader.common.errors import UsageError
+from riskgrader.model.results import Result, TaskResult, WrittenAnswer, total
 from riskgrader.reports.text import listed
-from riskgrader.results import Result, TaskResult, WrittenAnswer, total
 
 _MOST_LISTED = 10
 _DECISION = "decision"  # The kind of event that keeps a Held sheet's cell from being read twice.

@@ -9,8 +9,8 @@ from riskgrader.cohort.numbers import typed_number
 from riskgrader.cohort.platforms import Owner
 from riskgrader.cohort.roster import Roster, people_in
 from riskgrader.cohort.tables import Table, words
-from riskgrader.errors import UsageError
-from riskgrader.results import Person, Result, shown, total
+from riskgrader.common.errors import UsageError
+from riskgrader.model.results import Person, Result, shown, total
 
 _LEADING = re.compile(
     r"(?i)Student( ID)?|(Last|First) ?Name|ID|SIS .*|Integration ID|Root Account|Section"

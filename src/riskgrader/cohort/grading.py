@@ -8,6 +8,7 @@ from pathlib import Path
 
 import psutil
 
+from riskgrader.assignments.config import assignment_name
 from riskgrader.cohort.folder import open_store
 from riskgrader.cohort.handins import find_handins
 from riskgrader.cohort.intake import take_in_class
@@ -18,13 +19,9 @@ from riskgrader.cohort.rescoring import rescored, tallies_setup, with_tallies
 from riskgrader.cohort.resemblance import remember_sources, write_similarity
 from riskgrader.cohort.settings import Given, data_of, take_settings
 from riskgrader.cohort.store import Store
-from riskgrader.config import (
-    assignment_here,
-    assignment_name,
-    find_data,
-)
+from riskgrader.courses.finding import assignment_here, find_data
+from riskgrader.model.results import Result
 from riskgrader.reports.overview import Overview
-from riskgrader.results import Result
 from riskgrader.runner.requests import Sandbox
 
 Progress = Callable[[int, int], None]

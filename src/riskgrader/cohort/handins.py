@@ -7,10 +7,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
+from riskgrader.assignments.config import CONFIG_NAME
 from riskgrader.cohort.archives import UNREADABLE, Member, folder_members, open_zip, refuse_excess, zip_members
 from riskgrader.cohort.platforms import Claim, Owner, claims, group_and_member, is_platform_name
-from riskgrader.config import CONFIG_NAME
-from riskgrader.errors import UngradableError, UsageError
+from riskgrader.common.errors import UngradableError, UsageError
 from riskgrader.reports.text import printable
 from riskgrader.runner.requests import DATA_NAME
 

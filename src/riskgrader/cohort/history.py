@@ -23,7 +23,7 @@ from riskgrader.cohort.records import Attempt, Event
 from riskgrader.cohort.rubrics import Chosen, Rubric
 from riskgrader.cohort.settings import changes_between
 from riskgrader.cohort.store import Store
-from riskgrader.results import shown
+from riskgrader.model.results import shown
 
 
 def attempt_outcome(store: Store, attempt: Attempt) -> str:

@@ -15,8 +15,8 @@ from riskgrader.cohort.records import Attempt
 from riskgrader.cohort.roster import people_in
 from riskgrader.cohort.store import Store
 from riskgrader.cohort.tables import read_table
-from riskgrader.errors import UsageError
-from riskgrader.results import Person
+from riskgrader.common.errors import UsageError
+from riskgrader.model.results import Person
 
 
 def take_in_class(store: Store, submissions: Path | None, roster: Path | None) -> list[str]:

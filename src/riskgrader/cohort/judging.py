@@ -9,8 +9,8 @@ from riskgrader.cohort.bases import fits
 from riskgrader.cohort.decisions import CLASH, COMMENT, MARK, OVERRIDE, SECOND_COMMENT, SECOND_MARK
 from riskgrader.cohort.numbers import checked
 from riskgrader.cohort.store import Store
-from riskgrader.errors import UsageError
-from riskgrader.results import TaskResult
+from riskgrader.common.errors import UsageError
+from riskgrader.model.results import TaskResult
 
 WHATEVER_STANDS = object()
 

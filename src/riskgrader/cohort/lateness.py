@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta, tzinfo
 from zoneinfo import ZoneInfo
 
+from riskgrader.assignments.config import Late
 from riskgrader.cohort.decisions import EXTENSION, SETTLED, SUBMITTED, WAIVER, Decisions
 from riskgrader.cohort.records import Attempt
-from riskgrader.config import Late
-from riskgrader.results import Lateness, Person, total
+from riskgrader.model.results import Lateness, Person, total
 
 FROM_ROSTER = "From the roster."
 

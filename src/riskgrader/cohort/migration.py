@@ -14,8 +14,8 @@ from riskgrader.cohort.platforms import Owner
 from riskgrader.cohort.records import Attempt, Event
 from riskgrader.cohort.rubrics import Chosen, usual_items
 from riskgrader.cohort.store import Store
-from riskgrader.errors import UngradableError, UsageError
-from riskgrader.results import Result
+from riskgrader.common.errors import UngradableError, UsageError
+from riskgrader.model.results import Result
 
 _WHO = "a marker"  # Format 1 did not record who.
 _ITEMS, _RUBRIC, _REMOVED = "rubric items", "rubric", "removed"  # Kinds of event in format 2.

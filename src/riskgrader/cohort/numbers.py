@@ -2,8 +2,8 @@
 
 import math
 
-from riskgrader.errors import UsageError
-from riskgrader.results import shown, total
+from riskgrader.common.errors import UsageError
+from riskgrader.model.results import shown, total
 
 
 def typed_number(text: str) -> float | None:

@@ -9,8 +9,8 @@ from riskgrader.cohort.gradebooks import stated_maximum
 from riskgrader.cohort.numbers import typed_number
 from riskgrader.cohort.roster import identity_columns, people_in
 from riskgrader.cohort.tables import Table, read_table
-from riskgrader.errors import UsageError
-from riskgrader.results import Person, shown
+from riskgrader.common.errors import UsageError
+from riskgrader.model.results import Person, shown
 
 _A_MARK = re.compile(r"(?i)\b(marks?|scores?|grade|total|exam|result|percent(age)?)\b|%")
 _OUT_OF = re.compile(

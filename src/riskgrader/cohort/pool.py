@@ -13,10 +13,10 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from riskgrader.assignments.config import Assignment
 from riskgrader.cohort.handins import Handin
-from riskgrader.config import Assignment
-from riskgrader.errors import MachineError, UngradableError, UsageError
-from riskgrader.results import Result
+from riskgrader.common.errors import MachineError, UngradableError, UsageError
+from riskgrader.model.results import Result
 from riskgrader.runner.requests import Sandbox
 from riskgrader.runner.worker import Worker, sweep_abandoned_scratch
 

@@ -11,11 +11,11 @@ from riskgrader.cohort.choosing import open_handin
 from riskgrader.cohort.folding import fold_in
 from riskgrader.cohort.store import Store
 from riskgrader.cohort.workbook import MarkingBook, Share
-from riskgrader.errors import UngradableError, UsageError
-from riskgrader.files import kit_digest
+from riskgrader.common.errors import UngradableError, UsageError
+from riskgrader.common.files import kit_digest
+from riskgrader.model.results import Result
 from riskgrader.reports.overview import Overview, overview_page
 from riskgrader.reports.pages import feedback_page
-from riskgrader.results import Result
 
 MARKERS_FOLDER = "workbooks"
 

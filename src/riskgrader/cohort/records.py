@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from riskgrader.errors import UsageError
+from riskgrader.common.errors import UsageError
 
 RECORDS_NAME = "records.sqlite"
 WAIT_SECONDS = 15  # For another program to finish with them.

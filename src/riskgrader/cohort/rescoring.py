@@ -6,8 +6,8 @@ from riskgrader.cohort.records import Attempt
 from riskgrader.cohort.settings import setup_digest
 from riskgrader.cohort.store import Store
 from riskgrader.grading.points import drops_a_choice, scored
-from riskgrader.results import Result, Tally
-from riskgrader.tasks import Task
+from riskgrader.model.results import Result, Tally
+from riskgrader.model.tasks import Task
 
 
 class _Tallied(Result):

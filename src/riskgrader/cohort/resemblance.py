@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from riskgrader.assignments.config import Assignment
 from riskgrader.cohort.bases import digest
 from riskgrader.cohort.choosing import open_handin
 from riskgrader.cohort.handins import Handin, find_handins
 from riskgrader.cohort.store import Store
-from riskgrader.config import Assignment
-from riskgrader.errors import UngradableError, UsageError
-from riskgrader.files import decoded, kit_digest
+from riskgrader.common.errors import UngradableError, UsageError
+from riskgrader.common.files import decoded, kit_digest
 from riskgrader.runner.documents import MAX_FILE_BYTES, SUFFIXES, Document, read_document
 from riskgrader.similarity.traces import Work
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from riskgrader.cohort.platforms import Owner, group_and_member
 from riskgrader.cohort.tables import Table, moodle_id, squeezed, words
 from riskgrader.cohort.times import times_in
-from riskgrader.errors import UsageError
-from riskgrader.results import Person
+from riskgrader.common.errors import UsageError
+from riskgrader.model.results import Person
 
 _LOGINS = (
     r"e-?mail.*|(sis )?(user ?name|login).*|candidate.*|(student |sis user |integration )?(id|number|no\.?)|id number"

@@ -7,9 +7,9 @@ from typing import Literal, TypedDict
 
 from riskgrader.cohort.bases import digest
 from riskgrader.cohort.decisions import ITEM, Decisions
-from riskgrader.errors import UsageError
-from riskgrader.results import shown, total
-from riskgrader.tasks import Task
+from riskgrader.common.errors import UsageError
+from riskgrader.model.results import shown, total
+from riskgrader.model.tasks import Task
 
 FULL, CHOICE, NOTHING = "full", "choice", "nothing"  # Items whose points depend on the student's own maximum.
 _ROUNDING = 0.015  # Three thirds, each rounded, are the whole.

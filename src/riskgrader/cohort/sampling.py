@@ -4,8 +4,8 @@ from bisect import bisect
 from collections.abc import Collection, Mapping, Sequence
 
 from riskgrader.cohort.numbers import number_in
-from riskgrader.errors import UsageError
-from riskgrader.results import shown
+from riskgrader.common.errors import UsageError
+from riskgrader.model.results import shown
 
 BOUNDARIES = (40.0, 50.0, 60.0, 70.0)  # Percentages.
 BORDERLINE = 2  # Percentage points either side of one.

@@ -18,8 +18,8 @@ from riskgrader.cohort.records import RECORDS_NAME
 from riskgrader.cohort.resemblance import write_similarity
 from riskgrader.cohort.store import Store
 from riskgrader.cohort.workbook import AS_WRITTEN, alias
-from riskgrader.errors import UngradableError
-from riskgrader.files import remove_tree
+from riskgrader.common.errors import UngradableError
+from riskgrader.common.files import remove_tree
 
 _EXPORTS = ("*-upload.csv", "moodle-feedback.zip", "sample.zip")
 _MADE_FROM_WORK = ("results", "feedback", "attachments")  # Other students' are found through their attempts.

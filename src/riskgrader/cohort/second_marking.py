@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from riskgrader.cohort.decisions import SAMPLED, SECOND_MARKING
 from riskgrader.cohort.sampling import BOUNDARIES, borderlines, spread
 from riskgrader.cohort.store import Store
-from riskgrader.errors import UsageError
-from riskgrader.results import Result, SecondMarking, shown
+from riskgrader.common.errors import UsageError
+from riskgrader.model.results import Result, SecondMarking, shown
 
 THRESHOLD = 20.0  # Percent of an answer's points.
 

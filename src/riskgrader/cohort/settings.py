@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from riskgrader.assignments.config import CONFIG_NAME, Assignment
 from riskgrader.cohort.bases import digest
 from riskgrader.cohort.store import Store
-from riskgrader.config import CONFIG_NAME, Assignment, assignment_here, course_here, find_data, find_file
-from riskgrader.course_folder import course_files, course_in
-from riskgrader.errors import UsageError
-from riskgrader.files import decoded, kit_digest
+from riskgrader.common.errors import UsageError
+from riskgrader.common.files import decoded, kit_digest
+from riskgrader.courses.finding import assignment_here, course_here, find_data, find_file
+from riskgrader.courses.folder import course_files, course_in
 from riskgrader.runner.requests import DATA_NAME
 
 _MOST_DATA_BYTES = 50 * 2**20

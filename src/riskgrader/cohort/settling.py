@@ -8,8 +8,8 @@ from riskgrader.cohort.judging import Judgement, judge
 from riskgrader.cohort.records import Event
 from riskgrader.cohort.rubrics import Given
 from riskgrader.cohort.store import Store
-from riskgrader.errors import UsageError
-from riskgrader.results import TaskResult
+from riskgrader.common.errors import UsageError
+from riskgrader.model.results import TaskResult
 
 CHECKED = "Checked by a marker."
 Cause = Literal["clash", "disputed", "changed code", "doubt", "changed words", "blank"]

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
+from riskgrader.assignments.config import Assignment, assignment_from
 from riskgrader.cohort.anonymity import Mask, mask_of
 from riskgrader.cohort.applying import apply_decisions
 from riskgrader.cohort.attempts import current, kept_handin, owner_of, seems_older
@@ -19,12 +20,11 @@ from riskgrader.cohort.platforms import Owner
 from riskgrader.cohort.records import Attempt, Event, Records, user
 from riskgrader.cohort.roster import Roster
 from riskgrader.cohort.rubrics import Rubric
-from riskgrader.config import Assignment, assignment_from
-from riskgrader.course_folder import course_in
-from riskgrader.errors import UsageError
-from riskgrader.files import write_atomically
-from riskgrader.results import Doubt, Person, Result, Stored, shown
-from riskgrader.tasks import Task
+from riskgrader.common.errors import UsageError
+from riskgrader.common.files import write_atomically
+from riskgrader.courses.folder import course_in
+from riskgrader.model.results import Doubt, Person, Result, Stored, shown
+from riskgrader.model.tasks import Task
 
 NOTHING_HANDED_IN = "Nothing was handed in."
 NOT_YET_GRADED = "Grading stopped before it reached this work."

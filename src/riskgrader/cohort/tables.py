@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
-from riskgrader.errors import UsageError
+from riskgrader.common.errors import UsageError
 from riskgrader.formats.delimited import MAX_BYTES, Layout, read_rows
 
 _HEADINGS = re.compile(r"(?i)identifier|student|(full|last|first|user|sur) ?name|name|id|e-?mail( address)?|login")

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta, timezone, tzinfo
 
 from dateutil import parser
 
-from riskgrader.errors import UsageError
+from riskgrader.common.errors import UsageError
 
 # Hours ahead of UTC. Names that stand for several zones in common use, such as CST and IST, are left out.
 _ZONES = {

@@ -11,9 +11,9 @@ from riskgrader.cohort.folder import open_store
 from riskgrader.cohort.other_marks import read_marks
 from riskgrader.cohort.publishing import publish
 from riskgrader.cohort.tables import words
-from riskgrader.errors import UsageError
+from riskgrader.common.errors import UsageError
+from riskgrader.model.results import Person, shown, total
 from riskgrader.reports.text import spreadsheet_safe
-from riskgrader.results import Person, shown, total
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from riskgrader.cohort.decisions import ITEM, MARK, SECOND_MARK, UNDONE
 from riskgrader.cohort.records import Event
 from riskgrader.cohort.store import Store
-from riskgrader.errors import UsageError
+from riskgrader.common.errors import UsageError
 
 
 def last_action(store: Store, marker: str, is_shown: Callable[[Event], bool]) -> list[Event]:

@@ -15,8 +15,8 @@ from riskgrader.cohort.decisions import MARK, SECOND_MARK
 from riskgrader.cohort.rubrics import CHOICE, FULL, Item, Rubric
 from riskgrader.cohort.store import Store
 from riskgrader.cohort.workbook_writing import SheetWriter, write_cell
-from riskgrader.results import Result, TaskResult, WrittenAnswer, shown
-from riskgrader.tasks import Task
+from riskgrader.model.results import Result, TaskResult, WrittenAnswer, shown
+from riskgrader.model.tasks import Task
 
 OVERRIDES, HELD, AS_WRITTEN, ABOUT = "Overrides", "Held", "As written", "About this copy"
 WRITTEN_COLUMNS = {

@@ -22,8 +22,8 @@ from riskgrader.cohort.workbook import (
     LETTERS,
     OVERRIDES,
 )
-from riskgrader.errors import UsageError
-from riskgrader.results import shown, total
+from riskgrader.common.errors import UsageError
+from riskgrader.model.results import shown, total
 
 MAX_BYTES = 100 * 2**20
 _NEEDED = {OVERRIDES: {"Student", "Task", "Mark", "Reason"}, HELD: {"Student", "Task", "Decision"}}

@@ -9,7 +9,7 @@ import pandas as pd
 
 from riskgrader.datafiles.tables import Table, read_table
 from riskgrader.datafiles.variation import other_numbers, shocked_numbers
-from riskgrader.market import Data, Market
+from riskgrader.model.market import Data, Market
 
 
 class Files(Market):

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from riskgrader.errors import UsageError
+from riskgrader.common.errors import UsageError
 from riskgrader.formats.dates import DATE_SHAPED, readings_of
 from riskgrader.formats.delimited import Layout, read_rows
 

@@ -6,9 +6,9 @@ from urllib.parse import urlsplit
 
 from flask import Flask, Response, abort, g, request
 
+from riskgrader.common.errors import UngradableError, UsageError
 from riskgrader.desk import class_pages, deciding_pages, marking_pages, moderation_pages, work_pages
 from riskgrader.desk.state import Desk, page
-from riskgrader.errors import UngradableError, UsageError
 from riskgrader.reports.text import log_safe
 
 _HEADERS = {

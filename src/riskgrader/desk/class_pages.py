@@ -22,9 +22,9 @@ from riskgrader.cohort.intake import take_in_class, take_in_for
 from riskgrader.cohort.publishing import fold_workbooks
 from riskgrader.cohort.settings import Given, take_settings
 from riskgrader.cohort.store import Store
+from riskgrader.common.errors import UsageError
 from riskgrader.desk.holds import holds
 from riskgrader.desk.state import Desk, in_turn, page, the_desk
-from riskgrader.errors import UsageError
 from riskgrader.reports.text import listed
 from riskgrader.viewing.sample import SAMPLE_NAME
 

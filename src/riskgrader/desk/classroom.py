@@ -13,8 +13,8 @@ from riskgrader.cohort.records import Event
 from riskgrader.cohort.store import Store
 from riskgrader.cohort.undoing import last_action
 from riskgrader.cohort.workbook import alias
-from riskgrader.errors import UsageError
-from riskgrader.results import Result, TaskResult
+from riskgrader.common.errors import UsageError
+from riskgrader.model.results import Result, TaskResult
 
 _NOT_THE_STUDENTS = ("comment", "items", "second", "question", "prompt", "title", "members", "listing")
 

@@ -14,11 +14,11 @@ from riskgrader.cohort.lateness import possible_times
 from riskgrader.cohort.numbers import number_in
 from riskgrader.cohort.records import Event
 from riskgrader.cohort.undoing import undo
+from riskgrader.common.errors import UsageError
 from riskgrader.desk.holds import TITLES, earlier_words, holds, known_mistakes, settle_hold
 from riskgrader.desk.questions import Seen, value_seen
 from riskgrader.desk.state import Desk, in_turn, page
-from riskgrader.errors import UsageError
-from riskgrader.results import TaskResult
+from riskgrader.model.results import TaskResult
 
 pages = Blueprint("deciding", __name__)
 _HOLDS_SHOWN = 20

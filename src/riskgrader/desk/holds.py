@@ -13,9 +13,9 @@ from riskgrader.cohort.judging import Judgement, judge
 from riskgrader.cohort.numbers import number_in
 from riskgrader.cohort.settling import CHECKED, agree, cause_of_hold, settle, take_other_value
 from riskgrader.cohort.store import NO_WORK, NOTHING_HANDED_IN, Store
+from riskgrader.common.errors import UsageError
 from riskgrader.desk.classroom import Classroom
-from riskgrader.errors import UsageError
-from riskgrader.results import Result, TaskResult, WrittenAnswer, shown, total
+from riskgrader.model.results import Result, TaskResult, WrittenAnswer, shown, total
 
 # In the order in which they are shown. Which work counts comes first, since it can change all the rest.
 TITLES = {

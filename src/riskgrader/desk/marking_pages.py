@@ -8,10 +8,10 @@ from riskgrader.cohort.judging import Outcome, Receipt
 from riskgrader.cohort.numbers import number_in
 from riskgrader.cohort.settling import keep_earlier_mark, keep_value, take_other_value
 from riskgrader.cohort.undoing import marks_resting_on, undo
+from riskgrader.common.errors import UsageError
 from riskgrader.desk.questions import Question, Seen
 from riskgrader.desk.state import Desk, in_turn, page
-from riskgrader.errors import UsageError
-from riskgrader.results import shown
+from riskgrader.model.results import shown
 
 pages = Blueprint("marking", __name__)
 

@@ -12,11 +12,11 @@ from riskgrader.cohort.decisions import AT_THE_DESK, COMMENT, COMMENT_BANK, MARK
 from riskgrader.cohort.judging import WHATEVER_STANDS, Judgement, Receipt, judge
 from riskgrader.cohort.records import Event
 from riskgrader.cohort.rubrics import Rubric
+from riskgrader.common.errors import UsageError
 from riskgrader.desk.classroom import Classroom
 from riskgrader.desk.likeness import Likeness
-from riskgrader.errors import UsageError
-from riskgrader.results import SecondMarking, WrittenAnswer
-from riskgrader.tasks import Task
+from riskgrader.model.results import SecondMarking, WrittenAnswer
+from riskgrader.model.tasks import Task
 
 _HANDED_FOR_SECONDS = 90  # An open page says more often than this that it is still there.
 _ALIKE, _A_GUIDE = 0.6, 0.15

@@ -13,10 +13,10 @@ from waitress.server import create_server
 
 from riskgrader.cohort.folder import only_desk, open_store
 from riskgrader.cohort.publishing import fold_workbooks, is_behind, publish
+from riskgrader.common.errors import UsageError
 from riskgrader.desk.app import web_app
 from riskgrader.desk.classroom import Classroom
 from riskgrader.desk.state import Desk
-from riskgrader.errors import UsageError
 from riskgrader.runner.requests import Sandbox
 
 _QUIET_SECONDS = 8  # Publishing waits for a pause, so that it never slows a marker down.

@@ -13,12 +13,12 @@ from riskgrader.cohort.decisions import SECOND_MARKING
 from riskgrader.cohort.folder import open_store
 from riskgrader.cohort.grading import regrade
 from riskgrader.cohort.publishing import publish
+from riskgrader.common.errors import UsageError
 from riskgrader.desk.classroom import Classroom
 from riskgrader.desk.questions import Question, SecondQuestion
-from riskgrader.errors import UsageError
+from riskgrader.model.tasks import Task
 from riskgrader.reports import pages
 from riskgrader.runner.requests import Sandbox
-from riskgrader.tasks import Task
 from riskgrader.viewing import rendering
 
 _FOLDERS = [Path(__file__).parent / "templates", Path(pages.__file__).parent / "templates"]

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 from typing import Literal
 
-from riskgrader.errors import UsageError
-from riskgrader.files import decoded
+from riskgrader.common.errors import UsageError
+from riskgrader.common.files import decoded
 
 MAX_BYTES = 50 * 2**20
 _DELIMITERS = "\t;,|"  # In a tie the first wins, since a cell is likelier to hold the later ones.

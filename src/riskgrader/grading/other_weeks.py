@@ -1,13 +1,13 @@
 """Tells work that was handed in for the wrong assignment, by what it computes."""
 
-from riskgrader.config import Assignment, assignment_from
-from riskgrader.errors import UngradableError
-from riskgrader.market import Market
+from riskgrader.assignments.config import Assignment, assignment_from
+from riskgrader.common.errors import UngradableError
 from riskgrader.marking.chance import is_unmistakable
 from riskgrader.marking.context import Context, Work
 from riskgrader.marking.leaves import Leaf
 from riskgrader.marking.scene import Scene
 from riskgrader.marking.survey import survey
+from riskgrader.model.market import Market
 from riskgrader.runner.program import Program
 
 

@@ -4,9 +4,9 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from riskgrader.model.results import Charge, Part, Status, TalliedAnswer, Tally, TaskResult, total
+from riskgrader.model.tasks import Task
 from riskgrader.prose.written import Words, written_answer
-from riskgrader.results import Charge, Part, Status, TalliedAnswer, Tally, TaskResult, total
-from riskgrader.tasks import Task
 
 _Leaves = Callable[[Charge], float]
 _NO_WORDS = Words({}, frozenset(), "", (), frozenset())

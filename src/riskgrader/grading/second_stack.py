@@ -15,10 +15,10 @@ from typing import Any
 
 import pandas as pd
 
-from riskgrader.config import Assignment
-from riskgrader.errors import MachineError
-from riskgrader.files import PACKAGE
-from riskgrader.results import Result
+from riskgrader.assignments.config import Assignment
+from riskgrader.common.errors import MachineError
+from riskgrader.common.files import PACKAGE
+from riskgrader.model.results import Result
 from riskgrader.runner.program import Submission
 from riskgrader.runner.record import Failure, Run
 from riskgrader.runner.requests import DATA_NAME, Sandbox

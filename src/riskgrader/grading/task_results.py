@@ -13,11 +13,11 @@ from riskgrader.marking.exercises import Exercise
 from riskgrader.marking.scoring import Ledger
 from riskgrader.marking.stages import Marking
 from riskgrader.marking.verdicts import Fault
+from riskgrader.model.results import Finding, Tally, TaskResult
+from riskgrader.model.tasks import Task
 from riskgrader.prose.written import written_answer
-from riskgrader.results import Finding, Tally, TaskResult
 from riskgrader.runner.documents import Place
 from riskgrader.runner.program import Program
-from riskgrader.tasks import Task
 
 
 class Scorer:

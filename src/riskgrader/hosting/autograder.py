@@ -8,16 +8,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from riskgrader.assignments.config import CONFIG_NAME, assignment_from
 from riskgrader.cohort.archives import folder_members
 from riskgrader.cohort.handins import Handin
 from riskgrader.cohort.platforms import Claim, Owner
 from riskgrader.cohort.pool import Job, Setup, UnconfinedError
 from riskgrader.cohort.store import ClassRecord
-from riskgrader.config import CONFIG_NAME, assignment_from
-from riskgrader.course_folder import course_in
-from riskgrader.files import write_atomically
+from riskgrader.common.files import write_atomically
+from riskgrader.courses.folder import course_in
+from riskgrader.model.results import Result, shown
 from riskgrader.reports.text import SIMULATED, headline, log_safe, task_as_text
-from riskgrader.results import Result, shown
 from riskgrader.runner.requests import DATA_NAME, Sandbox
 
 _MOST_SECONDS = 200  # Half a processor, and ten minutes by the clock, leave room for no more.

@@ -5,10 +5,10 @@ import secrets
 import zipfile
 from pathlib import Path
 
+from riskgrader.assignments.config import CONFIG_NAME, Assignment
 from riskgrader.cohort.store import ClassRecord
-from riskgrader.config import CONFIG_NAME, Assignment
-from riskgrader.course_folder import course_files
-from riskgrader.files import PACKAGE, package_files
+from riskgrader.common.files import PACKAGE, package_files
+from riskgrader.courses.folder import course_files
 from riskgrader.hosting import rendered
 from riskgrader.requirements import requirements
 from riskgrader.runner.requests import DATA_NAME

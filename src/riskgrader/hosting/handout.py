@@ -17,32 +17,35 @@ from typing import Any
 import tomlkit
 
 from riskgrader import sealed
-from riskgrader.config import CONFIG_NAME, Assignment, assignment_name, handout_heading, refuse_unknown
-from riskgrader.errors import UsageError
-from riskgrader.files import PACKAGE, package_files
+from riskgrader.assignments.config import CONFIG_NAME, Assignment, assignment_name
+from riskgrader.common.errors import UsageError, refuse_unknown
+from riskgrader.common.files import PACKAGE, package_files
+from riskgrader.courses.finding import handout_heading
 from riskgrader.grader import Grader, quietly
 from riskgrader.hosting import rendered
 from riskgrader.hosting.sealing import Sealer
 from riskgrader.hosting.starters import FORMATS, data_names, repository, starter, write_new
+from riskgrader.model.tasks import Task
 from riskgrader.reports.text import SIMULATED
 from riskgrader.requirements import requirements
-from riskgrader.tasks import Task
 
 # Only what is listed goes to students, so a new module is withheld until it is added here.
 _FOR_STUDENTS = re.compile(
-    r"(__init__|config|course|course_folder|errors|files|grader|market|pytest_plugin|results|selfcheck|tasks)\.py"
+    r"(__init__|grader)\.py|courses/(__init__|finding|folder)\.py|(assignments|common|model|selfcheck)/.*\.py"
     r"|(datafiles|formats|grading|marking|notebook|prose|runner|sealed|checks/judging)/.*\.py|requirements/.*"
     r"|authoring/(__init__|extending|returns|weeks)\.py|cli/(__init__|checking|student)\.py|checks/__init__\.py"
     r"|exercises/(__init__|returns_file|simulate)\.py|reports/(__init__|chart|github|listing|pages|progress|terminal|text)\.py"
     r"|reports/templates/(feedback|findings|hints|notebook|page)\.html|reports/templates/page\.css"
 )
 _REPLACED = {
-    "builtin.py": "from riskgrader.sealed import sealed_course\n\nCOURSE = sealed_course()\n",
+    "courses/builtin.py": "from riskgrader.sealed import sealed_course\n\nCOURSE = sealed_course()\n",
     "__main__.py": "from riskgrader.cli.student import main\n\nmain()\n",
 }
-_ENTRY_POINTS = (
-    "[console_scripts]\nriskgrader = riskgrader.cli.student:main\n[pytest11]\nriskgrader = riskgrader.pytest_plugin\n"
-)
+_ENTRY_POINTS = """[console_scripts]
+riskgrader = riskgrader.cli.student:main
+[pytest11]
+riskgrader = riskgrader.selfcheck.pytest_plugin
+"""
 
 
 def write_handout(

@@ -16,7 +16,6 @@ import numpy as np
 import pandas as pd
 
 from riskgrader.grader import Grader
-from riskgrader.market import Market
 from riskgrader.marking.answers import Answer
 from riskgrader.marking.cases import Case
 from riskgrader.marking.context import Context
@@ -31,6 +30,7 @@ from riskgrader.marking.leaves import DAILY
 from riskgrader.marking.recipes import UNCOMPUTABLE, Changes, Mistake, Recipe, Trait, slips_of
 from riskgrader.marking.verdicts import Verdict
 from riskgrader.marking.words import WordAnswer
+from riskgrader.model.market import Market
 from riskgrader.runner.plain import Column
 from riskgrader.sealed import stored
 from riskgrader.sealed.stored import Always, ByArguments, ByMarket, Stored, WaysOf

@@ -8,12 +8,12 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from riskgrader.config import CONFIG_NAME, Assignment, refuse_unknown
-from riskgrader.errors import UsageError
+from riskgrader.assignments.config import CONFIG_NAME, Assignment
+from riskgrader.common.errors import UsageError, refuse_unknown
 from riskgrader.hosting import rendered, template_text
-from riskgrader.results import shown
+from riskgrader.model.results import shown
+from riskgrader.model.tasks import Task
 from riskgrader.runner.requests import DATA_NAME
-from riskgrader.tasks import Task
 
 FORMATS = ["ipynb", "py", "qmd"]
 _LOADING = f'Returns = pd.read_csv("{DATA_NAME}", index_col="date", parse_dates=True)'
@@ -41,7 +41,7 @@ def start(
     if kit_source is not None:
         files |= repository(assignment, name, kit_source, sample_data)
     if sample_data:
-        from riskgrader.market import clean_csv
+        from riskgrader.model.market import clean_csv
 
         sample = assignment.course.data(assignment.name).sample
         if not sample:
@@ -59,7 +59,7 @@ def new_course(folder: Path) -> list[Path]:
     import numpy as np
     import pandas as pd
 
-    from riskgrader.market import clean_csv
+    from riskgrader.model.market import clean_csv
 
     days = pd.bdate_range("2020-01-01", periods=1001, name="Date")
     returns = 0.01 * np.random.default_rng(1).standard_t(5, (len(days), 2))

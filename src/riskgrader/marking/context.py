@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from riskgrader.market import Market
 from riskgrader.marking.recipes import SlipKey
 from riskgrader.marking.scene import Scene
 from riskgrader.marking.verdicts import Candidate, Own, Verdict
 from riskgrader.marking.work import NoWork
+from riskgrader.model.market import Market
 from riskgrader.runner.execution import Outcome
 from riskgrader.runner.program import AS_WRITTEN, Program, Rewriting
 from riskgrader.runner.record import Run

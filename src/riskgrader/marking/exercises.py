@@ -5,11 +5,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any
 
-from riskgrader.market import Data, Market
 from riskgrader.marking.context import Context
 from riskgrader.marking.criteria import Criterion
 from riskgrader.marking.fields import Term
-from riskgrader.tasks import Settings, Task, Written
+from riskgrader.model.market import Data, Market
+from riskgrader.model.tasks import Settings, Task, Written
 
 _LONGEST_LINE = 1000  # A check's pattern may search the rest of a line again from each place in it.
 _SETTING = re.compile(r"\{(\w+)(\[\d\])?(:[^{}]*)?\}")

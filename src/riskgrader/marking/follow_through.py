@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from riskgrader.market import Market
 from riskgrader.marking.answers import Answer
 from riskgrader.marking.context import Context
 from riskgrader.marking.functions import FunctionAnswer
 from riskgrader.marking.recipes import Known, Recipe, apply
 from riskgrader.marking.verdicts import Given, Own, Verdict
+from riskgrader.model.market import Market
 from riskgrader.runner.plain import Column
 from riskgrader.runner.program import Rewriting
 

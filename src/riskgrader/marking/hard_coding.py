@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from riskgrader.market import Data, Market
 from riskgrader.marking.answers import Answer
 from riskgrader.marking.context import Context
 from riskgrader.marking.exercises import Suite
@@ -17,6 +16,7 @@ from riskgrader.marking.leaves import DAILY
 from riskgrader.marking.recipes import Mistake, Recipe, Trait, apply, slips_of
 from riskgrader.marking.tolerance import Tolerance, aligned
 from riskgrader.marking.verdicts import Fault, Verdict
+from riskgrader.model.market import Data, Market
 from riskgrader.runner.plain import Column
 
 HARD_CODED = Mistake(

@@ -4,13 +4,13 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from riskgrader.market import Data, Market
 from riskgrader.marking.answers import Answer
 from riskgrader.marking.context import Context
 from riskgrader.marking.counterexamples import Drawn, counterexample
 from riskgrader.marking.recipes import Mistake, Trait
 from riskgrader.marking.tolerance import Tolerance, day_name
 from riskgrader.marking.verdicts import Fault, Verdict
+from riskgrader.model.market import Data, Market
 from riskgrader.runner.plain import Column, Dates
 
 LOOKS_AHEAD = Mistake(

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self, TypeVar
 
 from riskgrader.marking.fields import Field, Values
 from riskgrader.marking.tolerance import Value, is_rounded_from
-from riskgrader.results import Kind
+from riskgrader.model.results import Kind
 from riskgrader.runner.record import Run
 
 Changes = Mapping[str, Any]

@@ -14,11 +14,11 @@ from riskgrader.marking.labels import Vocabulary
 from riskgrader.marking.leaves import Distinct, Leaf, Leaves
 from riskgrader.marking.recipes import Recipe
 from riskgrader.marking.tolerance import Value, are_proportional
+from riskgrader.model.tasks import Task
 from riskgrader.prose.outline import Outline, Position
 from riskgrader.runner.plain import Column, Floats
 from riskgrader.runner.program import Program
 from riskgrader.runner.record import Run, Sighting
-from riskgrader.tasks import Task
 
 _STRING = re.compile(r"\"[^\"]*\"|'[^']*'")
 _FORMAT = re.compile(r"\{[^{}]*\}|%[-+\d.]*[sdfegi]")

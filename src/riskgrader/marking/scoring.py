@@ -9,7 +9,7 @@ from riskgrader.marking.findings import own
 from riskgrader.marking.recipes import SlipKey
 from riskgrader.marking.verdicts import NOT_DEFINED, Fault, Verdict
 from riskgrader.marking.words import WordAnswer
-from riskgrader.results import Charge, Finding, Status, TalliedAnswer, Tally
+from riskgrader.model.results import Charge, Finding, Status, TalliedAnswer, Tally
 from riskgrader.runner.documents import Place
 
 _MOST_LISTED = 3

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from riskgrader.market import Data
 from riskgrader.marking import settling
 from riskgrader.marking.answers import Answer
 from riskgrader.marking.context import Context
@@ -16,8 +15,9 @@ from riskgrader.marking.holds import holds
 from riskgrader.marking.look_ahead import tested_for_look_ahead
 from riskgrader.marking.survey import claim, infer_sections, survey
 from riskgrader.marking.verdicts import Verdict, missing
+from riskgrader.model.market import Data
+from riskgrader.model.tasks import Task
 from riskgrader.prose.written import Words, marked_answers, placed
-from riskgrader.tasks import Task
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from riskgrader.results import Plot
+from riskgrader.model.results import Plot
 from riskgrader.runner.plain import Column, Floats
 from riskgrader.runner.remembering import remembered_with_first
 

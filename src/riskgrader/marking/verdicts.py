@@ -8,7 +8,7 @@ from riskgrader.marking.cases import Form
 from riskgrader.marking.fields import Field, Values
 from riskgrader.marking.leaves import DAILY, Distinct, Leaf
 from riskgrader.marking.recipes import Mistake, Recipe, Slip, SlipKey, Trait
-from riskgrader.results import Kind, Plot
+from riskgrader.model.results import Kind, Plot
 from riskgrader.runner.documents import Place
 from riskgrader.runner.plain import Column
 from riskgrader.runner.record import Run, Sighting

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
-from riskgrader.market import Market
+from riskgrader.model.market import Market
 from riskgrader.runner.execution import Budget, DataFiles, Execution, Outcome
 from riskgrader.runner.program import AS_WRITTEN, Program, Rewriting, Submission
 from riskgrader.runner.record import Run

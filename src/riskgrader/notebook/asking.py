@@ -5,17 +5,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from riskgrader.config import (
-    CONFIG_NAME,
-    Assignment,
-    assignment_here,
-    assignment_name,
-    course_here,
-    find_file,
-    handed_out_with,
-)
-from riskgrader.course import Course
-from riskgrader.errors import UsageError
+from riskgrader.assignments.config import CONFIG_NAME, Assignment, assignment_name
+from riskgrader.assignments.course import Course
+from riskgrader.common.errors import UsageError
+from riskgrader.courses.finding import assignment_here, course_here, find_file, handed_out_with
 
 _asked_about: list[str] = []  # The assignment of each question in this session.
 

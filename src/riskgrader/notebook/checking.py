@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from riskgrader.config import Assignment, find_data
-from riskgrader.errors import UsageError
+from riskgrader.assignments.config import Assignment
+from riskgrader.common.errors import UsageError
+from riskgrader.courses.finding import find_data
+from riskgrader.model.results import Result
 from riskgrader.notebook.asking import folders_of, meant
 from riskgrader.notebook.session import work_in_hand
 from riskgrader.reports.pages import notebook_verdict
 from riskgrader.reports.progress import Progress
 from riskgrader.reports.terminal import progress_as_text
-from riskgrader.results import Result
 
 
 def check_namespace(what: str, namespace: dict[str, Any], data: str | None, course: str | None, full: bool) -> None:
@@ -45,7 +46,7 @@ def _quickly(assignment: Assignment, tasks: Sequence[str], namespace: dict[str, 
 
 def _in_full(assignment: Assignment, tasks: Sequence[str], namespace: dict[str, Any], data: Path) -> Result:
     from riskgrader.notebook.live import state_kept
-    from riskgrader.selfcheck import SelfCheck
+    from riskgrader.selfcheck.saved_file import SelfCheck
 
     work = work_in_hand(namespace, assignment.name)
     show("Running all your code afresh, and then on other data…")

@@ -4,11 +4,11 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from riskgrader.errors import UsageError
+from riskgrader.common.errors import UsageError
+from riskgrader.model.tasks import Task
 from riskgrader.notebook.asking import folders_of, meant
 from riskgrader.notebook.checking import show
 from riskgrader.reports.pages import PAGES
-from riskgrader.tasks import Task
 
 _given: Counter[tuple[str, str]] = Counter()  # How many have been, by assignment and task.
 

@@ -19,18 +19,15 @@ import numpy as np
 import pandas as pd
 from arch.univariate.base import ARCHModelFixedResult
 
-from riskgrader.config import (
-    Assignment,
-    assignment_from,
-)
-from riskgrader.course import Course
+from riskgrader.assignments.config import Assignment, assignment_from
+from riskgrader.assignments.course import Course
 from riskgrader.grader import Grader
 from riskgrader.marking.answers import Answer
 from riskgrader.marking.general_slips import OTHER_DATAS_ANSWER
 from riskgrader.marking.recipes import Trait
 from riskgrader.marking.work import NoWork
+from riskgrader.model.results import Result, TaskResult, total
 from riskgrader.notebook.session import cells_run, names_set_again, typed_names
-from riskgrader.results import Result, TaskResult, total
 from riskgrader.runner.child.encode import Encoder, is_data
 from riskgrader.runner.execution import Outcome
 from riskgrader.runner.plain import decode

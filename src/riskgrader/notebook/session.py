@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from riskgrader.errors import UngradableError, UsageError
+from riskgrader.common.errors import UngradableError, UsageError
 from riskgrader.runner.documents import SUFFIXES, read_document
 from riskgrader.runner.syntax import Unparsed, parse_cell
 

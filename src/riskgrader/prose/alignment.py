@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from riskgrader.tasks import Task
+from riskgrader.model.tasks import Task
 
 Kind = Literal["heading", "code", "prose", "title"]  # A title is a short comment or a printed banner.
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from riskgrader.tasks import Task
+from riskgrader.model.tasks import Task
 
 _NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _NUMBER = rf"(?:(?:1\d|[1-9])(?![\d%])(?![.,]\d)|(?:{'|'.join(_NUMBERS)})\b)"

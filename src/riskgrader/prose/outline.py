@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from riskgrader.model.tasks import Task
 from riskgrader.prose.alignment import Kind, Part, aligned
 from riskgrader.prose.labels import Labels
 from riskgrader.runner.program import Program
 from riskgrader.runner.record import Sighting
 from riskgrader.runner.remarks import Prose
-from riskgrader.tasks import Task
 
 Position = tuple[int, int]  # A code cell, and a line in it.
 NOWHERE: Position = (10**9, 0)

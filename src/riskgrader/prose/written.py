@@ -5,10 +5,10 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from riskgrader.model.results import WrittenAnswer, shown, total
+from riskgrader.model.tasks import Task
 from riskgrader.prose.outline import SKIPPED, Outline, Paragraph, word_count
-from riskgrader.results import WrittenAnswer, shown, total
 from riskgrader.runner.remarks import Prose
-from riskgrader.tasks import Task
 
 MOST_CHARACTERS = 20_000
 _MARKER = re.compile(

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from riskgrader.results import Plot
+from riskgrader.model.results import Plot
 
 WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM = 280, 180, 50, 278, 24, 158
 _MOST_TICKS = 5

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from riskgrader.files import decoded
+from riskgrader.common.files import decoded
+from riskgrader.model.results import Finding, Result, shown
 from riskgrader.reports.text import SIMULATED, SYMBOLS, headline, log_safe, merged, status_word
-from riskgrader.results import Finding, Result, shown
 
 _MOST_ANNOTATIONS = 10  # GitHub shows no more from one step.
 

@@ -10,8 +10,8 @@ from pygments import highlight
 from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
+from riskgrader.model.results import Result, TaskResult
 from riskgrader.reports.text import printable
-from riskgrader.results import Result, TaskResult
 
 _LEXER, _FORMATTER = PythonLexer(stripnl=False), HtmlFormatter(nowrap=True)
 _LONGEST_HIGHLIGHTED = 100_000  # Characters. Pygments may search to the end again from every bracket.

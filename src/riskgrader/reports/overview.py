@@ -9,11 +9,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from riskgrader.config import Assignment
+from riskgrader.assignments.config import Assignment
+from riskgrader.model.results import Finding, Result, Status, TaskResult, shown, total
 from riskgrader.reports.pages import PAGES
 from riskgrader.reports.statistics import TaskStatistics, task_statistics
 from riskgrader.reports.text import spreadsheet_safe, status_word
-from riskgrader.results import Finding, Result, Status, TaskResult, shown, total
 
 BANDS = 10
 

@@ -7,9 +7,9 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from riskgrader.model.results import Result, shown
 from riskgrader.reports import chart, listing, text
 from riskgrader.reports.progress import Progress
-from riskgrader.results import Result, shown
 
 
 def _with_code_spans(message: str) -> Markup:

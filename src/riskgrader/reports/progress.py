@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from riskgrader.results import Result, TaskResult, shown, total
+from riskgrader.model.results import Result, TaskResult, shown, total
 
 _UNCONFIRMED = (
     "Unconfirmed: this sees only your variables as they are now, so a name that you have reused can mislead it. "

@@ -4,7 +4,7 @@ import statistics
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from riskgrader.tasks import Task
+from riskgrader.model.tasks import Task
 
 FEWEST = 5  # Students, for a correlation to mean anything.
 _WEAK, _NEARLY_ALL = 0.2, 0.9

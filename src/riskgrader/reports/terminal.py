@@ -10,6 +10,7 @@ from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
+from riskgrader.model.results import Result, TaskResult, shown
 from riskgrader.reports.progress import Progress
 from riskgrader.reports.text import (
     HELD,
@@ -24,7 +25,6 @@ from riskgrader.reports.text import (
     open_rivals,
     status_word,
 )
-from riskgrader.results import Result, TaskResult, shown
 
 _STYLES = {"passed": "green", "partial": "yellow", "failed": "red", "error": "red", "missing": "dim", "manual": "cyan"}
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-from riskgrader.results import Finding, Result, Status, TaskResult, shown, total
+from riskgrader.model.results import Finding, Result, Status, TaskResult, shown, total
 
 SYMBOLS: dict[Status, str] = {"passed": "✓", "partial": "◐", "failed": "✗", "missing": "○", "error": "!", "manual": "✎"}
 _WRONG = {

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
-from riskgrader.files import PACKAGE
+from riskgrader.common.files import PACKAGE
 
 _LINUX_FILES = (
     *("/usr/lib", "/usr/lib64", "/lib", "/lib64", "/usr/share/fonts", "/usr/share/zoneinfo", "/usr/share/locale"),
@@ -71,7 +71,7 @@ def macos_profile(folder: Path, hidden: Iterable[str]) -> str:
 
     kit = PACKAGE.resolve()
     launchers = [Path(prefix, name).resolve() for prefix in (sys.prefix, sys.base_prefix) for name in _LAUNCHERS]
-    own_modules = [kit / name for name in ("runner", "__init__.py", "errors.py", "files.py", "__pycache__")]
+    own_modules = [kit / name for name in ("runner", "common", "__init__.py", "__pycache__")]
     readable = _readable(_MACOS_FILES)
     # A hidden folder is denied only where it lies among the libraries, since it may equally hold them.
     denied = [path for path in _kit_and(hidden) if any(root in path.parents for root in readable)]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from pathlib import PurePosixPath
 
-from riskgrader.files import decoded
+from riskgrader.common.files import decoded
 from riskgrader.runner.documents import MAX_TEXT_CHARACTERS
 from riskgrader.runner.requests import DATA_NAME, as_downloaded
 

@@ -5,8 +5,8 @@ import socket
 import tempfile
 from pathlib import Path
 
-from riskgrader.errors import MachineError
-from riskgrader.files import PACKAGE
+from riskgrader.common.errors import MachineError
+from riskgrader.common.files import PACKAGE
 from riskgrader.runner.documents import Cell, Document
 from riskgrader.runner.execution import Budget, DataFiles, Execution
 from riskgrader.runner.program import Program, Submission
@@ -26,7 +26,7 @@ def escapes(worker: Worker) -> list[str]:
         attempts = {
             "read other files": f"open({folder + '/secret'!r}).close()",
             "write outside its folder": f"open({folder + '/written'!r}, 'w').close()",
-            "read the kit's own files": f"open({str(PACKAGE / 'builtin.py')!r}).close()",
+            "read the kit's own files": f"open({str(PACKAGE / 'courses' / 'builtin.py')!r}).close()",
             "open a connection": f"socket.create_connection({address!r}, 5).close()",
             "send a datagram": f"socket.socket(type=socket.SOCK_DGRAM).sendto(b'', {address!r})",
             "signal the grader": f"os.kill({os.getpid()}, 0)",

@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Any
 
-from riskgrader.errors import UngradableError
-from riskgrader.files import UNREAD, decoded
+from riskgrader.common.errors import UngradableError
+from riskgrader.common.files import UNREAD, decoded
 from riskgrader.runner.remarks import Prose, remarks
 from riskgrader.runner.syntax import CELL_MARKER, Unparsed, levels, parse_cell
 

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from riskgrader.files import decoded
+from riskgrader.common.files import decoded
 from riskgrader.runner.documents import SUFFIXES, Cell, Document, Place
 from riskgrader.runner.requests import cell_file
 from riskgrader.runner.seeds import reseed

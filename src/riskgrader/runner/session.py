@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 import psutil
 from pydantic import BaseModel, ValidationError
 
-from riskgrader.errors import MachineError
+from riskgrader.common.errors import MachineError
 from riskgrader.runner.plain import GarbledError, Receiver
 from riskgrader.runner.requests import Call, RunStep, Start
 from riskgrader.runner.worker import Child, Worker, end

@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from riskgrader.files import remove_tree, write_atomically
+from riskgrader.common.files import remove_tree, write_atomically
 from riskgrader.requirements import requirements
 
 NAME = "pandas 2.2"

@@ -17,8 +17,8 @@ from typing import IO, Any, Self
 
 import psutil
 
-from riskgrader.errors import MachineError
-from riskgrader.files import PACKAGE, remove_tree
+from riskgrader.common.errors import MachineError
+from riskgrader.common.files import PACKAGE, remove_tree
 from riskgrader.runner.access import library_folders, macos_profile
 from riskgrader.runner.requests import Sandbox
 

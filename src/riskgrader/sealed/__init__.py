@@ -10,8 +10,8 @@ from typing import Any
 
 from pydantic import ConfigDict, model_validator
 
-from riskgrader.course import Course
-from riskgrader.tasks import Settings, Task, Written
+from riskgrader.assignments.course import Course
+from riskgrader.model.tasks import Settings, Task, Written
 
 ABOUT, CHECKS, DATA = "about.json", "checks.pickle", "data.pickle"
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from riskgrader.results import Finding, TaskResult
+from riskgrader.model.results import Finding, TaskResult
 
 MAY_FOLLOW = "This task can build on your answer to"
 

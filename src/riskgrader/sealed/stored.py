@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from riskgrader.errors import MachineError, UsageError
-from riskgrader.market import Market
+from riskgrader.common.errors import MachineError, UsageError
 from riskgrader.marking.context import Context
 from riskgrader.marking.fields import Values
 from riskgrader.marking.general_slips import Alteration
 from riskgrader.marking.recipes import Changes, Comparison, Recipe
 from riskgrader.marking.tolerance import Value, are_equal
+from riskgrader.model.market import Market
 from riskgrader.runner.plain import Column
 
 VARIANT = "variant "  # How the name of the change begins that says which variant a slip is.

@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from riskgrader.model.results import TaskResult
 from riskgrader.reports.pages import PAGES
 from riskgrader.reports.text import spreadsheet_safe
-from riskgrader.results import TaskResult
 from riskgrader.similarity.groups import Group
 from riskgrader.similarity.pairs import Pair
 from riskgrader.similarity.traces import Work, code_traces, word_traces

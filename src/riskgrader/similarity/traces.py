@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from zlib import crc32
 
-from riskgrader.results import TaskResult
+from riskgrader.model.results import TaskResult
 from riskgrader.runner.documents import Document
 from riskgrader.runner.syntax import parse_cell
 

@@ -15,12 +15,12 @@ from riskgrader.marking.scoring import by_whole
 from riskgrader.marking.simulated import SimulatedAnswer
 from riskgrader.marking.tolerance import Tolerance, Value, figure
 from riskgrader.marking.words import WordAnswer
-from riskgrader.results import shown
+from riskgrader.model.results import shown
+from riskgrader.model.tasks import Task
 from riskgrader.runner.documents import read_document
 from riskgrader.runner.plain import Column
 from riskgrader.runner.program import Submission
 from riskgrader.runner.worker import Worker
-from riskgrader.tasks import Task
 from riskgrader.verifying.verification import Trial
 
 _MOST_SHOWN = 5

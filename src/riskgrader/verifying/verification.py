@@ -9,7 +9,6 @@ import pandas as pd
 
 from riskgrader.grader import Grader, quietly
 from riskgrader.hosting.starters import starter
-from riskgrader.market import Market
 from riskgrader.marking import stages
 from riskgrader.marking.answers import Answer
 from riskgrader.marking.cases import as_column
@@ -23,7 +22,8 @@ from riskgrader.marking.scene import Scene
 from riskgrader.marking.verdicts import Verdict
 from riskgrader.marking.words import WordAnswer
 from riskgrader.marking.work import NoWork
-from riskgrader.results import shown
+from riskgrader.model.market import Market
+from riskgrader.model.results import shown
 from riskgrader.runner.documents import read_document
 from riskgrader.runner.execution import Outcome
 from riskgrader.runner.plain import Signature

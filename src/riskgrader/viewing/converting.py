@@ -14,8 +14,8 @@ from typing import Any
 from markupsafe import Markup
 
 from riskgrader.cohort.anonymity import Mask
-from riskgrader.errors import UngradableError
-from riskgrader.files import UNREAD, decoded
+from riskgrader.common.errors import UngradableError
+from riskgrader.common.files import UNREAD, decoded
 from riskgrader.reports.listing import highlighted
 from riskgrader.runner.documents import SUFFIXES, Document, read_document
 from riskgrader.viewing.previews import Preview, Wanted

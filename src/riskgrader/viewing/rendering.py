@@ -11,8 +11,8 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
+from riskgrader.model.results import WrittenAnswer
 from riskgrader.reports.text import printable
-from riskgrader.results import WrittenAnswer
 
 _MATHS = {
     *("math", "mrow", "mi", "mn", "mo", "mtext", "mspace", "msub", "msup", "msubsup", "mfrac", "msqrt", "mroot"),

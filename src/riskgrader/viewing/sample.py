@@ -16,9 +16,9 @@ from riskgrader.cohort.sampling import band_name, spread
 from riskgrader.cohort.second_marking import agreements, boundaries_of, percentages_of
 from riskgrader.cohort.store import Store
 from riskgrader.cohort.workbook import alias
-from riskgrader.errors import UsageError
+from riskgrader.common.errors import UsageError
+from riskgrader.model.results import Person, Result
 from riskgrader.reports.pages import PAGES, feedback_page
-from riskgrader.results import Person, Result
 from riskgrader.viewing import rendering
 from riskgrader.viewing.previews import Preview, Wanted, preview
 from riskgrader.viewing.shelves import File, shelf_of

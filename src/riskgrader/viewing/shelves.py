@@ -9,7 +9,7 @@ from riskgrader.cohort.attachments import PASTED
 from riskgrader.cohort.choosing import Opened, all_files, open_handin
 from riskgrader.cohort.pool import Setup, require_confinement
 from riskgrader.cohort.store import Store
-from riskgrader.errors import UngradableError, UsageError
+from riskgrader.common.errors import UngradableError, UsageError
 from riskgrader.runner.documents import SUFFIXES
 from riskgrader.runner.program import Program, Submission
 

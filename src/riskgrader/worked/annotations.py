@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from riskgrader.authoring.validating import KINDS
-from riskgrader.config import refuse_unknown
-from riskgrader.errors import UsageError
+from riskgrader.common.errors import UsageError, refuse_unknown
 from riskgrader.marking.tolerance import Tolerance
 from riskgrader.runner.documents import Document
 from riskgrader.worked.editing import Edit, Idea

@@ -6,17 +6,17 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
+from riskgrader.assignments.course import Course, asking
 from riskgrader.authoring.preparing import prepared
-from riskgrader.course import Course, asking
 from riskgrader.datafiles import data_of
-from riskgrader.market import Data, Market
 from riskgrader.marking.answers import Answer
 from riskgrader.marking.criteria import Criterion
 from riskgrader.marking.exercises import Exercise, Suite
 from riskgrader.marking.figures import FigureAnswer
 from riskgrader.marking.functions import FunctionAnswer
-from riskgrader.results import shown, total
-from riskgrader.tasks import Settings, Written
+from riskgrader.model.market import Data, Market
+from riskgrader.model.results import shown, total
+from riskgrader.model.tasks import Settings, Written
 from riskgrader.worked.annotations import Marked
 from riskgrader.worked.other_sources import Defined, Drawn
 from riskgrader.worked.sheet import Question

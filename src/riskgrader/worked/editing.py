@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from types import CodeType
 
-from riskgrader.results import Kind
+from riskgrader.model.results import Kind
 from riskgrader.runner.seeds import reseed
 from riskgrader.runner.watching import called
 from riskgrader.worked.statements import Statement

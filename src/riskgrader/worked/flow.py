@@ -15,8 +15,8 @@ import numpy as np
 import pandas as pd
 
 from riskgrader.authoring.drawing import own_figures
-from riskgrader.errors import UsageError
-from riskgrader.market import Market
+from riskgrader.common.errors import UsageError
+from riskgrader.model.market import Market
 from riskgrader.worked.editing import compiled
 from riskgrader.worked.room import RANDOM, Room, random_state, seeded_state
 from riskgrader.worked.statements import Statement

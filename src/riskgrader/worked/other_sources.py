@@ -13,13 +13,13 @@ import pandas as pd
 from riskgrader.authoring.computing import AsOneValue, Computation, frozen, thawed
 from riskgrader.authoring.earlier import Input
 from riskgrader.authoring.sources import SEED, Source
-from riskgrader.market import Market
 from riskgrader.marking.cases import Case
 from riskgrader.marking.context import Context
 from riskgrader.marking.criteria import Criterion
 from riskgrader.marking.recipes import Mistake
 from riskgrader.marking.shapes import MOST_AS_CELLS, Cell, Flattened
 from riskgrader.marking.tolerance import Tolerance, Value, are_equal
+from riskgrader.model.market import Market
 from riskgrader.runner.plain import Column
 from riskgrader.worked.annotations import Marked
 from riskgrader.worked.editing import FITTING

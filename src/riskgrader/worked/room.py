@@ -15,8 +15,8 @@ from unittest.mock import MagicMock, patch
 import numpy as np
 import pandas as pd
 
-from riskgrader.course_folder import importing_from
-from riskgrader.market import Market
+from riskgrader.assignments.instructors_code import importing_from
+from riskgrader.model.market import Market
 from riskgrader.runner.requests import DIALECT_OPTIONS
 from riskgrader.worked.editing import TICK
 

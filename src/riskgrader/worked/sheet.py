@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from riskgrader.errors import UsageError
+from riskgrader.common.errors import UsageError
 from riskgrader.prose.outline import Position
 from riskgrader.runner.documents import Document
 from riskgrader.runner.remarks import Prose

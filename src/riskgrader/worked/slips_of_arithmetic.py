@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from riskgrader.results import Kind
+from riskgrader.model.results import Kind
 from riskgrader.runner.watching import called
 from riskgrader.worked.editing import Idea
 from riskgrader.worked.site import Site, Slips, code_of, described, number_in

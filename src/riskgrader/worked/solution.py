@@ -6,8 +6,8 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
+from riskgrader.common.errors import UngradableError, UsageError
 from riskgrader.datafiles import Files
-from riskgrader.errors import UngradableError, UsageError
 from riskgrader.runner.documents import read_document
 from riskgrader.worked.annotations import Marked, marked_answers, own_ideas
 from riskgrader.worked.editing import Edit, Idea

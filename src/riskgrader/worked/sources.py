@@ -12,7 +12,6 @@ import numpy as np
 from riskgrader.authoring.computing import Computation, as_plain
 from riskgrader.authoring.earlier import Input, ValueInput
 from riskgrader.authoring.sources import SEED, Source
-from riskgrader.market import Market
 from riskgrader.marking.cases import Case, Held
 from riskgrader.marking.context import Context
 from riskgrader.marking.criteria import Criterion
@@ -21,6 +20,7 @@ from riskgrader.marking.scene import Section
 from riskgrader.marking.shapes import Cell, cells_of
 from riskgrader.marking.tolerance import Tolerance, Value
 from riskgrader.marking.verdicts import Own
+from riskgrader.model.market import Market
 from riskgrader.runner.plain import Column
 from riskgrader.runner.record import Sighting
 from riskgrader.worked.annotations import Marked

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from types import CodeType
 
-from riskgrader.errors import UsageError
+from riskgrader.common.errors import UsageError
 from riskgrader.runner.documents import Document, Place
 from riskgrader.runner.syntax import Unparsed, parse_cell
 from riskgrader.runner.watching import called

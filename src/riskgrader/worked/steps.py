@@ -9,8 +9,8 @@ from functools import lru_cache
 from typing import Any
 
 from riskgrader.authoring.drawing import drawn_by, own_figures
-from riskgrader.market import Market
 from riskgrader.marking.cases import Held
+from riskgrader.model.market import Market
 from riskgrader.runner.marks import Mark
 from riskgrader.worked.editing import Edit, compiled
 from riskgrader.worked.flow import Flow, Variable

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import psutil
 
-from riskgrader.files import remove_tree
+from riskgrader.common.files import remove_tree
 from riskgrader.runner.child.confine import Confinement
 from riskgrader.runner.child.server import serve, warm_up
 from riskgrader.runner.child.shell import Shell

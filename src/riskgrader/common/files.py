@@ -9,9 +9,9 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from riskgrader.errors import UsageError
+from riskgrader.common.errors import UsageError
 
-PACKAGE = Path(__file__).parent
+PACKAGE = Path(__file__).parents[1]
 UNREAD = "\N{REPLACEMENT CHARACTER}"
 
 

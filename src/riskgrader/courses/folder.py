@@ -1,19 +1,17 @@
 """Finds the course to grade by: the kit's own, with whatever an instructor's folder adds to it."""
 
+import copyreg
 import hashlib
 import re
-import sys
-import traceback
-import types
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
-from importlib import import_module
 from pathlib import Path
 
-from riskgrader.course import Course
-from riskgrader.errors import UsageError
+from riskgrader.assignments.course import Course
+from riskgrader.assignments.instructors_code import importing_from, run_module
+from riskgrader.common.errors import UsageError
+from riskgrader.courses.builtin import COURSE
 
 _MOST_FILES, _MOST_BYTES = 200, 100 * 2**20
 _DOCUMENTS = (".py", ".ipynb", ".qmd")
@@ -22,14 +20,16 @@ _HAS_MARKUP = re.compile(rb"(?im)# *answer *(\r?$|[,:(\"]|\\n)|\d *(points?|mark
 
 
 def course_in(folder: Path | None) -> Course:
-    # By name, so that the machinery depends on no course, and a handout can bring its own.
-    course: Course = import_module("riskgrader.builtin").COURSE
     if folder is None:
-        return course
-    if course.sealed_settings is not None:
+        return COURSE
+    if COURSE.sealed_settings is not None:
         raise UsageError("This riskgrader came with a handout, and checks only that. It needs no course folder.")
     files = course_files(folder)
-    return _extended(course, folder.resolve(), hashlib.sha256(repr(files).encode()).hexdigest()[:16])
+    return _extended(folder.resolve(), hashlib.sha256(repr(files).encode()).hexdigest()[:16])
+
+
+# A course holds functions that cannot be pickled, so another process loads it afresh.
+copyreg.pickle(Course, lambda course: (course_in, (course.folder,)))
 
 
 def course_files(folder: Path) -> dict[str, bytes]:
@@ -72,49 +72,21 @@ def _reads(solution: bytes, table: str) -> bool:
 
 
 @cache
-def _extended(course: Course, folder: Path, digest: str) -> Course:
-    files = course_files(folder)
+def _extended(folder: Path, digest: str) -> Course:
+    # These are slow to import, and a handout lacks them.
+    from riskgrader.authoring.adding import extended
+    from riskgrader.worked.coursework import with_coursework
+    from riskgrader.worked.solution import Solution
+
+    course, files = COURSE, course_files(folder)
     solutions = _solutions(files)
     sources = {name: content for name, content in files.items() if name.endswith(".py") and name not in solutions}
     if any(map(_LISTS_EXERCISES.search, sources.values())):
         with importing_from(folder):
-            modules = [_run(folder / name, source, digest) for name, source in sources.items()]
-        course = import_module("riskgrader.authoring.adding").extended(course, modules, folder)
+            modules = [run_module(folder / name, source, digest) for name, source in sources.items()]
+        course = extended(course, modules, folder)
     for name in solutions:
         data = {table: files[table] for table in files if _is_csv(Path(table)) and _reads(files[name], table)}
-        solution = import_module("riskgrader.worked.solution").Solution(folder / name, files[name], data)
-        course = import_module("riskgrader.worked.coursework").with_coursework(course, solution)
+        solution = Solution(folder / name, files[name], data)
+        course = with_coursework(course, solution)
     return replace(course, folder=folder, digest=digest)
-
-
-@contextmanager
-def importing_from(folder: Path) -> Iterator[None]:
-    """Its files may import each other. None stays in `sys.modules`, where an edited copy would find the old one."""
-    before, wrote_bytecode = set(sys.modules), sys.dont_write_bytecode
-    sys.path.append(str(folder))
-    sys.dont_write_bytecode = True
-    try:
-        yield
-    finally:
-        sys.path.remove(str(folder))
-        sys.dont_write_bytecode = wrote_bytecode
-        for name in {path.stem for path in folder.glob("*.py")} - before:
-            if Path(getattr(sys.modules.get(name), "__file__", None) or "").parent == folder:
-                del sys.modules[name]
-
-
-def _run(path: Path, source: bytes, digest: str) -> types.ModuleType:
-    module = types.ModuleType(f"course_{digest}_{path.stem}")
-    module.__file__, sys.modules[module.__name__] = str(path), module
-    try:
-        exec(compile(source, str(path), "exec"), vars(module))
-    except Exception as error:
-        raise course_error(error, path.parent) from error
-    return module
-
-
-def course_error(error: Exception, folder: Path) -> UsageError:
-    """Names the line of the instructor's own that raised it."""
-    own = [frame for frame in traceback.extract_tb(error.__traceback__) if Path(frame.filename).parent == folder]
-    where = f"{own[-1].filename}, line {own[-1].lineno}" if own else str(folder)
-    return UsageError(f"{where}: {error if isinstance(error, UsageError) else f'{type(error).__name__}: {error}'}")

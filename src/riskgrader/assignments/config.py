@@ -1,24 +1,20 @@
 """The optional riskgrader.toml, and the assignment as it stands once that is applied."""
 
-import difflib
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from pathlib import Path
 from typing import Annotated, Any, TypeVar
 from zoneinfo import available_timezones
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from riskgrader.course import Course
-from riskgrader.course_folder import course_in
-from riskgrader.errors import UsageError
-from riskgrader.files import decoded
-from riskgrader.results import total
-from riskgrader.runner.requests import DATA_NAME, Limits
-from riskgrader.tasks import Settings, Task, Written
+from riskgrader.assignments.course import Course
+from riskgrader.common.errors import UsageError, refuse_unknown
+from riskgrader.model.results import total
+from riskgrader.model.tasks import Settings, Task, Written
+from riskgrader.runner.requests import Limits
 
 CONFIG_NAME = "riskgrader.toml"
 _SECRET = ("rubric", "model_answer")
@@ -92,8 +88,8 @@ class Assignment:
     late: Late | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Another process makes it afresh, since a course holds functions that cannot be pickled."""
-        return _remade, (self.name, self.source, self.course.folder, self.limits)
+        """Another process makes it afresh, since its settings are of a class that cannot be pickled."""
+        return _remade, (self.name, self.source, self.course, self.limits)
 
     @property
     def max_score(self) -> float:
@@ -124,39 +120,8 @@ class Assignment:
         return tomlkit.dumps(({"course": course} if course else {}) | document)
 
 
-def _remade(name: str, source: str, folder: Path | None, limits: Limits) -> Assignment:
-    return replace(assignment_from(name, source, course_in(folder)), limits=limits)
-
-
-def refuse_unknown(names: Iterable[str], known: list[str], what: str) -> None:
-    for name in names:
-        if name not in known:
-            choices = known if len(known) <= 15 else difflib.get_close_matches(name, known, 5, 0.3) or known
-            raise UsageError(f'"{name}" is not {what}. Try one of: {", ".join(choices)}.')
-
-
-def find_file(given: Path | None, name: str, folders: Iterable[Path]) -> Path | None:
-    """The file that was asked for, or else the first with the usual name in these folders."""
-    if given and not given.is_file():
-        raise UsageError(f"There is no file {given}.")
-    return given or next((folder / name for folder in folders if (folder / name).is_file()), None)
-
-
-def find_data(assignment: Assignment, given: Path | None, *beside: Path) -> Path:
-    if (own := assignment.settings.own_data()) is not None:
-        if given:
-            raise UsageError(
-                f"{assignment.name} comes with its own data ({', '.join(own) or 'none'}). Leave out --data."
-            )
-        return assignment.course.folder or Path()
-    if path := find_file(given, DATA_NAME, [*beside, Path()]):
-        return path
-    if assignment.course.sealed_settings is not None:
-        raise UsageError(f"No {DATA_NAME} was found. Put the handout's file in this folder, or name it with --data.")
-    raise UsageError(
-        f"No {DATA_NAME} was found. Put the course's file in this folder, or name it with --data. "
-        f"To practise on simulated returns, run: riskgrader start {assignment.name} --sample-data"
-    )
+def _remade(name: str, source: str, course: Course, limits: Limits) -> Assignment:
+    return replace(assignment_from(name, source, course), limits=limits)
 
 
 def assignment_name(typed: str) -> str:
@@ -165,53 +130,8 @@ def assignment_name(typed: str) -> str:
     return f"week{int(number[1]):02}" if number else typed
 
 
-def course_here(config: Path | None, folder: Path | None) -> Course:
-    """The course in the folder that was named, or else in the one that the settings file names."""
-    if config and not folder and course_in(None).sealed_settings is None:
-        try:
-            named = tomllib.loads(decoded(config.read_bytes())).get("course")
-        except (UsageError, tomllib.TOMLDecodeError) as error:
-            raise UsageError(f"{config}: {error}") from error
-        folder = config.parent / named if named and isinstance(named, str) else None
-    return course_in(folder)
-
-
-def handout_heading(name: str) -> str:
-    return f"# The settings of {name}. The checker has its own copy.\n"
-
-
-def handed_out_with(config: Path | None) -> str | None:
-    """The assignment whose handout this settings file came in. Another handout's checker may be installed."""
-    heading = re.match(handout_heading(r"(\S+)").strip(), decoded(config.read_bytes())) if config else None
-    return heading[1] if heading else None
-
-
-def assignment_here(
-    name: str, given: Path | None, *beside: Path, timeout: float | None = None, course: Path | None = None
-) -> Assignment:
-    """With the settings file that was named, or else one in these folders or the current one."""
-    config = find_file(given, CONFIG_NAME, [*beside, Path()])
-    chosen = course_here(config, course)
-    name = assignment_name(name)
-    if chosen.sealed_settings is not None and name not in chosen.weeks:
-        raise UsageError(
-            f"The checker that is installed is for {next(iter(chosen.weeks))}, and not {name}. "
-            f"Install the one from the handout for {name}. In a notebook, then restart the kernel."
-        )
-    refuse_unknown([name], list(chosen.weeks), "an assignment")
-    try:
-        assignment = assignment_from(name, decoded(config.read_bytes()) if config else "", chosen)
-    except (UsageError, tomllib.TOMLDecodeError) as error:
-        raise UsageError(f"{config}: {error}") from error
-    if timeout is None:
-        return assignment
-    if not 0 < timeout < float("inf"):
-        raise UsageError("--timeout must be a positive number of seconds.")
-    return replace(assignment, limits=replace(assignment.limits, seconds=timeout))
-
-
-def assignment_from(name: str, source: str = "", course: Course | None = None) -> Assignment:
-    course, document = course or course_in(None), tomllib.loads(source)
+def assignment_from(name: str, source: str, course: Course) -> Assignment:
+    document = tomllib.loads(source)
     refuse_unknown([name], list(course.weeks), "an assignment")
     if course.sealed_settings is not None:
         if name in document and document[name] != tomllib.loads(course.sealed_settings).get(name, {}):

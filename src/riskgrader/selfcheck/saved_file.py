@@ -7,9 +7,10 @@ from contextlib import ExitStack
 from pathlib import Path, PurePosixPath
 from typing import Self
 
-from riskgrader.config import Assignment, assignment_here, find_data
-from riskgrader.errors import MachineError, UngradableError, UsageError
-from riskgrader.results import Result
+from riskgrader.assignments.config import Assignment
+from riskgrader.common.errors import MachineError, UngradableError, UsageError
+from riskgrader.courses.finding import assignment_here, find_data
+from riskgrader.model.results import Result
 from riskgrader.runner.requests import Sandbox
 from riskgrader.runner.worker import Worker
 

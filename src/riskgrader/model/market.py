@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from riskgrader.files import decoded
+from riskgrader.common.files import decoded
 from riskgrader.runner.plain import Column
 from riskgrader.runner.requests import DATA_NAME, as_downloaded
 

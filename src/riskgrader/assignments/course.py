@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from riskgrader.tasks import Settings, Task
+from riskgrader.model.tasks import Settings, Task
 
 if TYPE_CHECKING:
-    from riskgrader.market import Data
     from riskgrader.marking.exercises import Exercise, Suite
+    from riskgrader.model.market import Data
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,10 +5,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from riskgrader.course import Course, asking
+from riskgrader.assignments.course import Course, asking
+from riskgrader.common.files import PACKAGE
 from riskgrader.exercises.week06 import Week06
 from riskgrader.exercises.week10 import Week10
-from riskgrader.files import PACKAGE
 
 
 def _exercises(week: str) -> Any:

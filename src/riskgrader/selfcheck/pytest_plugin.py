@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
-    from riskgrader.results import Result
+    from riskgrader.model.results import Result
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -20,8 +20,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     if name := config.getoption("riskgrader"):
-        from riskgrader.config import assignment_here
-        from riskgrader.errors import UsageError
+        from riskgrader.common.errors import UsageError
+        from riskgrader.courses.finding import assignment_here
 
         try:
             assignment_here(name, config.getoption("riskgrader_config"), course=config.getoption("riskgrader_course"))
@@ -47,8 +47,8 @@ class Work(pytest.File):
         return [self.config.getoption(f"riskgrader{end}") for end in ("", "_data", "_config", "_course")]
 
     def collect(self) -> Iterator[pytest.Item]:
-        from riskgrader.config import assignment_here
-        from riskgrader.errors import UsageError
+        from riskgrader.common.errors import UsageError
+        from riskgrader.courses.finding import assignment_here
 
         try:
             name, _, config, course = self._options()
@@ -59,8 +59,8 @@ class Work(pytest.File):
 
     def result(self) -> "Result | str":
         """The file is checked once, when its first test runs. Text says why it could not be."""
-        from riskgrader.errors import UsageError
-        from riskgrader.selfcheck import SelfCheck
+        from riskgrader.common.errors import UsageError
+        from riskgrader.selfcheck.saved_file import SelfCheck
 
         if self._result is None:
             name, data, config, course = self._options()

@@ -1,0 +1,1 @@
+"""A course, and one of its assignments with the instructor's settings applied."""

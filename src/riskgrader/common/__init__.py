@@ -1,0 +1,1 @@
+"""The errors that people are shown, and safe handling of files."""

@@ -1,0 +1,1 @@
+"""Finds and loads the course and assignment that were asked for."""

@@ -1,0 +1,1 @@
+"""What every stage shares: the tasks, the data and the results."""

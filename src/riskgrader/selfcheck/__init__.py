@@ -1,0 +1,1 @@
+"""A student's own check of a saved file."""
