@@ -130,9 +130,11 @@ check("10.ex5")
 """
 
 
-def test_the_quick_check_says_when_a_diagnosis_is_only_probable(week10, tmp_path):
-    said = within(week10, write_files(tmp_path, {"work.py": ALL_DAYS}) / "work.py").stdout
-    assert "Probably `ewma_rates[0.9]` counts the estimation days" in " ".join(said.split())
+def test_a_number_that_may_match_a_mistake_by_chance_is_named_only_by_the_full_check(week10, tmp_path):
+    script = write_files(tmp_path, {"work.py": ALL_DAYS + 'print("=====")\ncheck("10.ex5", full=True)'}) / "work.py"
+    quick, full = (" ".join(part.split()) for part in within(week10, script).stdout.split("====="))
+    assert "counts the estimation days" not in quick and "can name more mistakes" in quick
+    assert "`ewma_rates[0.9]` counts the estimation days" in full
 
 
 def test_a_name_that_went_on_to_other_work_gets_the_full_check(week10, tmp_path):

@@ -24,8 +24,6 @@ def verdict_from(judge: Judge, candidate: Candidate, judgements: Sequence[Judgem
     slips = tuple({slip.key: slip for judgement in judgements for slip in judgement.slips}.values())
     mistaken = next((each for each in explanations if each.slips), None)
     faults = [Fault.of(slip) for slip in slips]
-    if any(judgement.is_only_probable for judgement in judgements):
-        faults = [replace(fault, is_only_probable=True) for fault in faults]
     verdict = Verdict("wrong", faults, attempt=candidate, slips=slips)
     if mistaken:
         verdict = replace(verdict, recipe=mistaken.recipe if mistaken.recipe.has_steps else None)

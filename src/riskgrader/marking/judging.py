@@ -25,7 +25,6 @@ _ONLY_RIGHT = -1
 _WITHOUT_NEW_MISTAKES = 2  # The first tables hold follow-through, and repeats of earlier mistakes.
 _CERTAIN = 1e-6
 _COMMONPLACE = 0.2
-_MORE_LIKELY_THAN_NOT = 0.5
 _TOO_EXACT = 1e-3  # A count can stay the same by chance. A number that matches so exactly was typed.
 
 
@@ -33,7 +32,6 @@ _TOO_EXACT = 1e-3  # A count can stay the same by chance. A number that matches 
 class Judgement:
     explanation: Explanation | None = None  # None if it is unknown.
     is_typed: bool = False  # It stays the same on other data.
-    is_only_probable: bool = False  # Only a replay could rule out chance, and live variables cannot be replayed.
 
     @property
     def slips(self) -> tuple[Slip, ...]:
@@ -48,7 +46,6 @@ class Judgement:
 class _Match(Enum):
     CHANCE = auto()
     TYPED = auto()
-    PROBABLE = auto()
     REAL = auto()
 
 
@@ -86,7 +83,7 @@ class Judge:
         for tier, tried in self._tiers(candidate, depth, is_identified=not lookalikes):
             matches: dict[Explanation, _Match] = {}
             if found := simplest(self._borne_out(candidate, tier, tried, lookalikes, matches), candidate.values):
-                return Judgement(found, matches[found] is _Match.TYPED, matches[found] is _Match.PROBABLE)
+                return Judgement(found, matches[found] is _Match.TYPED)
         is_typed = not candidate.is_named and self.stands_still(candidate) and not self.is_commonplace(candidate)
         return Judgement(self._another_answer(candidate) if depth > 0 else None, is_typed)
 
@@ -192,8 +189,6 @@ class Judge:
         )
         if needs_no_replay and not self.stands_still(candidate):
             return _Match.REAL
-        if candidate.is_named and not self.context.program and odds >= BEYOND_CHANCE:
-            return _Match.PROBABLE if odds < _MORE_LIKELY_THAN_NOT else _Match.CHANCE
         return self._match_on_replays(candidate, explanation, odds)
 
     def _match_on_replays(self, candidate: Candidate, explanation: Explanation, odds: float) -> _Match:

@@ -127,7 +127,7 @@ class Ledger:
         if len(others) > _MOST_LISTED and members[0].cell:
             others[_MOST_LISTED - 1 :] = [f"{len(others) - _MOST_LISTED + 1} more"]
         verdict = self._verdicts[members[0]]
-        sentences = [f"{'probably ' if fault.is_only_probable else ''}{first} {fault.diagnosis}"]
+        sentences = [f"{first} {fault.diagnosis}"]
         if paid_in := self._paid_in(fault):
             sentences.append(f"that was charged in {paid_in}, so it costs no more marks")
         else:

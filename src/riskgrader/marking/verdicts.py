@@ -27,7 +27,6 @@ class Fault:
     mistake: Mistake | None = None
     example: str = ""
     place: Place | None = None  # The line that it is known to be on.
-    is_only_probable: bool = False
 
     @property
     def key(self) -> SlipKey:

@@ -7,7 +7,7 @@ from riskgrader.model.results import Result, TaskResult, shown, total
 
 _UNCONFIRMED = (
     "Unconfirmed: this sees only your variables as they are now, so a name that you have reused can mislead it. "
-    "`check(full=True)` runs all your code afresh, as your instructor will."
+    "`check(full=True)` runs all your code afresh, as your instructor will, and can name more mistakes."
 )
 
 

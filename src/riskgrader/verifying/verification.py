@@ -44,6 +44,7 @@ class _Staged(NoWork):
     def __init__(self, criterion: Criterion, slips: Sequence[Slip], context: Context) -> None:
         super().__init__()
         self._criterion, self._slips, self._settings = criterion, slips, context.settings
+        self.run.steps_done = 1  # Otherwise a replay would seem to have stopped before the answer.
         name = criterion.called(context.settings)
         if isinstance(criterion, FunctionAnswer):
             self.run.hold(function_key(name), Signature(criterion.parameters, len(criterion.parameters), False, ()), 0)
