@@ -7,6 +7,7 @@ import numpy as np
 from riskgrader.authoring.extending import Column, Field, Value, aligned, within_tolerance
 
 SETTLING_DAYS = 250  # After which a recursion has forgotten how it started.
+_HIGHEST_START = 20  # Times the expected first forecast.
 
 
 def once_settled(field: Field, got: Value, want: Value, naming: bool) -> bool:
@@ -17,9 +18,10 @@ def once_settled(field: Field, got: Value, want: Value, naming: bool) -> bool:
 
 
 def _settles(got: Value, want: Column) -> bool:
-    """A start fades away. It does not end all at once."""
-    mine, theirs = (values[SETTLING_DAYS - 20 : SETTLING_DAYS] for values in aligned(got, want))
-    return not (np.abs(mine / theirs - 1) > 0.1).any()
+    """A start fades away. It does not end all at once, and one in other units is a mistake of its own."""
+    ratios = np.divide(*aligned(got, want))
+    is_in_other_units = ratios[0] > _HIGHEST_START
+    return not (is_in_other_units or (np.abs(ratios[SETTLING_DAYS - 20 : SETTLING_DAYS] - 1) > 0.1).any())
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ Marking scheme (generated)
 - An answer keeps 75% with: changes-argument, copied-parameters.
 - An answer keeps 50% with: constant-mean, course-settings-only, days-missing, early-days-filled, fit-window-off-by-one,
   ignores-argument, late-start, mean-return-subtracted, negative-var, omega-in-percent, omega-over-100, returns-altered,
-  simple-returns, t-distribution, var-in-percent, var-rescaled.
+  simple-returns, start-in-percent, t-distribution, var-in-percent, var-rescaled.
 - An answer keeps 25% with: alpha-beta-rescaled, constant-factor, day-late, fit-on-decimals, other-multiplier,
   other-probability, other-securitys-fit, other-window, recursion-a-day-behind, recursion-on-other-returns,
   recursion-on-other-terms, recursion-with-other-weights, unstandardised-t-quantile, variance-for-volatility.
@@ -108,6 +108,15 @@ NOT_UPDATED = Mistake(
     [{"between_refits": held} for held in ("frozen", "stale", "decayed", "from the fit's last")],
     where=r"horizon *= *(?!1\b)",
 )
+START_IN_PERCENT = Mistake(
+    "start-in-percent",
+    "units",
+    "starts its recursion from a variance that is still on the percentage scale",
+    "The fit's last volatility is in percent, like its omega. Keep every term of the recursion in the same units.",
+    [{"start_unit": 100}],
+    credit=0.5,
+    traits=Trait.COMMON,
+)
 ROUNDED_PARAMETERS = replace(
     COPIED_PARAMETERS,
     ways=[{"decimals": (omega, others)} for omega in (6, 7, 8) for others in (6, 4, 3, 2)],
@@ -139,6 +148,7 @@ GARCH_MISTAKES = (
     OTHER_FIT,
     FED_OTHER_RETURNS,
     WEIGHTS_RESCALED,
+    START_IN_PERCENT,
     *(*ANY_RECURSION, WHOLE_SAMPLE_FIT, CONSTANT_MEAN, FIT_ON_DECIMALS, OMEGA_OVER_100),
     *(OMEGA_IN_PERCENT, NOT_UPDATED, T_FIT, RAW_T_QUANTILE, FIT_SEES_AHEAD, FIT_OFF_BY_ONE, ROUNDED_PARAMETERS),
     replace(OTHER_WINDOW.also(Trait.ALONE), ways=_other_estimation_windows),

@@ -129,11 +129,14 @@ CASES = [
     case(PANDAS, "10.4", "cells-out-of-order", ("1000", "window"), (".shift(1)", ".shift(1)\n# %%\nwindow = 1000")),
     case(FUNCTIONS, "10.4", "missing-return", ("return np.concatenate", "forecasts = np.concatenate")),
     case(FUNCTIONS, "10.5", "return-inside-loop", ("    return forecasts", "        return forecasts")),
+    case(LOOPS, "10.6", "start-in-percent", ("[-1] / 100)", "[-1])")),
+    case(LOOPS, "10.6", "start-in-percent constant-mean", ("[-1] / 100)", "[-1])"), ('mean="Zero", ', "")),
     case(LOOPS, "10.4", "assignment-outside-loop", ("    hs[day] =", "hs[day] =")),
     case(LOOPS, "10.ex5", "recursion-never-started", ("    variance[30] = np.mean(r[:30] ** 2)\n", "")),
 ]
 # Mistakes that are named only by `check()` in a notebook, which sees the variables and not the code.
 LIVE_CASES = [case(PANDAS, "10.4", "no-values", ("rolling(1000)", "rolling(10_000)"))]
+OTHER_RESIDUALS = case(PLAIN, "6.7", "other-distribution", ('bank / garch_t["sigma"]', 'garch_normal["z"]'))
 
 
 @pytest.mark.parametrize(("solution", "task_id", "names"), CASES)
@@ -145,13 +148,20 @@ def test_the_mistake_is_named_and_costs_marks(solution, task_id, names, grade):
 
 
 @pytest.mark.not_logic
-@pytest.mark.parametrize(("solution", "task_id", "names"), LIVE_CASES)
+@pytest.mark.parametrize(("solution", "task_id", "names"), [*LIVE_CASES, OTHER_RESIDUALS])
 def test_the_mistake_is_named_from_live_variables(solution, task_id, names, monkeypatch):
     monkeypatch.chdir(SIMULATED.parent)
     namespace = {}
     exec(solution.text(), namespace)
     (task,) = live_result(assignment_from(solution.week), [task_id], namespace, SIMULATED).tasks
     assert (task.status, mistakes(task)) == ("failed", set(names.split())), said(task)
+
+
+def test_a_repeated_mistake_does_not_excuse_a_table_that_mixes_two_securities(grade):
+    mixed = ("6.ex6", 'garch_t["result"]', 'arch_model(100 * apple, mean="Zero", dist="t").fit(disp="off")')
+    symmetric = [("6.8", 'o=1, dist="t"', 'dist="t"'), ("6.ex6", "o=1, ", "")]
+    task = grade(PLAIN.only("6.8", "6.ex6").edited(mixed, *symmetric))[1]["6.ex6"]
+    assert task.status == "partial" and "other-security" in mistakes(task), said(task)
 
 
 def test_an_unknown_mistake_is_not_guessed_at(grade):

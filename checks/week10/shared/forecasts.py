@@ -19,6 +19,7 @@ from riskgrader.authoring.extending import (
     Run,
     Values,
     remembered_with_first,
+    within_tolerance,
 )
 from riskgrader.checks.judging.comparisons import InBlocks, once_settled
 from riskgrader.checks.judging.fits import fits_made
@@ -176,6 +177,7 @@ class Garch(FromVariance):
     scale: float = 100
     omega_unit: float = 1.0
     weight_unit: float = 1.0
+    start_unit: float = 1.0  # Of the fit's last volatility, from which the recursion starts.
     from_sample_variance: bool = False  # How a likelihood that is written by hand usually starts.
     swapped_weights: bool = False
     return_lag: int = 0
@@ -199,6 +201,10 @@ class Garch(FromVariance):
         returns = Sample(self.source, self.fit_of or self.ticker, self.rows, self.simple).returns()
         return _was_fitted(run, returns, self.mean == "constant", self.dist == "t")
 
+    def comparison(self) -> Comparison:
+        # Rounding is so slight a change that the remains of a wrong start can pass for it.
+        return within_tolerance if self.decimals else once_settled
+
     def _fit(self, start: int, day: int) -> Fit:
         fit = self._raw_fit(self, start, day)
         if self.fit_of:
@@ -214,7 +220,8 @@ class Garch(FromVariance):
         parameters |= {name: parameters[name] * self.weight_unit for name in ("alpha[1]", "beta[1]")}
         if self.swapped_weights:
             parameters["alpha[1]"], parameters["beta[1]"] = parameters["beta[1]"], parameters["alpha[1]"]
-        return replace(fit, parameters=parameters, sigma=fit.sigma[:day] if self.span == "whole" else fit.sigma)
+        last = fit.sigma[:day][-1:] if self.span == "whole" else fit.sigma[-1:]
+        return replace(fit, parameters=parameters, sigma=self.start_unit * last)
 
     def _raw_fit(self, sample: Sample, start: int, day: int) -> Fit:
         window, (early, late) = self.window or day - start, self.fit_edges

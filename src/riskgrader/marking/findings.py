@@ -70,9 +70,10 @@ def _with_difference(verdict: Verdict, judge: Judge, mistaken: Explanation | Non
     field, mine, theirs = wrong[0]
     given = f"starting from your own {own(nearest.follows)}, " if nearest.follows else ""
     which = f"for {field.title}, " if field.path and not judge.answer.cell else ""
+    units = "in the task's units and sign, " if verdict.attempt and verdict.attempt.unit != 1 else ""
     return replace(
         verdict,
-        difference=given + which + tolerance.difference(mine, theirs, field.tolerance),
+        difference=given + units + which + tolerance.difference(mine, theirs, field.tolerance),
         plot=next(filter(None, (tolerance.plot(mine, theirs, f.tolerance) for f, mine, theirs in wrong)), None),
     )
 

@@ -47,7 +47,7 @@ def of_the_name(judge: Judge) -> list[AnswerVersion]:
     for candidate, judgement in (right | {each: judge.judge(each, depth=2) for each in diagnosed}).items():
         is_other_work = _is_another_use_of_the_name(candidate, judgement, judge, list(right))
         # A name from the notes is the student's to reuse, but not in place of the answer under the task's own heading.
-        is_the_attempt = not right and context.knows_the_names and _is_under_the_task(candidate, context)
+        is_the_attempt = not right and _is_meant_for_the_task(candidate, context)
         is_named = is_the_attempt or not (is_other_work and answer.is_reused)
         if is_named or context.knows_the_names or not _is_elsewhere(candidate, context):
             standing = Standing(is_named=is_named, is_for_this_task=not is_other_work, section=Section.OWN)
@@ -77,11 +77,14 @@ def _is_another_use_of_the_name(
     return bool(right) and is_unlike and not is_junk(candidate.values, judge.right[0].values)
 
 
-def _is_under_the_task(candidate: Candidate, context: Context) -> bool:
+def _is_meant_for_the_task(candidate: Candidate, context: Context) -> bool:
     scene = context.scene
     assert scene
+    if not scene.program:  # Live variables have no headings, and a name that was set twice gets the full check.
+        return True
     assigned = (seen for seen in candidate.sightings if seen.spot.site is not None)
-    return not scene.outline.is_inferred and any(scene.is_under(seen, context.task) for seen in assigned)
+    is_under_its_heading = any(scene.is_under(seen, context.task) for seen in assigned)
+    return context.knows_the_names and is_under_its_heading and not scene.outline.is_inferred
 
 
 def _is_elsewhere(candidate: Candidate, context: Context) -> bool:

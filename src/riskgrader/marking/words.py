@@ -77,7 +77,7 @@ class WordAnswer(Criterion):
             return replace(absent, hold=self._hold) if self.is_open and is_attempted else absent
         chosen = self.chosen(context)
         if chosen is None:
-            hint = "Use one of the words that the task gives."
+            hint = "Give one of the options that the task allows, as text in quotes."
             fault = Fault(("method",), f"is {describe(words)}, which is not an option", hint)
             return Verdict("wrong", [fault], hold=self._hold if self.is_open else "")
         if not (right := list(self.right(context))):

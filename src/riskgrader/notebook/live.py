@@ -23,7 +23,7 @@ from riskgrader.assignments.config import Assignment, assignment_from
 from riskgrader.assignments.course import Course
 from riskgrader.grader import Grader
 from riskgrader.marking.answers import Answer
-from riskgrader.marking.general_slips import OTHER_DATAS_ANSWER
+from riskgrader.marking.general_slips import ANOTHER_ANSWER, OTHER_DATAS_ANSWER
 from riskgrader.marking.recipes import Trait
 from riskgrader.marking.work import NoWork
 from riskgrader.model.results import Result, TaskResult, total
@@ -66,7 +66,7 @@ def _reused_name(grader: Grader, judged: Mapping[str, TaskResult], set_again: Co
         for answer in (each for each in exercise.answers if isinstance(each, Answer) and each.is_reused):
             other_work = {mistake.name for mistake in answer.catalogue() if Trait.OTHER_WORK in mistake.traits}
             name = answer.called(grader.assignment.settings)
-            if name in set_again and made & {OTHER_DATAS_ANSWER.name, *other_work}:
+            if name in set_again and made & {ANOTHER_ANSWER.name, OTHER_DATAS_ANSWER.name, *other_work}:
                 return name
     return None
 

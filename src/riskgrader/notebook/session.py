@@ -39,7 +39,7 @@ def work_in_hand(namespace: Mapping[str, Any], assignment: str) -> Work:
     """Colab's notebook as it is now, or else the saved file, or else the cells that have been run."""
     if "google.colab" in sys.modules and (notebook := _from_colab()):
         return Work(Path(f"{assignment}.ipynb"), json.dumps(notebook).encode())
-    if file := _own_file(namespace):
+    if file := _own_file(namespace) or _file_with(cells_run(namespace)):
         unsaved = f"This checked {file.name} as it was last saved, which may lack your latest changes."
         return Work(file, note="" if _is_saved(file, cells_run(namespace)) else f"{unsaved} Save, and check again.")
     if not (cells := cells_run(namespace)):
@@ -47,7 +47,8 @@ def work_in_hand(namespace: Mapping[str, Any], assignment: str) -> Work:
     notebook = {"cells": [{"cell_type": "code", "source": cell} for cell in cells]}
     note = (
         "Your file was not found, so this ran every cell that you have run since the kernel started, in that order, "
-        "and saw no written answers. To check what you will hand in, restart, run all and check again."
+        "and saw no written answers. Attempts that you have since replaced ran too, and may be taken for answers. "
+        "To check what you will hand in, save it in this folder and check again."
     )
     return Work(Path(f"{assignment}.ipynb"), json.dumps(notebook).encode(), note)
 
@@ -67,6 +68,12 @@ def _own_file(namespace: Mapping[str, Any]) -> Path | None:
     # Jupyter's may be relative to where its server was started.
     places = (place for path in paths for place in (path, Path(path.name)))
     return next((place for place in places if place.suffix in SUFFIXES and place.is_file()), None)
+
+
+def _file_with(cells: Sequence[str]) -> Path | None:
+    """The only notebook in this folder that has the last code that was run."""
+    found = [file for file in Path().glob("[!.]*.ipynb") if cells and _is_saved(file, cells)]
+    return found[0] if len(found) == 1 else None
 
 
 def _is_saved(file: Path, cells: Sequence[str]) -> bool:
