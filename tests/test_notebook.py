@@ -5,6 +5,7 @@ import nbformat
 import pandas as pd
 import pytest
 
+from benchmarks.work import as_file
 from riskgrader import check
 from riskgrader.courses.folder import course_in
 from riskgrader.hosting.starters import new_course, starter
@@ -70,6 +71,14 @@ def test_the_full_check_takes_colabs_notebook_or_the_saved_file(tmp_path, monkey
     monkeypatch.setitem(sys.modules, "google", SimpleNamespace(colab=colab))
     monkeypatch.setitem(sys.modules, "google.colab", colab)
     assert work_in_hand({}, "week10").content == b'{"cells": []}'
+
+
+def test_a_kernel_that_does_not_name_its_notebook_finds_it_by_its_code(tmp_path, monkeypatch):
+    notebooks = {f"{name}.ipynb": as_file([code], ".ipynb") for name, code in (("mine", "x = 1"), ("old", "x = 0"))}
+    monkeypatch.chdir(write_files(tmp_path, notebooks))
+    monkeypatch.delenv("JPY_SESSION_NAME", raising=False)
+    saved, unsaved = (work_in_hand({"_ih": ["", code, "check()"]}, "week10") for code in ("x = 1", "x = 2"))
+    assert (saved.file.name, saved.content) == ("mine.ipynb", None) and "was not found" in unsaved.note
 
 
 @pytest.mark.parametrize(

@@ -136,7 +136,7 @@ CASES = [
 ]
 # Mistakes that are named only by `check()` in a notebook, which sees the variables and not the code.
 LIVE_CASES = [case(PANDAS, "10.4", "no-values", ("rolling(1000)", "rolling(10_000)"))]
-OTHER_RESIDUALS = case(PLAIN, "6.7", "other-distribution", ('bank / garch_t["sigma"]', 'garch_normal["z"]'))
+OTHER_RESIDUALS = case(PLAIN, "6.7", "other-distribution", ("z = bank", 'z = garch_normal["z"]\nother = bank'))
 
 
 @pytest.mark.parametrize(("solution", "task_id", "names"), CASES)

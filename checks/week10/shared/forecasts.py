@@ -19,7 +19,6 @@ from riskgrader.authoring.extending import (
     Run,
     Values,
     remembered_with_first,
-    within_tolerance,
 )
 from riskgrader.checks.judging.comparisons import InBlocks, once_settled
 from riskgrader.checks.judging.fits import fits_made
@@ -200,10 +199,6 @@ class Garch(FromVariance):
             return True
         returns = Sample(self.source, self.fit_of or self.ticker, self.rows, self.simple).returns()
         return _was_fitted(run, returns, self.mean == "constant", self.dist == "t")
-
-    def comparison(self) -> Comparison:
-        # Rounding is so slight a change that the remains of a wrong start can pass for it.
-        return within_tolerance if self.decimals else once_settled
 
     def _fit(self, start: int, day: int) -> Fit:
         fit = self._raw_fit(self, start, day)
