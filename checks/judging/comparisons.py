@@ -43,8 +43,10 @@ class InBlocks:
             return bool(
                 np.isfinite(theirs).any() and misses[np.isfinite(theirs)].mean() <= (0.3 if self.is_preview else 0.1)
             )
+        if not misses.mean() <= 0.1:
+            return False
         # An error confined to one day of each block is only a twentieth of the days, so each is looked at apart.
         step = min(self.days_in_a_block, len(misses))
         by_day_of_block = max(misses[day::step].mean() for day in range(step))
         is_plausible = ((mine / theirs > 0.5) & (mine / theirs < 2)) | ~misses
-        return bool(misses.mean() <= 0.1 and by_day_of_block <= 0.2 and is_plausible.all())
+        return bool(by_day_of_block <= 0.2 and is_plausible.all())

@@ -68,7 +68,7 @@ def is_multiple(series: Column, of: Column) -> bool:
     if len(series) != len(of):
         return False
     mine, theirs = np.abs(series.values[::37]), np.abs(of.values[::37])
-    return bool(np.allclose(mine * theirs.sum() / mine.sum(), theirs, atol=2e-6))
+    return bool((np.abs(mine * theirs.sum() / mine.sum() - theirs) <= 2e-6 + 1e-5 * theirs).all())
 
 
 def is_in_a_function(leaf: Leaf, context: Context) -> bool:

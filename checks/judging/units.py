@@ -33,10 +33,16 @@ def notes_value(context: Context) -> float:
 
 def is_consistent(context: Context, series: Column) -> bool:
     """False if it is compared with returns, and never in such a way that violations are rare but do happen."""
-    shape = _shape(series)
-    compared = (flags for other, flags in _comparisons(context.run) if (np.abs(other - shape) < 1e-6).all())
-    rates = [float(np.nanmean(flags.values[-len(series) // 2 :])) for flags in compared]
+    rates = _violation_rates(series, context.run)
     return not rates or any(0 < min(rate, 1 - rate) < _MOST_VIOLATIONS for rate in rates)
+
+
+def _violation_rates(series: Column, run: Run) -> list[float]:
+    shapes, results = _comparisons(run)
+    if not results:
+        return []
+    compared = np.flatnonzero((np.abs(shapes - _shape(series)) < 1e-6).all(axis=1))
+    return [float(np.nanmean(results[at].values[-len(series) // 2 :])) for at in compared]
 
 
 def _shape(series: Column) -> Any:
@@ -45,8 +51,8 @@ def _shape(series: Column) -> Any:
 
 
 @remembered_with_first
-def _comparisons(run: Run) -> list[tuple[Any, Column]]:
-    """The shape of each series on either side of a comparison, with the comparison's result."""
+def _comparisons(run: Run) -> tuple[Any, list[Column]]:
+    """The shape of each series on either side of a comparison, as rows, and each comparison's result."""
     found: dict[object, tuple[Any, Column]] = {}
     sides: list[tuple[str, Column]] = []
     for sighting in (sighting for sighting in run.sightings if sighting.site.how == "compared"):
@@ -58,7 +64,7 @@ def _comparisons(run: Run) -> list[tuple[Any, Column]]:
                 found[side.content, flags.content] = _shape(side), flags
         is_a_check_of_the_sign = isinstance(sighting.value, float)
         sides = [] if results or is_a_check_of_the_sign else sides + columns
-    return list(found.values())
+    return np.array([shape for shape, _ in found.values()]), [flags for _, flags in found.values()]
 
 
 def _daily_columns(held: Plain) -> list[tuple[str, Column]]:

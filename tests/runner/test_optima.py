@@ -22,6 +22,17 @@ def test_a_remembered_fit_equals_a_fresh_one_bit_for_bit(options):
             assert np.asarray(getattr(fit, part)).tobytes() == np.asarray(getattr(fresh, part)).tobytes()
 
 
+@pytest.mark.parametrize("days", [{"last_obs": 900}, {"first_obs": 101, "last_obs": 1101}])
+@pytest.mark.parametrize("options", [{"mean": "Zero"}, {"dist": "t"}, {"rescale": True}])
+def test_a_fit_to_some_of_the_days_is_remembered_too(days, options):
+    returns, posed = RETURNS / 100 if "rescale" in options else RETURNS, []
+    fresh = arch_model(returns, **options).fit(disp="off", **days)
+    fit = fit_by(lambda each: posed.append(each) or solved(each), arch_model(returns, **options), disp="off", **days)
+    assert len(posed) == 1
+    for part in ("params", "conditional_volatility", "loglikelihood", "std_err"):
+        assert np.asarray(getattr(fit, part)).tobytes() == np.asarray(getattr(fresh, part)).tobytes()
+
+
 def test_a_student_who_alters_arch_changes_nobody_elses_fit(grade):
     honest = PLAIN.only("6.4", "6.5")
     altered = "from arch.univariate import Normal\nNormal.loglikelihood = lambda *a, **k: 0.0\n"

@@ -1,6 +1,7 @@
 """The recipe for autocorrelations, of returns or of residuals."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -16,6 +17,7 @@ from riskgrader.reference.diagnostics import autocorrelations, lagged_correlatio
 
 LAGS = 20
 TESTED_LAGS = (5, 10, 12, 15, 20, 25, 30, 40, 50)
+_TRANSFORMS: dict[str, Callable[[Floats], Floats]] = {"squares": np.square, "absolute values": np.abs}
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Autocorrelation(Fitting):
 
     def computed(self) -> Values:
         base = self.returns().values if self.of == "returns" else self._series(self.fit())["z"].values
-        transformed = {"squares": base**2, "absolute values": np.abs(base)}.get(self.transform, base)
+        transformed = _TRANSFORMS.get(self.transform, np.asarray)(base)
         # Most slips, and most students' own fits, leave the series as it was.
         known = _known(hashlib.sha256(transformed.tobytes()).digest())
         if (how := (self.pairwise, self.lags, self.power, self.partial)) not in known:

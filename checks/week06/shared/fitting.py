@@ -187,9 +187,10 @@ class Fitting(Sample):
 def _was_fitted(run: Run, choices: tuple[str, ...], returns: Column, scale: float, unit: float) -> bool:
     """A right fit may have been made on any scale. A slip in the scale must be the one that was made."""
     for made in (made for made in fits_made(run) if (made.model, made.dist, made.mean) == choices):
+        if not is_multiple(made.returns, returns):
+            continue
         made_on = made.rescaled_by * made.returns.values.std() / returns.values.std()
-        is_on_that_scale = unit == PERCENT or abs(made_on / scale - 1) < 0.01
-        if is_on_that_scale and is_multiple(made.returns, returns):
+        if unit == PERCENT or abs(made_on / scale - 1) < 0.01:
             return True
     return False
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from riskgrader.authoring import Mistake, Trait
-from riskgrader.authoring.extending import Changes, Evidence, Recipe
+from riskgrader.authoring.extending import Changes, Column, Evidence, Recipe, Run, remembered_with_first
 from riskgrader.checks.judging.fits import fits_made, is_multiple
 from riskgrader.checks.shared.fit_mistakes import (
     CONSTANT_MEAN,
@@ -36,8 +36,15 @@ def _other_models(fitting: Fitting) -> list[Changes]:
 
 def stretches_fitted(fitting: Fitting, evidence: Evidence) -> list[Changes]:
     """Each run of this security's days that the student made a fit to."""
-    whole, rows = replace(fitting, rows=(None, None)).returns(), set()
-    for fitted in (made.returns for made in fits_made(evidence.run)[:20]) if evidence.run and fitting.ticker else ():
+    if not (evidence.run and fitting.ticker):
+        return []
+    return _stretches_of(evidence.run, replace(fitting, rows=(None, None)).returns())
+
+
+@remembered_with_first
+def _stretches_of(run: Run, whole: Column) -> list[Changes]:
+    rows = set()
+    for fitted in (made.returns for made in fits_made(run)[:20]):
         if not 2 < len(fitted) < len(whole):
             continue
         ratios = (whole.values[1:] / whole.values[:-1])[: len(whole) - len(fitted) + 1]

@@ -120,10 +120,12 @@ class FromVariance(Forecast):
     less_mean: str = ""  # Of the estimation window, which may move.
 
     def drift(self, days: int) -> Any:
+        if not self.less_mean:
+            return 0
         returns = pd.Series(self.returns().values[:days])
         if self.less_mean == "moving":
             return np.asarray(returns.rolling(self.first_day).mean().shift(1))
-        return returns[: self.first_day].mean() if self.less_mean else 0
+        return returns[: self.first_day].mean()
 
     def quantile(self) -> float:
         z = float(-scipy.special.ndtri(self.p))
@@ -215,8 +217,7 @@ class Garch(FromVariance):
         parameters |= {name: parameters[name] * self.weight_unit for name in ("alpha[1]", "beta[1]")}
         if self.swapped_weights:
             parameters["alpha[1]"], parameters["beta[1]"] = parameters["beta[1]"], parameters["alpha[1]"]
-        last = fit.sigma[:day][-1:] if self.span == "whole" else fit.sigma[-1:]
-        return replace(fit, parameters=parameters, sigma=self.start_unit * last)
+        return replace(fit, parameters=parameters, sigma=self.start_unit * fit.sigma)
 
     def _raw_fit(self, sample: Sample, start: int, day: int) -> Fit:
         window, (early, late) = self.window or day - start, self.fit_edges
@@ -227,9 +228,8 @@ class Garch(FromVariance):
             "whole": (0, None),
             "last": (-window, None),
         }[self.span]
-        return cached_fit(
-            sample.returns(), start, stop, "GARCH", self.dist, self.mean, self.scale, self.from_sample_variance
-        )
+        options = (self.dist, self.mean, self.scale, self.from_sample_variance)
+        return _fit_at_day(sample.returns(), start, stop, day if self.span == "whole" else None, options)
 
     def path(self) -> Floats:
         returns = self.returns().values[: self.days]
@@ -268,15 +268,27 @@ class Garch(FromVariance):
         return values
 
 
+@lru_cache(maxsize=20_000)
+def _fit_at_day(
+    returns: Column, start: int, stop: int | None, day: int | None, options: tuple[Distribution, Mean, float, bool]
+) -> Fit:
+    """With only its last volatility before `day`. That is all that a forecast needs, so every refit can be kept."""
+    fit = cached_fit(returns, start, stop, "GARCH", *options)
+    return replace(fit, sigma=fit.sigma[:day][-1:].copy(), z=np.empty(0))
+
+
 @remembered_with_first
 def _was_fitted(run: Run, returns: Column, has_mean: bool, has_nu: bool) -> bool:
     made = fits_made(run)
     alike = (fit for fit in made if ("mu" in fit.parameters, "nu" in fit.parameters) == (has_mean, has_nu))
     starts = [np.abs(fit.returns.values[:3]) for fit in alike]
-    runs = sliding_window_view(np.abs(returns.values), 3)
-    return not made or any(
-        (np.abs(runs - start / unit) < 1e-6).all(1).any() for start in starts for unit in (1, 100, 1000)
-    )
+    sizes = np.abs(returns.values)
+    return not made or any(_is_among(start / unit, sizes) for start in starts for unit in (1, 100, 1000))
+
+
+def _is_among(stretch: Floats, values: Floats) -> bool:
+    firsts = np.flatnonzero(np.abs(values[: 1 - len(stretch)] - stretch[0]) < 1e-6)
+    return any((np.abs(values[at : at + len(stretch)] - stretch) < 1e-6).all() for at in firsts)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -59,7 +59,10 @@ class ValueInput(Input):
         if is_the_same:
             return []
         source = min(owns, key=lambda own: own.is_right)
-        return [(source, form) for form in forms_of(self.right(context), values)]
+        contents = ((cell, value.content if isinstance(value, Column) else value) for cell, value in values.items())
+        if (asked := (self, context.market, *contents)) not in context.own_inputs:
+            context.own_inputs[asked] = forms_of(self.right(context), values)
+        return [(source, form) for form in context.own_inputs[asked]]
 
 
 def forms_of(right: Any, values: Mapping[Cell, Value]) -> list[Held]:

@@ -216,7 +216,7 @@ def _right_value(answer: Answer, key: str, context: Context) -> Any:
     return thawed(answer.recipes(context)[0].values()[key])
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def _marks(computation: Computation) -> list[Mark]:
     with suppress(Exception):  # A student's own earlier answer can lead it anywhere.
         return list(computation.result())

@@ -45,9 +45,8 @@ class Context:
     refused: list[str] = field(default_factory=list)  # The junk answers that the current one would follow from.
     calls: dict[Any, dict[Any, Outcome]] = field(default_factory=dict)  # By function, and then by its input.
     replays: dict[Any, "Context"] = field(default_factory=dict)
-    guesses: dict[Any, Any] = field(
-        default_factory=dict
-    )  # Which of the student's values later answers may follow from.
+    # The student's own values that later answers may follow from, which are slow to find and put together.
+    own_inputs: dict[Any, Any] = field(default_factory=dict)
 
     @classmethod
     def without_work(cls, market: Market, settings: Any) -> "Context":

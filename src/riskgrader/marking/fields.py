@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,6 +15,7 @@ Values: TypeAlias = Mapping[str, Value]
 Label: TypeAlias = str | tuple[str | int, ...]  # Or several spellings, where an integer is a position.
 
 
+@lru_cache(maxsize=10_000)
 def plain_label(label: str) -> str:
     """Case, spacing and punctuation are dropped. A label that holds a decimal, as "lambda=0.90" does, is that."""
     if number := re.fullmatch(r"\D*?(\d*\.\d+)\D*", label):

@@ -183,7 +183,10 @@ def slips_of(mistakes: Iterable[Mistake], base: Recipe) -> list[Slip]:
 
 def read_off(mistake: Mistake, base: Recipe, evidence: Evidence) -> list[Slip]:
     """The slips that the student's own work suggests."""
-    return _possible(mistake, mistake.fitted(base, evidence), base) if mistake.fitted and base.is_computable() else []
+    may_be_in_the_run = not evidence.run or base.may_be_in(evidence.run)
+    if not (mistake.fitted and may_be_in_the_run and base.is_computable()):
+        return []
+    return _possible(mistake, mistake.fitted(base, evidence), base)
 
 
 def _possible(mistake: Mistake, ways: Iterable[Changes], base: Recipe) -> list[Slip]:

@@ -147,10 +147,14 @@ class Searcher:
     def _is_an_attempt(self, judged: Judged) -> bool:
         return bool(judged.judgement.explanation) and not self.is_anothers(judged.candidate)
 
+    @cached_property
+    def _daily(self) -> list[Candidate]:
+        sketches = self.judge.sketches if self.scene.leaves.daily or self.scene.leaves.flags else []
+        return candidates.daily(self.answer.as_searched, self.context, sketches) if sketches else []
+
     def _offered(self, field: Field, only_right: bool) -> list[Candidate]:
         if self.search.is_daily:
-            sketches = self.judge.sketches if self.scene.leaves.daily or self.scene.leaves.flags else []
-            return candidates.daily(self.answer.as_searched, self.context, sketches) if sketches else []
+            return self._daily
         offered = []
         for distinct, unit in self._of_its_form(field, only_right):
             leaves = [leaf for leaf in distinct.leaves if self.search.allows(leaf, self.context)]

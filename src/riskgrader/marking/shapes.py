@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -90,6 +91,7 @@ def _at(held: Plain, index: Index) -> Plain:
     return items[(exact or fitting)[0]] if fitting else None
 
 
+@lru_cache(maxsize=10_000)
 def _spelling(label: str) -> str | float:
     value = number(label)
     return value if isinstance(value, float) else re.sub(r"[\W_]", "", label.casefold())

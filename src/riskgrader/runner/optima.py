@@ -50,6 +50,7 @@ def _problem(model: Any, options: dict[str, Any]) -> Problem | None:
     process, parts = model.volatility, (model, model.volatility, model.distribution)
     asked = {name: value for name, value in options.items() if name not in _HARMLESS_OPTIONS and value is not None}
     start, backcast = asked.pop("starting_values", None), asked.pop("backcast", None)
+    first_day, last_day = asked.pop("first_obs", None), asked.pop("last_obs", None)
     is_plain = (
         all(type(part) is getattr(univariate, type(part).__name__, None) for part in parts)
         and not (asked or model.hold_back or model.x is not None or getattr(model, "scale", 1) != 1)
@@ -59,10 +60,11 @@ def _problem(model: Any, options: dict[str, Any]) -> Problem | None:
     )
     if not is_plain:
         return None
+    model._adjust_sample(first_day, last_day)  # As its fit will. The optimum depends only on the days that this leaves.
     mean, kind, distribution = (type(part).__name__ for part in parts)
     return Problem.model_validate(
         {
-            "returns": np.asarray(model._y, "<f8").tobytes(),
+            "returns": np.asarray(model._fit_y, "<f8").tobytes(),
             "mean": mean,
             "process": kind,
             "orders": (process.p, process.o, process.q),
@@ -113,7 +115,7 @@ def fit_by(solve: Callable[[Problem], Optimum], model: Any, *args: Any, **option
     """What `model.fit(...)` gives, to the last bit."""
     try:
         problem = _problem(model, _SIGNATURE.bind(model, *args, **options).arguments)
-    except (TypeError, ValueError, AttributeError):  # Whatever is wrong, arch's own message should say it.
+    except (TypeError, ValueError, AttributeError, LookupError):  # Whatever is wrong, arch's own message should say it.
         problem = None
     if problem and (optimum := solve(problem)):
         return _fit_with(optimum, model, *args, **options)

@@ -208,12 +208,12 @@ class WorkedSource(Source):
     def _guesses(self, context: Context) -> list[tuple[Own, dict[str, Hashable]]]:
         unexplained = {key: each for key, each in self.earlier.items() if self._is_unexplained(each, context)}
         key = (self, context.market, *unexplained)
-        if key not in context.guesses:
+        if key not in context.own_inputs:
             behind = {key: self.steps.behind((_variable(key),)) for key in unexplained}
             pairs = ((each, key) for each in self._carried for key in unexplained if each in behind[key])
             tried = list(dict(reversed(list(pairs))).items())[::-1][:_MOST_CARRIED]
-            context.guesses[key] = [guess for each, key in tried for guess in self._guessed(each, key, context)]
-        return context.guesses[key]  # type: ignore[no-any-return]
+            context.own_inputs[key] = [guess for each, key in tried for guess in self._guessed(each, key, context)]
+        return context.own_inputs[key]  # type: ignore[no-any-return]
 
     def _is_unexplained(self, earlier: Input, context: Context) -> bool:
         verdicts = [context.verdicts[part] for part in earlier.criteria if part in context.verdicts]
