@@ -1,7 +1,7 @@
 """The fits that a student's run made, and where a value has to stand to be meant as an answer."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -18,12 +18,12 @@ _DISTRIBUTIONS = {"Normal": "normal", "Standardized Student's t": "t", "Standard
 _MEANS = {"Zero Mean": "zero", "Constant Mean": "constant"}
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class MadeFit:
-    """A fit by `arch`, in the units that it was made in."""
+    """A fit by `arch`, in the units that it was made in. Two students' equal fits compare equal."""
 
-    sighting: Sighting
-    parameters: dict[str, float]
+    sighting: Sighting = field(compare=False)
+    parameters: dict[str, float] = field(hash=False)
     returns: Column  # As they were handed to it.
     sigma: Column
     z: Column

@@ -43,7 +43,7 @@ def _returns(source: Market | Column, ticker: str, rows: Rows, simple: int, deme
     return column.holding(unit * values)
 
 
-@lru_cache(maxsize=300)
+@lru_cache(maxsize=200)
 def cached_fit(
     returns: Column,
     start: int = 0,

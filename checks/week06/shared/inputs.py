@@ -5,12 +5,13 @@ Nothing is fitted here. So any mix of slips is recognised, however slow or unsta
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from riskgrader.authoring import Answer, Mistake
-from riskgrader.authoring.extending import Column, Context, Market, Recipe, Slip, remembered_with_first
+from riskgrader.authoring.extending import Column, Context, Market, Recipe, Slip
 from riskgrader.checks.judging.fits import MadeFit, fits_made
 from riskgrader.checks.shared import fit_mistakes, samples
 from riskgrader.checks.week06.shared import mistakes
@@ -66,7 +67,7 @@ def _slips(reading: Reading, asked: Fitting) -> tuple[Slip, ...]:
     return (*slips, *(Slip(mistake, {}) for mistake in of_the_data if mistake))
 
 
-@remembered_with_first
+@lru_cache(maxsize=64)
 def _read(made: MadeFit, market: Market) -> Reading | None:
     """None if it is not a model of the GARCH family, fitted to some security's returns."""
     used = np.isfinite(made.sigma.values)

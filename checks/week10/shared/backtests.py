@@ -87,7 +87,7 @@ class Violations(Recipe):
 
 
 _COUNTING_STEPS = attrgetter(*(field.name for field in fields(Violations)))
-_flags = lru_cache(maxsize=1024)(Violations.computed_flags)
+_flags = lru_cache(maxsize=512)(Violations.computed_flags)
 
 
 @dataclass(frozen=True)

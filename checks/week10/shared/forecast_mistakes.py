@@ -1,12 +1,13 @@
 """The ways in which any VaR forecast goes wrong. Where two would give one answer, the likelier is listed first."""
 
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from riskgrader.authoring import Mistake, Trait
-from riskgrader.authoring.extending import Changes, Column, Evidence, remembered_with_first
+from riskgrader.authoring.extending import Changes, Column, Evidence
 from riskgrader.checks.shared.samples import SAMPLE_MISTAKES
 from riskgrader.checks.week10.shared.forecasts import Forecast
 
@@ -22,7 +23,7 @@ def moved_by(days: int) -> Ways:
     return lambda recipe: [{"lag": days}, *([{"return_lag": days}] if getattr(recipe, "refit_every", 0) else [])]
 
 
-@remembered_with_first
+@lru_cache(maxsize=256)
 def _median_ratio(series: Column, recipe: Forecast) -> float:
     right = recipe.preview().series()
     return abs(float(np.nanmedian(series.on_days_of(right) / right.values)))

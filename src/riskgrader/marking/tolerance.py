@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from riskgrader.model.results import Plot
 from riskgrader.runner.plain import Column, Floats
-from riskgrader.runner.remembering import remembered_with_first
 
 Value: TypeAlias = float | Column
 
@@ -128,13 +127,13 @@ def aligned(got: Value, want: Value) -> tuple[Floats, Floats]:
     return mine.on_days_of(theirs), theirs.values
 
 
-@remembered_with_first
+@lru_cache(maxsize=128)
 def _logarithms(series: Column) -> tuple[Column, bool]:
     """Of its sizes, and whether it is always positive."""
     return series.holding(np.log(np.abs(series.values))), bool((series.values[np.isfinite(series.values)] > 0).all())
 
 
-@remembered_with_first
+@lru_cache(maxsize=1024)
 def likeness(got: Column, want: Column) -> float:
     """From 0 to 1. It is blind to sign, scale, squaring and a shift of one day, which are mistakes in one series."""
     logarithms, is_positive = _logarithms(want)

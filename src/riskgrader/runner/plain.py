@@ -16,6 +16,7 @@ HEADER = struct.Struct("<8sI?")  # The last is whether it is a block of numbers,
 MAGIC = b"riskgrdr"
 MAX_MESSAGE_BYTES = 32 * 2**20
 MAX_DEPTH = 8
+_SHARED_LENGTHS = range(240, 20_000)
 
 
 class GarbledError(Exception):
@@ -189,7 +190,7 @@ def _decode(wire: Any, depth: int) -> Plain:
         case {"fit": list(entries)} if depth:
             return Fitted({_text(label): _decode(item, depth - 1) for label, item in entries})
         case {"column": bytes(values), "dates": bytes() | None as dates, "labels": list() | None as labels}:
-            return _column(values, dates, labels)
+            return _column(values, dates, None if labels is None else tuple(map(_text, labels)))
         case {"parameters": list(names), "required": int(required), "more": bool(more), "reads": list(reads)}:
             return Signature(tuple(map(_text, names)), required, more, tuple(map(_text, reads)))
         case {"opaque": str(description)}:
@@ -206,12 +207,18 @@ def _days(content: bytes) -> Dates:
     return np.frombuffer(content, "<i4").astype("datetime64[D]")
 
 
-def _column(values: bytes, dates: bytes | None, labels: list[Any] | None) -> Column:
-    column = Column(
-        np.frombuffer(values, "<f8"),
-        None if dates is None else _days(dates),
-        None if labels is None else tuple(map(_text, labels)),
-    )
+def _column(values: bytes, dates: bytes | None, labels: tuple[str, ...] | None) -> Column:
+    if len(values) // 8 in _SHARED_LENGTHS and not labels:
+        return _shared_column(values, dates, None)
+    return _new_column(values, dates, labels)
+
+
+def _new_column(values: bytes, dates: bytes | None, labels: tuple[str, ...] | None) -> Column:
+    column = Column(np.frombuffer(values, "<f8"), None if dates is None else _days(dates), labels)
     if any(index is not None and len(index) != len(column) for index in (column.dates, column.labels)):
         raise ValueError("lengths differ")
     return column
+
+
+# Students compute the same series, and what is worked out from one is remembered by its identity.
+_shared_column = lru_cache(maxsize=400)(_new_column)

@@ -25,7 +25,7 @@ from riskgrader.worked.annotations import Marked
 from riskgrader.worked.editing import FITTING
 from riskgrader.worked.solution import Solution
 from riskgrader.worked.sources import WorkedSource
-from riskgrader.worked.steps import Variant
+from riskgrader.worked.steps import Scenario
 from riskgrader.worked.tolerances import EXACT, FITTED
 
 _ARGUMENT = "argument "
@@ -41,7 +41,7 @@ class Defined:
     marked: Marked
 
     def __call__(self) -> Any:
-        return self.solution.steps.value(self.solution.variable(self.marked), Variant(self.solution.market))
+        return self.solution.steps.value(self.solution.variable(self.marked), Scenario(self.solution.market))
 
     def source(self, answer: Criterion, earlier: Mapping[str, Input], context: Context) -> Source:
         return _FunctionSource(self, answer, earlier)
@@ -68,7 +68,7 @@ class _FunctionSource(WorkedSource):
     def run(self, arguments: Case) -> Any:
         given = {key.removeprefix(_ARGUMENT): value for key, value in arguments.items() if key.startswith(_ARGUMENT)}
         passed = {name: self._as_passed(name, value) for name, value in given.items()}
-        return self.steps.call(self.ends[0], self._where, passed, self.variant(arguments))
+        return self.steps.call(self.ends[0], self._where, passed, self.scenario(arguments))
 
     def _as_passed(self, name: str, value: Any) -> Any:
         is_a_series = any(isinstance(arguments.get(name), pd.Series) for _, arguments in self._calls)
@@ -157,7 +157,7 @@ class Drawn:
         return [each.number for each in self.solution.statements if each.task == self.task and each.number in drawing]
 
     def __call__(self) -> Any:
-        return self.solution.steps.drawn(self.numbers, Variant(self.solution.market))
+        return self.solution.steps.drawn(self.numbers, Scenario(self.solution.market))
 
     def source(self, answer: Criterion, earlier: Mapping[str, Input], context: Context) -> Source:
         return _FigureSource(self, answer, earlier)
@@ -177,7 +177,7 @@ class _FigureSource(WorkedSource):
         return [], []
 
     def run(self, arguments: Case) -> Any:
-        return self.steps.drawn(self._numbers, self.variant(arguments))
+        return self.steps.drawn(self._numbers, self.scenario(arguments))
 
     def _is_charged_before(self, earlier: Input) -> bool:
         return True  # A figure may also show this task's own wrong answers.

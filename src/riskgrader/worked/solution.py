@@ -17,7 +17,7 @@ from riskgrader.worked.room import RANDOM, Room
 from riskgrader.worked.sheet import read_sheet
 from riskgrader.worked.site import Site
 from riskgrader.worked.statements import statements_of
-from riskgrader.worked.steps import Steps, Variant
+from riskgrader.worked.steps import Scenario, Steps
 
 
 class Solution:
@@ -79,7 +79,7 @@ class Solution:
     def values_before(self, number: int) -> dict[str, Any]:
         known = sorted(self.steps.flow.known[number].values())
         computed = (each for each in known if each[1] != RANDOM and each[0] not in self.steps.flow.drawing)
-        return {name: self.steps.value((at, name), Variant(self.market)) for at, name in computed}
+        return {name: self.steps.value((at, name), Scenario(self.market)) for at, name in computed}
 
     def _sites(self, number: int) -> list[Site]:
         statement, values = self.statements[number], lru_cache(maxsize=1)(lambda: self.values_before(number))

@@ -38,7 +38,7 @@ from riskgrader.worked.mistakes import (
 )
 from riskgrader.worked.room import RANDOM
 from riskgrader.worked.solution import Solution
-from riskgrader.worked.steps import Variant
+from riskgrader.worked.steps import Scenario
 from riskgrader.worked.tolerances import tolerance_of
 
 # The kit's own arguments. No Python name has a space, so none can be a function's too. No edit is made in a guess.
@@ -60,7 +60,7 @@ class Solved:
     marked: Marked
 
     def __call__(self) -> Any:
-        return self.solution.steps.value(self.solution.variable(self.marked), Variant(self.solution.market))
+        return self.solution.steps.value(self.solution.variable(self.marked), Scenario(self.solution.market))
 
     def source(self, answer: Criterion, earlier: Mapping[str, Input], context: Context) -> Source:
         variable = self.solution.variable(self.marked)
@@ -101,21 +101,21 @@ class WorkedSource(Source):
         return Computation(self.run, Case({_MARKET: market}))
 
     def run(self, arguments: Case) -> Any:
-        value = self.steps.value(self.ends[0], self.variant(arguments))
+        value = self.steps.value(self.ends[0], self.scenario(arguments))
         return value[self.answer.row] if self.answer.row else value
 
-    def variant(self, arguments: Case) -> Variant:
+    def scenario(self, arguments: Case) -> Scenario:
         market, given = arguments[_MARKET], dict[Variable, Held]()
         for key, value in ((key, value) for key, value in arguments.items() if key.startswith(_GIVEN)):
             variable, row = _variable(key), key.split(" ", 3)[3]
             if row:  # One column of a table.
-                table = given.get(variable) or Held(None, self.steps.value(variable, Variant(market)))
+                table = given.get(variable) or Held(None, self.steps.value(variable, Scenario(market)))
                 changed = table.fresh()
                 changed[row] = value.fresh()
                 value = Held((table.key, row, value.key), changed)
             given[variable] = value
         edits = frozenset(value for value in arguments.values() if isinstance(value, Edit))
-        return Variant(market, arguments.get(SEED, 0), edits, frozenset(given.items()))
+        return Scenario(market, arguments.get(SEED, 0), edits, frozenset(given.items()))
 
     def _conventions_and_mistakes(self) -> tuple[list[dict[str, Any]], list[Mistake]]:
         solution, words = self.solution, self.solution.sheet.words
@@ -143,7 +143,7 @@ class WorkedSource(Source):
         if not (isinstance(node, ast.Assign) and not isinstance(node.targets[0], ast.Tuple)):
             return []
         site = self.solution.sites(number)[self.solution.statements[number].nodes.index(node.value)]
-        value = self.steps.value((number, name), Variant(self.solution.market))
+        value = self.steps.value((number, name), Scenario(self.solution.market))
         values = cells_of(as_plain(value[self.answer.row] if self.answer.row else value)).values()
         sizes = [np.nanmax(np.abs(each.values if isinstance(each, Column) else each)) for each in values]
         return in_other_units(site, is_a_share=max(sizes) < 1) if sizes else []
@@ -163,7 +163,7 @@ class WorkedSource(Source):
         """The numbers behind it that are worked out, and not written down."""
         market, statements = self.solution.market, self.solution.statements
         behind = (each for each in self.steps.behind(self.ends)[1:] if each[1] != RANDOM)
-        values = {each[1]: self.steps.value(each, Variant(market)) for each in behind if statements[each[0]].reads}
+        values = {each[1]: self.steps.value(each, Scenario(market)) for each in behind if statements[each[0]].reads}
         return {name: float(value) for name, value in values.items() if isinstance(value, float)}
 
     def _is_open(self, base: Computation, edits: Edits) -> bool:
@@ -233,7 +233,7 @@ class WorkedSource(Source):
             section = scene.section(seen, earlier.task)
             return not scene.is_under(seen, self.task) if found else section >= Section.UNLABELLED
 
-        right = self.steps.value(variable, Variant(context.market))
+        right = self.steps.value(variable, Scenario(context.market))
         for value in own_values_like(variable[1], right, suits, context):
             guess: dict[str, Hashable] = {key_of(variable): value}
             made = ((part, own, part.recipes(context)[0].changed(guess)) for part, own in found.items())  # type: ignore[attr-defined]
@@ -244,15 +244,15 @@ class WorkedSource(Source):
         return self.answer.tolerance or tolerance_of(self, cell, value, self.reference(context))
 
     def working(self, context: Context) -> Sequence[Value]:
-        variants = [self.reference(context), *(computation for _, computation in self.following(context))][:3]
-        return [value for computation in variants for value in self._working(computation)]
+        scenarios = [self.reference(context), *(computation for _, computation in self.following(context))][:3]
+        return [value for computation in scenarios for value in self._working(computation)]
 
     def _values_behind(self, computation: Computation) -> list[Value]:
         if not computation.is_computable():
             return []
-        variant = self.variant(computation.arguments)
-        behind = (each for each in self.steps.behind(self.ends, variant.replaced)[1:] if each[1] != RANDOM)
-        return [value for each in behind for value in cells_of(as_plain(self.steps.value(each, variant))).values()]
+        scenario = self.scenario(computation.arguments)
+        behind = (each for each in self.steps.behind(self.ends, scenario.replaced)[1:] if each[1] != RANDOM)
+        return [value for each in behind for value in cells_of(as_plain(self.steps.value(each, scenario))).values()]
 
     def options(self, word: str, context: Context) -> Sequence[str]:
         """The words that its own step could have given: those written in it, and the labels of what it reads."""
@@ -260,7 +260,7 @@ class WorkedSource(Source):
         nodes = self.solution.statements[number].nodes
         found = [node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)]
         for variable in (each for each in self.steps.flow.inputs[number].values() if each[1] != RANDOM):
-            cells = cells_of(as_plain(self.steps.value(variable, Variant(context.market))))
+            cells = cells_of(as_plain(self.steps.value(variable, Scenario(context.market))))
             found += [
                 label
                 for cell in cells

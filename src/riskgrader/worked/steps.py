@@ -19,7 +19,7 @@ from riskgrader.worked.statements import Statement
 
 
 @dataclass(frozen=True)
-class Variant:
+class Scenario:
     market: Market
     seed: int = 0  # 0 leaves the solution's own seeds as they are.
     edits: frozenset[Edit] = frozenset()
@@ -53,67 +53,67 @@ class Steps:
         behind = self.behind(tuple(variables), replaced)
         return list(dict.fromkeys(number for number, name in behind if (number, name) not in replaced and number >= 0))
 
-    def value(self, variable: Variable, variant: Variant) -> Any:
-        if (given := dict(variant.given).get(variable)) is not None:
+    def value(self, variable: Variable, scenario: Scenario) -> Any:
+        if (given := dict(scenario.given).get(variable)) is not None:
             return given.fresh()
         if variable[0] < 0:
-            return seeded_state(variant.seed)
-        # Only what lies behind a statement can matter to it, so its result is shared by all variants that agree there.
-        needed, behind = self.needed([variable], variant.replaced), self.behind((variable,), variant.replaced)
-        narrowed = Variant(
-            variant.market,
-            variant.seed if self.flow.random.intersection(needed) else 0,
-            frozenset(edit for edit in variant.edits if edit.statement in needed),
-            frozenset(pair for pair in variant.given if pair[0] in behind),
+            return seeded_state(scenario.seed)
+        # Only what lies behind a statement can matter to it, so its result is shared by all scenarios that agree there.
+        needed, behind = self.needed([variable], scenario.replaced), self.behind((variable,), scenario.replaced)
+        narrowed = Scenario(
+            scenario.market,
+            scenario.seed if self.flow.random.intersection(needed) else 0,
+            frozenset(edit for edit in scenario.edits if edit.statement in needed),
+            frozenset(pair for pair in scenario.given if pair[0] in behind),
         )
-        outputs = self._right_outputs if narrowed == Variant(variant.market) else self._other_outputs
+        outputs = self._right_outputs if narrowed == Scenario(scenario.market) else self._other_outputs
         return outputs(variable[0], narrowed)[variable[1]]
 
-    def _run(self, number: int, variant: Variant) -> dict[str, Any]:
-        inputs = self._inputs(number, variant)
-        with self._room.entered(variant.market), ExitStack() as stack:
+    def _run(self, number: int, scenario: Scenario) -> dict[str, Any]:
+        inputs = self._inputs(number, scenario)
+        with self._room.entered(scenario.market), ExitStack() as stack:
             if isinstance(self.statements[number].node, ast.Import | ast.ImportFrom):
                 stack.enter_context(self._room.importing())
             if number in self.flow.drawing:
                 stack.enter_context(own_figures())
             self._room.furnish(inputs)
-            self._execute(number, variant)
+            self._execute(number, scenario)
             made = {**self._room.namespace, RANDOM: random_state() if RANDOM in inputs else None}
         return {name: made.get(name) for name in self.flow.outputs[number]}
 
-    def _inputs(self, number: int, variant: Variant, without: Collection[int] = ()) -> dict[str, Any]:
+    def _inputs(self, number: int, scenario: Scenario, without: Collection[int] = ()) -> dict[str, Any]:
         """Those that it changes are copies."""
         inputs, outputs = self.flow.inputs[number], self.flow.outputs[number]
-        values = {name: self.value(each, variant) for name, each in inputs.items() if each[0] not in without}
+        values = {name: self.value(each, scenario) for name, each in inputs.items() if each[0] not in without}
         return {name: _copied(value) if name in outputs else value for name, value in values.items()}
 
-    def _execute(self, number: int, variant: Variant) -> None:
-        edits = frozenset(edit for edit in variant.edits if edit.statement == number)
+    def _execute(self, number: int, scenario: Scenario) -> None:
+        edits = frozenset(edit for edit in scenario.edits if edit.statement == number)
         self._room.ticks, self._room.most_ticks = 0, 20 * self.flow.ticks[number] + 20_000
-        exec(compiled(self.statements[number], edits, variant.seed), self._room.namespace)
+        exec(compiled(self.statements[number], edits, scenario.seed), self._room.namespace)
 
-    def call(self, function: Variable, where: int, arguments: Mapping[str, Any], variant: Variant) -> Any:
+    def call(self, function: Variable, where: int, arguments: Mapping[str, Any], scenario: Scenario) -> Any:
         """With the globals as they stood at the statement `where`."""
         known = {**self.flow.known[where], function[1]: function}
-        values = {name: self.value(each, variant) for name, each in self.flow.needed([function[1]], known).items()}
-        with self._room.entered(variant.market):
-            self._room.furnish({**values, RANDOM: seeded_state(variant.seed)})
+        values = {name: self.value(each, scenario) for name, each in self.flow.needed([function[1]], known).items()}
+        with self._room.entered(scenario.market):
+            self._room.furnish({**values, RANDOM: seeded_state(scenario.seed)})
             self._room.most_ticks = 40 * self.flow.ticks[where] + 20_000
             return values[function[1]](**arguments)
 
-    def drawn(self, numbers: Sequence[int], variant: Variant) -> list[Mark]:
+    def drawn(self, numbers: Sequence[int], scenario: Scenario) -> list[Mark]:
         """What these statements draw together."""
-        inputs = [self._inputs(number, variant, without=numbers) for number in numbers]
+        inputs = [self._inputs(number, scenario, without=numbers) for number in numbers]
 
         def draw() -> list[Any]:
             made: dict[str, Any] = {}
             for number, values in zip(numbers, inputs, strict=True):
                 self._room.furnish({**made, **values})
-                self._execute(number, replace(variant, given=frozenset()))
+                self._execute(number, replace(scenario, given=frozenset()))
                 made |= {name: self._room.namespace.get(name) for name in self.flow.outputs[number] - {RANDOM}}
             return list(made.values())
 
-        with self._room.entered(variant.market):
+        with self._room.entered(scenario.market):
             return drawn_by(draw)
 
 

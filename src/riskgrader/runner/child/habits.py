@@ -15,22 +15,29 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from riskgrader.runner.child.pools import run_pools_in_one_thread
+from riskgrader.runner.child.pools import copy_for_joblib, run_pools_in_one_thread
 from riskgrader.runner.requests import Start
 
 
-def tolerate_habits(start: Start) -> None:
+def tolerate_habits() -> None:
+    """Once, before any fork. No module of the kit can be imported after it."""
     sys.breakpointhook = pdb.Pdb.set_trace = pdb.post_mortem = _nothing  # type: ignore[method-assign]
     _skip_installers()
-    run_pools_in_one_thread(uses_joblib="joblib" in start.code)
-    _seed_randomness(start.seed)
+    run_pools_in_one_thread()
     _remember_quantiles()
-    _import_helpers_from(start.folder / "work")
-    if "colab" in start.code:
-        _stand_in_for_colab(start.data_names)
     for name in [name for name in sys.modules if name.split(".")[0] == "riskgrader"]:
         del sys.modules[name]
     _module("riskgrader", check=_nothing, hint=_nothing)
+
+
+def prepare_for(start: Start) -> None:
+    """What depends on the submission."""
+    if "joblib" in start.code:
+        copy_for_joblib()
+    _seed_randomness(start.seed)
+    _import_helpers_from(start.folder / "work")
+    if "colab" in start.code:
+        _stand_in_for_colab(start.data_names)
 
 
 def _nothing(*_: Any, **__: Any) -> None:

@@ -14,6 +14,7 @@ import psutil
 
 from riskgrader.common.files import remove_tree
 from riskgrader.runner.child.confine import Confinement
+from riskgrader.runner.child.habits import tolerate_habits
 from riskgrader.runner.child.server import serve, warm_up
 from riskgrader.runner.child.shell import Shell
 
@@ -33,6 +34,7 @@ def main() -> None:
     else:
         if sys.platform != "linux":  # There the kernel does this.
             threading.Thread(target=_exit_with_parent, daemon=True).start()
+        tolerate_habits()
         serve(os.dup(0), os.dup(1), confinement, shell)
 
 
@@ -52,6 +54,7 @@ def _fork_server(confinement: Confinement, shell: Shell) -> None:
         with suppress(Exception):  # The student's own import will report it.
             import_module(module)
     warm_up()
+    tolerate_habits()
     children: set[int] = set()
     with suppress(OSError):
         while (received := socket.recv_fds(control, 1024, 2))[0]:

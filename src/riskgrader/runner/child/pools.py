@@ -62,7 +62,7 @@ class _Manager:
     __exit__ = shutdown
 
 
-def run_pools_in_one_thread(uses_joblib: bool) -> None:
+def run_pools_in_one_thread() -> None:
     stand_ins: dict[str, Any] = {
         "Pool": _pool,
         "Lock": _Lock,
@@ -75,11 +75,9 @@ def run_pools_in_one_thread(uses_joblib: bool) -> None:
         for method in (None, *multiprocessing.get_all_start_methods()):
             setattr(type(multiprocessing.get_context(method)), name, staticmethod(stand_in))
     concurrent.futures.ProcessPoolExecutor = _Executor  # type: ignore[assignment, misc]
-    if uses_joblib:
-        _copy_for_joblib()
 
 
-def _copy_for_joblib() -> None:
+def copy_for_joblib() -> None:
     import joblib
 
     class Parallel(joblib.Parallel):  # type: ignore[misc]

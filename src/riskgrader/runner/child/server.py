@@ -27,7 +27,7 @@ from riskgrader.runner import requests as request_types
 from riskgrader.runner.child.confine import Confinement
 from riskgrader.runner.child.encode import Encoder, is_data
 from riskgrader.runner.child.figures import Canvas
-from riskgrader.runner.child.habits import tolerate_habits
+from riskgrader.runner.child.habits import prepare_for
 from riskgrader.runner.child.paths import Paths
 from riskgrader.runner.child.shell import Shell
 from riskgrader.runner.child.sightings import Sightings
@@ -101,7 +101,7 @@ class _Notebook:
         self._paths = Paths(start)
         self._paths.redirect()
         watch_warnings(self._note_warning)
-        tolerate_habits(start)
+        prepare_for(start)
         self._encoder = Encoder()
         self._sightings = Sightings(self._encoder)
         see = self._sightings.see
