@@ -52,8 +52,8 @@ EXERCISE = Exercise(
     "6.ex3",
     "Volatility of {second_security}",
     points=6,
-    prompt="Keep {second_security}'s daily conditional volatility, from either model, as `aapl_sigma` and draw it. "
-    "Set `aapl_turbulent` to the first and last date of a clearly turbulent period, in the form "
+    prompt="Keep {second_security}'s daily conditional volatility, in decimals and from either model, as `aapl_sigma` "
+    "and draw it. Set `aapl_turbulent` to the first and last date of a clearly turbulent period, in the form "
     '`("YYYY-MM-DD", "YYYY-MM-DD")`.',
     answers=[AAPL_SIGMA, FIGURE, TurbulentPeriod("aapl_turbulent", sigma=AAPL_SIGMA, calm=CALM)],
     group=APPLY,

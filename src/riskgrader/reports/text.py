@@ -54,7 +54,7 @@ def listed(items: Sequence[str], most: int, between: str, before_the_rest: str =
 
 def status_word(task: TaskResult) -> str:
     if task.status == "manual":
-        return "written" if task.written and not task.findings else "not checked"
+        return "in words" if task.written and not task.findings else "not checked"
     return "not attempted" if task.status == "missing" else task.status
 
 
