@@ -9,8 +9,9 @@ Marking scheme (generated)
 - Or all of them for garch_var(), within 0.1% or rounded to 4+ places. With both, the lower mark counts.
 - An answer keeps 75% with: changes-argument, copied-parameters.
 - An answer keeps 50% with: constant-mean, course-settings-only, days-missing, early-days-filled, fit-window-off-by-one,
-  ignores-argument, late-start, mean-return-subtracted, negative-var, omega-in-percent, omega-over-100, returns-altered,
-  simple-returns, start-in-percent, t-distribution, var-in-percent, var-rescaled.
+  ignores-argument, late-start, mean-return-subtracted, negative-var, omega-in-percent, omega-over-100,
+  recursion-mixes-units, returns-altered, simple-returns, start-in-percent, t-distribution, var-in-percent,
+  var-rescaled.
 - An answer keeps 25% with: alpha-beta-rescaled, constant-factor, day-late, fit-on-decimals, other-multiplier,
   other-probability, other-securitys-fit, other-window, recursion-a-day-behind, recursion-on-other-returns,
   recursion-on-other-terms, recursion-with-other-weights, unstandardised-t-quantile, variance-for-volatility.
@@ -117,6 +118,15 @@ START_IN_PERCENT = Mistake(
     credit=0.5,
     traits=Trait.COMMON,
 )
+RETURNS_IN_OTHER_UNITS = Mistake(
+    "recursion-mixes-units",
+    "units",
+    "feeds its recursion returns that are not in the same units as omega and the variance",
+    "Keep the whole recursion in percent and divide by 100 at the end, or keep all of it in decimals.",
+    [{"shock_unit": 0.01}, {"shock_unit": 100}],
+    credit=0.5,
+    traits=Trait.COMMON,
+)
 ROUNDED_PARAMETERS = replace(
     COPIED_PARAMETERS,
     ways=[{"decimals": (omega, others)} for omega in (6, 7, 8) for others in (6, 4, 3, 2)],
@@ -149,6 +159,7 @@ GARCH_MISTAKES = (
     FED_OTHER_RETURNS,
     WEIGHTS_RESCALED,
     START_IN_PERCENT,
+    RETURNS_IN_OTHER_UNITS,
     *(*ANY_RECURSION, WHOLE_SAMPLE_FIT, CONSTANT_MEAN, FIT_ON_DECIMALS, OMEGA_OVER_100),
     *(OMEGA_IN_PERCENT, NOT_UPDATED, T_FIT, RAW_T_QUANTILE, FIT_SEES_AHEAD, FIT_OFF_BY_ONE, ROUNDED_PARAMETERS),
     replace(OTHER_WINDOW.also(Trait.ALONE), ways=_other_estimation_windows),

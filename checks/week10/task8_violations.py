@@ -11,8 +11,8 @@ Marking scheme (generated)
 - Or all of them for find_violations(), exact. With both, the lower mark counts.
 - An answer keeps 75% with: changes-argument, interpolated-quantile, ties-count.
 - An answer keeps 50% with: constant-mean, course-settings-only, days-missing, estimation-days-counted,
-  ignores-argument, negative-var, other-expected-rate, other-ratio, rate-not-a-share, ratio-inverted, start-in-percent,
-  var-in-percent.
+  ignores-argument, negative-var, other-expected-rate, other-ratio, rate-not-a-share, ratio-inverted,
+  recursion-mixes-units, start-in-percent, var-in-percent.
 - An answer keeps 25% with: day-late, other-lambda, other-probability, other-window, previous-days-var.
 - An answer keeps 0% with: next-days-var, other-sample, other-security, percent-returns-against-var, same-day-return,
   upper-tail, var-not-negated, violations-count-gains, violations-inverted, whole-sample-fit, window-includes-today,

@@ -9,8 +9,8 @@ Marking scheme (generated)
 - An answer keeps 75% with: copied-parameters, interpolated-quantile.
 - An answer keeps 50% with: constant-mean, days-missing, estimation-days-counted, ewm-std, fit-window-off-by-one,
   late-start, mean-return-subtracted, negative-var, omega-in-percent, omega-over-100, other-expected-rate,
-  other-order-statistic, other-ratio, rate-not-a-share, ratio-inverted, returns-altered, simple-returns,
-  start-in-percent, t-distribution, var-in-percent, var-rescaled, window-off-by-one.
+  other-order-statistic, other-ratio, rate-not-a-share, ratio-inverted, recursion-mixes-units, returns-altered,
+  simple-returns, start-in-percent, t-distribution, var-in-percent, var-rescaled, window-off-by-one.
 - An answer keeps 25% with: alpha-beta-rescaled, constant-factor, day-late, expanding-window, fit-on-decimals,
   fixed-rank, other-lambda, other-multiplier, other-probability, other-securitys-fit, other-window, previous-days-var,
   recursion-a-day-behind, recursion-on-other-returns, recursion-on-other-terms, recursion-with-other-weights,

@@ -13,8 +13,8 @@ Marking scheme (generated)
 - An answer keeps 75% with: changes-argument, copied-parameters.
 - An answer keeps 50% with: constant-mean, course-settings-only, days-missing, early-days-filled,
   estimation-days-counted, fit-window-off-by-one, ignores-argument, late-start, mean-return-subtracted, negative-var,
-  omega-in-percent, omega-over-100, other-refit-interval, returns-altered, simple-returns, start-in-percent,
-  t-distribution, var-in-percent, var-rescaled.
+  omega-in-percent, omega-over-100, other-refit-interval, recursion-mixes-units, returns-altered, simple-returns,
+  start-in-percent, t-distribution, var-in-percent, var-rescaled.
 - An answer keeps 25% with: alpha-beta-rescaled, constant-factor, day-late, expanding-window, fit-on-decimals,
   other-multiplier, other-probability, other-securitys-fit, other-window, previous-days-var, recursion-a-day-behind,
   recursion-on-other-returns, recursion-on-other-terms, recursion-with-other-weights, unstandardised-t-quantile,

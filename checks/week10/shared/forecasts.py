@@ -178,6 +178,7 @@ class Garch(FromVariance):
     scale: float = 100
     omega_unit: float = 1.0
     weight_unit: float = 1.0
+    shock_unit: float = 1.0  # Of the returns in the recursion.
     start_unit: float = 1.0  # Of the fit's last volatility, from which the recursion starts.
     from_sample_variance: bool = False  # How a likelihood that is written by hand usually starts.
     swapped_weights: bool = False
@@ -237,7 +238,7 @@ class Garch(FromVariance):
         fits = {day: self._fit(day - self.first_day, day) for day in range(self.first_day, len(returns), step)}
         mu, nu = (self._by_day(fits, name, step, len(returns)) for name in ("mu", "nu"))
         shocks = returns - np.nan_to_num(mu) / self.scale if self.mean_enters in ("variance", "both") else returns
-        shocks, carry = shifted(shocks, self.return_lag), self.carry or self.span == "first"
+        shocks, carry = self.shock_unit * shifted(shocks, self.return_lag), self.carry or self.span == "first"
         if self.refit_every:
             var = rolling_garch_var(shocks, self.p, self.first_day, self.refit_every, carry=carry, fit=self._fit)
         else:

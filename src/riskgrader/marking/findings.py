@@ -58,9 +58,8 @@ def _unexplained(verdict: Verdict, judge: Judge) -> Verdict:
 def _with_difference(verdict: Verdict, judge: Judge, mistaken: Explanation | None) -> Verdict:
     """Against the accepted answer that the student came nearest to, so that no earlier mistake is shown again."""
     fields, got = judge.answer.fields, verdict.values
-    accepted = [*judge.right, *judge.following]
-    meant = [mistaken.base] if mistaken and mistaken.base in accepted else _with_the_same_choices(accepted, mistaken)
-    comparable = [each for each in meant if each and _pairs(got, each.values, fields)]
+    meant = _meant(judge, mistaken)
+    comparable = [each for each in meant if _pairs(got, each.values, fields)]
     if judge.answer.is_secret or not comparable:
         return verdict
     nearest = min(comparable, key=lambda each: _misses(got, each.values, fields))
@@ -76,6 +75,15 @@ def _with_difference(verdict: Verdict, judge: Judge, mistaken: Explanation | Non
         difference=given + units + which + tolerance.difference(mine, theirs, field.tolerance),
         plot=next(filter(None, (tolerance.plot(mine, theirs, f.tolerance) for f, mine, theirs in wrong)), None),
     )
+
+
+def _meant(judge: Judge, mistaken: Explanation | None) -> Sequence[Explanation]:
+    """The accepted answers that the student may have aimed at. A mistake does not show which convention they used."""
+    if mistaken and mistaken.base and mistaken.base in judge.following:
+        return [mistaken.base]
+    if mistaken and mistaken.base in judge.right:
+        return _with_the_same_choices(judge.right, mistaken.base)
+    return _with_the_same_choices([*judge.right, *judge.following], mistaken)
 
 
 def own(label: str) -> str:

@@ -40,7 +40,7 @@ def _quickly(assignment: Assignment, tasks: Sequence[str], namespace: dict[str, 
     try:
         return live_result(assignment, tasks, namespace, data)
     except NameReusedError as name:
-        show(f"`{name}` has been set more than once, and may now hold other work. So this is the full check.")
+        show(f"`{name}`, or a part of it, was set again and may now hold other work. So this is the full check.")
         return None
 
 
