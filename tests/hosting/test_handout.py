@@ -23,7 +23,18 @@ from riskgrader.hosting.handout import write_handout
 from riskgrader.requirements import requirements
 from riskgrader.sealed.following import MAY_FOLLOW
 from tests.authoring.test_course_folder import EXAMPLE, RIGHT
-from tests.support import ROOT, SIMULATED, assignment_from, installs, kinds, linux_only, run, sampled, write_files
+from tests.support import (
+    PANDAS,
+    ROOT,
+    SIMULATED,
+    assignment_from,
+    installs,
+    kinds,
+    linux_only,
+    run,
+    sampled,
+    write_files,
+)
 
 OWN = '[[questions]]\nweek = "week10"\nid = "10.why"\npoints = 1\nprompt = "Why?"\nrubric = "A secret of the marker"\n'
 CHECK_MANY = """
@@ -135,6 +146,15 @@ def test_a_number_that_may_match_a_mistake_by_chance_is_named_only_by_the_full_c
     quick, full = (" ".join(part.split()) for part in within(week10, script).stdout.split("====="))
     assert "counts the estimation days" not in quick and "can name more mistakes" in quick
     assert "`ewma_rates[0.9]` counts the estimation days" in full
+
+
+def test_a_count_that_another_security_or_method_has_by_chance_is_not_called_theirs(handout, real_data, tmp_path):
+    interpolated = ("10.4", ', interpolation="lower"', "")
+    same_day = ("10.5", ".mean().shift(1)", ".mean()")
+    work = PANDAS.only("10.9").edited(interpolated, same_day).text()
+    (tasks,) = checked(handout("week10", real_data), "week10", [write_files(tmp_path, {"w.py": work}) / "w.py"])
+    named = {finding["mistake"] for task in ("10.8", "10.9") for finding in tasks[task]["findings"]}
+    assert tasks["10.9"]["status"] != "passed" and not named & {"other-security", "another-answer"}
 
 
 def test_a_name_that_went_on_to_other_work_gets_the_full_check(week10, tmp_path):

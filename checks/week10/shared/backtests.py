@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields, replace
 from functools import lru_cache
 from operator import attrgetter
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
@@ -29,7 +29,9 @@ class Violations(Recipe):
     returns_of: str = ""  # Another security than the one forecast.
     forecast_of: str = ""  # Another security than the one whose returns are compared.
 
-    is_from_counts: ClassVar[bool] = True
+    @property
+    def is_from_counts(self) -> bool:
+        return True
 
     def changed(self, changes: Changes) -> Self | None:
         if self.given is not None and changes.keys() & {"violated_by", "lag"}:

@@ -224,13 +224,15 @@ class Sealer:
                 key = f"{stored.VARIANT}{number.mistake} {_plain(slip.changes)} {_digest(slip.changes)}"
                 ways.setdefault(number.mistake, []).append(_plain(slip.changes) | {key: True})
                 chosen = {name: made.step(name) for name in _CHOICES}
-                variants[key] = Stored(_values(made, fields), made.comparison(), _plain(chosen))
+                variants[key] = Stored(
+                    _values(made, fields), made.comparison(), _plain(chosen), from_counts=made.is_from_counts
+                )
                 if alteration := _alteration_between(values, variants[key].values()):
                     alterations[key] = alteration
                     if not alteration.lag:  # A shift has one day at its edge that the series itself lacks.
                         del variants[key]
                 steps |= slip.asked or {}
-        return Stored(values, recipe.comparison(), _plain(steps), ways, variants, alterations)
+        return Stored(values, recipe.comparison(), _plain(steps), ways, variants, alterations, recipe.is_from_counts)
 
 
 def _bases(answer: Answer, context: Context) -> list[Recipe]:

@@ -12,8 +12,8 @@ from riskgrader.marking.context import Context
 from riskgrader.marking.explanations import Explanation, Table, Tier, altered, mistaken, simplest
 from riskgrader.marking.fields import Field, Values, is_junk
 from riskgrader.marking.general_slips import ANOTHER_ANSWER, OTHER_DATAS_ANSWER
-from riskgrader.marking.leaves import DAILY
-from riskgrader.marking.recipes import Evidence, Known, Recipe, Slip, within_tolerance
+from riskgrader.marking.leaves import DAILY, Distinct
+from riskgrader.marking.recipes import Evidence, Known, Recipe, Slip, Trait, within_tolerance
 from riskgrader.marking.scene import Owner
 from riskgrader.marking.tolerance import Value, are_equal
 from riskgrader.marking.verdicts import Candidate
@@ -183,10 +183,12 @@ class Judge:
             return _Match.CHANCE  # No number of replays would be enough.
         if self.answer.is_constant:
             return _Match.REAL if odds < BEYOND_CHANCE else _Match.CHANCE  # A replay would only repeat it.
+        may_share_a_count = bool(explanation.slips) and explanation.recipe.is_from_counts
+        is_other_work = any(Trait.OTHER_WORK in slip.mistake.traits for slip in explanation.slips)
+        if may_share_a_count and is_other_work and not self.context.other_market:
+            return _Match.CHANCE  # Some other security or setting often has the same count, and there is no replay.
         value = next(iter(candidate.values.values()))
-        needs_no_replay = (
-            is_unmistakable(value) and odds < _CERTAIN and not (explanation.slips and explanation.recipe.is_from_counts)
-        )
+        needs_no_replay = is_unmistakable(value) and odds < _CERTAIN and not may_share_a_count
         if needs_no_replay and not self.stands_still(candidate):
             return _Match.REAL
         return self._match_on_replays(candidate, explanation, odds)
@@ -273,10 +275,19 @@ class Judge:
         scene = self.context.scene
         assert scene
         copies = candidate.distinct or scene.copies(candidate.values[field.key])
+        if candidate.is_named and not is_unmistakable(candidate.values[field.key]):
+            copies = [each for each in copies if self._moves_with(each, candidate, field)]
         others = (owner for each in copies for owner in scene.owners(each) if not self.is_own(owner, field))
         if candidate.is_named:
             others = (owner for owner in others if not _is_only_near(candidate.values[field.key], owner))
         return next(others, None)
+
+    def _moves_with(self, other: Distinct, candidate: Candidate, field: Field) -> bool:
+        """Two counts are often equal by chance, so they must be equal on the first replay's data too."""
+        if not (replay := self.context.replayed_run()):
+            return False
+        again = (candidate.values_in(replay) or {}).get(field.key)
+        return again is not None and are_equal(again, other.leaves[0].again(replay))
 
     def is_own(self, owner: Owner, field: Field) -> bool:
         return owner.answer is (self.answer.searched_for or self.answer) and owner.field.key == field.key

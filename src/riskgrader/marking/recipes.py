@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Flag, auto
 from functools import cached_property
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from riskgrader.marking.fields import Field, Values
 from riskgrader.marking.tolerance import Value, is_rounded_from
@@ -32,7 +32,10 @@ def within_tolerance(field: Field, got: Value, want: Value, naming: bool) -> boo
 class Recipe:
     """One way of computing an answer. Its fields are the steps that a mistake can change."""
 
-    is_from_counts: ClassVar[bool] = False  # Then two computations can agree to every digit by chance.
+    @property
+    def is_from_counts(self) -> bool:
+        """Then two computations can agree to every digit by chance."""
+        return False
 
     def values(self) -> Values:
         raise NotImplementedError

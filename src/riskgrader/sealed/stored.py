@@ -34,6 +34,11 @@ class Stored(Recipe):
     ways: Mapping[int, Sequence[Changes]] = field(default_factory=dict)  # By the mistake's number.
     variants: Mapping[str, Recipe] = field(default_factory=dict)
     alterations: Mapping[str, Alteration] = field(default_factory=dict)
+    from_counts: bool = False
+
+    @property
+    def is_from_counts(self) -> bool:
+        return self.from_counts
 
     def values(self) -> Values:
         return self.known
@@ -71,7 +76,7 @@ class Stored(Recipe):
             if not differing or differing.keys() & changed.keys():
                 return None
             changed |= differing
-        return Stored({**self.known, **changed}, self.compared_by, self.steps)
+        return Stored({**self.known, **changed}, self.compared_by, self.steps, from_counts=self.from_counts)
 
 
 @dataclass(frozen=True)
