@@ -32,14 +32,20 @@ def others(context: Context) -> list[str]:
 def same_as(
     earlier: Answer, step: str, otherwise: Callable[[Context], Sequence[Any]], context: Context
 ) -> Sequence[Any]:
-    """A later answer must make the same choice as an earlier one that is right, or is mistaken in another step."""
-    verdict, allowed = context.verdicts.get(earlier), otherwise(context)
-    if verdict and verdict.is_plainly_right:
-        chosen = [recipe.step(step) for recipe in (*verdict.recipes, verdict.recipe) if recipe and recipe.step(step)]
-        return list(dict.fromkeys(chosen)) or allowed
-    if verdict and verdict.is_by_name and verdict.slips and verdict.recipe and verdict.recipe.step(step) in allowed:
-        return [verdict.recipe.step(step)]
-    return allowed
+    """A later answer must make the same choice as an earlier one that is right."""
+    verdict = context.verdicts.get(earlier)
+    recipes = (*verdict.recipes, verdict.recipe) if verdict and verdict.is_plainly_right else ()
+    chosen = (recipe.step(step) for recipe in recipes if recipe and recipe.step(step))
+    return list(dict.fromkeys(chosen)) or otherwise(context)
+
+
+def same_security(earlier: Answer, context: Context) -> Sequence[str]:
+    """A known mistake in the earlier answer still shows which security it is for."""
+    verdict = context.verdicts.get(earlier)
+    mistaken = verdict.recipe if verdict and verdict.is_by_name and verdict.slips else None
+    if mistaken and mistaken.step("ticker") in either(context):
+        return [mistaken.step("ticker")]
+    return same_as(earlier, "ticker", either, context)
 
 
 def either_distribution(context: Context) -> list[str]:

@@ -17,6 +17,11 @@ def once_settled(field: Field, got: Value, want: Value, naming: bool) -> bool:
     return within_tolerance(field, got, want, naming)
 
 
+def from_a_like_start(field: Field, got: Value, want: Value, naming: bool) -> bool:
+    """For a mistake that is all in the start, which must then be seen there."""
+    return once_settled(field, got, want, naming) and bool(np.divide(*aligned(got, want))[0] > 1 / _HIGHEST_START)
+
+
 def _settles(got: Value, want: Column) -> bool:
     """A start fades away. It does not end all at once, and one in other units is a mistake of its own."""
     ratios = np.divide(*aligned(got, want))

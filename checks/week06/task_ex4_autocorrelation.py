@@ -24,7 +24,7 @@ from typing import Any
 
 from riskgrader.authoring import Exercise, Mistake, Search, SeriesAnswer, Tolerance, Trait, Uses, Written
 from riskgrader.authoring.extending import Context, Field, Own
-from riskgrader.checks.judging.choices import either, either_distribution, first, others, same_as
+from riskgrader.checks.judging.choices import either, either_distribution, first, others, same_security
 from riskgrader.checks.judging.reading import first_lags
 from riskgrader.checks.shared.samples import OTHER_SECURITY, SIMPLE_RETURNS
 from riskgrader.checks.week06.shared.correlations import ANY_MEASURE, Autocorrelation
@@ -132,7 +132,7 @@ OF_RETURNS = SeriesAnswer(
     only={"ticker": either},
     search=search("returns", also=of_returns),
 )
-same_security = partial(same_as, OF_RETURNS, "ticker", either)
+their_security = partial(same_security, OF_RETURNS)
 # Right fits and estimators differ by 7e-5, and the nearest mistake is 1.3e-3 away.
 OF_RESIDUALS = SeriesAnswer(
     "acf_squared_residuals",
@@ -141,9 +141,9 @@ OF_RESIDUALS = SeriesAnswer(
     mistakes=[*MISTAKES, *FITTING, OVER_THE_VARIANCE],
     uses=[
         Uses(earlier, partial(of_own, "z"))
-        for earlier in (Z, own_residuals, partial(own_fits, same_security, either_distribution))
+        for earlier in (Z, own_residuals, partial(own_fits, their_security, either_distribution))
     ],
-    only={"ticker": same_security},
+    only={"ticker": their_security},
     depth=1,
     read_inputs=read_fits,
     search=search("residuals"),

@@ -20,7 +20,7 @@ from functools import partial
 from typing import Any
 
 from riskgrader.authoring import Answer, Exercise, Search, Written
-from riskgrader.checks.judging.choices import either, same_as
+from riskgrader.checks.judging.choices import either, same_security
 from riskgrader.checks.judging.reading import model_meant
 from riskgrader.checks.judging.units import per_day
 from riskgrader.checks.week06.shared.fitting import BOTH, CRITERIA_FIELDS, accepted
@@ -36,7 +36,7 @@ def row(label: str, model: Model, tickers: Allowed, dists: Sequence[Distribution
 
 
 APARCH = row("APARCH-t", "APARCH", either, ["t"], also=lambda c: accepted(c.market, c.market.tickers, ["t"], "APARCH"))
-GARCH = row("GARCH", "GARCH", partial(same_as, APARCH, "ticker", either), BOTH)
+GARCH = row("GARCH", "GARCH", partial(same_security, APARCH), BOTH)
 PREFERRED = preference("aparch_preferred", {"GARCH": GARCH, "APARCH-t": APARCH}, model_meant)
 EXERCISE = Exercise(
     "6.ex6",

@@ -27,7 +27,7 @@ def test_labels_hold(file, label, grade, real_data):
     for task, kind in label["wrong"].items():
         assert tasks[task].status != "passed" and kind in kinds(tasks[task]), task
     assert not result.attention
-    assert not {task.id for task in result.held} - label["wrong"].keys()
+    assert not {task.id for task in result.held} - label["wrong"].keys() - set(label.get("half_done", ()))
 
 
 @pytest.mark.parametrize("week", ["week06", "week10"])

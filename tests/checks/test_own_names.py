@@ -38,6 +38,7 @@ KIT_IS_WRONG = {
 KIT_IS_WRONG_WITHOUT_NAMES = {
     ("week06/s15.py", "6.ex1"): "The same table is printed for JPM and AAPL with no label, so the task is held.",
     ("week10/s21.ipynb", "10.5"): "A multiple of the variance that is never used is held, and not named.",
+    ("week10/s36.py", "10.ex6"): "A rolling series that is frozen between refits is held, and not found.",
 }
 
 

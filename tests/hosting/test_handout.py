@@ -149,9 +149,9 @@ def test_a_number_that_may_match_a_mistake_by_chance_is_named_only_by_the_full_c
 
 
 def test_a_count_that_another_security_or_method_has_by_chance_is_not_called_theirs(handout, real_data, tmp_path):
-    interpolated = ("10.4", ', interpolation="lower"', "")
+    one_rank_higher = ("10.4", '"lower"', '"higher"')
     same_day = ("10.5", ".mean().shift(1)", ".mean()")
-    work = PANDAS.only("10.9").edited(interpolated, same_day).text()
+    work = PANDAS.only("10.9").edited(one_rank_higher, same_day).text()
     (tasks,) = checked(handout("week10", real_data), "week10", [write_files(tmp_path, {"w.py": work}) / "w.py"])
     named = {finding["mistake"] for task in ("10.8", "10.9") for finding in tasks[task]["findings"]}
     assert tasks["10.9"]["status"] != "passed" and not named & {"other-security", "another-answer"}

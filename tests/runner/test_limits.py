@@ -16,6 +16,7 @@ import pytest
 
 from riskgrader.cohort.archives import open_zip
 from riskgrader.common.errors import UngradableError
+from riskgrader.courses.builtin import COURSE
 from riskgrader.marking.excerpts import listing
 from riskgrader.prose.outline import Outline
 from riskgrader.prose.written import marked_answers, placed
@@ -25,7 +26,6 @@ from riskgrader.runner.dependencies import Dependencies
 from riskgrader.runner.documents import read_document
 from riskgrader.runner.program import Program
 from riskgrader.similarity.traces import code_traces
-from tests.support import assignment_from
 
 SECONDS_EACH, MEMORY = 10, 2 * 2**30
 RUNS = [" ", "\t", "`", "#", "*", "_", "-", "=", "1", "1.", "(", "<!--", "Answer ", "Q1 ", "**In words"]
@@ -75,7 +75,7 @@ def monsters():
 
 
 def read_in_every_way(name, text):
-    tasks = assignment_from("week10").tasks
+    tasks = COURSE.weeks["week10"]().tasks()
     document = read_document(name, text.encode())
     names_file(document.code, PurePosixPath("helper.ipynb"))
     code_traces(document)

@@ -20,7 +20,7 @@ from riskgrader.authoring.extending import (
     Values,
     remembered_with_first,
 )
-from riskgrader.checks.judging.comparisons import InBlocks, once_settled
+from riskgrader.checks.judging.comparisons import InBlocks, from_a_like_start, once_settled
 from riskgrader.checks.judging.fits import fits_made
 from riskgrader.checks.shared.samples import Sample, cached_fit
 from riskgrader.exercises.week10 import Week10
@@ -202,6 +202,9 @@ class Garch(FromVariance):
             return True
         returns = Sample(self.source, self.fit_of or self.ticker, self.rows, self.simple).returns()
         return _was_fitted(run, returns, self.mean == "constant", self.dist == "t")
+
+    def comparison(self) -> Comparison:
+        return once_settled if self.start_unit == 1 else from_a_like_start
 
     def _fit(self, start: int, day: int) -> Fit:
         fit = self._raw_fit(self, start, day)

@@ -106,8 +106,7 @@ class Applicant:
         placing, telling = self.placing, slips_of_other_work(self.judgement, self.searcher.context)
         if len(telling) > 1 or placing.section != Section.OWN:
             return False
-        scene, task = self.searcher.scene, self.searcher.task
-        if any(scene.is_named_for_a_later_task(leaf, task) for leaf in self.candidate.leaves):
+        if self._is_named_for_a_later_task:
             return False
         if not self.is_anothers:
             is_a_habit = any(Trait.HABIT in slip.mistake.traits for slip in telling)
@@ -117,8 +116,13 @@ class Applicant:
         return placing.times_shown_here > (1 if is_for_this_task else 0)
 
     @property
+    def _is_named_for_a_later_task(self) -> bool:
+        scene, task = self.searcher.scene, self.searcher.task
+        return any(scene.is_named_for_a_later_task(leaf, task) for leaf in self.candidate.leaves)
+
+    @property
     def _is_a_real_attempt(self) -> bool:
-        if self.is_anothers or self.searcher.search.is_optional:
+        if self.is_anothers or self.searcher.search.is_optional or self._is_named_for_a_later_task:
             return False
         if self.candidate.has_series:
             is_attempted = self._is_like_the_series if self.candidate.is_daily else self._needs_no_label

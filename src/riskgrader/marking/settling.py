@@ -51,6 +51,8 @@ def without_by_products(
     task, answered = exercise.id, [part for part in exercise.parts if verdicts[part].is_answered]
     if not answered:
         return verdicts
+    if scene.outline.is_skipped(task) and all(_is_only_elsewhere(verdicts[part], task, scene) for part in answered):
+        return verdicts | dict.fromkeys(answered, missing())
     if not all(verdicts[part].is_borrowed for part in answered):
         is_stray = _is_a_stray_part(exercise, verdicts, answered, scene)
         return _doubted(verdicts, answered[0], _STRAY) if is_stray else verdicts
@@ -70,6 +72,10 @@ def without_by_products(
     if scene.outline.is_omitted(task):
         return _doubted(verdicts, answered[0], "it stands under another exercise, and this one is never named")
     return verdicts
+
+
+def _is_only_elsewhere(verdict: Verdict, task: str, scene: Scene) -> bool:
+    return verdict.is_by_value and all(scene.section(leaf.sighting, task) != Section.OWN for leaf in verdict.leaves)
 
 
 def _is_a_stray_part(exercise: Exercise, verdicts: Verdicts, answered: Sequence[Criterion], scene: Scene) -> bool:
