@@ -15,7 +15,7 @@ from riskgrader.marking.tolerance import Value
 from riskgrader.runner.plain import Column
 
 _SAMPLED_DAYS = 4
-_MOST_RECIPES = 1000
+_MOST_RECIPES = 600
 
 
 class Day(NamedTuple):
