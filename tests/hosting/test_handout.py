@@ -24,7 +24,6 @@ from riskgrader.requirements import requirements
 from riskgrader.sealed.following import MAY_FOLLOW
 from tests.authoring.test_course_folder import EXAMPLE, RIGHT
 from tests.support import (
-    PANDAS,
     ROOT,
     SIMULATED,
     assignment_from,
@@ -148,13 +147,23 @@ def test_a_number_that_may_match_a_mistake_by_chance_is_named_only_by_the_full_c
     assert "`ewma_rates[0.9]` counts the estimation days" in full
 
 
-def test_a_count_that_another_security_or_method_has_by_chance_is_not_called_theirs(handout, real_data, tmp_path):
-    one_rank_higher = ("10.4", '"lower"', '"higher"')
-    same_day = ("10.5", ".mean().shift(1)", ".mean()")
-    work = PANDAS.only("10.9").edited(one_rank_higher, same_day).text()
-    (tasks,) = checked(handout("week10", real_data), "week10", [write_files(tmp_path, {"w.py": work}) / "w.py"])
-    named = {finding["mistake"] for task in ("10.8", "10.9") for finding in tasks[task]["findings"]}
-    assert tasks["10.9"]["status"] != "passed" and not named & {"other-security", "another-answer"}
+MISCOUNTED = """
+import numpy as np, pandas as pd
+y = pd.read_csv("Returns.csv", index_col="date", parse_dates=True)["MCD"].tail(5000)
+VaR = {"HS": -y.rolling(1000).quantile(0.01, interpolation="lower").shift(1)}
+VaR["EWMA"] = 2.326 * (y**2).ewm(alpha=0.06, adjust=False).mean().shift(1) ** 0.5
+counts = pd.Series({method: (y < -var)[1000:].sum() for method, var in VaR.items()})
+counts["EWMA"] -= 40  # This happens to give the count of HS.
+violation_summary = pd.DataFrame({"Violations": counts, "Rate": counts / 4000, "Rate / expected rate": counts / 40})
+"""
+
+
+def test_a_count_that_another_method_has_by_chance_is_not_called_that_methods(handout, real_data, tmp_path):
+    work = write_files(tmp_path, {"work.py": MISCOUNTED}) / "work.py"
+    (tasks,) = checked(handout("week10", real_data), "week10", [work])
+    findings = tasks["10.8"]["findings"]
+    assert any("matches no mistake" in each["message"] for each in findings)
+    assert not any(each["mistake"] for each in findings)
 
 
 def test_a_name_that_went_on_to_other_work_gets_the_full_check(week10, tmp_path):
