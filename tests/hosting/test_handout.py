@@ -147,23 +147,30 @@ def test_a_number_that_may_match_a_mistake_by_chance_is_named_only_by_the_full_c
     assert "`ewma_rates[0.9]` counts the estimation days" in full
 
 
-MISCOUNTED = """
-import numpy as np, pandas as pd
+UNSHIFTED = """
+import pandas as pd
+# Answer 10.ex3: The null is that the rate is p.
+from arch import arch_model
 y = pd.read_csv("Returns.csv", index_col="date", parse_dates=True)["MCD"].tail(5000)
+# %% 10.4 HS
 VaR = {"HS": -y.rolling(1000).quantile(0.01, interpolation="lower").shift(1)}
-VaR["EWMA"] = 2.326 * (y**2).ewm(alpha=0.06, adjust=False).mean().shift(1) ** 0.5
-counts = pd.Series({method: (y < -var)[1000:].sum() for method, var in VaR.items()})
-counts["EWMA"] -= 40  # This happens to give the count of HS.
-violation_summary = pd.DataFrame({"Violations": counts, "Rate": counts / 4000, "Rate / expected rate": counts / 40})
+# %% 10.5 EWMA
+VaR |= {"EWMA": 2.3263 * (y**2).ewm(alpha=0.06, adjust=False).mean() ** 0.5}  # Unshifted, it has GARCH's count.
+# %% 10.6 GARCH
+fit = arch_model(100 * y, mean="Zero").fit(last_obs=1000, disp="off")
+VaR["GARCH"] = 0.023263 * fit.forecast(start=999, reindex=True).variance["h.1"].shift(1) ** 0.5
+# %% 10.8 Violations
+violations = pd.DataFrame({method: y < -var for method, var in VaR.items()}).iloc[1000:]
+violation_summary = pd.DataFrame({"Violations": violations.sum(), "Rate": violations.mean()})
+violation_summary["Rate / expected rate"] = violation_summary["Rate"] / 0.01
 """
 
 
 def test_a_count_that_another_method_has_by_chance_is_not_called_that_methods(handout, real_data, tmp_path):
-    work = write_files(tmp_path, {"work.py": MISCOUNTED}) / "work.py"
+    work = write_files(tmp_path, {"work.py": UNSHIFTED}) / "work.py"
     (tasks,) = checked(handout("week10", real_data), "week10", [work])
-    findings = tasks["10.8"]["findings"]
-    assert any("matches no mistake" in each["message"] for each in findings)
-    assert not any(each["mistake"] for each in findings)
+    named = {finding["mistake"] for finding in tasks["10.8"]["findings"]}
+    assert tasks["10.8"]["status"] == "partial" and "another-answer" not in named
 
 
 def test_a_name_that_went_on_to_other_work_gets_the_full_check(week10, tmp_path):

@@ -272,11 +272,11 @@ class Garch(FromVariance):
         return values
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=2500)
 def _fit_at_day(
     returns: Column, start: int, stop: int | None, day: int | None, options: tuple[Distribution, Mean, float, bool]
 ) -> Fit:
-    """With only its last volatility before `day`. That is all that a forecast needs, so every refit can be kept."""
+    """With only its last volatility before `day`. That is all that a forecast needs, so many refits can be kept."""
     fit = cached_fit(returns, start, stop, "GARCH", *options)
     return replace(fit, sigma=fit.sigma[:day][-1:].copy(), z=np.empty(0))
 
