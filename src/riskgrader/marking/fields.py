@@ -102,6 +102,8 @@ def describe(found: Plain) -> str:
             return f"a function of ({', '.join(found.parameters)})"
         case Opaque():
             return found.description
+        case float() if found in (0, 1):  # True and False arrive as numbers.
+            return f"{found:g} or {bool(found)}"
     return repr(found)[:80]
 
 

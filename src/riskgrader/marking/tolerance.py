@@ -183,7 +183,9 @@ def day_name(column: Column, position: int) -> str:
 
 
 def figure(value: float) -> str:
-    return "no value (NaN)" if np.isnan(value) else f"{value:.8g}" if abs(value) >= 1000 else f"{value:.6g}"
+    if np.isnan(value):
+        return "no value (missing, or NaN)"
+    return f"{value:.8g}" if abs(value) >= 1000 else f"{value:.6g}"
 
 
 def difference(got: Value, want: Value, tolerance: Tolerance) -> str:

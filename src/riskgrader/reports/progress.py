@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from riskgrader.model.results import Result, TaskResult, shown, total
 
 _UNCONFIRMED = (
-    "Unconfirmed: this sees only your variables as they are now, so a name that you have reused can mislead it. "
-    "`check(full=True)` runs all your code afresh, as your instructor will, and can name more mistakes."
+    "Unconfirmed: this sees only your variables as they are now, so a name that you have reused, or a cell that you "
+    "have not run again since a change, can mislead it. `check(full=True)` runs all your code afresh, as your "
+    "instructor will, and can name more mistakes."
 )
 
 
