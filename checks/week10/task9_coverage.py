@@ -170,7 +170,7 @@ EXERCISE = Exercise(
     telltale_code="kupiec|coverage_?test|binom",
     hints=[
         "Count the violations and the other days. Write the Bernoulli log-likelihood of those counts as a function"
-        " of the probability.",
+        " of the probability q: each violation adds log(q), and each other day adds log(1 - q).",
         "The statistic is twice the gap between the log-likelihood at the observed rate and at the promised one. "
         "Add logs, since a product of thousands of probabilities underflows.",
         "The p-value is the upper tail of a chi-squared distribution with one degree of freedom. "

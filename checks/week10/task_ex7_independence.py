@@ -282,7 +282,7 @@ EXERCISE = Exercise(
         "Pair each day with the next one, and count the four kinds of pair. Use arrays, since pandas would line "
         "the two slices up by date again.",
         "The null has one probability of a violation. The alternative has one after a quiet day, and another after"
-        " a violation. Estimate each by a share of your counts.",
+        " a violation. Estimate each as the share of those pairs that end in a violation.",
         "The statistic is twice the gap between the two log-likelihoods, with one degree of freedom. Use "
         "`scipy.special.xlogy`, and take a probability as 0 if there is no pair to estimate it from.",
     ],

@@ -6,6 +6,7 @@ import pytest
 
 from riskgrader.authoring.extending import Column
 from riskgrader.checks.week10.shared.backtests import Violations
+from riskgrader.marking.general_slips import alterations
 from riskgrader.notebook.live import live_result
 from tests.support import FUNCTIONS, LOOPS, PANDAS, PLAIN, SIMULATED, assignment_from, kinds, mistakes, said
 
@@ -163,6 +164,16 @@ def test_a_repeated_mistake_does_not_excuse_a_table_that_mixes_two_securities(gr
     symmetric = [("6.8", 'o=1, dist="t"', 'dist="t"'), ("6.ex6", "o=1, ", "")]
     task = grade(PLAIN.only("6.8", "6.ex6").edited(mixed, *symmetric))[1]["6.ex6"]
     assert task.status == "partial" and "other-security" in mistakes(task), said(task)
+
+
+def test_tiny_values_are_not_taken_for_a_multiple_of_the_answer():
+    right = Column(np.array([0.02, -0.01, -0.03, 0.01, -0.02, -0.015, 0.03, -0.005]))
+    with np.errstate(invalid="ignore"):
+        junk, scaled = (
+            {slip.mistake.name for slip, _ in alterations("acf", right, Column(got)) if slip.changes}
+            for got in (np.roll(right.values, 1) ** 2, right.values / 1000)
+        )
+    assert (junk, scaled) == (set(), {"wrong-scale"})
 
 
 def test_an_unknown_mistake_is_not_guessed_at(grade):

@@ -54,6 +54,7 @@ GENERAL_SLIPS = (WRONG_SIGN, WRONG_SCALE, WRONG_POWER, *_SHIFTS.values(), ANOTHE
 
 _POWERS = {2.0: "square", 0.5: "square root"}
 _FACTORS = (100, 0.01, 1e4, 1e-4, 10, 0.1, 1000, 0.001)
+_NEAR = 0.1
 
 
 @dataclass(frozen=True)
@@ -102,11 +103,11 @@ def alterations(key: str, right: Value, got: Value | None) -> Iterator[tuple[Sli
         yield from ((Slip(WRONG_POWER, {"power": name}), Alteration(key, 1, power)) for power, name in _POWERS.items())
     elif isinstance(got, Column):
         yield from ((Slip(shift, {}), Alteration(key, lag=lag)) for lag, shift in _SHIFTS.items())
-        factor = typical_ratio(got, right)
-        yield Slip(WRONG_SCALE, {"factor": factor}), Alteration(key, factor)
+        if factor := _common_factor(got, right):
+            yield Slip(WRONG_SCALE, {"factor": factor}), Alteration(key, factor)
         for power, name in _POWERS.items():
-            factor = typical_ratio(got, right.holding(right.values**power))
-            yield Slip(WRONG_POWER, {"power": name}), Alteration(key, factor, power)
+            if factor := _common_factor(got, right.holding(right.values**power)):
+                yield Slip(WRONG_POWER, {"power": name}), Alteration(key, factor, power)
 
 
 def alterations_in_pairs(key: str, right: Value, got: Value | None) -> Iterator[tuple[tuple[Slip, Slip], Alteration]]:
@@ -115,5 +116,12 @@ def alterations_in_pairs(key: str, right: Value, got: Value | None) -> Iterator[
         return
     for lag, shift in _SHIFTS.items():
         yield (Slip(shift, {}), Slip(WRONG_SIGN, {})), Alteration(key, -1, lag=lag)
-        factor = typical_ratio(got, right.holding(np.roll(right.values, lag)))
-        yield (Slip(shift, {}), Slip(WRONG_SCALE, {"factor": factor})), Alteration(key, factor, lag=lag)
+        if factor := _common_factor(got, right.holding(np.roll(right.values, lag))):
+            yield (Slip(shift, {}), Slip(WRONG_SCALE, {"factor": factor})), Alteration(key, factor, lag=lag)
+
+
+def _common_factor(got: Column, wanted: Column) -> float | None:
+    """None unless most values have it. A tiny factor would bring any series within an absolute tolerance."""
+    factor, mine = typical_ratio(got, wanted), got.on_days_of(wanted)
+    is_near = np.abs(mine - factor * wanted.values) <= _NEAR * np.abs(mine)
+    return factor if 2 * is_near.sum() > np.isfinite(mine).sum() else None
