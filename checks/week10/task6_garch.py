@@ -25,7 +25,7 @@ from dataclasses import replace
 from typing import Any
 
 from riskgrader.authoring import Exercise, FunctionAnswer, Mistake, Trait, no_look_ahead, random_returns
-from riskgrader.authoring.extending import Case, Changes, Column, Context, Drawn
+from riskgrader.authoring.extending import Case, Changes, Column, Context, Drawn, Evidence
 from riskgrader.checks.judging.properties import ignores_sign, nothing_filled_from_later, var_properties
 from riskgrader.checks.shared.fit_mistakes import (
     CONSTANT_MEAN,
@@ -58,6 +58,16 @@ def _other_estimation_windows(recipe: Garch) -> list[Changes]:
     others = [days for days in (250, 500, 750, 1500, 2000, 2500) if days != recipe.step("window")]
     placed: list[Changes] = [{}, {"span": "first"}]
     return [{"window": days, **place} for days in others for place in (*placed, {"first_day": days})]
+
+
+def _roundings(recipe: Garch, evidence: Evidence) -> list[Changes]:
+    """None if the series comes right in the end. Then only its start is wrong, which rounding does not explain."""
+    if not isinstance(mine := evidence.got.get("var"), Column):
+        return []
+    right = recipe.preview().series()
+    if RECURSION.tolerance.accepts(mine, right[len(right) // 2 :]):
+        return []
+    return [{"decimals": (omega, others)} for omega in (6, 7, 8) for others in (6, 4, 3, 2)]
 
 
 WHOLE_SAMPLE_FIT = Mistake(
@@ -127,11 +137,7 @@ RETURNS_IN_OTHER_UNITS = Mistake(
     credit=0.5,
     traits=Trait.COMMON,
 )
-ROUNDED_PARAMETERS = replace(
-    COPIED_PARAMETERS,
-    ways=[{"decimals": (omega, others)} for omega in (6, 7, 8) for others in (6, 4, 3, 2)],
-    traits=Trait.ALONE,
-)
+ROUNDED_PARAMETERS = replace(COPIED_PARAMETERS, ways=(), fitted=_roundings, traits=Trait.ALONE)
 FED_OTHER_RETURNS = Mistake(
     "recursion-on-other-returns",
     "data",

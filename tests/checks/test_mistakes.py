@@ -130,6 +130,7 @@ CASES = [
     case(PANDAS, "10.4", "cells-out-of-order", ("1000", "window"), (".shift(1)", ".shift(1)\n# %%\nwindow = 1000")),
     case(FUNCTIONS, "10.4", "missing-return", ("return np.concatenate", "forecasts = np.concatenate")),
     case(FUNCTIONS, "10.5", "return-inside-loop", ("    return forecasts", "        return forecasts")),
+    case(LOOPS, "10.6", "late-start", ("/ 100) ** 2", "* 1.2) / 100**2")),
     case(LOOPS, "10.6", "recursion-mixes-units", (" / 100**2", ""), ("] / 100)", "])"), ("(level)", "(level) / 100")),
     case(LOOPS, "10.6", "start-in-percent", ("[-1] / 100)", "[-1])")),
     case(LOOPS, "10.6", "start-in-percent constant-mean", ("[-1] / 100)", "[-1])"), ('mean="Zero", ', "")),

@@ -24,6 +24,7 @@ from riskgrader.requirements import requirements
 from riskgrader.sealed.following import MAY_FOLLOW
 from tests.authoring.test_course_folder import EXAMPLE, RIGHT
 from tests.support import (
+    LOOPS,
     ROOT,
     SIMULATED,
     assignment_from,
@@ -171,6 +172,12 @@ def test_a_count_that_another_method_has_by_chance_is_not_called_that_methods(ha
     (tasks,) = checked(handout("week10", real_data), "week10", [work])
     named = {finding["mistake"] for finding in tasks["10.8"]["findings"]}
     assert tasks["10.8"]["status"] == "partial" and "another-answer" not in named
+
+
+def test_a_wrong_start_is_named_and_not_called_hard_coded(week10, tmp_path):
+    work = LOOPS.only("10.6").edited(("10.6", "[-1] / 100) ** 2", "[-1]) / 100**2")).text()
+    (tasks,) = checked(week10, "week10", [write_files(tmp_path, {"work.py": work}) / "work.py"])
+    assert [finding["mistake"] for finding in tasks["10.6"]["findings"]] == ["late-start"]
 
 
 def test_a_name_that_went_on_to_other_work_gets_the_full_check(week10, tmp_path):

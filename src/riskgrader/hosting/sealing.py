@@ -219,6 +219,9 @@ class Sealer:
         for slip in slips_of(mistakes, recipe):
             number = self._mistake(slip.mistake).ways
             assert isinstance(number, WaysOf)
+            if not slip.changes:  # It is known only by how loosely the right values are matched.
+                ways.setdefault(number.mistake, []).append({})
+                continue
             typed_from = {"fitted_to": self._grader.market} if slip.mistake in copied else {}
             if (made := recipe.changed({**slip.changes, **typed_from})) and made.is_computable():
                 key = f"{stored.VARIANT}{number.mistake} {_plain(slip.changes)} {_digest(slip.changes)}"
