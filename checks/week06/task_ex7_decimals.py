@@ -30,7 +30,7 @@ from riskgrader.reference.garch import loglikelihood_shift, normal_loglikelihood
 # Stalled fits fall 1 to 70 short of the optimum on the course's 6,470 days; omega in other units, thousands.
 SHORTFALL_PER_DAY = 0.02
 _OMEGA_HINT = "Omega is part of a variance. What happens to a variance when the returns grow 100 times?"
-_SHIFT_HINT = "Each day's density changes by the factor that its return does. Add that up, in natural logarithms."
+_SHIFT_HINT = "Shrinking the returns raises each day's density by the same factor. Add that up, in natural logarithms."
 
 
 @dataclass(frozen=True)
