@@ -12,7 +12,14 @@ RETURNS = 100 * pd.read_csv(SIMULATED)["JPM"].dropna().iloc[:1200]
 
 
 @pytest.mark.parametrize(
-    "options", [{"mean": "Zero"}, {"dist": "t"}, {"vol": "APARCH", "o": 1}, {"mean": "AR", "lags": 1}]
+    "options",
+    [
+        *({"mean": "Zero", "dist": dist} for dist in ("normal", "t", "skewt")),  # These share a search for a start.
+        {"mean": "Zero", "o": 1},
+        {"dist": "t"},
+        {"vol": "APARCH", "o": 1},
+        {"mean": "AR", "lags": 1},
+    ],
 )
 def test_a_remembered_fit_equals_a_fresh_one_bit_for_bit(options):
     fresh = arch_model(RETURNS, **options).fit(disp="off")

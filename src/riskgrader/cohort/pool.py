@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import itertools
 import multiprocessing
 import os
 import signal
@@ -20,6 +21,8 @@ from riskgrader.model.results import Result
 from riskgrader.runner.requests import Sandbox
 from riskgrader.runner.worker import Worker, sweep_abandoned_scratch
 
+_YOUNGEST, _OLDEST = 0, 2  # The garbage collector's generations.
+_BETWEEN_FULL_COLLECTIONS = 50
 _WITHOUT_A_SANDBOX = (
     "Grade on Linux 5.13 or later: WSL2 on Windows, or a container or virtual machine. "
     "If you trust every submission as you would your own code, pass --no-sandbox."
@@ -51,7 +54,7 @@ def require_confinement(worker: Worker) -> None:
 
 class Job:
     def __init__(self, setup: Setup) -> None:
-        self._setup = setup
+        self._setup, self._count = setup, itertools.count(1)
         self._worker = setup.worker()
         try:
             # Imported only now, so that this process and the worker load their libraries side by side.
@@ -68,9 +71,17 @@ class Job:
         self._worker.close()
 
     def grade(self, handin: Handin, fingerprint: str) -> Result:
+        # A run's values are large, and refer to each other. Collecting only the young ones does not walk the caches.
+        gc.disable()
+        try:
+            return self._graded(handin, fingerprint)
+        finally:
+            gc.enable()
+            gc.collect(_OLDEST if next(self._count) % _BETWEEN_FULL_COLLECTIONS == 0 else _YOUNGEST)
+
+    def _graded(self, handin: Handin, fingerprint: str) -> Result:
         from riskgrader.cohort.choosing import open_handin
 
-        gc.collect()  # The last run's values are large, and refer to each other.
         notes: list[str] = []
         found: dict[str, object] = {}
         try:

@@ -13,6 +13,7 @@ import warnings
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -93,12 +94,38 @@ def _as_one(inequalities: list[dict[str, Any]]) -> dict[str, Any]:
     return {"type": "ineq", "fun": lambda parameters, *_: np.array([each(parameters) for each in functions])}
 
 
+@lru_cache(maxsize=2000)
+def _start_for(kind: type, orders: str, digest: bytes) -> Optimum:
+    """Empty until its "start" has been found."""
+    return {}
+
+
+def _start(process: Any, search: Callable[[Any], Any], residuals: Any) -> Any:
+    """arch tries a grid of starting values, which is half of a fit's time. The best suits every distribution."""
+    known = _start_for(type(process), str(process), hashlib.sha256(residuals.tobytes()).digest())
+    likelihood, tried = process._gaussian_loglikelihood, dict[bytes, float]()
+
+    def once(parameters: Any, *others: Any) -> float:
+        """A symmetric model's grid lists each point four times."""
+        if (point := parameters.tobytes()) not in tried:
+            tried[point] = likelihood(parameters, *others)
+        return tried[point]
+
+    if not known:
+        process._gaussian_loglikelihood = once
+        try:
+            known["start"] = search(residuals)
+        finally:
+            del process._gaussian_loglikelihood
+    return known["start"]
+
+
 def _fit_with(optimum: Optimum, model: Any, *args: Any, **options: Any) -> Any:
     search = model.volatility.starting_values
 
     def starting_values(residuals: Any) -> Any:
         if "start" not in optimum:
-            optimum["start"] = search(residuals)
+            optimum["start"] = _start(model.volatility, search, residuals)
         return optimum["start"].copy()
 
     _HOME["minimize"], _current.optimum, model.volatility.starting_values = _minimize, optimum, starting_values

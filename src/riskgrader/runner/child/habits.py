@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy import stats
 
 from riskgrader.runner.child.pools import copy_for_joblib, run_pools_in_one_thread
+from riskgrader.runner.child.quantiles import remember_quantiles
 from riskgrader.runner.requests import Start
 
 
@@ -24,7 +24,6 @@ def tolerate_habits() -> None:
     sys.breakpointhook = pdb.Pdb.set_trace = pdb.post_mortem = _nothing  # type: ignore[method-assign]
     _skip_installers()
     run_pools_in_one_thread()
-    _remember_quantiles()
     for name in [name for name in sys.modules if name.split(".")[0] == "riskgrader"]:
         del sys.modules[name]
     _module("riskgrader", check=_nothing, hint=_nothing)
@@ -34,6 +33,8 @@ def prepare_for(start: Start) -> None:
     """What depends on the submission."""
     if "joblib" in start.code:
         copy_for_joblib()
+    if "numba" not in start.code:  # It compiles only the library's own functions.
+        remember_quantiles()
     _seed_randomness(start.seed)
     _import_helpers_from(start.folder / "work")
     if "colab" in start.code:
@@ -62,23 +63,6 @@ def _seed_randomness(first: int) -> None:
     np.random.seed(first)
     seeds, default_rng = iter(range(sys.maxsize)), np.random.default_rng
     np.random.default_rng = lambda seed=None: default_rng(next(seeds) if seed is None else seed)
-
-
-def _remember_quantiles() -> None:
-    """A day-by-day loop asks SciPy for the same quantile thousands of times, and each answer takes 0.1 ms."""
-    for distribution in (stats.norm, stats.t):
-        distribution.ppf = _remembered(distribution.ppf)
-
-
-def _remembered(function: Callable[..., Any]) -> Callable[..., Any]:
-    remembering = functools.lru_cache(maxsize=1024, typed=True)(function)
-
-    @functools.wraps(function)
-    def call(*args: Any, **kwargs: Any) -> Any:
-        are_scalars = all(type(each) in (float, int, np.float64) for each in (*args, *kwargs.values()))
-        return (remembering if are_scalars else function)(*args, **kwargs)
-
-    return call
 
 
 def _import_helpers_from(work: Path) -> None:
