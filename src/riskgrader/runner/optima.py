@@ -95,14 +95,14 @@ def _as_one(inequalities: list[dict[str, Any]]) -> dict[str, Any]:
 
 
 @lru_cache(maxsize=2000)
-def _start_for(kind: type, orders: str, digest: bytes) -> Optimum:
+def _start_for(process: str, digest: bytes) -> Optimum:
     """Empty until its "start" has been found."""
     return {}
 
 
 def _start(process: Any, search: Callable[[Any], Any], residuals: Any) -> Any:
     """arch tries a grid of starting values, which is half of a fit's time. The best suits every distribution."""
-    known = _start_for(type(process), str(process), hashlib.sha256(residuals.tobytes()).digest())
+    known = _start_for(f"{type(process)} {process}", hashlib.sha256(residuals.tobytes()).digest())
     likelihood, tried = process._gaussian_loglikelihood, dict[bytes, float]()
 
     def once(parameters: Any, *others: Any) -> float:
