@@ -25,14 +25,14 @@ class Sample(Recipe):
     unit: float = 1.0
 
     def returns(self) -> Column:
-        return _returns(self.source, self.ticker, self.rows, self.simple, self.demeaned, self.unit)
+        return returns_of(self.source, self.ticker, self.rows, self.simple, self.demeaned, self.unit)
 
     def values(self) -> Values:
         return {"returns": self.returns()}
 
 
 @lru_cache(maxsize=256)
-def _returns(source: Market | Column, ticker: str, rows: Rows, simple: int, demeaned: bool, unit: float) -> Column:
+def returns_of(source: Market | Column, ticker: str, rows: Rows, simple: int, demeaned: bool, unit: float) -> Column:
     column = source.returns(ticker) if isinstance(source, Market) else source[np.isfinite(source.values)]
     column = column[slice(*rows)]
     values = column.values

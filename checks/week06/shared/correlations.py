@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from riskgrader.authoring import Tolerance
-from riskgrader.authoring.extending import Column, Field, Run, Values
+from riskgrader.authoring.extending import Column, Field, Need, Values
 from riskgrader.checks.judging.reading import first_lags
 from riskgrader.checks.week06.shared.fitting import Fitting
 from riskgrader.reference import Floats
@@ -51,8 +51,8 @@ class Autocorrelation(Fitting):
     def step(self, name: str) -> Any:
         return None if self.of == "returns" and name in ("model", "dist") else super().step(name)
 
-    def may_be_in(self, run: Run) -> bool:
-        return self.of == "returns" or super().may_be_in(run)
+    def need(self) -> Need | None:
+        return None if self.of == "returns" else super().need()
 
 
 @lru_cache(maxsize=2000)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -14,14 +14,14 @@ from riskgrader.authoring.extending import (
     Column,
     Field,
     Market,
+    Need,
     Recipe,
     Run,
     Values,
     labelled,
-    remembered_with_first,
     series,
 )
-from riskgrader.checks.judging.fits import fits_made, is_multiple
+from riskgrader.checks.judging.fits import MadeFit, fits_made, is_multiple
 from riskgrader.checks.shared.fit_mistakes import FROM_OWN_SIGMA
 from riskgrader.checks.shared.samples import Sample, cached_fit
 from riskgrader.reference import Floats
@@ -89,19 +89,13 @@ class Fitting(Sample):
         options = (self.model, self.dist, self.mean, self.scale, self.from_sample_variance)
         return self.made[0] if self.made else cached_fit(self.returns(), 0, None, *options)
 
-    def may_be_in(self, run: Run) -> bool:
-        """Whether such a model was fitted to these returns. With no fit by arch, it may have been written by hand."""
-        if self.from_sample_variance and not run.may_fit_unseen:
-            return False
-        if not fits_made(run):
-            return self.model == "GARCH" and run.may_fit_unseen
-        other = self.beta_of and replace(self, ticker=self.beta_of[0], dist=self.beta_of[1], beta_of=None, made=None)
-        if other and not other.may_be_in(run):
-            return False
-        unit = self.unit * self.scale
-        return bool(self.made) or _was_fitted(
-            run, (self.model, self.dist, self.mean), self.returns(), unit / self.unit, unit
-        )
+    def need(self) -> Need | None:
+        other = None
+        if self.beta_of:
+            other = replace(self, ticker=self.beta_of[0], dist=self.beta_of[1], beta_of=None, made=None).need()
+        returns = None if self.made else self.returns()
+        scale = None if self.unit * self.scale == PERCENT else self.scale
+        return _Fitted((self.model, self.dist, self.mean), returns, scale, self.from_sample_variance, other)
 
     def values(self) -> Values:
         return _values(self)
@@ -183,16 +177,31 @@ class Fitting(Sample):
         return {"sigma": returns.holding(reported), "z": returns.holding(residuals[self.residuals]())}
 
 
-@remembered_with_first
-def _was_fitted(run: Run, choices: tuple[str, ...], returns: Column, scale: float, unit: float) -> bool:
-    """A right fit may have been made on any scale. A slip in the scale must be the one that was made."""
-    for made in (made for made in fits_made(run) if (made.model, made.dist, made.mean) == choices):
-        if not is_multiple(made.returns, returns):
-            continue
-        made_on = made.rescaled_by * made.returns.values.std() / returns.values.std()
-        if unit == PERCENT or abs(made_on / scale - 1) < 0.01:
+class _Fitted(NamedTuple):
+    """Such a model was fitted to these returns. With no fit by arch, it may have been written by hand."""
+
+    choices: tuple[Model, Distribution, Mean]
+    returns: Column | None  # None if it is a fit that the student is known to have made.
+    scale: float | None  # A right fit may have been made on any scale. A slip in it must be the one that was made.
+    is_by_hand: bool
+    besides: Need | None
+
+    def is_met_by(self, run: Run) -> bool:
+        if self.is_by_hand and not run.may_fit_unseen:
+            return False
+        if not fits_made(run):
+            return self.choices[0] == "GARCH" and run.may_fit_unseen
+        if self.besides and not self.besides.is_met_by(run):
+            return False
+        return self.returns is None or any(self._is_it(made, self.returns) for made in fits_made(run))
+
+    def _is_it(self, made: MadeFit, returns: Column) -> bool:
+        if (made.model, made.dist, made.mean) != self.choices or not is_multiple(made.returns, returns):
+            return False
+        if self.scale is None:
             return True
-    return False
+        made_on = made.rescaled_by * made.returns.values.std() / returns.values.std()
+        return bool(abs(made_on / self.scale - 1) < 0.01)
 
 
 @lru_cache(maxsize=160)

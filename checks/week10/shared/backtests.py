@@ -8,7 +8,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 
 from riskgrader.authoring import Mistake, Trait
-from riskgrader.authoring.extending import UNNAMED, Changes, Column, Context, Recipe, Run, Values
+from riskgrader.authoring.extending import UNNAMED, Changes, Column, Context, Need, Recipe, Values
 from riskgrader.checks.week10.shared.forecasts import Forecast, conventions, course_forecast, shifted
 from riskgrader.reference.backtest import find_violations, violation_summary
 
@@ -48,8 +48,8 @@ class Violations(Recipe):
         shorter = self.forecast and self.forecast.preview()
         return self if shorter is self.forecast else replace(self, forecast=shorter)
 
-    def may_be_in(self, run: Run) -> bool:
-        return not self.forecast or self.forecast.may_be_in(run)
+    def need(self) -> Need | None:
+        return self.forecast.need() if self.forecast else None
 
     def flags(self) -> Column:
         return _flags(self.counting())
@@ -67,8 +67,8 @@ class Violations(Recipe):
     def _counted(self) -> Column:
         var, returns = self.var, self.returns
         if forecast := self.forecast:
-            var = replace(forecast, ticker=self.forecast_of or forecast.ticker).series()
-            returns = replace(forecast, ticker=self.returns_of or forecast.ticker).returns()
+            var = (replace(forecast, ticker=self.forecast_of) if self.forecast_of else forecast).series()
+            returns = (replace(forecast, ticker=self.returns_of) if self.returns_of else forecast).returns()
         assert var is not None and returns is not None
         days = var if self.forecast else returns[self.estimation_days :]
         r, limit = returns.on_days_of(days), shifted(var.on_days_of(days), self.lag)

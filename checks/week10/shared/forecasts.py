@@ -1,6 +1,5 @@
 """Recipes for VaR forecasts. The defaults are the reference; every other field is a step that can go wrong."""
 
-from collections import Counter
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, ClassVar, Self
@@ -15,21 +14,22 @@ from riskgrader.authoring.extending import (
     Comparison,
     Context,
     Market,
+    Need,
     Recipe,
-    Run,
     Values,
-    remembered_with_first,
 )
 from riskgrader.checks.judging.comparisons import InBlocks, from_a_like_start, once_settled
-from riskgrader.checks.judging.fits import fits_made
-from riskgrader.checks.shared.samples import Sample, cached_fit
+from riskgrader.checks.shared.samples import Sample, cached_fit, returns_of
+from riskgrader.checks.week10.shared.needs import GarchFit
 from riskgrader.exercises.week10 import Week10
 from riskgrader.reference import Floats
 from riskgrader.reference.garch import Distribution, Fit, Mean
 from riskgrader.reference.var import Quantile, ewma_var, garch_var, historical_var, normal_var, rolling_garch_var
 
 PREVIEW_REFITS = 5
-_AS_MADE = {"value": 1.0, "lag": 0, "sign": 1, "var_unit": 1.0}
+_UNSCALED = {"value": 1.0, "sign": 1, "var_unit": 1.0}
+_AS_MADE = {**_UNSCALED, "lag": 0}
+_USUAL_QUANTILE = {"p": 0.01, "rounded_z": False, "multiplier": "normal"}
 
 
 def shifted(values: Floats, days: int) -> Floats:
@@ -53,8 +53,10 @@ class Forecast(Sample):
         raise NotImplementedError
 
     def values(self) -> Values:
-        path = shifted(_path(self.changed(_AS_MADE)), self.lag) * self.value * self.sign * self.var_unit
-        return {"var": self.returns()[: len(path)].holding(path)[self.first_day :]}
+        return _values(self)
+
+    def unscaled(self) -> tuple[Self, float]:
+        return self.changed(_UNSCALED) or self, self.value * self.sign * self.var_unit
 
     def series(self) -> Column:
         forecasts = self.values()["var"]
@@ -62,7 +64,20 @@ class Forecast(Sample):
         return forecasts
 
 
-@lru_cache(maxsize=800)
+@lru_cache(maxsize=100)
+def _values(forecast: Forecast) -> Values:
+    path = shifted(_path(forecast.changed(_AS_MADE)), forecast.lag)
+    for factor in (forecast.value, forecast.sign, forecast.var_unit):
+        path = path if factor == 1 else path * factor
+    return {"var": _days(forecast.returns(), forecast.first_day, len(path)).holding(path[forecast.first_day :])}
+
+
+@lru_cache(maxsize=200)
+def _days(returns: Column, start: int, stop: int) -> Column:
+    return returns[:stop][start:]
+
+
+@lru_cache(maxsize=400)
 def _path(forecast: Forecast) -> Floats:
     return forecast.path()
 
@@ -136,13 +151,25 @@ class FromVariance(Forecast):
         }
         return float(choices[self.multiplier])
 
+    @property
+    def is_a_multiple_of_its_quantile(self) -> bool:
+        return not self.less_mean
+
+    def unscaled(self) -> tuple[Self, float]:
+        unscaled, scale = super().unscaled()
+        if not (self.is_a_multiple_of_its_quantile and (usual := unscaled.changed(_USUAL_QUANTILE))):
+            return unscaled, scale
+        return usual, scale * self.quantile() / usual.quantile()
+
     def comparison(self) -> Comparison:
         return once_settled
 
     def with_slips(self, var: Floats, quantile: Any = None, drift: Any = None) -> Floats:
         """The reference's VaR, with whatever is done wrongly between the volatility and the forecast."""
         z = -scipy.special.ndtri(self.p)
-        factor = (self.quantile() if quantile is None else quantile) / z * (var / z) ** (2 * self.power - 1)
+        factor = (self.quantile() if quantile is None else quantile) / z
+        if self.power != 0.5:
+            factor = factor * (var / z) ** (2 * self.power - 1)
         return np.asarray(var * factor - (self.drift(len(var)) if drift is None else drift))
 
 
@@ -194,14 +221,17 @@ class Garch(FromVariance):
     def step(self, name: str) -> Any:
         return self.window or self.first_day if name == "window" else super().step(name)
 
-    def may_be_in(self, run: Run) -> bool:
-        """Whether a fit with this mean and distribution was made, to returns that start on one of this security's."""
-        if not (run.may_fit_unseen or (run.may_have_garch and not self.from_sample_variance)):
-            return False
-        if self.demeaned or self.copied or self.decimals or not isinstance(self.source, Market):
-            return True
-        returns = Sample(self.source, self.fit_of or self.ticker, self.rows, self.simple).returns()
-        return _was_fitted(run, returns, self.mean == "constant", self.dist == "t")
+    @property
+    def is_a_multiple_of_its_quantile(self) -> bool:
+        return not (self.less_mean or self.t_quantile or self.mean_enters in ("quantile", "both"))
+
+    def need(self) -> Need:
+        is_told_by_its_returns = isinstance(self.source, Market) and not (self.demeaned or self.copied or self.decimals)
+        returns = None
+        if is_told_by_its_returns:
+            returns = returns_of(self.source, self.fit_of or self.ticker, self.rows, self.simple, False, 1.0)
+        has_refits = bool(self.refit_every) and self.span != "first"
+        return GarchFit(returns, self.mean == "constant", self.dist == "t", self.from_sample_variance, has_refits)
 
     def comparison(self) -> Comparison:
         return once_settled if self.start_unit == 1 else from_a_like_start
@@ -221,7 +251,7 @@ class Garch(FromVariance):
         parameters |= {name: parameters[name] * self.weight_unit for name in ("alpha[1]", "beta[1]")}
         if self.swapped_weights:
             parameters["alpha[1]"], parameters["beta[1]"] = parameters["beta[1]"], parameters["alpha[1]"]
-        return replace(fit, parameters=parameters, sigma=self.start_unit * fit.sigma)
+        return Fit(parameters, self.start_unit * fit.sigma, fit.z, fit.loglikelihood, fit.converged)
 
     def _raw_fit(self, sample: Sample, start: int, day: int) -> Fit:
         window, (early, late) = self.window or day - start, self.fit_edges
@@ -239,13 +269,24 @@ class Garch(FromVariance):
         returns = self.returns().values[: self.days]
         step = self.refit_every or len(returns)
         fits = {day: self._fit(day - self.first_day, day) for day in range(self.first_day, len(returns), step)}
-        mu, nu = (self._by_day(fits, name, step, len(returns)) for name in ("mu", "nu"))
-        shocks = returns - np.nan_to_num(mu) / self.scale if self.mean_enters in ("variance", "both") else returns
+
+        def by_day(parameter: str) -> Floats:
+            values = np.full(len(returns), np.nan)
+            for day, fit in fits.items():
+                values[day - 1 : day + step] = fit.parameters.get(parameter, np.nan)
+            return values
+
+        def fit_before(_: int, day: int) -> Fit:
+            return fits[day]
+
+        shocks = returns
+        if self.mean_enters in ("variance", "both"):
+            shocks = returns - np.nan_to_num(by_day("mu")) / self.scale
         shocks, carry = self.shock_unit * shifted(shocks, self.return_lag), self.carry or self.span == "first"
         if self.refit_every:
-            var = rolling_garch_var(shocks, self.p, self.first_day, self.refit_every, carry=carry, fit=self._fit)
+            var = rolling_garch_var(shocks, self.p, self.first_day, self.refit_every, carry=carry, fit=fit_before)
         else:
-            var = garch_var(shocks, self.p, self.first_day, fit=self._fit)
+            var = garch_var(shocks, self.p, self.first_day, fit=fit_before)
         for day, fit in fits.items() if self.between_refits != "updated" else ():
             omega, alpha, beta = (fit.parameters[name] for name in ("omega", "alpha[1]", "beta[1]"))
             block, long_run, last = var[day : day + step], omega / (1 - fit.persistence), fit.sigma[-1] ** 2
@@ -259,17 +300,13 @@ class Garch(FromVariance):
             block[:] = normal_var(variances[self.between_refits], self.p)
         quantile = None
         if self.t_quantile:
-            quantile = -scipy.special.stdtrit(nu, self.p) * (
+            nu = by_day("nu")
+            distinct, places = np.unique(nu, return_inverse=True)  # Each quantile is slow to find.
+            quantile = -scipy.special.stdtrit(distinct, self.p)[places] * (
                 np.sqrt((nu - 2) / nu) if self.t_quantile == "standardised" else 1
             )
-        return self.with_slips(var, quantile, mu / self.scale if self.mean_enters in ("quantile", "both") else None)
-
-    @staticmethod
-    def _by_day(fits: dict[int, Fit], name: str, step: int, days: int) -> Floats:
-        values = np.full(days, np.nan)
-        for day, fit in fits.items():
-            values[day - 1 : day + step] = fit.parameters.get(name, np.nan)
-        return values
+        drift = by_day("mu") / self.scale if self.mean_enters in ("quantile", "both") else None
+        return self.with_slips(var, quantile, drift)
 
 
 @lru_cache(maxsize=2500)
@@ -281,20 +318,6 @@ def _fit_at_day(
     return replace(fit, sigma=fit.sigma[:day][-1:].copy(), z=np.empty(0))
 
 
-@remembered_with_first
-def _was_fitted(run: Run, returns: Column, has_mean: bool, has_nu: bool) -> bool:
-    made = fits_made(run)
-    alike = (fit for fit in made if ("mu" in fit.parameters, "nu" in fit.parameters) == (has_mean, has_nu))
-    starts = [np.abs(fit.returns.values[:3]) for fit in alike]
-    sizes = np.abs(returns.values)
-    return not made or any(_is_among(start / unit, sizes) for start in starts for unit in (1, 100, 1000))
-
-
-def _is_among(stretch: Floats, values: Floats) -> bool:
-    firsts = np.flatnonzero(np.abs(values[: 1 - len(stretch)] - stretch[0]) < 1e-6)
-    return any((np.abs(values[at : at + len(stretch)] - stretch) < 1e-6).all() for at in firsts)
-
-
 @dataclass(frozen=True, kw_only=True)
 class RollingGarch(Garch):
     method: ClassVar[str] = "rolling GARCH"
@@ -303,20 +326,14 @@ class RollingGarch(Garch):
     def sketch(self) -> Recipe:
         return Garch(self.source, self.ticker, self.rows, p=self.p, first_day=self.first_day)
 
-    def may_be_in(self, run: Run) -> bool:
-        """One line made several fits, or none did and the likelihood may be written by hand."""
-        made = Counter(fit.sighting.lines for fit in fits_made(run))
-        has_refits = max(made.values()) > 2 if made else run.may_fit_unseen or run.is_cut_short
-        return super().may_be_in(run) and (has_refits or not self.refit_every or self.span == "first")
-
     def glimpse(self) -> Self:
-        return replace(self, days=self.first_day + min(self.refit_every or 0, 10)) if self.refit_every else self
+        return (self.refit_every and self.changed({"days": self.first_day + min(self.refit_every, 10)})) or self
 
     def preview(self) -> Self:
         days = self.first_day + PREVIEW_REFITS * (self.refit_every or 0)
         if self.days or len(self.returns()) < 2 * days:
             return self
-        return replace(self, days=days)
+        return self.changed({"days": days}) or self
 
     def comparison(self) -> Comparison:
         return InBlocks(self.refit_every or 1, self.returns(), bool(self.days))

@@ -12,7 +12,7 @@ from riskgrader.marking.functions import Breach, Probe, Property
 from riskgrader.marking.leaves import DAILY, Leaf, column, is_flags
 from riskgrader.marking.likeness_of_marks import draws
 from riskgrader.marking.look_ahead import days_to_shock
-from riskgrader.marking.recipes import Changes, Comparison, Evidence, Known, Recipe, Slip, within_tolerance
+from riskgrader.marking.recipes import Changes, Comparison, Evidence, Known, Need, Recipe, Slip, within_tolerance
 from riskgrader.marking.tolerance import Value, aligned, are_proportional, day_name, figure
 from riskgrader.marking.verdicts import UNNAMED, Fault, Given, Own, Verdict, missing
 from riskgrader.model.market import Market
@@ -40,6 +40,7 @@ __all__ = [
     "Known",
     "Leaf",
     "Market",
+    "Need",
     "Own",
     "Plain",
     "Probe",

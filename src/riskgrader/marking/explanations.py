@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain, combinations
 
@@ -13,32 +13,49 @@ from riskgrader.marking.fields import Field, Values, is_flat
 from riskgrader.marking.general_slips import alterations, alterations_in_pairs
 from riskgrader.marking.recipes import Evidence, Mistake, Recipe, Slip, SlipKey, Trait, apply
 from riskgrader.marking.tolerance import Tolerance, are_equal, half_unit
-from riskgrader.marking.variants import Sieve, Variant, first_number, values_of, variants_of
+from riskgrader.marking.variants import Brief, Sieve, Variant, first_number, values_of, variants_of
 from riskgrader.marking.verdicts import Candidate
 from riskgrader.runner.plain import Column, Floats
 
 _EXACT = Tolerance(rel=1e-7, decimals=4)
 _MOST_REPEATED = 8
+_MOST_ROUNDING = 0.2  # As a share of the number. No tolerance allows so much.
 _NOT_IN_PAIRS = Trait.ALONE | Trait.GENERATED
 
 
-@dataclass(frozen=True, eq=False)
 class Explanation:
-    recipe: Recipe
-    follows: str = ""  # The student's own wrong answer that it starts from.
-    slips: tuple[Slip, ...] = ()
-    base: "Explanation | None" = None  # What it is without its latest slips.
-    remake: Callable[[Recipe], Recipe | None] | None = None  # Makes those slips in another recipe.
-    variant: Variant | None = None  # What is remembered of its recipe from earlier students.
+    def __init__(
+        self,
+        recipe: Recipe,
+        follows: str = "",
+        slips: tuple[Slip, ...] = (),
+        base: "Explanation | None" = None,
+        remake: Callable[[Recipe], Recipe | None] | None = None,
+    ) -> None:
+        self._recipe = recipe
+        self.follows = follows  # The student's own wrong answer that it starts from.
+        self.slips = slips
+        self.base = base  # What it is without its latest slips.
+        self.remake = remake  # Makes those slips in another recipe.
+
+    @property
+    def recipe(self) -> Recipe:
+        return self._recipe
 
     @cached_property
     def values(self) -> Values:
         return values_of(self.recipe)
 
-    def first_number(self, key: str) -> float:
-        if self.variant:
-            return self.variant.first_number(key)
-        return first_number(self.values.get(key))
+    def brief(self) -> Brief:
+        return self._brief
+
+    @cached_property
+    def _brief(self) -> Brief:
+        return Brief.of(self.values)
+
+    def values_for(self, keys: Iterable[str]) -> Values:
+        """Those under any other key may be left out, or cut short."""
+        return self.values
 
     @cached_property
     def keys(self) -> frozenset[SlipKey]:
@@ -48,12 +65,13 @@ class Explanation:
         recipe = remake(self.recipe)
         return Explanation(recipe, self.follows, (*self.slips, *slips), self, remake) if recipe else None
 
-    def changes_nothing(self, keys: Iterable[str]) -> bool:
+    def changes_nothing(self, keys: Sequence[str]) -> bool:
         """Whether its slips are in steps that these values do not depend on."""
         base = self.base
         if not (base and all(slip.changes for slip in self.slips)):
             return False
-        return all(are_equal(self.values.get(key, 0.0), base.values.get(key, 0.0)) for key in keys)
+        values = self.values_for(keys)
+        return all(are_equal(values.get(key, 0.0), base.values.get(key, 0.0)) for key in keys)
 
     def gives(self, fields: Sequence[Field], got: Values) -> bool:
         if not self.slips:
@@ -65,6 +83,27 @@ class Explanation:
             return False
         # A constant is honest work only if the mistake gives one, as a quantile of the whole sample does.
         return not is_flat(got) or is_flat({key: self.values.get(key, 0.0) for key in got})
+
+
+class _OfAVariant(Explanation):
+    """Most are ruled out by what is remembered from earlier students, so their recipes are never made."""
+
+    def __init__(self, variant: Variant, base: Explanation) -> None:
+        self._variant, self.base, self.follows = variant, base, base.follows
+        self.slips, self.remake = base.slips + variant.slips, partial(apply, variant.slips)
+
+    @cached_property
+    def _recipe(self) -> Recipe:  # type: ignore[override]
+        return self._variant.recipe()
+
+    def brief(self) -> Brief:
+        if not self._variant.brief:
+            self._variant.brief = Brief.of(values_of(self.recipe))
+        return self._variant.brief
+
+    def values_for(self, keys: Iterable[str]) -> Values:
+        brief = self._variant.brief
+        return brief.first_numbers if brief and brief.series_keys.isdisjoint(keys) else self.values
 
 
 Tier = Iterable[Explanation]
@@ -87,17 +126,24 @@ class Table:
 
     def near(self, candidate: Candidate) -> tuple[Tier, int]:
         """The explanations that may give it, and how many could as well have matched."""
+        if not self.explanations:
+            return (), 1
         field = next(field for field in candidate.fields if field.key in candidate.values)
         value, wanted = first_number(candidate.values[field.key]), self._column(field.key)
         tried = how_many_like(value, self.numbers(field.key))
         if len(candidate.values) > 1 or not math.isfinite(value):
             return self.explanations, tried
-        reach = 2 * field.tolerance.reach(value) + half_unit(value)
-        return [self.explanations[at] for at in np.flatnonzero(np.abs(wanted - value) <= reach).tolist()], tried
+        rounding = min(half_unit(value), _MOST_ROUNDING * abs(value))
+        (places,) = (np.abs(wanted - value) <= 2 * field.tolerance.reach(value) + rounding).nonzero()
+        return [self.explanations[at] for at in places.tolist()], tried
+
+    @cached_property
+    def _first_numbers(self) -> list[dict[str, float]]:
+        return [explanation.brief().first_numbers for explanation in self.explanations]
 
     def _column(self, key: str) -> Floats:
         if key not in self._columns:
-            self._columns[key] = np.array([explanation.first_number(key) for explanation in self.explanations])
+            self._columns[key] = np.array([numbers.get(key, math.nan) for numbers in self._first_numbers])
         return self._columns[key]
 
 
@@ -125,8 +171,7 @@ def mistaken(
                 if in_the_base and any(slip.mistake.name in in_the_base for slip in together):
                     continue
                 if (variant := variants.made_by(together)) and sieve.lets_through(variant):
-                    every = (*base.slips, *together)
-                    yield Explanation(variant.recipe(), base.follows, every, base, partial(apply, together), variant)
+                    yield _OfAVariant(variant, base)
 
     def repeats(base: Explanation) -> list[tuple[Slip, ...]]:
         return [together for size in (1, 2, 3) for together in combinations(old[base], size)]
@@ -136,7 +181,7 @@ def mistaken(
         pairable = _without(unpaired, new[base]) if old[base] else []
         return ((*repeat, slip) for repeat in repeats(base)[:6] for slip in pairable)
 
-    from_own_fits = [base for base in bases if base.slips]
+    from_own_fits = [base for base in bases if base.slips and evidence.may_show(base.recipe)]
     yield chain((base for base in from_own_fits if base.keys <= set(made_before)), tier(repeats))
     if depth < 1:
         return
@@ -172,7 +217,7 @@ def _alterable(
     bases: Sequence[Explanation], fields: Sequence[Field], evidence: Evidence
 ) -> Iterator[tuple[Explanation, str]]:
     for base in bases if fields else ():
-        if not evidence.run or base.recipe.may_be_in(evidence.run):
+        if evidence.may_show(base.recipe):
             yield from ((base, field.key) for field in fields if field.judged and field.key in base.values)
 
 

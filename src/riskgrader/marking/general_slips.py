@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from riskgrader.marking.fields import Values
-from riskgrader.marking.recipes import Comparison, Mistake, Recipe, Slip, Trait
+from riskgrader.marking.recipes import Comparison, Mistake, Need, Recipe, Slip, Trait
 from riskgrader.marking.tolerance import Value, typical_ratio
 from riskgrader.runner.plain import Column
-from riskgrader.runner.record import Run
 
 WRONG_SIGN = Mistake(
     "wrong-sign", "sign", "has the wrong sign", "Look for a missing or extra minus.", credit=0.5, traits=Trait.WORKING
@@ -88,8 +87,8 @@ class Altered(Recipe):
     def step(self, name: str) -> Any:
         return self.original.step(name)
 
-    def may_be_in(self, run: Run) -> bool:
-        return self.original.may_be_in(run)
+    def need(self) -> Need | None:
+        return self.original.need()
 
     def comparison(self) -> Comparison:
         return self.original.comparison()

@@ -125,7 +125,7 @@ class Judge:
     def _tables(self) -> list[Table]:
         """For values that stand alone. One number cannot tell two mistakes from a coincidence."""
         tiers = mistaken(self._bases, self.answer.mistakes, (), self._evidence({}), self.context.made_before, depth=1)
-        return [Table(self._in_the_run(tier)) for tier in (self.following, *tiers)]
+        return [Table(list(tier)) for tier in (self._in_the_run(self.following), *tiers)]
 
     @cached_property
     def _general_table(self) -> Table:
@@ -153,8 +153,7 @@ class Judge:
         depth = 0 if lacks_days else min(depth, answer.depth)
         evidence = self._evidence(candidate.values)
         for tier in mistaken(self._bases, answer.mistakes, answer.fields, evidence, context.made_before, depth):
-            possible = (explanation for explanation in tier if explanation.recipe.may_be_in(context.run))
-            yield (possible, 1) if candidate.has_series else Table(list(possible)).near(candidate)
+            yield (tier, 1) if candidate.has_series else Table(list(tier)).near(candidate)
         if lacks_days:
             yield [Explanation(Known(candidate.values), slips=(Slip(INCOMPLETE, {}),))], 1
 
@@ -307,7 +306,7 @@ def _is_only_near(value: Value, owner: Owner) -> bool:
 
 
 def _chance(got: Values, explanation: Explanation) -> float:
-    return chance(got, explanation.values, explanation.base.values if explanation.base else None)
+    return chance(got, explanation.values_for(got), explanation.base.values if explanation.base else None)
 
 
 def _gives(explanation: Explanation, fields: Sequence[Field], got: Values) -> bool:
@@ -315,5 +314,5 @@ def _gives(explanation: Explanation, fields: Sequence[Field], got: Values) -> bo
     if len(fields) > 1 or mine is None or (isinstance(mine, Column) and len(mine) >= DAILY):
         return explanation.gives(fields, got)
     # One number or a short series is by far the commonest case, so it is compared without the recipe.
-    theirs = explanation.values.get(fields[0].key)
+    theirs = explanation.values_for([fields[0].key]).get(fields[0].key)
     return theirs is not None and within_tolerance(fields[0], mine, theirs, bool(explanation.slips))

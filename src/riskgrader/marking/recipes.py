@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Flag, auto
 from functools import cached_property
-from typing import Any, Self, TypeVar
+from typing import Any, Protocol, Self, TypeVar
 
 from riskgrader.marking.fields import Field, Values
 from riskgrader.marking.tolerance import Value, is_rounded_from
 from riskgrader.model.results import Kind
 from riskgrader.runner.record import Run
+from riskgrader.runner.remembering import remembered_with_first
 
 Changes = Mapping[str, Any]
 SlipKey = tuple[str, str]  # Slips with the same key are one mistake, and are charged once.
@@ -26,6 +27,19 @@ Comparison = Callable[[Field, Value, Value, bool], bool]  # Of the student's val
 
 def within_tolerance(field: Field, got: Value, want: Value, naming: bool) -> bool:
     return field.tolerance.recognises(got, want) if naming else field.tolerance.accepts(got, want)
+
+
+class Need(Protocol):
+    """Something that a run may have done, such as to make a fit. Equal needs must compare equal."""
+
+    def is_met_by(self, run: Run) -> bool: ...
+
+    def __hash__(self) -> int: ...
+
+
+@remembered_with_first
+def meets(run: Run, need: Need) -> bool:
+    return need.is_met_by(run)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,9 +76,17 @@ class Recipe:
         """A quick recipe whose values are like these, if these are slow."""
         return self
 
+    def unscaled(self) -> tuple[Self, float]:
+        """This recipe without the steps that only multiply its series, and their product."""
+        return self, 1.0
+
+    def need(self) -> Need | None:
+        """What a run must have done to have computed this."""
+        return None
+
     def may_be_in(self, run: Run) -> bool:
         """False if the run plainly did not compute this, which saves computing it to compare."""
-        return True
+        return not (need := self.need()) or meets(run, need)
 
     @property
     def has_steps(self) -> bool:
@@ -177,6 +199,9 @@ class Evidence:
     bases: Sequence[Recipe]
     run: Run | None = None  # The one that it was seen in.
 
+    def may_show(self, recipe: Recipe) -> bool:
+        return not self.run or recipe.may_be_in(self.run)
+
 
 def slips_of(mistakes: Iterable[Mistake], base: Recipe) -> list[Slip]:
     """Those that the mistakes list."""
@@ -186,8 +211,7 @@ def slips_of(mistakes: Iterable[Mistake], base: Recipe) -> list[Slip]:
 
 def read_off(mistake: Mistake, base: Recipe, evidence: Evidence) -> list[Slip]:
     """The slips that the student's own work suggests."""
-    may_be_in_the_run = not evidence.run or base.may_be_in(evidence.run)
-    if not (mistake.fitted and may_be_in_the_run and base.is_computable()):
+    if not (mistake.fitted and evidence.may_show(base) and base.is_computable()):
         return []
     return _possible(mistake, mistake.fitted(base, evidence), base)
 
@@ -198,5 +222,9 @@ def _possible(mistake: Mistake, ways: Iterable[Changes], base: Recipe) -> list[S
 
 def apply(slips: Iterable[Slip], base: SomeRecipe) -> SomeRecipe | None:
     """None if two of the slips change the same step."""
-    steps = [step for slip in slips for step in slip.changes.items()]
-    return base.changed(dict(steps)) if len(dict(steps)) == len(steps) else None
+    changes: dict[str, Any] = {}
+    count = 0
+    for slip in slips:
+        changes.update(slip.changes)
+        count += len(slip.changes)
+    return base.changed(changes) if len(changes) == count else None

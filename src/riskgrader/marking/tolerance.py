@@ -1,5 +1,6 @@
 """When two numbers or series are the same answer, and how to show where they are not."""
 
+import math
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
@@ -31,10 +32,16 @@ class Tolerance:
 
     def misses(self, got: Value, want: Value, share: float = 1.0) -> NDArray[np.bool_]:
         """For each expected value, whether the student's is too far from it."""
-        mine, theirs = aligned(*self.shared(got, want))
-        allowed = share * (self.abs + self.rel * np.abs(theirs)) + _rounding(mine, self.decimals)
-        same = (mine == theirs) | (np.isnan(mine) & np.isnan(theirs))
-        return np.asarray(~(same | (np.abs(mine - theirs) <= allowed)))
+        return self._misses(*aligned(*self.shared(got, want)), share)
+
+    def _misses(self, mine: Floats, theirs: Floats, share: float) -> NDArray[np.bool_]:
+        apart, allowed = np.abs(mine - theirs), share * (self.abs + self.rel * np.abs(theirs))
+        is_near = apart <= allowed
+        if not is_near.all():
+            if rounding := _rounding(mine, self.decimals):
+                is_near = apart <= allowed + rounding
+            is_near |= (mine == theirs) | (np.isnan(mine) & np.isnan(theirs))
+        return np.asarray(~is_near)
 
     def accepts(self, got: Value, want: Value) -> bool:
         if not (isinstance(got, Column) or isinstance(want, Column)):
@@ -52,11 +59,12 @@ class Tolerance:
         got, want = self.shared(got, want)
         if not self._may_fit(got, want, days_short=1):
             return False
-        misses = self.misses(got, want, self.naming)
         mine, theirs = aligned(got, want)
-        misses &= np.isfinite(theirs)
-        misses[[0, -1]] &= np.isfinite(mine[[0, -1]])
-        return bool(np.isfinite(theirs).any() and not misses.any())
+        is_expected = np.isfinite(theirs)
+        misses = self._misses(mine, theirs, self.naming) & is_expected
+        for end in (0, -1):
+            misses[end] &= math.isfinite(mine[end])
+        return bool(is_expected.any() and not misses.any())
 
     def shared(self, got: Value, want: Value) -> tuple[Value, Value]:
         if self.any_length and isinstance(got, Column) and isinstance(want, Column):
@@ -67,6 +75,13 @@ class Tolerance:
     def reach(self, want: float) -> float:
         """The furthest that an accepted number can be."""
         return self.abs + self.rel * abs(want) + (0 if self.decimals is None else 10.0**-self.decimals)
+
+    def around(self, got: float) -> tuple[float, float]:
+        """The range that holds every expected number for which this one is accepted in a series."""
+        if self.rel >= 1:
+            return -math.inf, math.inf
+        reach = self.reach(got) / (1 - self.rel)
+        return got - reach, got + reach
 
     def _is_within(self, got: float, want: float, share: float) -> bool:
         apart, allowed = abs(got - want), share * (self.abs + self.rel * abs(want))
@@ -84,9 +99,13 @@ class Tolerance:
         if self.same_length and not 0 <= len(want) - len(got) <= days_short:
             return False
         at = -1 - min(len(got), len(want)) // 3
-        if not len(got) or (got.dates is not None and want.dates is not None and got.dates[at] != want.dates[at]):
+        if not len(got):
             return True
-        return not abs(got.values[at] - want.values[at]) > self.reach(float(want.values[at]))
+        mine, theirs = float(got.values[at]), float(want.values[at])
+        if got.dates is not None and want.dates is not None and got.dates[at] != want.dates[at]:
+            mine = float(got.on_days_of(want)[at])
+        is_absent = math.isnan(mine) and math.isfinite(theirs) and -len(want) < at < -1
+        return not (is_absent or abs(mine - theirs) > self.reach(theirs))
 
 
 def significance(value: float) -> float:
@@ -116,8 +135,9 @@ def _rounding(values: Floats, fewest: int | None) -> float:
     if fewest is None:
         return 0.0
     finite = values[np.isfinite(values)]
+    sample = finite[:: 1 + len(finite) // 200].tolist()
     for decimals in range(fewest, _MOST_DECIMALS if len(finite) == 1 else fewest + 3):
-        if all(round(float(value), decimals) == value for value in finite[:: 1 + len(finite) // 200]):
+        if all(round(value, decimals) == value for value in sample):
             return 0.5000001 * 10.0**-decimals
     return 0.0
 

@@ -26,15 +26,21 @@ class GarbledError(Exception):
 class _Calendar:
     """A series' dates, as a key that is quick to look up."""
 
-    def __init__(self, days: NDArray[np.int64]) -> None:
-        self.days = days
-        self._hash = hash((len(days), days[0], days[-1]))
+    def __init__(self, dates: Dates) -> None:
+        self.days = dates.view("<i8")
+        self._hash = hash((len(dates), self.days.item(0), self.days.item(-1)))
 
     def __hash__(self) -> int:
         return self._hash
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, _Calendar) and self.days.tobytes() == other.days.tobytes()
+
+
+@lru_cache(maxsize=256)
+def _first_equal(calendar: _Calendar) -> _Calendar:
+    """One object is known to equal itself without a look at its days."""
+    return calendar
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +60,7 @@ class Column:
     @cached_property
     def _calendar(self) -> "_Calendar":
         assert self.dates is not None
-        return _Calendar(self.dates.view("<i8"))
+        return _first_equal(_Calendar(self.dates))
 
     @cached_property
     def content(self) -> bytes:
@@ -63,12 +69,16 @@ class Column:
         return shared if isinstance(shared, bytes) and len(shared) == self.values.nbytes else self.values.tobytes()
 
     def holding(self, values: Floats) -> "Column":
-        return Column(values, self.dates)
+        column = Column(values, self.dates)
+        if self.dates is not None and len(self.dates):
+            vars(column)["_calendar"] = self._calendar
+        return column
 
     def on_days_of(self, other: "Column") -> Floats:
         """These values on the other's days: by date if both have dates, else counted back from the last day."""
-        aligned = np.full(len(other), np.nan)
-        shared = min(len(self), len(other))
+        aligned = np.empty(len(other.values))
+        aligned.fill(np.nan)
+        shared = min(len(self.values), len(aligned))
         if not shared:
             return aligned
         if self.dates is None or other.dates is None:
