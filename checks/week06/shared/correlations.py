@@ -1,15 +1,13 @@
 """The recipe for autocorrelations, of returns or of residuals."""
 
-import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from riskgrader.authoring import Tolerance
-from riskgrader.authoring.extending import Column, Field, Need, Values
+from riskgrader.authoring.extending import Column, Field, Need, Value, Values, remembered_with_first
 from riskgrader.checks.judging.reading import first_lags
 from riskgrader.checks.week06.shared.fitting import Fitting
 from riskgrader.reference import Floats
@@ -17,6 +15,8 @@ from riskgrader.reference.diagnostics import autocorrelations, lagged_correlatio
 
 LAGS = 20
 TESTED_LAGS = (5, 10, 12, 15, 20, 25, 30, 40, 50)
+_LJUNG_BOX_KEYS = {lags: f"Ljung-Box {lags}" for lags in TESTED_LAGS}
+_LAG_KEYS = [f"lag {lag}" for lag in range(1, LAGS + 1)]
 _TRANSFORMS: dict[str, Callable[[Floats], Floats]] = {"squares": np.square, "absolute values": np.abs}
 
 
@@ -30,23 +30,16 @@ class Autocorrelation(Fitting):
     partial: str = ""  # How statsmodels estimates partial autocorrelations, if those are taken.
 
     def computed(self) -> Values:
-        base = self.returns().values if self.of == "returns" else self._series(self.fit())["z"].values
-        transformed = _TRANSFORMS.get(self.transform, np.asarray)(base)
-        # Most slips, and most students' own fits, leave the series as it was.
-        known = _known(hashlib.sha256(transformed.tobytes()).digest())
-        if (how := (self.pairwise, self.lags, self.power, self.partial)) not in known:
-            known[how] = self._measures_of(transformed)
-        return known[how]
-
-    def _measures_of(self, series: Floats) -> Values:
+        series = self.returns() if self.of == "returns" else self.series()["z"]
         if self.partial:
-            correlations = partial_autocorrelations(series, self.lags, is_adjusted=self.partial != "ywm")
+            correlations = _partial_autocorrelations(series, self.transform, self.partial)
         else:
-            correlations = (lagged_correlations if self.pairwise else autocorrelations)(series, self.lags)
-        tests = [] if self.pairwise or self.partial else ljung_box_statistics(series, TESTED_LAGS[-1]).tolist()
-        statistics = {f"Ljung-Box {lags}": tests[lags - 1] for lags in TESTED_LAGS if tests}
-        at_lags = {f"lag {lag}": float(correlations[lag - 1] ** self.power) for lag in range(1, self.lags + 1)}
-        return {"acf": Column(correlations**self.power), **statistics, **at_lags}
+            correlations = (_lagged_correlations if self.pairwise else _autocorrelations)(series, self.transform)
+        measures: dict[str, Value] = {"acf": (acf := Column(correlations[: self.lags] ** self.power))}
+        if not (self.pairwise or self.partial):
+            statistics = ljung_box_statistics(correlations, len(series)).tolist()
+            measures |= {key: statistics[lags - 1] for lags, key in _LJUNG_BOX_KEYS.items()}
+        return measures | dict(zip(_LAG_KEYS, acf.values.tolist(), strict=False))
 
     def step(self, name: str) -> Any:
         return None if self.of == "returns" and name in ("model", "dist") else super().step(name)
@@ -55,25 +48,35 @@ class Autocorrelation(Fitting):
         return None if self.of == "returns" else super().need()
 
 
-@lru_cache(maxsize=2000)
-def _known(digest: bytes) -> dict[object, Values]:
-    """The measures of one series that have been worked out so far."""
-    return {}
+def _transformed(series: Column, transform: str) -> Floats:
+    return _TRANSFORMS.get(transform, np.asarray)(series.values)
 
 
-def partial_autocorrelations(series: Floats, lags: int, is_adjusted: bool) -> Floats:
+# Most slips leave the series as it was.
+@remembered_with_first
+def _autocorrelations(series: Column, transform: str) -> Floats:
+    return autocorrelations(_transformed(series, transform), TESTED_LAGS[-1])
+
+
+@remembered_with_first
+def _lagged_correlations(series: Column, transform: str) -> Floats:
+    return lagged_correlations(_transformed(series, transform), LAGS)
+
+
+@remembered_with_first
+def _partial_autocorrelations(series: Column, transform: str, method: str) -> Floats:
     """What statsmodels' `pacf` gives by Yule-Walker, in one recursion and not one regression for each lag."""
     from statsmodels.tsa.stattools import levinson_durbin  # Slow to import.
 
-    correlations = np.concatenate([[1], autocorrelations(series, lags)])
-    if is_adjusted:
-        correlations *= len(series) / (len(series) - np.arange(lags + 1))
-    return np.asarray(levinson_durbin(correlations, lags, isacov=True)[2][1:])
+    correlations = np.concatenate([[1], _autocorrelations(series, transform)[:LAGS]])
+    if method != "ywm":
+        correlations *= len(series) / (len(series) - np.arange(LAGS + 1))
+    return np.asarray(levinson_durbin(correlations, LAGS, isacov=True)[2][1:])
 
 
 # The notes ask for no particular lags, and measure autocorrelation by the Ljung-Box statistic too.
 ANY_MEASURE = [
     Field("acf", Tolerance(abs=1e-4, decimals=3, any_length=True), read=first_lags),
-    *(Field(f"Ljung-Box {lags}", Tolerance(rel=5e-4, decimals=2)) for lags in TESTED_LAGS),
-    *(Field(f"lag {lag}", Tolerance(abs=2e-5)) for lag in range(1, LAGS + 1)),
+    *(Field(key, Tolerance(rel=5e-4, decimals=2)) for key in _LJUNG_BOX_KEYS.values()),
+    *(Field(key, Tolerance(abs=2e-5)) for key in _LAG_KEYS),
 ]

@@ -1,9 +1,11 @@
 """The recipe for a fitted model and all that is read off it, with the tolerances for each figure."""
 
+import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import lru_cache
-from typing import NamedTuple, Self
+from operator import attrgetter
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -89,6 +91,9 @@ class Fitting(Sample):
         options = (self.model, self.dist, self.mean, self.scale, self.from_sample_variance)
         return self.made[0] if self.made else cached_fit(self.returns(), 0, None, *options)
 
+    def unscaled(self) -> tuple[Self, float]:
+        return self.changed(_RIGHT_FIGURES) or self, 1.0
+
     def need(self) -> Need | None:
         other = None
         if self.beta_of:
@@ -131,22 +136,26 @@ class Fitting(Sample):
             "omega + alpha + beta + nu": sum(parameters.values()),
         }
         figures = {"alpha[1]": alpha, "beta[1]": beta, "persistence": persistences[self.persistence]}
-        return {**parameters, **figures, **self._criteria(fit), **self._series(fit)}
+        return {**parameters, **figures, **self._criteria(fit), **self.series()}
 
     def _criteria(self, fit: Fit) -> dict[str, float | Column]:
         days = len(fit.z)
         pairs = {
             "as fitted": (fit.aic, fit.bic),
             "decimal": tuple(value - 2 * loglikelihood_shift(days) for value in (fit.aic, fit.bic)),
-            "one parameter more": (fit.aic + 2, fit.bic + float(np.log(days))),
-            "one parameter fewer": (fit.aic - 2, fit.bic - float(np.log(days))),
+            "one parameter more": (fit.aic + 2, fit.bic + math.log(days)),
+            "one parameter fewer": (fit.aic - 2, fit.bic - math.log(days)),
         }
         aic, bic = pairs[self.criteria]
         if self.swapped == "AIC and BIC":
             aic, bic = bic, aic
         return {"AIC": aic, "BIC": bic}
 
-    def _series(self, fit: Fit) -> dict[str, Column]:
+    def series(self) -> dict[str, Column]:
+        return _series(_steps_of_the_series(self))
+
+    def computed_series(self) -> dict[str, Column]:
+        fit = self.fit()
         returns, sigma = self.returns(), fit.sigma
         shocks = fit.z * sigma
         if self.fitted_to:
@@ -175,6 +184,20 @@ class Fitting(Sample):
             "negated": lambda: -z,
         }
         return {"sigma": returns.holding(reported), "z": returns.holding(residuals[self.residuals]())}
+
+
+# The steps that change only the figures, as they are when right.
+_RIGHT_FIGURES = {
+    step: getattr(Fitting, step)
+    for step in ("omega_unit", "weight_unit", "nu_unit", "swapped", "persistence", "criteria", "beta_of")
+}
+_SERIES_STEPS = [field.name for field in fields(Fitting) if field.name not in _RIGHT_FIGURES]
+_steps_of_the_series = attrgetter(*_SERIES_STEPS)
+
+
+@lru_cache(maxsize=128)
+def _series(steps: tuple[Any, ...]) -> dict[str, Column]:
+    return Fitting(**dict(zip(_SERIES_STEPS, steps, strict=True))).computed_series()
 
 
 class _Fitted(NamedTuple):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import scipy
@@ -15,9 +16,9 @@ from riskgrader.reference.backtest import chi_squared_p_value
 # Relative, since the wrong degrees of freedom vanish under an absolute tolerance; `1 - cdf` gives 0 below 1e-16.
 P_VALUE = labelled("p-value", Tolerance(rel=1e-3, abs=1e-12, decimals=4), words=r"p.?val", kin=r"\bp\b|\bpv")
 OTHER_CURVES: dict[str, Callable[[float], float]] = {
-    "the chi-squared density": lambda statistic: scipy.stats.chi2.pdf(statistic, 1),
-    "one tail of the normal": lambda statistic: scipy.stats.norm.sf(statistic),
-    "two tails of the normal": lambda statistic: 2 * scipy.stats.norm.sf(statistic),
+    "the chi-squared density": lru_cache(maxsize=1000)(lambda statistic: scipy.stats.chi2.pdf(statistic, 1)),
+    "one tail of the normal": lambda statistic: scipy.special.ndtr(-statistic),
+    "two tails of the normal": lambda statistic: 2 * scipy.special.ndtr(-statistic),
 }
 
 

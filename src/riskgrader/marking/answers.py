@@ -222,8 +222,10 @@ def is_incomplete(evidence: Evidence, fields: Sequence[Field]) -> bool:
         return False
     for base in evidence.bases:
         days = values_of(base.sketch()).get(fields[0].key)
-        if isinstance(days, Column) and np.isfinite(got.on_days_of(days)).all():
-            continue
+        if isinstance(days, Column):
+            has_too_few = 2 * np.isfinite(got.values).sum() <= len(days)
+            if has_too_few or np.isfinite(got.on_days_of(days)).all():
+                continue
         if isinstance(want := values_of(base).get(fields[0].key), Column):
             # An undated series may lack its last days, not its first.
             is_short = got.dates is None and len(got) < len(want)

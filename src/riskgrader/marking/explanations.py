@@ -12,14 +12,13 @@ from riskgrader.marking.chance import how_many_like
 from riskgrader.marking.fields import Field, Values, is_flat
 from riskgrader.marking.general_slips import alterations, alterations_in_pairs
 from riskgrader.marking.recipes import Evidence, Mistake, Recipe, Slip, SlipKey, Trait, apply
-from riskgrader.marking.tolerance import Tolerance, are_equal, half_unit
+from riskgrader.marking.tolerance import Tolerance, are_equal, most_rounding
 from riskgrader.marking.variants import Brief, Sieve, Variant, first_number, values_of, variants_of
 from riskgrader.marking.verdicts import Candidate
 from riskgrader.runner.plain import Column, Floats
 
 _EXACT = Tolerance(rel=1e-7, decimals=4)
 _MOST_REPEATED = 8
-_MOST_ROUNDING = 0.2  # As a share of the number. No tolerance allows so much.
 _NOT_IN_PAIRS = Trait.ALONE | Trait.GENERATED
 
 
@@ -120,8 +119,7 @@ class Table:
     def numbers(self, key: str) -> Floats:
         """Each once."""
         if key not in self._distinct:
-            column = self._column(key)
-            self._distinct[key] = np.unique(column[np.isfinite(column)])
+            self._distinct[key] = np.array([each for each in set(self.column(key).tolist()) if math.isfinite(each)])
         return self._distinct[key]
 
     def near(self, candidate: Candidate) -> tuple[Tier, int]:
@@ -129,19 +127,19 @@ class Table:
         if not self.explanations:
             return (), 1
         field = next(field for field in candidate.fields if field.key in candidate.values)
-        value, wanted = first_number(candidate.values[field.key]), self._column(field.key)
-        tried = how_many_like(value, self.numbers(field.key))
+        value, wanted = first_number(candidate.values[field.key]), self.column(field.key)
         if len(candidate.values) > 1 or not math.isfinite(value):
-            return self.explanations, tried
-        rounding = min(half_unit(value), _MOST_ROUNDING * abs(value))
-        (places,) = (np.abs(wanted - value) <= 2 * field.tolerance.reach(value) + rounding).nonzero()
-        return [self.explanations[at] for at in places.tolist()], tried
+            return self.explanations, how_many_like(value, self.numbers(field.key))
+        (places,) = (np.abs(wanted - value) <= 2 * field.tolerance.reach(value) + most_rounding(value)).nonzero()
+        if not len(places):
+            return (), 1
+        return [self.explanations[at] for at in places.tolist()], how_many_like(value, self.numbers(field.key))
 
     @cached_property
     def _first_numbers(self) -> list[dict[str, float]]:
         return [explanation.brief().first_numbers for explanation in self.explanations]
 
-    def _column(self, key: str) -> Floats:
+    def column(self, key: str) -> Floats:
         if key not in self._columns:
             self._columns[key] = np.array([numbers.get(key, math.nan) for numbers in self._first_numbers])
         return self._columns[key]

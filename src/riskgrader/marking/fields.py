@@ -133,6 +133,9 @@ class Field:
     terms: tuple[Term, ...] = ()  # For a cell of a table: its row and its column, which a label must not contradict.
     finder: Callable[[Plain], Value | None] | None = None  # In place of `path` and `read`, within the task's variable.
 
+    def __hash__(self) -> int:
+        return hash(self.key)  # Hashing all of it is slow.
+
     def find(self, held: Plain, row: Label | None) -> Value | None:
         within = held if row is None else row_of(held, row)
         return self.finder(within) if self.finder else self.read(dig(within, self.path))
@@ -169,7 +172,7 @@ def is_flat(values: Values) -> bool:
     if not columns:
         return not any(np.isfinite(value) and value for value in values.values() if isinstance(value, float))
     # Unless it is a series of flags, the later half: a constant is often stored after leading zeros.
-    judged = [column if np.isin(column, (0, 1)).all() else column[len(column) // 2 :] for column in columns]
+    judged = [column if ((column == 0) | (column == 1)).all() else column[len(column) // 2 :] for column in columns]
     return any(not len(column) or np.ptp(column) <= 1e-12 * abs(column[0]) for column in judged)
 
 
@@ -178,7 +181,7 @@ def is_junk(values: Values, expected: Values) -> bool:
     pairs = [(values.get(key), want) for key, want in expected.items() if isinstance(want, Column)]
     positive = [got for got, want in pairs if isinstance(got, Column) and (want.values > 0).all()]
     return is_flat(values) or any(
-        min((got.values > 0).sum(), (got.values < 0).sum()) > len(got) / 4 for got in positive
+        min(np.count_nonzero(got.values > 0), np.count_nonzero(got.values < 0)) > len(got) / 4 for got in positive
     )
 
 

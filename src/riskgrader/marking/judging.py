@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property, lru_cache
 
+import numpy as np
+
 from riskgrader.marking import tolerance
 from riskgrader.marking.answers import INCOMPLETE, Answer, is_incomplete
 from riskgrader.marking.chance import BEYOND_CHANCE, chance, is_unmistakable
@@ -17,7 +19,7 @@ from riskgrader.marking.recipes import Evidence, Known, Recipe, Slip, Trait, wit
 from riskgrader.marking.scene import Owner
 from riskgrader.marking.tolerance import Value, are_equal
 from riskgrader.marking.verdicts import Candidate
-from riskgrader.runner.plain import Column
+from riskgrader.runner.plain import Column, Floats
 from riskgrader.runner.record import Run
 
 _MOST_REPLAYS = 3
@@ -87,10 +89,11 @@ class Judge:
         is_typed = not candidate.is_named and self.stands_still(candidate) and not self.is_commonplace(candidate)
         return Judgement(self._another_answer(candidate) if depth > 0 else None, is_typed)
 
-    def numbers_tried(self, field: Field, only_right: bool) -> list[float]:
+    def numbers_tried(self, field: Field, only_right: bool) -> Floats:
         """Every value of this field that some explanation gives."""
         tables = [self._right_table] if only_right else [self._right_table, *self._tables]
-        return list({value for table in tables for value in table.numbers(field.key).tolist()})
+        numbers = np.concatenate([table.column(field.key) for table in tables])
+        return np.asarray(numbers[np.isfinite(numbers)])
 
     def likeness(self, series: Column) -> float:
         return max((tolerance.likeness(series, sketch) for sketch in self.sketches), default=0.0)

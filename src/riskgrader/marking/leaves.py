@@ -1,16 +1,17 @@
 """The single numbers and series within everything that a run was seen to compute."""
 
+import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from riskgrader.marking.chance import is_unmistakable
 from riskgrader.marking.fields import number
-from riskgrader.marking.tolerance import Value, half_unit
+from riskgrader.marking.tolerance import Value, most_rounding
 from riskgrader.runner.plain import Column, Fitted, Floats, Plain
 from riskgrader.runner.record import Run, Sighting
 
@@ -23,7 +24,8 @@ _MOST_BY_POSITION = 12  # A longer sequence with no labels is one series, and no
 _MOST_LEAVES = 200_000
 
 
-def subscript(key: object) -> str:
+@lru_cache(maxsize=10_000, typed=True)
+def subscript(key: Hashable) -> str:
     """Labels arrive as text. One that reads as a decimal number was most likely a number."""
     is_text = isinstance(key, str) and not re.fullmatch(r"\d+\.\d+", key)
     return f'["{key}"]' if is_text else f"[{key}]"
@@ -49,7 +51,8 @@ class Leaf:
     @property
     def is_reported(self) -> bool:
         """Shown or drawn. A series also counts if it is compared with something, as it is to count violations."""
-        return self.how in ("shown", "drawn") or (self.how == "compared" and isinstance(self.value, Column))
+        how = self.sighting.site.how
+        return how in ("shown", "drawn") or (how == "compared" and isinstance(self.value, Column))
 
     @property
     def code(self) -> str:
@@ -95,7 +98,7 @@ def _parts(held: Plain) -> Iterator[tuple[str | int, Plain]]:
 
 def _leaves(sighting: Sighting, held: Plain, path: Path, is_in_fit: bool) -> Iterator[Leaf]:
     if isinstance(held, float | str):
-        if isinstance(value := number(held), float) and np.isfinite(value):
+        if isinstance(value := number(held), float) and math.isfinite(value):
             yield Leaf(sighting, path, value, is_in_fit)
         return
     if isinstance(held, Column) and len(held) >= _FEWEST_IN_A_SERIES:
@@ -128,15 +131,28 @@ class Leaves:
         return [distinct for leaves in equal.values() for distinct in _told_apart(leaves, replay)]
 
     @cached_property
-    def _sizes(self) -> tuple[Floats, Floats]:
-        values = np.array([distinct.value for distinct in self.numbers], float)
-        return values, np.array([half_unit(value) for value in values.tolist()])
+    def _values(self) -> Floats:
+        return np.array([distinct.value for distinct in self.numbers], float)
 
-    def near(self, wanted: Sequence[float], distances: Sequence[float]) -> list[Distinct]:
-        """The numbers that are within its distance of a wanted one, or that could be it rounded."""
-        values, rounding = self._sizes
-        apart = np.abs(values[:, None] - np.array(wanted)) - rounding[:, None]
-        return [self.numbers[at] for at in np.flatnonzero((apart <= np.array(distances)).any(axis=1))]
+    @cached_property
+    def _roundings(self) -> Floats:
+        return np.array([most_rounding(value) for value in self._values.tolist()])
+
+    def equal_to(self, value: float) -> list[Distinct]:
+        return [self.numbers[at] for at in np.flatnonzero(self._values == value)]
+
+    def near(self, wanted: Floats, distances: Floats) -> list[Distinct]:
+        """The numbers that are within its distance of a wanted one, or that could be it rounded.
+
+        `wanted` is in order, and a distance grows more slowly than its number.
+        """
+        values = self._values
+        if not len(wanted):
+            return []
+        above = wanted.searchsorted(values)
+        neighbours = np.array([np.maximum(above - 1, 0), np.minimum(above, len(wanted) - 1)])
+        is_near = np.abs(values - wanted[neighbours]) - self._roundings <= distances[neighbours]
+        return [self.numbers[at] for at in np.flatnonzero(is_near[0] | is_near[1]).tolist()]
 
     @cached_property
     def _series(self) -> list[Distinct]:

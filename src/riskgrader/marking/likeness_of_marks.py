@@ -40,20 +40,32 @@ def draws(lines: Iterable[Floats], series: Column, factors: Iterable[float]) -> 
     """Whether one of the lines is a stretch of the series, multiplied by one of the factors."""
     wanted = series.values[np.isfinite(series.values)]
     drawn = [line[np.isfinite(line)] for line in lines]
-    return any(_overlaps(line, factor * wanted) for factor in factors for line in drawn)
-
-
-def _overlaps(line: Floats, series: Floats) -> bool:
-    if min(len(line), len(series)) < FEWEST_DAYS:
+    if len(wanted) < FEWEST_DAYS:
         return False
+    steps = [(line, _rounded_to(line)) for line in drawn if len(line) >= FEWEST_DAYS]
+    size = float(np.abs(wanted).mean())
+    scaled = ((factor * wanted, abs(factor) * size) for factor in factors)
     # A line may be of rounded values, if rounding leaves it looking the same.
+    return any(
+        _overlaps(line, series, min(0.51 * step, 0.05 * size) + 1e-4 * size)
+        for series, size in scaled
+        for line, step in steps
+    )
+
+
+def _rounded_to(line: Floats) -> float:
+    """The last decimal place, or 0."""
     steps = (10.0**-places for places in range(2, 9) if all(_is_rounded(part, places) for part in (line[-3:], line)))
-    size = float(np.abs(series).mean())
-    rounding = min(0.51 * next(steps, 0), 0.05 * size) + 1e-4 * size
+    return next(steps, 0)
+
+
+def _overlaps(line: Floats, series: Floats, rounding: float) -> bool:
     # The line may start before the series does, so it is its last days that are looked for.
     ends = np.arange(_ANCHOR_DAYS, len(series) + 1)
     for back in range(1, _ANCHOR_DAYS + 1):
         ends = ends[np.abs(series[ends - back] - line[-back]) <= rounding + _RELATIVE * abs(line[-back])]
+        if not len(ends):
+            return False
     for end in ends[::-1]:
         shared = min(end, len(line))
         if shared >= FEWEST_DAYS and np.allclose(line[-shared:], series[end - shared : end], _RELATIVE, rounding):

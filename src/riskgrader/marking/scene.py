@@ -65,6 +65,7 @@ class Scene:
         self._called: dict[str, list[Distinct]] = {}
         self._positions: dict[Sighting, Position] = {}
         self._sections: dict[tuple[Sighting, str], Section] = {}
+        self._tasks_over: dict[Sighting, tuple[str, ...]] = {}
 
     def position(self, sighting: Sighting) -> Position:
         if sighting not in self._positions:
@@ -84,6 +85,7 @@ class Scene:
         self.outline.infer_sections(computes)
         self._positions.clear()
         self._sections.clear()
+        self._tasks_over.clear()
 
     def section(self, sighting: Sighting, task: str) -> Section:
         if (section := self._sections.get((sighting, task))) is None:
@@ -102,7 +104,9 @@ class Scene:
 
     def is_under(self, sighting: Sighting, task: str) -> bool:
         """Whether it is in a section for this very task, and not merely somewhere in the walk-through."""
-        return self.section(sighting, task) == Section.OWN and task in self.outline.tasks_at(self.position(sighting))
+        if (tasks := self._tasks_over.get(sighting)) is None:
+            tasks = self._tasks_over[sighting] = self.outline.tasks_at(self.position(sighting))
+        return task in tasks
 
     def suits(self, position: Position, task: str) -> bool:
         return self.section_at(position, task) >= Section.UNLABELLED
@@ -171,7 +175,7 @@ class Scene:
         """A series in any units and over any of its days, or a number as it is."""
         if isinstance(value, Column):
             return [distinct for distinct in self.leaves.daily if are_proportional(distinct.series, value)]
-        return [distinct for distinct in self.leaves.near([value], [0]) if distinct.value == value]
+        return self.leaves.equal_to(value)
 
     def is_rescaled_in_passing(self, distinct: Distinct) -> bool:
         """Whether it is only a variable's series with another sign or unit, as it is drawn or compared."""

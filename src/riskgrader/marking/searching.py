@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
+
 from riskgrader.marking import candidates
 from riskgrader.marking.answers import Answer
 from riskgrader.marking.chance import how_many_like
@@ -15,7 +17,7 @@ from riskgrader.marking.context import Context
 from riskgrader.marking.fields import Field, is_junk, number
 from riskgrader.marking.judging import Judge, Judgement
 from riskgrader.marking.leaves import Distinct, Leaf
-from riskgrader.marking.placing import Placer, Placing
+from riskgrader.marking.placing import Placer, Placing, Wanted
 from riskgrader.marking.recipes import Trait
 from riskgrader.marking.scene import Section
 from riskgrader.marking.tolerance import Tolerance, Value
@@ -43,8 +45,8 @@ class Searcher:
         self.task, self.judge = task, Judge(answer.as_searched, context)
         self.fields = [field for field in answer.as_searched.fields if field.judged]
         self._in_tables: dict[Sighting, Value | None] = {}
-        recipes = [explanation.recipe for explanation in self.judge.right]
-        self.placers = {field: Placer(self.scene, task, field, recipes) for field in self.fields}
+        wanted = Wanted([explanation.recipe for explanation in self.judge.right])
+        self.placers = {field: Placer(self.scene, task, field, wanted) for field in self.fields}
 
     def right(self, field: Field, needs_evidence: bool = True) -> list[Judged]:
         """Without `needs_evidence`, a number has only to agree with the first replay."""
@@ -101,7 +103,7 @@ class Searcher:
             return judgement
         reported = (leaf for leaf in placing.leaves if leaf.is_reported)
         nearest = (leaf for leaf in reported if self.scene.section(leaf.sighting, self.task) == placing.section)
-        named = [self.scene.vocabulary.label(leaf).by_text.get("ticker") for leaf in nearest]
+        named = [self.scene.vocabulary.label(leaf).claims.by_text.get("ticker") for leaf in nearest]
         ticker = judgement.explanation.recipe.step("ticker")
         if not (ticker and named) or any(each is None or ticker in each for each in named):
             return judgement
@@ -173,7 +175,8 @@ class Searcher:
         tried = self.judge.numbers_tried(field, only_right)
         own_units = (*field.units, 100) if self.search.may_be_in_percent else field.units
         for unit in (own * shared for own in own_units for shared in self.search.units_in(self.context)):
-            near = leaves.near([unit * each for each in tried], [abs(unit) * field.tolerance.reach(x) for x in tried])
+            wanted = np.sort(unit * tried)
+            near = leaves.near(wanted, abs(unit) * field.tolerance.reach(wanted / unit))
             unknown = [] if only_right or unit != 1 else [*self.scene.called(field), *self._unlabelled(field)]
             yield from ((distinct, unit) for distinct in dict.fromkeys([*near, *unknown]))
 

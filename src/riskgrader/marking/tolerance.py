@@ -4,15 +4,17 @@ import math
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from riskgrader.model.results import Plot
 from riskgrader.runner.plain import Column, Floats
+from riskgrader.runner.remembering import remembered_with_first
 
 Value: TypeAlias = float | Column
+Numbers = TypeVar("Numbers", float, Floats)
 
 _MOST_DECIMALS = 12
 _FEWEST_SHARED = 3
@@ -72,9 +74,9 @@ class Tolerance:
             return got[:both], want[:both]
         return got, want
 
-    def reach(self, want: float) -> float:
+    def reach(self, want: Numbers) -> Numbers:
         """The furthest that an accepted number can be."""
-        return self.abs + self.rel * abs(want) + (0 if self.decimals is None else 10.0**-self.decimals)
+        return self.abs + self.rel * abs(want) + (0.0 if self.decimals is None else 10.0**-self.decimals)
 
     def around(self, got: float) -> tuple[float, float]:
         """The range that holds every expected number for which this one is accepted in a series."""
@@ -87,7 +89,8 @@ class Tolerance:
         apart, allowed = abs(got - want), share * (self.abs + self.rel * abs(want))
         if got == want or apart <= allowed or (got != got and want != want):
             return True
-        if apart <= self.reach(want) and apart <= allowed + _rounding(np.array([got]), self.decimals):
+        may_be_rounded = self.decimals is not None and apart <= self.reach(want)
+        if may_be_rounded and apart <= allowed + _rounding(np.array([got]), self.decimals):
             return True
         # Any rounding will do that leaves enough of the number to tell it by.
         return is_rounded_from(got, want, coarsest=_COARSEST * significance(want), allowed=allowed)
@@ -101,8 +104,8 @@ class Tolerance:
         at = -1 - min(len(got), len(want)) // 3
         if not len(got):
             return True
-        mine, theirs = float(got.values[at]), float(want.values[at])
-        if got.dates is not None and want.dates is not None and got.dates[at] != want.dates[at]:
+        mine, theirs = got.values.item(at), want.values.item(at)
+        if got.dates is not None and want.dates is not None and got.dates.item(at) != want.dates.item(at):
             mine = float(got.on_days_of(want)[at])
         is_absent = math.isnan(mine) and math.isfinite(theirs) and -len(want) < at < -1
         return not (is_absent or abs(mine - theirs) > self.reach(theirs))
@@ -118,6 +121,11 @@ def half_unit(value: float) -> float:
     """Half of a number's last decimal place."""
     exponent = Decimal(f"{value:.12g}").as_tuple().exponent
     return 0.5 * 10.0 ** min(exponent, 0) if isinstance(exponent, int) else 0.0
+
+
+def most_rounding(value: float) -> float:
+    """No number that is further away than this, and than its tolerance, is accepted as rounded to this one."""
+    return min(half_unit(value), 2 * _COARSEST * abs(value))
 
 
 def is_rounded_from(got: float, want: float, coarsest: float, allowed: float = 0.0) -> bool:
@@ -171,6 +179,7 @@ def likeness(got: Column, want: Column) -> float:
     return best
 
 
+@remembered_with_first
 def typical_ratio(series: Column, expected: Column) -> float:
     """From a sample of the days."""
     step = 1 + len(expected) // 100
@@ -189,9 +198,10 @@ def are_proportional(first: Column, second: Column, within: float = 1e-9) -> boo
     """On the days that both have."""
     if min(len(first), len(second)) < 2:
         return False
-    if first.dates is None or second.dates is None or first.dates[-1] == second.dates[-1]:
-        last = first.values[-2:] / second.values[-2:]
-        if np.isfinite(last).all() and abs(last[0] - last[1]) > max(within, 1e-6) * abs(last[0]):
+    if first.dates is None or second.dates is None or first.dates.item(-1) == second.dates.item(-1):
+        (a, b), (c, d) = first.values[-2:].tolist(), second.values[-2:].tolist()
+        are_last_two_known = c and d and math.isfinite(a / c + b / d)
+        if are_last_two_known and abs(a / c - b / d) > max(within, 1e-6) * abs(a / c):
             return False
     ratios = first.on_days_of(second) / second.values
     ratios = ratios[np.isfinite(ratios)]
