@@ -5,7 +5,16 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from riskgrader.authoring.extending import Column, Context, Fitted, Leaf, Run, Sighting, column, remembered_with_first
+from riskgrader.authoring.extending import (
+    Column,
+    Context,
+    Fitted,
+    Leaf,
+    Run,
+    Sighting,
+    column,
+    remembered_for_the_submission,
+)
 
 _MODELS = {
     "GARCH(p: 1, q: 1)": "GARCH",
@@ -38,7 +47,7 @@ class MadeFit:
         return bool(np.nanmedian(self.sigma.values) < 0.1)
 
 
-@remembered_with_first
+@remembered_for_the_submission
 def fits_made(run: Run) -> list[MadeFit]:
     made = []
     for sighting in (sighting for sighting in run.sightings if sighting.site.how == "fitted"):
@@ -63,6 +72,7 @@ def fits_made(run: Run) -> list[MadeFit]:
     return made
 
 
+@remembered_for_the_submission
 def is_multiple(series: Column, of: Column) -> bool:
     """Whether they have the same days and are equal but for their units and sign, judged by a sample of the days."""
     if len(series) != len(of):

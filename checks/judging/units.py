@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from riskgrader.authoring.extending import DAILY, Column, Context, Plain, Run, is_flags, remembered_with_first
+from riskgrader.authoring.extending import DAILY, Column, Context, Plain, Run, is_flags, remembered_for_the_submission
 
 VOLATILITY_UNITS = [unit * days**0.5 for unit in (1, 100) for days in (1, 252, 250)]  # It may well be annualised.
 _SAMPLED_EVERY = 30
@@ -50,7 +50,7 @@ def _shape(series: Column) -> Any:
     return series.values[-DAILY::_SAMPLED_EVERY] / series.values[-1]
 
 
-@remembered_with_first
+@remembered_for_the_submission
 def _comparisons(run: Run) -> tuple[Any, list[Column]]:
     """The shape of each series on either side of a comparison, as rows, and each comparison's result."""
     found: dict[object, tuple[Any, Column]] = {}

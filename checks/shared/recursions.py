@@ -1,12 +1,18 @@
 """Reads a variance recursion off the series that it made, by regressing each day on the day before."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from riskgrader.authoring import Mistake, Trait
-from riskgrader.authoring.extending import Changes, Column, Evidence, Recipe, are_proportional
+from riskgrader.authoring.extending import (
+    Changes,
+    Column,
+    Evidence,
+    Recipe,
+    are_proportional,
+    remembered_for_the_submission,
+)
 
 _DAYS = 600  # The last so many.
 _EXACT = 1e-6
@@ -25,7 +31,7 @@ class Recursion:
     memory: float
 
 
-@lru_cache(maxsize=256)
+@remembered_for_the_submission
 def read_recursion(series: Column, returns: Column) -> Recursion | None:
     """None unless one fits every day exactly. The series may be any multiple of a volatility."""
     sizes = np.abs(series.on_days_of(returns))

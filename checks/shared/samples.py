@@ -40,7 +40,7 @@ def returns_of(source: Market | Column, ticker: str, rows: Rows, simple: int, de
         values = np.expm1(values) if simple > 0 else np.log1p(values)
     if demeaned:
         values = values - values.mean()
-    return column.holding(unit * values)
+    return column.holding(values if unit == 1 else unit * values)
 
 
 @lru_cache(maxsize=200)

@@ -19,12 +19,11 @@ Marking scheme (generated)
 
 import math
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
 from riskgrader.authoring import Exercise, FunctionAnswer, Mistake, Trait, halfway, no_look_ahead, random_returns
-from riskgrader.authoring.extending import Case, Column, Drawn, Evidence
+from riskgrader.authoring.extending import Case, Column, Drawn, Evidence, remembered_for_the_submission
 from riskgrader.checks.judging.properties import nothing_filled_from_later, var_properties
 from riskgrader.checks.shared.samples import SEEDS
 from riskgrader.checks.week10.shared.forecast_checks import QUANTILE, VALUES, course_case, forecast_series
@@ -39,7 +38,7 @@ from riskgrader.checks.week10.shared.forecasts import Historical
 from riskgrader.checks.week10.task2_sample import Y
 
 
-@lru_cache(maxsize=256)
+@remembered_for_the_submission
 def _ages(series: Column, returns: Column) -> tuple[int, int] | None:
     """The fewest and the most days between a forecast and the return that it equals. None if most equal none."""
     days_of = {size: day for day, size in enumerate(np.abs(returns.values).round(9).tolist())}

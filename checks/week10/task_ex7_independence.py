@@ -52,7 +52,7 @@ from riskgrader.authoring.extending import (
     Values,
     generated,
     labelled,
-    remembered_with_first,
+    remembered_for_the_submission,
 )
 from riskgrader.checks.judging.properties import hard_cases
 from riskgrader.checks.shared.samples import OTHER_SECURITY, SEEDS
@@ -109,7 +109,7 @@ class Independence(LikelihoodRatio):
         return super().gives(telling, got, naming=naming)
 
 
-@remembered_with_first
+@remembered_for_the_submission
 def _transitions(flags: Column, pairing: str) -> Transitions:
     days = flags.values
     if pairing.startswith("aligned"):  # pandas matches the slices by date, so each day meets itself.

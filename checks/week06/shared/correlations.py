@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from riskgrader.authoring import Tolerance
-from riskgrader.authoring.extending import Column, Field, Need, Value, Values, remembered_with_first
+from riskgrader.authoring.extending import Column, Field, Need, Value, Values, remembered_for_the_submission
 from riskgrader.checks.judging.reading import first_lags
 from riskgrader.checks.week06.shared.fitting import Fitting
 from riskgrader.reference import Floats
@@ -53,17 +53,17 @@ def _transformed(series: Column, transform: str) -> Floats:
 
 
 # Most slips leave the series as it was.
-@remembered_with_first
+@remembered_for_the_submission
 def _autocorrelations(series: Column, transform: str) -> Floats:
     return autocorrelations(_transformed(series, transform), TESTED_LAGS[-1])
 
 
-@remembered_with_first
+@remembered_for_the_submission
 def _lagged_correlations(series: Column, transform: str) -> Floats:
     return lagged_correlations(_transformed(series, transform), LAGS)
 
 
-@remembered_with_first
+@remembered_for_the_submission
 def _partial_autocorrelations(series: Column, transform: str, method: str) -> Floats:
     """What statsmodels' `pacf` gives by Yule-Walker, in one recursion and not one regression for each lag."""
     from statsmodels.tsa.stattools import levinson_durbin  # Slow to import.

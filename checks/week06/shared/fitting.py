@@ -22,6 +22,7 @@ from riskgrader.authoring.extending import (
     Values,
     labelled,
     series,
+    shifted,
 )
 from riskgrader.checks.judging.fits import MadeFit, fits_made, is_multiple
 from riskgrader.checks.shared.fit_mistakes import FROM_OWN_SIGMA
@@ -165,9 +166,7 @@ class Fitting(Sample):
             sigma[:250] = np.nan  # Their start is their own.
         if self.moving_window:
             sigma = np.array(pd.Series(returns.values).rolling(self.moving_window).std())
-        if self.sigma_lag:
-            sigma = np.roll(sigma, self.sigma_lag)
-            sigma[-1 if self.sigma_lag < 0 else 0] = np.nan
+        sigma = shifted(sigma, self.sigma_lag)
         z, reported = shocks / sigma, self.sigma_unit * sigma**self.sigma_power
         residuals: dict[str, Callable[[], Floats]] = {
             "standardised": lambda: z,

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from riskgrader.authoring import Mistake, Trait
-from riskgrader.authoring.extending import Changes, Column, Evidence, Recipe, Run, remembered_with_first
+from riskgrader.authoring.extending import Changes, Column, Evidence, Recipe, Run, remembered_for_the_submission
 from riskgrader.checks.judging.fits import fits_made, is_multiple
 from riskgrader.checks.shared.fit_mistakes import (
     CONSTANT_MEAN,
@@ -41,7 +41,7 @@ def stretches_fitted(fitting: Fitting, evidence: Evidence) -> list[Changes]:
     return _stretches_of(evidence.run, replace(fitting, rows=(None, None)).returns())
 
 
-@remembered_with_first
+@remembered_for_the_submission
 def _stretches_of(run: Run, whole: Column) -> list[Changes]:
     rows = set()
     for fitted in (made.returns for made in fits_made(run)[:20]):

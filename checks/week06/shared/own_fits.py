@@ -2,14 +2,25 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 from itertools import chain, product
 from typing import Any
 
 import numpy as np
 
 from riskgrader.authoring import Answer, Mistake, Repeated, Search, Uses, WordAnswer
-from riskgrader.authoring.extending import Column, Context, Earlier, Field, Given, Known, Own, Recipe, series
+from riskgrader.authoring.extending import (
+    Column,
+    Context,
+    Earlier,
+    Field,
+    Given,
+    Known,
+    Own,
+    Recipe,
+    remembered_for_the_submission,
+    series,
+)
 from riskgrader.checks.judging.choices import favoured, favoured_by_own_table, first, others, second
 from riskgrader.checks.judging.units import VOLATILITY_UNITS
 from riskgrader.checks.shared.fit_mistakes import COPIED_PARAMETERS
@@ -47,7 +58,7 @@ def own_sample(context: Context) -> Iterator[Own]:
             yield replace(own, values={"returns": returns})
 
 
-@lru_cache(maxsize=16)  # So that each fit to them is made once.
+@remembered_for_the_submission  # So that each fit to them is made once.
 def _product(z: Column, sigma: Column) -> Column:
     return z.holding(z.values * sigma.on_days_of(z))
 

@@ -8,8 +8,8 @@ from typing import Any, Self, TypeVar
 import numpy as np
 
 from riskgrader.authoring import Mistake, Trait
-from riskgrader.authoring.extending import UNNAMED, Changes, Column, Context, Need, Recipe, Values
-from riskgrader.checks.week10.shared.forecasts import Forecast, conventions, course_forecast, shifted
+from riskgrader.authoring.extending import UNNAMED, Changes, Column, Context, Need, Recipe, Values, shifted
+from riskgrader.checks.week10.shared.forecasts import Forecast, conventions, course_forecast
 from riskgrader.reference.backtest import find_violations, violation_summary
 
 

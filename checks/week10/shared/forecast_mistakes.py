@@ -1,13 +1,12 @@
 """The ways in which any VaR forecast goes wrong. Where two would give one answer, the likelier is listed first."""
 
 from collections.abc import Callable, Iterable
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from riskgrader.authoring import Mistake, Trait
-from riskgrader.authoring.extending import Changes, Column, Evidence
+from riskgrader.authoring.extending import Changes, Column, Evidence, remembered_for_the_submission
 from riskgrader.checks.shared.samples import SAMPLE_MISTAKES
 from riskgrader.checks.week10.shared.forecasts import Forecast
 
@@ -23,7 +22,7 @@ def moved_by(days: int) -> Ways:
     return lambda recipe: [{"lag": days}, *([{"return_lag": days}] if getattr(recipe, "refit_every", 0) else [])]
 
 
-@lru_cache(maxsize=256)
+@remembered_for_the_submission
 def _median_ratio(series: Column, recipe: Forecast) -> float:
     right = recipe.preview().series()
     return abs(float(np.nanmedian(series.on_days_of(right) / right.values)))

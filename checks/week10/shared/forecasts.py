@@ -17,6 +17,7 @@ from riskgrader.authoring.extending import (
     Need,
     Recipe,
     Values,
+    shifted,
 )
 from riskgrader.checks.judging.comparisons import InBlocks, from_a_like_start, once_settled
 from riskgrader.checks.shared.samples import Sample, cached_fit, returns_of
@@ -30,13 +31,6 @@ PREVIEW_REFITS = 5
 _UNSCALED = {"value": 1.0, "sign": 1, "var_unit": 1.0}
 _AS_MADE = {**_UNSCALED, "lag": 0}
 _USUAL_QUANTILE = {"p": 0.01, "rounded_z": False, "multiplier": "normal"}
-
-
-def shifted(values: Floats, days: int) -> Floats:
-    gap = np.full(abs(days), np.nan)
-    return (
-        np.concatenate([gap, values[:-days]]) if days > 0 else np.concatenate([values[-days:], gap]) if days else values
-    )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -16,9 +16,9 @@ from riskgrader.marking.recipes import Changes, Comparison, Evidence, Known, Nee
 from riskgrader.marking.tolerance import Value, aligned, are_proportional, day_name, figure
 from riskgrader.marking.verdicts import UNNAMED, Fault, Given, Own, Verdict, missing
 from riskgrader.model.market import Market
-from riskgrader.runner.plain import Column, Fitted, Plain
+from riskgrader.runner.plain import Column, Fitted, Plain, shifted
 from riskgrader.runner.record import Run, Sighting
-from riskgrader.runner.remembering import remembered_with_first
+from riskgrader.runner.remembering import remembered_for_the_submission
 
 __all__ = [
     "DAILY",
@@ -70,7 +70,8 @@ __all__ = [
     "number",
     "only_cell",
     "plain_label",
-    "remembered_with_first",
+    "remembered_for_the_submission",
     "series",
+    "shifted",
     "within_tolerance",
 ]

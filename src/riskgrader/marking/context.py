@@ -12,6 +12,7 @@ from riskgrader.model.market import Market
 from riskgrader.runner.execution import Outcome
 from riskgrader.runner.program import AS_WRITTEN, Program, Rewriting
 from riskgrader.runner.record import Run
+from riskgrader.runner.remembering import forget_the_submission
 
 
 class Work(Protocol):
@@ -135,3 +136,4 @@ class Context:
         for replay in self.replays.values():
             replay.close()
             replay.work.close()
+        forget_the_submission()

@@ -58,7 +58,7 @@ class FigureAnswer(Criterion):
         )
         suitable = list(compress(context.run.marks, is_suitable))
         mirrored = None
-        for follows, marks in self.right(context):
+        for follows, marks in self.right(context) if context.run.marks else ():
             wanted = marks[self.position]
             # Elsewhere, a figure is this one only if it is all there.
             is_whole = all(self._drawn(mark, context.run.marks, 1) for mark in marks)

@@ -8,8 +8,8 @@ import numpy as np
 
 from riskgrader.marking.fields import Values
 from riskgrader.marking.recipes import Comparison, Mistake, Need, Recipe, Slip, Trait
-from riskgrader.marking.tolerance import Value, typical_ratio
-from riskgrader.runner.plain import Column
+from riskgrader.marking.tolerance import Value, median_ratio, sampled_days
+from riskgrader.runner.plain import Column, Floats, shifted
 
 WRONG_SIGN = Mistake(
     "wrong-sign", "sign", "has the wrong sign", "Look for a missing or extra minus.", credit=0.5, traits=Trait.WORKING
@@ -69,10 +69,7 @@ class Alteration:
     def of(self, value: Value) -> Value:
         if not isinstance(value, Column):
             return float(self.factor * np.float64(value) ** self.power)
-        values = np.roll(self.factor * value.values**self.power, self.lag)
-        wrapped_round = slice(0, self.lag) if self.lag >= 0 else slice(self.lag, None)
-        values[wrapped_round] = np.nan
-        return value.holding(values)
+        return value.holding(shifted(self.factor * value.values**self.power, self.lag))
 
 
 @dataclass(frozen=True)
@@ -102,10 +99,11 @@ def alterations(key: str, right: Value, got: Value | None) -> Iterator[tuple[Sli
         yield from ((Slip(WRONG_POWER, {"power": name}), Alteration(key, 1, power)) for power, name in _POWERS.items())
     elif isinstance(got, Column):
         yield from ((Slip(shift, {}), Alteration(key, lag=lag)) for lag, shift in _SHIFTS.items())
-        if factor := _common_factor(got, right):
+        mine, theirs = sampled_days(got, right)
+        if factor := _common_factor(mine, theirs):
             yield Slip(WRONG_SCALE, {"factor": factor}), Alteration(key, factor)
         for power, name in _POWERS.items():
-            if factor := _common_factor(got, right.holding(right.values**power)):
+            if factor := _common_factor(mine, theirs**power):
                 yield Slip(WRONG_POWER, {"power": name}), Alteration(key, factor, power)
 
 
@@ -115,12 +113,12 @@ def alterations_in_pairs(key: str, right: Value, got: Value | None) -> Iterator[
         return
     for lag, shift in _SHIFTS.items():
         yield (Slip(shift, {}), Slip(WRONG_SIGN, {})), Alteration(key, -1, lag=lag)
-        if factor := _common_factor(got, right.holding(np.roll(right.values, lag))):
+        if factor := _common_factor(*sampled_days(got, right.holding(shifted(right.values, lag)))):
             yield (Slip(shift, {}), Slip(WRONG_SCALE, {"factor": factor})), Alteration(key, factor, lag=lag)
 
 
-def _common_factor(got: Column, wanted: Column) -> float | None:
+def _common_factor(mine: Floats, wanted: Floats) -> float | None:
     """None unless most values have it. A tiny factor would bring any series within an absolute tolerance."""
-    factor, mine = typical_ratio(got, wanted), got.on_days_of(wanted)
-    is_near = np.abs(mine - factor * wanted.values) <= _NEAR * np.abs(mine)
-    return factor if 2 * is_near.sum() > np.isfinite(mine).sum() else None
+    factor = median_ratio(mine, wanted)
+    is_near = np.abs(mine - factor * wanted) <= _NEAR * np.abs(mine)
+    return factor if 2 * np.count_nonzero(is_near) > np.count_nonzero(np.isfinite(mine)) else None

@@ -295,7 +295,7 @@ class Judge:
         return owner.answer is (self.answer.searched_for or self.answer) and owner.field.key == field.key
 
 
-@lru_cache(maxsize=128)  # So that it is the same object each time, and its likenesses are remembered.
+@lru_cache(maxsize=128)  # The same object each time, so that what is worked out from it is remembered.
 def _series_of(recipe: Recipe, fields: tuple[Field, ...]) -> list[Column]:
     values = Explanation(recipe).values
     return [series for field in fields if isinstance(series := values.get(field.key), Column)][:1]

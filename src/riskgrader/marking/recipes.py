@@ -11,7 +11,7 @@ from riskgrader.marking.fields import Field, Values
 from riskgrader.marking.tolerance import Value, is_rounded_from
 from riskgrader.model.results import Kind
 from riskgrader.runner.record import Run
-from riskgrader.runner.remembering import remembered_with_first
+from riskgrader.runner.remembering import remembered_for_the_submission
 
 Changes = Mapping[str, Any]
 SlipKey = tuple[str, str]  # Slips with the same key are one mistake, and are charged once.
@@ -37,7 +37,7 @@ class Need(Protocol):
     def __hash__(self) -> int: ...
 
 
-@remembered_with_first
+@remembered_for_the_submission
 def meets(run: Run, need: Need) -> bool:
     return need.is_met_by(run)
 

@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 
 from riskgrader.model.results import Plot
 from riskgrader.runner.plain import Column, Floats
-from riskgrader.runner.remembering import remembered_with_first
+from riskgrader.runner.remembering import remembered_for_the_submission
 
 Value: TypeAlias = float | Column
 Numbers = TypeVar("Numbers", float, Floats)
 
 _MOST_DECIMALS = 12
+_SPARE_DECIMALS = 2  # A series that keeps more than these, beyond the fewest allowed, does not count as rounded.
 _FEWEST_SHARED = 3
 _COARSEST = 0.1
 _SHORT_SERIES = 64
@@ -82,8 +83,14 @@ class Tolerance:
         """The range that holds every expected number for which this one is accepted in a series."""
         if self.rel >= 1:
             return -math.inf, math.inf
-        reach = self.reach(got) / (1 - self.rel)
+        reach = self._reach_in_a_series(got, got) / (1 - self.rel)
         return got - reach, got + reach
+
+    def _reach_in_a_series(self, got: float, want: float) -> float:
+        """Rounding is allowed for only in a series that was rounded."""
+        if self.decimals is not None and round(got, self.decimals + _SPARE_DECIMALS) == got:
+            return self.reach(want)
+        return 1.000001 * (self.abs + self.rel * abs(want))
 
     def _is_within(self, got: float, want: float, share: float) -> bool:
         apart, allowed = abs(got - want), share * (self.abs + self.rel * abs(want))
@@ -108,7 +115,8 @@ class Tolerance:
         if got.dates is not None and want.dates is not None and got.dates.item(at) != want.dates.item(at):
             mine = float(got.on_days_of(want)[at])
         is_absent = math.isnan(mine) and math.isfinite(theirs) and -len(want) < at < -1
-        return not (is_absent or abs(mine - theirs) > self.reach(theirs))
+        reach = self._reach_in_a_series(mine, theirs) if len(want) > _SHORT_SERIES else self.reach(theirs)
+        return not (is_absent or abs(mine - theirs) > reach)
 
 
 def significance(value: float) -> float:
@@ -144,24 +152,25 @@ def _rounding(values: Floats, fewest: int | None) -> float:
         return 0.0
     finite = values[np.isfinite(values)]
     sample = finite[:: 1 + len(finite) // 200].tolist()
-    for decimals in range(fewest, _MOST_DECIMALS if len(finite) == 1 else fewest + 3):
+    for decimals in range(fewest, _MOST_DECIMALS if len(finite) == 1 else fewest + _SPARE_DECIMALS + 1):
         if all(round(value, decimals) == value for value in sample):
             return 0.5000001 * 10.0**-decimals
     return 0.0
 
 
 def aligned(got: Value, want: Value) -> tuple[Floats, Floats]:
-    mine, theirs = (value if isinstance(value, Column) else Column(np.array([value], float)) for value in (got, want))
+    mine = got if isinstance(got, Column) else Column(np.array([got], float))
+    theirs = want if isinstance(want, Column) else Column(np.array([want], float))
     return mine.on_days_of(theirs), theirs.values
 
 
-@lru_cache(maxsize=128)
+@remembered_for_the_submission
 def _logarithms(series: Column) -> tuple[Column, bool]:
     """Of its sizes, and whether it is always positive."""
     return series.holding(np.log(np.abs(series.values))), bool((series.values[np.isfinite(series.values)] > 0).all())
 
 
-@lru_cache(maxsize=1024)
+@remembered_for_the_submission
 def likeness(got: Column, want: Column) -> float:
     """From 0 to 1. It is blind to sign, scale, squaring and a shift of one day, which are mistakes in one series."""
     logarithms, is_positive = _logarithms(want)
@@ -179,11 +188,20 @@ def likeness(got: Column, want: Column) -> float:
     return best
 
 
-@remembered_with_first
+@remembered_for_the_submission
 def typical_ratio(series: Column, expected: Column) -> float:
     """From a sample of the days."""
+    return median_ratio(*sampled_days(series, expected))
+
+
+def sampled_days(series: Column, expected: Column) -> tuple[Floats, Floats]:
     step = 1 + len(expected) // 100
-    ratios = series.on_days_of(expected)[::step] / expected.values[::step]
+    return series.on_days_of(expected)[::step], expected.values[::step]
+
+
+def median_ratio(mine: Floats, theirs: Floats) -> float:
+    """1 if there is none."""
+    ratios = mine / theirs
     ratios = np.sort(ratios[np.isfinite(ratios)])
     return float(ratios[len(ratios) // 2]) or 1.0 if len(ratios) else 1.0
 

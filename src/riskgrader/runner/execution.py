@@ -173,7 +173,7 @@ class Execution:
 
     def _start(self) -> None:
         document = self._submission.document
-        child = self._worker.child()
+        child = self._worker.child(self._submission.code)
         for name, content in self._data.contents.items():
             (child.folder / name).write_bytes(content)
         for name, content in {**self._submission.beside, **self._data.contents}.items():

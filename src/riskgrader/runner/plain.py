@@ -89,6 +89,14 @@ class Column:
         return aligned
 
 
+def shifted(values: Floats, days: int) -> Floats:
+    """Each value so many days later, with NaN in the gap."""
+    if not days:
+        return values
+    gap = np.full(min(abs(days), len(values)), np.nan)
+    return np.concatenate([gap, values[:-days]] if days > 0 else [values[-days:], gap])
+
+
 @lru_cache(maxsize=128)
 def _shared_days(first: _Calendar, second: _Calendar) -> tuple[Any, Any]:
     """Where each series has the days that both have. Nearly all series have one of a few sets of dates."""

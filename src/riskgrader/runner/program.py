@@ -15,7 +15,7 @@ from riskgrader.common.files import decoded
 from riskgrader.runner.documents import SUFFIXES, Cell, Document, Place
 from riskgrader.runner.requests import cell_file
 from riskgrader.runner.seeds import reseed
-from riskgrader.runner.syntax import Unparsed, parse_cell
+from riskgrader.runner.syntax import Unparsed, parse_afresh
 from riskgrader.runner.watching import Site, Watcher, called
 
 Target = tuple[str, str | None]  # A variable, and the literal key if only `name["key"]` is meant.
@@ -111,7 +111,7 @@ class Program:
 
     def _steps(self, index: int) -> Iterator[Step]:
         cell = self.document.cells[index]
-        nodes = parse_cell(cell.source)
+        nodes = parse_afresh(cell.source)
         has_cells = cell.number is not None or cell.breaks
         compiled = [(node, self._statement(node, index)) for node in nodes]
         for _, run in itertools.groupby(compiled, lambda pair: pair[1].place.cell if has_cells else pair[1].number):

@@ -1,22 +1,21 @@
-"""A cache for what is worked out from one student's values, which must not outlive them."""
+"""A cache for what is worked out from one student's values, which must not outlive their marking."""
 
-from collections.abc import Callable, Hashable
-from functools import wraps
+from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, TypeVar, cast
-from weakref import WeakKeyDictionary
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_MOST_REMEMBERED = 500
+_clearers: list[Callable[[], None]] = []
 
-def remembered_with_first(function: Function) -> Function:
-    """Each result is kept for as long as the function's first argument is, so it must not refer to that."""
-    memory: WeakKeyDictionary[Any, dict[Hashable, Any]] = WeakKeyDictionary()
 
-    @wraps(function)
-    def remembering(first: Any, *others: Hashable) -> Any:
-        known = memory.setdefault(first, {})
-        if others not in known:
-            known[others] = function(first, *others)
-        return known[others]
-
+def remembered_for_the_submission(function: Function) -> Function:
+    remembering = lru_cache(_MOST_REMEMBERED)(function)
+    _clearers.append(remembering.cache_clear)
     return cast(Function, remembering)
+
+
+def forget_the_submission() -> None:
+    for clear in _clearers:
+        clear()

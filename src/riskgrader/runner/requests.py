@@ -12,6 +12,8 @@ FIT_SITE, FIGURE_SITE, MARK_SITE = 0, 1, 2  # Every program's first sites.
 # These describe somebody's own saved copy of the data, and not the clean file that their code is handed.
 DIALECT_OPTIONS = ("sep", "delimiter", "decimal", "thousands", "encoding", "dayfirst", "date_format")
 MARKS = "<marks>"  # Watched like a name, if all that is drawn is wanted.
+# What code may use that loads more of a library, each with a regular expression for that code.
+SLOW_AT_FIRST = {"plotly": r"plotly", "pdf": r"""\.pdf["']""", "styler": r"\.style\b(?!\.use)"}
 
 
 def as_downloaded(name: str) -> re.Pattern[str]:

@@ -3,7 +3,7 @@
 import ast
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -34,7 +34,13 @@ class Unparsed:
     message: str
 
 
-def parse_cell(source: str) -> list[ast.stmt | Unparsed]:
+@lru_cache(maxsize=64)
+def parse_cell(source: str) -> Sequence[ast.stmt | Unparsed]:
+    """For reading only, since the statements are shared."""
+    return parse_afresh(source)
+
+
+def parse_afresh(source: str) -> list[ast.stmt | Unparsed]:
     """The cell's top-level statements. A syntax error spoils only the statement that holds it."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
@@ -104,10 +110,10 @@ def _top_level(source: str) -> list[ast.stmt | Unparsed]:
     lines = source.split("\n")
     statements: list[ast.stmt | Unparsed] = []
     for node in ast.parse(source).body:
-        if excess := _excess(node):
-            statements.append(
-                Unparsed("\n".join(lines[node.lineno - 1 : node.end_lineno]), node.lineno, node.lineno, excess)
-            )
+        own_lines = lines[node.lineno - 1 : node.end_lineno]
+        is_too_short_for_excess = sum(map(len, own_lines)) < _DEEPEST // 2
+        if not is_too_short_for_excess and (excess := _excess(node)):
+            statements.append(Unparsed("\n".join(own_lines), node.lineno, node.lineno, excess))
         elif isinstance(node, ast.If) and set(ast.unparse(node.test).split()) == {"__name__", "==", "'__main__'"}:
             statements += node.body
         else:

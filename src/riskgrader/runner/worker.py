@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 import shutil
 import signal
 import socket
@@ -20,7 +21,7 @@ import psutil
 from riskgrader.common.errors import MachineError
 from riskgrader.common.files import PACKAGE, remove_tree
 from riskgrader.runner.access import library_folders, macos_profile
-from riskgrader.runner.requests import Sandbox
+from riskgrader.runner.requests import SLOW_AT_FIRST, Sandbox
 
 _SCRATCH_PREFIX = "riskgrader-scratch-"
 _KEPT_VARIABLES = (
@@ -95,14 +96,14 @@ class Worker:
             end(self._spares.pop())
         remove_tree(self._scratch)
 
-    def child(self) -> Child:
+    def child(self, code: str) -> Child:
         if not self._warm:
             with self._lock:
                 ready = self._spares.pop(0) if self._spares else self._spawn()
                 if self._wanted == 1:  # One after another, so the next loads while this one runs.
                     self.restock()
             return ready
-        return self._fork()
+        return self._fork([use for use, pattern in SLOW_AT_FIRST.items() if re.search(pattern, code)])
 
     def restock(self) -> None:
         """Start the spare children for what comes next."""
@@ -113,10 +114,10 @@ class Worker:
         lines = (self._scratch / "errors.log").read_text(errors="replace").strip().splitlines()
         return lines[-1] if lines else "it stopped without a message"
 
-    def _fork(self) -> Child:
+    def _fork(self, uses: list[str]) -> Child:
         (request_out, request_in), (reply_out, reply_in) = os.pipe(), os.pipe()
         try:
-            pid = self._ask(["fork"], [request_out, reply_in])
+            pid = self._ask(["fork", *uses], [request_out, reply_in])
         finally:
             os.close(request_out)
             os.close(reply_in)

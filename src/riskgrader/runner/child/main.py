@@ -7,7 +7,6 @@ import sys
 import threading
 import time
 from contextlib import suppress
-from importlib import import_module
 from pathlib import Path
 
 import psutil
@@ -15,14 +14,9 @@ import psutil
 from riskgrader.common.files import remove_tree
 from riskgrader.runner.child.confine import Confinement
 from riskgrader.runner.child.habits import tolerate_habits
-from riskgrader.runner.child.server import serve, warm_up
+from riskgrader.runner.child.server import serve
 from riskgrader.runner.child.shell import Shell
-
-# Importing a library can change others, as seaborn adds colour maps. So every child starts with the same ones.
-_PRELOADED = (
-    *("statsmodels.api", "statsmodels.graphics.tsaplots", "statsmodels.stats.diagnostic"),
-    *("seaborn", "plotly.express", "plotly.graph_objects", "joblib"),
-)
+from riskgrader.runner.child.warming import warm_up, warm_up_for
 
 
 def main() -> None:
@@ -50,9 +44,6 @@ def _exit_with_parent() -> None:
 def _fork_server(confinement: Confinement, shell: Shell) -> None:
     assert sys.platform == "linux"
     control = socket.socket(fileno=os.dup(0))
-    for module in _PRELOADED:
-        with suppress(Exception):  # The student's own import will report it.
-            import_module(module)
     warm_up()
     tolerate_habits()
     children: set[int] = set()
@@ -63,6 +54,8 @@ def _fork_server(confinement: Confinement, shell: Shell) -> None:
                 children.discard(int(words[0]))
                 answer = os.waitstatus_to_exitcode(os.waitpid(int(words[0]), 0)[1])
             else:
+                for use in words:
+                    warm_up_for(use)
                 answer = _fork(received[1], confinement, shell)
                 children.add(answer)
             control.send(str(answer).encode())

@@ -3,7 +3,6 @@
 import asyncio
 import builtins
 import inspect
-import io
 import marshal
 import os
 import re
@@ -17,10 +16,6 @@ from os import _exit
 from pickle import Unpickler
 from typing import Any
 
-import matplotlib.pyplot as plt
-import numpy as np
-import pandas as pd
-from arch import arch_model
 from arch.univariate.base import ARCHModel
 
 from riskgrader.runner import requests as request_types
@@ -45,14 +40,6 @@ class _Requests(Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         # Students' code sees a `riskgrader` with nothing in it, so our own classes cannot be imported by name.
         return getattr(request_types, name) if module == request_types.__name__ else super().find_class(module, name)
-
-
-def warm_up() -> None:
-    """Touch what the libraries load on first use, so that no child has to."""
-    table = pd.read_csv(io.StringIO("date,r\n2020-01-01,1\n2020-01-02,2\n2020-01-03,1"), index_col=0, parse_dates=True)
-    table.plot()
-    plt.close("all")
-    arch_model(np.random.default_rng(0).normal(size=50), mean="zero").fit(disp="off", show_warning=False)
 
 
 def serve(request_pipe: int, reply_pipe: int, confinement: Confinement, shell: Shell) -> None:
