@@ -15,7 +15,6 @@ Marking scheme (generated)
 - Two mistakes multiply, one that was charged earlier is free, and one with no name is held.
 """
 
-from dataclasses import replace
 from typing import Any
 
 from riskgrader.authoring import Exercise, NumberAnswer, Search
@@ -39,7 +38,7 @@ def workings(context: Context) -> dict[str, Any]:
 
 def correlations(context: Context) -> list[Autocorrelation]:
     squared = Autocorrelation(context.market, context.settings.security, dist="t", of="residuals")
-    return [replace(squared, transform=t, pairwise=p) for t in ("squares", "plain values") for p in (False, True)]
+    return [squared.but(transform=t, pairwise=p) for t in ("squares", "plain values") for p in (False, True)]
 
 
 def squares(context: Context) -> list[Fitting]:

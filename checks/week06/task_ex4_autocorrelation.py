@@ -38,7 +38,7 @@ from riskgrader.exercises.common import COMPARE
 
 
 def either_estimator(recipe: Autocorrelation) -> list[Autocorrelation]:
-    return [recipe, replace(recipe, pairwise=True)]
+    return [recipe, recipe.but(pairwise=True)]
 
 
 def of_returns(context: Context) -> list[Autocorrelation]:

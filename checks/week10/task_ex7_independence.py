@@ -23,7 +23,7 @@ Marking scheme (generated)
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -134,7 +134,7 @@ def _transitions(flags: Column, pairing: str) -> Transitions:
 
 def either_pooling(test: Recipe) -> list[Recipe]:
     assert isinstance(test, Independence)
-    return [test, replace(test, pooled_over_all_days=True)]
+    return [test, test.but(pooled_over_all_days=True)]
 
 
 def with_either_pooling(uses: Uses) -> Callable[[Answer, Context], Iterator[Given]]:

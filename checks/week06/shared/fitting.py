@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields, replace
 from functools import lru_cache
+from itertools import product
 from operator import attrgetter
 from typing import Any, NamedTuple, Self
 
@@ -93,12 +94,12 @@ class Fitting(Sample):
         return self.made[0] if self.made else cached_fit(self.returns(), 0, None, *options)
 
     def unscaled(self) -> tuple[Self, float]:
-        return self.changed(_RIGHT_FIGURES) or self, 1.0
+        return self.but(**_RIGHT_FIGURES), 1.0
 
     def need(self) -> Need | None:
         other = None
         if self.beta_of:
-            other = replace(self, ticker=self.beta_of[0], dist=self.beta_of[1], beta_of=None, made=None).need()
+            other = self.but(ticker=self.beta_of[0], dist=self.beta_of[1], beta_of=None, made=None).need()
         returns = None if self.made else self.returns()
         scale = None if self.unit * self.scale == PERCENT else self.scale
         return _Fitted((self.model, self.dist, self.mean), returns, scale, self.from_sample_variance, other)
@@ -113,11 +114,7 @@ class Fitting(Sample):
             parameters["nu"] *= self.nu_unit
         alpha, beta = (self.weight_unit * parameters.get(name, 0.0) for name in ("alpha[1]", "beta[1]"))
         if self.beta_of:
-            beta = (
-                replace(self, ticker=self.beta_of[0], dist=self.beta_of[1], made=None)
-                .fit()
-                .parameters.get("beta[1]", 0)
-            )
+            beta = self.but(ticker=self.beta_of[0], dist=self.beta_of[1], made=None).fit().parameters.get("beta[1]", 0)
         if self.swapped == "alpha and beta":
             alpha, beta = beta, alpha
         if self.swapped == "by one place":
@@ -160,7 +157,7 @@ class Fitting(Sample):
         returns, sigma = self.returns(), fit.sigma
         shocks = fit.z * sigma
         if self.fitted_to:
-            typed = replace(self, source=self.fitted_to).fit().parameters
+            typed = self.but(source=self.fitted_to).fit().parameters
             used = [typed[n] if n in self.copied else fit.parameters[n] for n in ("omega", "alpha[1]", "beta[1]")]
             sigma = np.sqrt(variance_path(returns.values, used[0], used[1], used[2], sigma[0] ** 2))
             sigma[:250] = np.nan  # Their start is their own.
@@ -233,11 +230,16 @@ def _values(fitting: Fitting) -> Values:
 
 def as_variances(fits: Iterable[Recipe]) -> list[Recipe]:
     """A likelihood that is written by hand may never take the square root."""
-    return [replace(fit, sigma_power=2) for fit in fits if isinstance(fit, Fitting)]
+    return [fit.but(sigma_power=2) for fit in fits if isinstance(fit, Fitting)]
 
 
 def accepted(
     source: Market | Column, tickers: Iterable[str], dists: Iterable[Distribution], model: Model = "GARCH"
 ) -> list[Fitting]:
-    fits = [Fitting(source, ticker, model=model, dist=dist) for ticker in tickers for dist in dists]
-    return fits + [replace(fit, from_sample_variance=True) for fit in fits if model == "GARCH"]
+    starts = (False, True) if model == "GARCH" else (False,)
+    return [_right_fit(source, ticker, model, dist, start) for start, ticker, dist in product(starts, tickers, dists)]
+
+
+@lru_cache(maxsize=200)  # The same object is quick to look up in the other caches.
+def _right_fit(source: Market | Column, ticker: str, model: Model, dist: Distribution, is_by_hand: bool) -> Fitting:
+    return Fitting(source, ticker, model=model, dist=dist, from_sample_variance=is_by_hand)

@@ -4,7 +4,7 @@ Nothing is fitted here. So any mix of slips is recognised, however slow or unsta
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -46,7 +46,7 @@ def read_fits(answer: Answer, context: Context, right: Sequence[Recipe]) -> Iter
         nearest = (base for base in bases if fewest and len(slips[base]) == fewest)
         made = (reading.fit, reading.returns)
         # Right recipes may differ in steps that come after the fit.
-        for recipe, base in {replace(base, **reading.steps, made=made): base for base in [*nearest][::-1]}.items():
+        for recipe, base in {base.but(**reading.steps, made=made): base for base in [*nearest][::-1]}.items():
             if all(slip.mistake.name in known for slip in slips[base]):
                 yield slips[base], recipe
 

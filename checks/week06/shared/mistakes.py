@@ -38,7 +38,7 @@ def stretches_fitted(fitting: Fitting, evidence: Evidence) -> list[Changes]:
     """Each run of this security's days that the student made a fit to."""
     if not (evidence.run and fitting.ticker):
         return []
-    return _stretches_of(evidence.run, replace(fitting, rows=(None, None)).returns())
+    return _stretches_of(evidence.run, fitting.but(rows=(None, None)).returns())
 
 
 @remembered_for_the_submission

@@ -46,7 +46,7 @@ class Violations(Recipe):
 
     def preview(self) -> Self:
         shorter = self.forecast and self.forecast.preview()
-        return self if shorter is self.forecast else replace(self, forecast=shorter)
+        return self if shorter is self.forecast else self.but(forecast=shorter)
 
     def need(self) -> Need | None:
         return self.forecast.need() if self.forecast else None
@@ -67,8 +67,8 @@ class Violations(Recipe):
     def _counted(self) -> Column:
         var, returns = self.var, self.returns
         if forecast := self.forecast:
-            var = (replace(forecast, ticker=self.forecast_of) if self.forecast_of else forecast).series()
-            returns = (replace(forecast, ticker=self.returns_of) if self.returns_of else forecast).returns()
+            var = (forecast.but(ticker=self.forecast_of) if self.forecast_of else forecast).series()
+            returns = (forecast.but(ticker=self.returns_of) if self.returns_of else forecast).returns()
         assert var is not None and returns is not None
         days = var if self.forecast else returns[self.estimation_days :]
         r, limit = returns.on_days_of(days), shifted(var.on_days_of(days), self.lag)

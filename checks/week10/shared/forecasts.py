@@ -50,7 +50,7 @@ class Forecast(Sample):
         return _values(self)
 
     def unscaled(self) -> tuple[Self, float]:
-        return self.changed(_UNSCALED) or self, self.value * self.sign * self.var_unit
+        return self.but(**_UNSCALED), self.value * self.sign * self.var_unit
 
     def series(self) -> Column:
         forecasts = self.values()["var"]
@@ -60,7 +60,7 @@ class Forecast(Sample):
 
 @lru_cache(maxsize=100)
 def _values(forecast: Forecast) -> Values:
-    path = shifted(_path(forecast.changed(_AS_MADE)), forecast.lag)
+    path = shifted(_path(forecast.but(**_AS_MADE)), forecast.lag)
     for factor in (forecast.value, forecast.sign, forecast.var_unit):
         path = path if factor == 1 else path * factor
     return {"var": _days(forecast.returns(), forecast.first_day, len(path)).holding(path[forecast.first_day :])}
@@ -89,7 +89,7 @@ class Historical(Forecast):
     last_days: int = 0  # Forecast only so many.
 
     def glimpse(self) -> Self:
-        return (self.span == "rolling" and abs(self.lag) <= 1 and self.changed({"last_days": 4})) or self
+        return self.but(last_days=4) if self.span == "rolling" and abs(self.lag) <= 1 else self
 
     def path(self) -> Floats:
         returns, window = self.returns().values, self.window + self.extra_days
@@ -151,8 +151,9 @@ class FromVariance(Forecast):
 
     def unscaled(self) -> tuple[Self, float]:
         unscaled, scale = super().unscaled()
-        if not (self.is_a_multiple_of_its_quantile and (usual := unscaled.changed(_USUAL_QUANTILE))):
+        if not self.is_a_multiple_of_its_quantile:
             return unscaled, scale
+        usual = unscaled.but(**_USUAL_QUANTILE)
         return usual, scale * self.quantile() / usual.quantile()
 
     def comparison(self) -> Comparison:
@@ -233,11 +234,11 @@ class Garch(FromVariance):
     def _fit(self, start: int, day: int) -> Fit:
         fit = self._raw_fit(self, start, day)
         if self.fit_of:
-            other = self._raw_fit(replace(self, ticker=self.fit_of), start, day)
+            other = self._raw_fit(self.but(ticker=self.fit_of), start, day)
             fit = replace(other, sigma=fit.sigma) if self.starts_from_own_fit else other
         parameters = dict(fit.parameters)
         if self.fitted_to:
-            typed = self._raw_fit(replace(self, source=self.fitted_to), start, day).parameters
+            typed = self._raw_fit(self.but(source=self.fitted_to), start, day).parameters
             parameters |= {name: typed[name] for name in self.copied}
         if self.decimals:
             parameters = {name: round(v, self.decimals[name != "omega"]) for name, v in parameters.items()}
@@ -321,13 +322,13 @@ class RollingGarch(Garch):
         return Garch(self.source, self.ticker, self.rows, p=self.p, first_day=self.first_day)
 
     def glimpse(self) -> Self:
-        return (self.refit_every and self.changed({"days": self.first_day + min(self.refit_every, 10)})) or self
+        return self.but(days=self.first_day + min(self.refit_every, 10)) if self.refit_every else self
 
     def preview(self) -> Self:
         days = self.first_day + PREVIEW_REFITS * (self.refit_every or 0)
         if self.days or len(self.returns()) < 2 * days:
             return self
-        return self.changed({"days": days}) or self
+        return self.but(days=days)
 
     def comparison(self) -> Comparison:
         return InBlocks(self.refit_every or 1, self.returns(), bool(self.days))
@@ -345,10 +346,10 @@ def conventions(forecast: Forecast) -> list[Forecast]:
     """The forecast, and the other ways of making it that earn full marks."""
     accepted = [forecast]
     if isinstance(forecast, RollingGarch):
-        accepted.append(replace(forecast, carry=True))
+        accepted.append(forecast.but(carry=True))
     elif isinstance(forecast, Garch):
-        accepted.append(replace(forecast, from_sample_variance=True))
-    return accepted + [replace(f, rounded_z=True) for f in accepted if isinstance(f, FromVariance)]
+        accepted.append(forecast.but(from_sample_variance=True))
+    return accepted + [f.but(rounded_z=True) for f in accepted if isinstance(f, FromVariance)]
 
 
 def course_forecast(method: str, context: Context, ticker: str = "") -> Forecast:

@@ -14,6 +14,7 @@ from riskgrader.marking.tolerance import Value, are_equal, typical_ratio
 from riskgrader.marking.verdicts import Candidate
 from riskgrader.runner.plain import Column
 from riskgrader.runner.record import Run, Sighting
+from riskgrader.runner.remembering import remembered_for_the_submission
 
 
 def named(answer: Answer, context: Context) -> list[Candidate]:
@@ -125,6 +126,11 @@ def _in_unit(values: Values, unit: float) -> Values:
     if unit == 1:
         return values
     return {
-        key: value.holding(value.values / unit) if isinstance(value, Column) else float(f"{value / unit:.14g}")
+        key: _series_in_unit(value, unit) if isinstance(value, Column) else float(f"{value / unit:.14g}")
         for key, value in values.items()
     }
+
+
+@remembered_for_the_submission  # The same object each time, so that what is worked out from it is remembered too.
+def _series_in_unit(series: Column, unit: float) -> Column:
+    return series.holding(series.values / unit)

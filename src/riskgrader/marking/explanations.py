@@ -13,12 +13,13 @@ from riskgrader.marking.fields import Field, Values, is_flat
 from riskgrader.marking.general_slips import alterations, alterations_in_pairs
 from riskgrader.marking.recipes import Evidence, Mistake, Recipe, Slip, SlipKey, Trait, apply
 from riskgrader.marking.tolerance import Tolerance, are_equal, most_rounding
-from riskgrader.marking.variants import Brief, Sieve, Variant, first_number, values_of, variants_of
+from riskgrader.marking.variants import Brief, Sieve, Variant, Variants, first_number, values_of, variants_of
 from riskgrader.marking.verdicts import Candidate
 from riskgrader.runner.plain import Column, Floats
 
 _EXACT = Tolerance(rel=1e-7, decimals=4)
 _MOST_REPEATED = 8
+_MOST_BESIDE = 6  # Of the ways of repeating earlier mistakes, so many are tried beside a new one.
 _NOT_IN_PAIRS = Trait.ALONE | Trait.GENERATED
 
 
@@ -106,6 +107,7 @@ class _OfAVariant(Explanation):
 
 
 Tier = Iterable[Explanation]
+Together = tuple[Slip, ...]
 
 
 class Table:
@@ -145,6 +147,57 @@ class Table:
         return self._columns[key]
 
 
+class _Ways:
+    """The slips that can be made in one explanation. They are listed only if a tier is reached that needs them."""
+
+    def __init__(
+        self, base: Explanation, mistakes: Sequence[Mistake], evidence: Evidence, made_before: Collection[SlipKey]
+    ) -> None:
+        self.base, self._mistakes, self._evidence, self._made_before = base, mistakes, evidence, made_before
+
+    @cached_property
+    def variants(self) -> Variants:
+        return variants_of(self.base.recipe)
+
+    def _slips(self, mistakes: Iterable[Mistake]) -> list[Slip]:
+        in_the_base = {slip.mistake.name for slip in self.base.slips}
+        return self.variants.slips((each for each in mistakes if each.name not in in_the_base), self._evidence)
+
+    @cached_property
+    def _all(self) -> list[Slip]:
+        return self._slips(self._mistakes)
+
+    @cached_property
+    def _new(self) -> list[Slip]:
+        return [slip for slip in self._all if slip.key not in self._made_before]
+
+    @cached_property
+    def _repeats(self) -> list[Together]:
+        names = {name for name, _ in self._made_before}
+        mistakes = [mistake for mistake in self._mistakes if mistake.name in names]
+        old = [slip for slip in self._slips(mistakes) if slip.key in self._made_before] if mistakes else []
+        return [together for size in (1, 2, 3) for together in combinations(old[:_MOST_REPEATED], size)]
+
+    def repeats(self) -> Iterable[Together]:
+        return self._repeats
+
+    def singly(self) -> Iterable[Together]:
+        return combinations(self._new, 1)
+
+    def beside_repeats(self) -> Iterable[Together]:
+        if not self._repeats:
+            return ()
+        unpaired = Trait.GENERATED | (Trait.ALONE if _has_series(self._evidence.got) else Trait.NONE)
+        pairable = _without(unpaired, self._new)
+        return ((*repeat, slip) for repeat in self._repeats[:_MOST_BESIDE] for slip in pairable)
+
+    def in_pairs(self) -> Iterable[Together]:
+        return combinations(_without(_NOT_IN_PAIRS, self._new), 2)
+
+    def in_threes(self) -> Iterable[Together]:
+        return combinations([slip for slip in self._all if Trait.COMMON in slip.mistake.traits], 3)
+
+
 def mistaken(
     bases: Sequence[Explanation],
     mistakes: Sequence[Mistake],
@@ -154,43 +207,28 @@ def mistaken(
     depth: int,
 ) -> Iterator[Tier]:
     """Tiers of explanations with at most `depth` new mistakes. Those that were made before do not count as new."""
-    if depth < 1:
-        names = {name for name, _ in made_before}
-        mistakes = [mistake for mistake in mistakes if mistake.name in names]
-    slips = {base: variants_of(base.recipe).slips(mistakes, evidence) for base in bases if base.recipe.has_steps}
-    old = {base: [slip for slip in each if slip.key in made_before][:_MOST_REPEATED] for base, each in slips.items()}
-    new = {base: [slip for slip in each if slip.key not in made_before] for base, each in slips.items()}
+    every_ways = [_Ways(base, mistakes, evidence, made_before) for base in bases if base.recipe.has_steps]
     sieve = Sieve(fields, evidence)
 
-    def tier(made: Callable[[Explanation], Iterable[tuple[Slip, ...]]]) -> Tier:
-        for base in slips:
-            variants, in_the_base = variants_of(base.recipe), {slip.mistake.name for slip in base.slips}
-            for together in made(base):
-                if in_the_base and any(slip.mistake.name in in_the_base for slip in together):
-                    continue
-                if (variant := variants.made_by(together)) and sieve.lets_through(variant):
-                    yield _OfAVariant(variant, base)
-
-    def repeats(base: Explanation) -> list[tuple[Slip, ...]]:
-        return [together for size in (1, 2, 3) for together in combinations(old[base], size)]
-
-    def beside_repeats(base: Explanation) -> Iterable[tuple[Slip, ...]]:
-        unpaired = Trait.GENERATED | (Trait.ALONE if _has_series(evidence.got) else Trait.NONE)
-        pairable = _without(unpaired, new[base]) if old[base] else []
-        return ((*repeat, slip) for repeat in repeats(base)[:6] for slip in pairable)
+    def tier(made: Callable[[_Ways], Iterable[Together]]) -> Tier:
+        for ways in every_ways:
+            for together in made(ways):
+                if (variant := ways.variants.made_by(together)) and sieve.lets_through(variant):
+                    yield _OfAVariant(variant, ways.base)
 
     from_own_fits = [base for base in bases if base.slips and evidence.may_show(base.recipe)]
-    yield chain((base for base in from_own_fits if base.keys <= set(made_before)), tier(repeats))
+    repeated = [base for base in from_own_fits if base.keys.issubset(made_before)]
+    yield chain(repeated, tier(_Ways.repeats))
     if depth < 1:
         return
-    yield (base for base in from_own_fits if not base.keys <= set(made_before))
-    yield tier(lambda base: combinations(new[base], 1))
-    yield tier(beside_repeats)
+    yield (base for base in from_own_fits if base not in repeated)
+    yield tier(_Ways.singly)
+    yield tier(_Ways.beside_repeats)
     yield altered(bases, fields, evidence)
     if depth < 2:
         return
-    yield tier(lambda base: combinations(_without(_NOT_IN_PAIRS, new[base]), 2))
-    yield tier(lambda base: combinations([s for s in slips[base] if Trait.COMMON in s.mistake.traits], 3))
+    yield tier(_Ways.in_pairs)
+    yield tier(_Ways.in_threes)
     yield _altered_twice(bases, fields, evidence)
 
 

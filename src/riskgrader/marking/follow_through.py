@@ -95,6 +95,4 @@ def _on_the_days_of(answer: Answer, own: Own, context: Context) -> Known:
     return Known(values)
 
 
-@lru_cache(maxsize=16)
-def _swapped(market: Market, first: str, second: str) -> Market:
-    return market.holding(market.frame.rename(columns={first: second, second: first})[list(market.tickers)])
+_swapped = lru_cache(maxsize=16)(Market.swapping)

@@ -56,9 +56,11 @@ class Recipe:
 
     def changed(self, changes: Changes) -> Self | None:
         """None if this recipe has no such step to get wrong."""
-        if not changes.keys() <= vars(self).keys():
-            return None
-        vars(changed := object.__new__(type(self))).update(vars(self), **changes)  # Five times as quick as `replace`.
+        return self.but(**changes) if changes.keys() <= vars(self).keys() else None
+
+    def but(self, **steps: Any) -> Self:
+        """As `dataclasses.replace`, and five times as quick."""
+        vars(changed := object.__new__(type(self))).update(vars(self), **steps)
         return changed
 
     def step(self, name: str) -> Any:

@@ -1,10 +1,13 @@
 """The data that work is run on, real or made for a replay."""
 
+import csv
 import hashlib
+import io
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -75,6 +78,15 @@ class Market:
 
     def holding(self, frame: pd.DataFrame) -> "Market":
         return Market(frame, self._writer)
+
+    def swapping(self, first: str, second: str) -> "Market":
+        """Each of the two securities has the other's returns."""
+        trade = {first: second, second: first}
+        # The file's cells are moved, since writing the numbers out again takes five times as long.
+        header, *rows = csv.reader(self.clean.decode().splitlines())
+        in_new_order = itemgetter(*(header.index(trade.get(name, name)) for name in header))
+        csv.writer(text := io.StringIO(), lineterminator="\n").writerows([header, *map(in_new_order, rows)])
+        return Market(self.frame.rename(columns=trade)[list(self.tickers)], self._writer, text.getvalue().encode())
 
     def in_its_layout(self, other: "Market") -> "Market":
         return self.holding(other.frame)
