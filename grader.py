@@ -21,29 +21,24 @@ if __name__ == "__main__":
     sys.path.append(str(home))  # Last, so that an installed kit is used if there is one.
     runpy.run_module("riskgrader", run_name="__main__")  # It exits.
 
-import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Sequence
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from riskgrader.assignments.config import Assignment
-from riskgrader.assignments.course import Course
-from riskgrader.common.errors import UsageError, refuse_unknown
+from riskgrader.common.errors import UsageError
+from riskgrader.grading.catalogue import refuse_unknown_credit
 from riskgrader.grading.other_weeks import refuse_other_weeks
+from riskgrader.grading.quiet import quietly
 from riskgrader.grading.second_stack import Terms, may_do_better, reconsidered
 from riskgrader.grading.task_results import Scorer
-from riskgrader.marking.beginners import SLIPS
 from riskgrader.marking.context import Context, Work
-from riskgrader.marking.errors import RAISES
 from riskgrader.marking.excerpts import listing
 from riskgrader.marking.figures import FigureAnswer
 from riskgrader.marking.functions import FunctionAnswer
-from riskgrader.marking.general_slips import GENERAL_SLIPS
-from riskgrader.marking.hard_coding import HARD_CODED, replay_market
-from riskgrader.marking.look_ahead import LOOKS_AHEAD
-from riskgrader.marking.recipes import Mistake
+from riskgrader.marking.hard_coding import replay_market
 from riskgrader.marking.scene import Scene
 from riskgrader.marking.stages import mark
 from riskgrader.marking.work import RunningWork
@@ -51,19 +46,11 @@ from riskgrader.model.results import Result, total
 from riskgrader.model.tasks import Task
 from riskgrader.prose.outline import Outline
 from riskgrader.runner.execution import Budget
-from riskgrader.runner.optima import fits_remembered
 from riskgrader.runner.program import Program, Submission
 from riskgrader.runner.record import Run
 from riskgrader.runner.requests import DATA_NAME, MARKS
 from riskgrader.runner.worker import Worker
 from riskgrader.sealed.following import note_what_may_follow
-
-
-def catalogue(course: Course) -> dict[str, Mistake]:
-    """Every mistake that can be named, by the name that results and settings use."""
-    parts = (part for week in course.weeks for exercise in course.suite(week).exercises for part in exercise.parts)
-    own = (mistake for part in parts for mistake in part.catalogue())
-    return {mistake.name: mistake for mistake in (*own, HARD_CODED, LOOKS_AHEAD, RAISES, *SLIPS, *GENERAL_SLIPS)}
 
 
 class Grader:
@@ -78,8 +65,7 @@ class Grader:
             self.market = self._data.load(data, settings.days_needed())
             self.suite = course.suite(assignment.name).on(self.market, settings, self._data)
         if assignment.credit and not self._is_a_handout:
-            known = catalogue(course).keys() | {each.name for part in self.suite.parts for each in part.catalogue()}
-            refuse_unknown(assignment.credit, sorted(known), "the name of a mistake (in [credit])")
+            refuse_unknown_credit(assignment, self.suite)
         self.is_simulated = self._data.is_sample(self.market.frame)
         self.other_market = partial(replay_market, self.market, settings, self.suite, self._data, seed)
         # A worked solution is run to choose that data, and cannot be run beside anything else in this process.
@@ -161,18 +147,6 @@ class Grader:
             listing=listing(program) if program else [],
         )
 
-    def answers(self) -> Iterator[tuple[Task, dict[str, Any]]]:
-        context = Context.without_work(self.market, self.assignment.settings)
-        for task in (task for task in self.assignment.tasks if task.id in self._exercises):
-            expected: dict[str, Any] = {}
-            with quietly():
-                exercise = self._exercises[task.id]
-                workings = exercise.workings(context) if exercise.workings else {}
-                for part in (*(criterion.expected(context) for criterion in exercise.answers), workings):
-                    for name, value in part.items():
-                        expected[name] = _merged(expected.get(name), value)
-            yield task, expected
-
     def _result(self, student: str, asked: Sequence[Task], **content: Any) -> Result:
         return Result(
             assignment=self.assignment.name,
@@ -182,17 +156,3 @@ class Grader:
             seed=self.seed,
             **content,
         )
-
-
-def _merged(table: Any, more: Any) -> Any:
-    if not (isinstance(table, dict) and isinstance(more, dict)):
-        return more
-    return table | {label: _merged(table.get(label), value) for label, value in more.items()}
-
-
-@contextmanager
-def quietly() -> Iterator[None]:
-    """Wrong answers overflow and divide by zero as a matter of course."""
-    with warnings.catch_warnings(), fits_remembered():
-        warnings.simplefilter("ignore")
-        yield

@@ -1,14 +1,30 @@
 """Under the student's own names, VaR may be in percent, in money or negative, if it is used consistently."""
 
 import math
+import re
 from itertools import product
 from typing import Any
 
 import numpy as np
 
-from riskgrader.authoring.extending import DAILY, Column, Context, Plain, Run, is_flags, remembered_for_the_submission
+from riskgrader.authoring.extending import (
+    DAILY,
+    Candidate,
+    Column,
+    Context,
+    Leaf,
+    Plain,
+    Run,
+    column,
+    is_flags,
+    remembered_for_the_submission,
+    typical_ratio,
+)
 
-VOLATILITY_UNITS = [unit * days**0.5 for unit in (1, 100) for days in (1, 252, 250)]  # It may well be annualised.
+_ANNUALISED = [unit * days**0.5 for unit in (1, 100) for days in (252, 250)]
+VOLATILITY_UNITS = [1, 100, *_ANNUALISED]
+_SAYS_DAILY = re.compile(r"(?i)daily|per day|(one|1).day")
+_SAYS_ANNUAL = re.compile(r"(?i)annu|\bann\b|year|\bp\.?a\b|25[02]")
 _SAMPLED_EVERY = 30
 _MOST_VIOLATIONS = 0.2  # No VaR in the right units is broken more often.
 
@@ -18,6 +34,20 @@ def units(context: Context) -> list[float]:
     written = context.program.numbers if context.program else {10.0**power for power in range(3, 10)}
     worth = [value for value in written if 1000 <= value < math.inf and value % 500 == 0]
     return [sign * unit for unit in (1, 100, *worth) for sign in (1, -1)]
+
+
+def doubt_of_the_period(volatility: Candidate) -> str:
+    """It may be annualised, but then must not pass for a daily one wherever it is shown."""
+    daily = volatility.values["sigma"]
+    assert isinstance(daily, Column)
+
+    def is_mislabelled(leaf: Leaf) -> bool:
+        words, unit = " ".join(leaf.sighting.captions), typical_ratio(column(leaf), daily)
+        is_annualised = any(math.isclose(unit, each, rel_tol=0.01) for each in _ANNUALISED)
+        return is_annualised and bool(_SAYS_DAILY.search(words)) and not _SAYS_ANNUAL.search(words)
+
+    reported = [leaf for leaf in volatility.leaves if leaf.is_reported]
+    return "it is annualised, but is labelled as daily" if reported and all(map(is_mislabelled, reported)) else ""
 
 
 def per_day(context: Context) -> list[float]:

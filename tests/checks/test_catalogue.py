@@ -10,7 +10,7 @@ from riskgrader.authoring.extending import Case
 from riskgrader.checks.shared.samples import SEEDS
 from riskgrader.checks.week10.task6_garch import ESTIMATION_DAYS
 from riskgrader.courses.builtin import COURSE
-from riskgrader.grader import catalogue
+from riskgrader.grading.catalogue import catalogue
 from riskgrader.marking.answers import Answer
 from riskgrader.reference.garch import fit_volatility
 from riskgrader.verifying.verification import slips_in, verdict_on

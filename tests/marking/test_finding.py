@@ -4,6 +4,7 @@ import pytest
 
 from benchmarks.work import as_file
 from riskgrader.common.errors import UngradableError
+from riskgrader.grading.expected import expected_answers
 from riskgrader.notebook.live import live_result
 from tests.support import PANDAS, PLAIN, RIGHT, SIMULATED, assignment_from, kinds, mistakes, said
 
@@ -69,7 +70,9 @@ def test_a_right_count_beside_a_wrong_rate_is_wrong_and_a_count_follows_through(
 
 
 def test_typed_rates_are_caught(grade, grader):
-    rates = {task.id: answers for task, answers in grader().answers()}["10.ex5"]["ewma_rates"]
+    made = grader()
+    expected = {task.id: answers for task, answers in expected_answers(made.assignment, made.suite, made.market)}
+    rates = expected["10.ex5"]["ewma_rates"]
     task = grade(f"{START}\n# Exercise 5\nprint({list(rates.values())})")[1]["10.ex5"]
     assert (task.automatic_score, "hard-coded" in kinds(task)) == (0, True)
 

@@ -22,7 +22,7 @@ from riskgrader.authoring.extending import (
     series,
 )
 from riskgrader.checks.judging.choices import favoured, favoured_by_own_table, first, others, second
-from riskgrader.checks.judging.units import VOLATILITY_UNITS
+from riskgrader.checks.judging.units import VOLATILITY_UNITS, doubt_of_the_period
 from riskgrader.checks.shared.fit_mistakes import COPIED_PARAMETERS
 from riskgrader.checks.week06.shared.fitting import BOTH, FIT_FIELDS, SIGMA, Fitting, accepted, as_variances
 from riskgrader.checks.week06.shared.inputs import read_fits
@@ -130,7 +130,8 @@ def preference(name: str, rows: Mapping[str, Answer], meant: Callable[[str, Cont
 
 def volatility_search(title: str, **options: Any) -> Search:
     """A fit is known by its volatility, which tells apart models whose parameters are nearly equal."""
-    return Search(title, [Field("sigma", SIGMA, read=series)], is_daily=True, units=(*VOLATILITY_UNITS, 1e4), **options)
+    fields, units = [Field("sigma", SIGMA, read=series)], (*VOLATILITY_UNITS, 1e4)
+    return Search(title, fields, is_daily=True, units=units, doubt=doubt_of_the_period, **options)
 
 
 def walk_through_fit(name: str, dist: Distribution, title: str) -> Answer:

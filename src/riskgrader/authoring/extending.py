@@ -13,8 +13,8 @@ from riskgrader.marking.leaves import DAILY, Leaf, column, is_flags
 from riskgrader.marking.likeness_of_marks import draws
 from riskgrader.marking.look_ahead import days_to_shock
 from riskgrader.marking.recipes import Changes, Comparison, Evidence, Known, Need, Recipe, Slip, within_tolerance
-from riskgrader.marking.tolerance import Value, aligned, are_proportional, day_name, figure
-from riskgrader.marking.verdicts import UNNAMED, Fault, Given, Own, Verdict, missing
+from riskgrader.marking.tolerance import Value, aligned, are_proportional, day_name, figure, typical_ratio
+from riskgrader.marking.verdicts import UNNAMED, Candidate, Fault, Given, Own, Verdict, missing
 from riskgrader.model.market import Market
 from riskgrader.runner.plain import Column, Fitted, Plain, shifted
 from riskgrader.runner.record import Run, Sighting
@@ -24,6 +24,7 @@ __all__ = [
     "DAILY",
     "UNNAMED",
     "Breach",
+    "Candidate",
     "Case",
     "Changes",
     "Column",
@@ -73,5 +74,6 @@ __all__ = [
     "remembered_for_the_submission",
     "series",
     "shifted",
+    "typical_ratio",
     "within_tolerance",
 ]

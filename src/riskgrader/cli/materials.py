@@ -17,10 +17,12 @@ def run_answers(name: str, data: Path | None, config: Path | None, course: Path 
     data = find_data(assignment, data)
     with Console(stderr=True).status("Computing"):
         from riskgrader.grader import Grader
+        from riskgrader.grading.expected import expected_answers
         from riskgrader.reports.answers import jsonable
 
         grader = Grader(assignment, data)
-        answers = [(task.id, task.title, jsonable(expected)) for task, expected in grader.answers()]
+        by_task = expected_answers(grader.assignment, grader.suite, grader.market)
+        answers = [(task.id, task.title, jsonable(expected)) for task, expected in by_task]
     if wants_json:
         tasks = {task_id: expected for task_id, _, expected in answers}
         print(

@@ -21,7 +21,8 @@ from riskgrader.assignments.config import CONFIG_NAME, Assignment, assignment_na
 from riskgrader.common.errors import UsageError, refuse_unknown
 from riskgrader.common.files import PACKAGE, package_files
 from riskgrader.courses.finding import handout_heading
-from riskgrader.grader import Grader, quietly
+from riskgrader.grader import Grader
+from riskgrader.grading.quiet import quietly
 from riskgrader.hosting import rendered
 from riskgrader.hosting.sealing import Sealer
 from riskgrader.hosting.starters import FORMATS, data_names, repository, starter, write_new

@@ -15,7 +15,7 @@ from riskgrader.marking.leaves import Leaf, subscript
 from riskgrader.marking.recipes import Evidence, Mistake, Recipe, Slip
 from riskgrader.marking.tolerance import Value
 from riskgrader.marking.variants import values_of
-from riskgrader.marking.verdicts import UNNAMED, Fault, Given, Verdict
+from riskgrader.marking.verdicts import UNNAMED, Candidate, Fault, Given, Verdict
 from riskgrader.runner.plain import Column, Fitted, Plain
 from riskgrader.runner.program import Target
 
@@ -52,6 +52,7 @@ class Search:
     is_consistent: Callable[[Context, Column], bool] | None = None  # Whether work in other units keeps to them.
     where: Callable[[Leaf, Context], bool] | None = None  # Which values can be meant as it.
     named_unit: Callable[[Context], float] | None = None  # What it may be multiplied by under the task's name.
+    doubt: Callable[[Candidate], str] | None = None  # Why a person must look at what is chosen, or "".
     is_optional: bool = False  # Judged only if it is there.
     counts_only_if_wrong: bool = False  # It was not asked for, but a known mistake in it is still charged.
     is_exclusive: bool = True  # If not, what it finds may answer another task as well.

@@ -109,6 +109,8 @@ def _verdict_by_value(searcher: Searcher, parts: Sequence[Choice]) -> Verdict:
     doubts = [chosen.doubt for chosen in parts if chosen.doubt]
     if all(_is_from_a_sweep(searcher, chosen.version) for chosen in parts):
         doubts.append(_UNLABELLED)
+    if searcher.search.doubt and (doubt := searcher.search.doubt(candidate)):
+        doubts.append(doubt)
     return replace(
         verdict,
         doubt=next(iter(doubts), ""),

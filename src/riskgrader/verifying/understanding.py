@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from riskgrader.grader import Grader, quietly
+from riskgrader.grader import Grader
+from riskgrader.grading.quiet import quietly
 from riskgrader.marking.answers import Answer
 from riskgrader.marking.context import Context
 from riskgrader.marking.criteria import Criterion

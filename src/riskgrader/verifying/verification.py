@@ -7,7 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from riskgrader.grader import Grader, quietly
+from riskgrader.grader import Grader
+from riskgrader.grading.quiet import quietly
 from riskgrader.hosting.starters import starter
 from riskgrader.marking import stages
 from riskgrader.marking.answers import Answer
