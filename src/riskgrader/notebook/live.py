@@ -158,7 +158,7 @@ class _LiveWork(NoWork):
             from riskgrader.runner.child.marks import marks_on
 
             for trace in traces_on(figure):
-                seen = decode(self._encoder.encode([number, trace.legend, trace.title, trace.heights]))
+                seen = decode(self._encoder.encode([number, trace.legend, trace.title, trace.heights, 0]))
                 self.run.see(seen, Site("drawn", "the figure"), Spot(0, FIGURE_SITE, number), step=0)
             for _, mark, _ in marks_on(figure) if MARKS in names else ():
                 seen = decode(self._encoder.encode(mark))

@@ -1,7 +1,7 @@
 """What one run of a submission produced, and which of its errors explains a missing answer."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from riskgrader.runner.documents import Place
@@ -61,6 +61,7 @@ class Run:
     live_code: str = ""  # In a live session, all that has been run.
     typed_names: frozenset[str] = frozenset()  # And the names there that hold nothing but written numbers.
     _by_spot: dict[Spot, Plain] = field(default_factory=dict)
+    _traces: dict[float, int] = field(default_factory=dict)  # Where each drawn series is among the sightings.
     _latest: dict[int, str | float] = field(default_factory=dict)  # What each site held last, for captions.
 
     def see(self, value: Plain, site: Site, spot: Spot, step: int, lines: tuple[tuple[int, int], ...] = ()) -> None:
@@ -76,9 +77,14 @@ class Run:
                 if mark := Mark.read(value):
                     self.marks.append((mark, Sighting(None, site, spot, step, len(self.sightings), lines)))
                 return
-            case "drawn", [float(figure), str(legend), str(title), Column() as series]:
+            case "drawn", [float(figure), str(legend), str(title), Column() as series, float(trace)]:
                 self.figures.setdefault(figure, []).append(series.values)
+                self._traces[trace] = len(self.sightings)
                 value, captions = series, (legend, title)
+            case "drawn", [float(trace), str(legend), str(title)]:  # It has gained words since it was drawn.
+                if (at := self._traces.get(trace)) is not None:
+                    self.sightings[at] = replace(self.sightings[at], captions=(legend, title))
+                return
         self.sightings.append(Sighting(value, site, spot, step, len(self.sightings), lines, captions))
         self._by_spot[spot] = value
 

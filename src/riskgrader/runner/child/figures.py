@@ -20,7 +20,7 @@ from riskgrader.runner.child.sightings import Lines, calling_lines
 _FEWEST_POINTS = 4
 _MOST_POINTS = 1_000_000  # In one step.
 _MOST_PICTURES = 200
-_IS_COLLECTED, _NUMBER = "_is_collected", "_figure_number"  # Attributes that we add.
+_COLLECTED, _NUMBER = "_collected", "_figure_number"  # Attributes that we add.
 
 
 class Trace(NamedTuple):
@@ -32,18 +32,22 @@ class Trace(NamedTuple):
     lines: Lines  # The student's code that drew it.
 
 
-def traces_on(figure: Figure, only_new: bool = False) -> Iterator[Trace]:
+def traces_on(figure: Figure) -> Iterator[Trace]:
+    for artist, legend, title in _artists_on(figure):
+        yield from _traces_of(artist, legend, title)
+
+
+def _artists_on(figure: Figure) -> Iterator[tuple[Any, str, str]]:
+    """Each with its legend and its title."""
     for axes in figure.axes:
         title = f"{axes.get_title()} {axes.get_ylabel()}".strip()
         for artist in (*axes.lines, *axes.containers, *axes.collections):
-            if only_new:
-                if getattr(artist, _IS_COLLECTED, False):
-                    continue
-                setattr(artist, _IS_COLLECTED, True)
             legend = str(getattr(artist, "get_label", str)() or "")
-            legend = "" if legend.startswith("_") else legend  # As matplotlib names what has no label.
-            for heights in _series(_heights(artist)):
-                yield Trace(heights, legend, title, getattr(artist, DRAWN_AT, []))
+            yield artist, "" if legend.startswith("_") else legend, title  # As matplotlib names what has no label.
+
+
+def _traces_of(artist: Any, legend: str, title: str) -> list[Trace]:
+    return [Trace(heights, legend, title, getattr(artist, DRAWN_AT, [])) for heights in _series(_heights(artist))]
 
 
 def _heights(artist: Any) -> Iterator[Any]:
@@ -72,15 +76,16 @@ def _series(drawn: Iterator[Any]) -> list[Any]:
 
 
 class Canvas:
-    """Follows every figure, whether it is shown, saved or closed. `on_trace` also gets the figure's number."""
+    """Follows every figure, whether it is shown, saved or closed. `on_drawn` gets what `Run.see` reads."""
 
-    def __init__(self, on_trace: Callable[[int, Trace], object], wants_pictures: bool, uses_plotly: bool) -> None:
-        self._on_trace, self._pictures_left = on_trace, _MOST_PICTURES * wants_pictures
+    def __init__(self, on_drawn: Callable[[list[Any], Lines], object], wants_pictures: bool, uses_plotly: bool) -> None:
+        self._on_drawn, self._pictures_left = on_drawn, _MOST_PICTURES * wants_pictures
         self._to_picture: dict[Figure, None] = {}
         self._save = Figure.savefig
         self._figures: list[Figure] = []
         self._plotly_figures: list[tuple[Any, int, list[Lines], list[Any]]] = []
         self._numbers, self._points = itertools.count(), 0
+        self._numbers_of_traces = itertools.count()
         self._on_mark: Callable[[Sent, Lines], object] | None = None
         self._marked: dict[int, object] = {}  # The artists whose marks have been reported.
         self._follow_matplotlib()
@@ -167,9 +172,23 @@ class Canvas:
         for figure in (figure for figure in self._figures if figure.stale):
             figure.stale, self._to_picture[figure] = False, None
             with suppress(Exception):  # An odd artist must not break the student's own `show`.
-                for trace in traces_on(figure, only_new=True):
-                    self._report(getattr(figure, _NUMBER), trace)
+                for artist, legend, title in _artists_on(figure):
+                    self._collect_artist(getattr(figure, _NUMBER), artist, legend, title)
                 self._report_new(list(marks_on(figure)) if self._on_mark else [])
+
+    def _collect_artist(self, figure: int, artist: Any, legend: str, title: str) -> None:
+        """A script is read after each statement, so a line is often collected before it has its title."""
+        if not hasattr(artist, _COLLECTED):
+            numbers: list[int] = []
+            setattr(artist, _COLLECTED, (numbers, legend, title))
+            numbers += (self._report(figure, trace) for trace in _traces_of(artist, legend, title))
+        numbers, old_legend, old_title = getattr(artist, _COLLECTED)
+        # Words that replace others are for a later plot, which was meant to have a figure of its own.
+        has_gained_words = (legend, title) != (old_legend, old_title) and old_legend in legend and old_title in title
+        if has_gained_words:
+            setattr(artist, _COLLECTED, (numbers, legend, title))
+            for number in numbers:
+                self._on_drawn([number, legend, title], [])
 
     def _collect_plotly(self) -> None:
         for figure, number, drawn_at, collected in self._plotly_figures:
@@ -187,10 +206,13 @@ class Canvas:
                 self._on_mark(mark, lines)
         self._marked |= {id(artist): artist for artist, _, _ in marks}
 
-    def _report(self, figure: int, trace: Trace) -> None:
+    def _report(self, figure: int, trace: Trace) -> int:
+        """The trace's number."""
         self._points += len(trace.heights)
+        number = next(self._numbers_of_traces)
         if self._points <= _MOST_POINTS:
-            self._on_trace(figure, trace)
+            self._on_drawn([figure, trace.legend, trace.title, trace.heights, number], trace.lines)
+        return number
 
 
 def _noting_lines(method: str) -> Callable[..., Any]:

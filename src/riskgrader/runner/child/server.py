@@ -92,7 +92,7 @@ class _Notebook:
         self._encoder = Encoder()
         self._sightings = Sightings(self._encoder)
         see = self._sightings.see
-        self._canvas = Canvas(self._sightings.see_trace, start.wants_pictures, "plotly" in start.code)
+        self._canvas = Canvas(self._sightings.see_drawn, start.wants_pictures, "plotly" in start.code)
         if MARKS in start.watched:
             self._canvas.report_marks(self._sightings.see_mark)
         ARCHModel.fit = lambda *args, **options: self._sightings.see_fit(fit_by(solve, *args, **options))  # type: ignore[method-assign]

@@ -45,10 +45,10 @@ class Sightings:
             self._keep(FIT_SITE, self._fits.total(), result, lines, made)
         return result
 
-    def see_trace(self, figure: int, trace: Any) -> None:
+    def see_drawn(self, drawn: list[Any], lines: Lines) -> None:
         self._rounds[FIGURE_SITE] = this_round = self._rounds.get(FIGURE_SITE, 0) + 1
         if this_round <= _TRACES_KEPT and self.is_on:
-            self._keep(FIGURE_SITE, this_round, [figure, trace.legend, trace.title, trace.heights], trace.lines)
+            self._keep(FIGURE_SITE, this_round, drawn, lines)
 
     def see_mark(self, mark: Any, lines: Lines) -> None:
         self._rounds[MARK_SITE] = this_round = self._rounds.get(MARK_SITE, 0) + 1
