@@ -16,7 +16,7 @@ from riskgrader.checks.week10 import task_ex4_short_window as ex4
 from riskgrader.checks.week10 import task_ex5_other_lambdas as ex5
 from riskgrader.checks.week10 import task_ex6_rolling_garch as ex6
 from riskgrader.checks.week10 import task_ex7_independence as ex7
-from riskgrader.checks.week10.shared.forecasts import first_fit
+from riskgrader.checks.week10.shared.right_forecasts import first_fit
 from riskgrader.exercises.week10 import Week10
 
 

@@ -14,7 +14,7 @@ from riskgrader.authoring.extending import Context, Fault, Field, series
 from riskgrader.checks.judging.fits import is_picked_out
 from riskgrader.checks.judging.units import units
 from riskgrader.checks.shared.samples import SAMPLE_MISTAKES, Sample
-from riskgrader.checks.week10.shared.forecasts import course_sample
+from riskgrader.checks.week10.shared.right_forecasts import course_sample
 
 IN_PERCENT = Mistake(
     "returns-in-percent",

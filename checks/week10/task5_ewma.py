@@ -33,7 +33,8 @@ from riskgrader.checks.week10.shared.forecast_checks import (
     forecast_series,
 )
 from riskgrader.checks.week10.shared.forecast_mistakes import CONSTANT_FACTOR, other_values
-from riskgrader.checks.week10.shared.forecasts import Ewma, Forecast, conventions
+from riskgrader.checks.week10.shared.forecasts import Ewma, Forecast
+from riskgrader.checks.week10.shared.right_forecasts import conventions
 from riskgrader.checks.week10.shared.variance_mistakes import ANY_RECURSION, LESS_MEAN
 from riskgrader.checks.week10.task2_sample import Y
 from riskgrader.exercises.week10 import BURNT_IN

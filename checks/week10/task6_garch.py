@@ -44,7 +44,9 @@ from riskgrader.checks.week10.shared.forecast_checks import (
     forecast_series,
 )
 from riskgrader.checks.week10.shared.forecast_mistakes import CONSTANT_FACTOR, OTHER_WINDOW
-from riskgrader.checks.week10.shared.forecasts import Forecast, Garch, conventions, first_fit
+from riskgrader.checks.week10.shared.forecasts import Forecast
+from riskgrader.checks.week10.shared.garch_forecasts import Garch
+from riskgrader.checks.week10.shared.right_forecasts import conventions, first_fit
 from riskgrader.checks.week10.shared.variance_mistakes import ANY_RECURSION, LESS_MEAN
 from riskgrader.checks.week10.task2_sample import Y
 

@@ -53,7 +53,9 @@ from riskgrader.checks.week10.shared.forecast_checks import (
     forecast_series,
 )
 from riskgrader.checks.week10.shared.forecast_mistakes import EXPANDING, NEVER_MOVES, other_values
-from riskgrader.checks.week10.shared.forecasts import Forecast, RollingGarch, conventions
+from riskgrader.checks.week10.shared.forecasts import Forecast
+from riskgrader.checks.week10.shared.garch_forecasts import RollingGarch
+from riskgrader.checks.week10.shared.right_forecasts import conventions
 from riskgrader.checks.week10.task6_garch import ESTIMATION_DAYS, GARCH_MISTAKES
 from riskgrader.checks.week10.task8_violations import SUMMARY, SUMMARY_FIELDS
 from riskgrader.exercises.common import EXTEND

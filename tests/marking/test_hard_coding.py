@@ -3,7 +3,7 @@ import io
 import numpy as np
 import pytest
 
-from riskgrader.checks.week10.shared.forecasts import first_fit
+from riskgrader.checks.week10.shared.right_forecasts import first_fit
 from riskgrader.checks.week10.task8_violations import SUMMARY
 from riskgrader.exercises.simulate import sample_returns
 from riskgrader.marking.hard_coding import Sign, _concluded

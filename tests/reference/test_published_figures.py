@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from statsmodels.stats.diagnostic import acorr_ljungbox
 from statsmodels.tsa.stattools import acf
@@ -44,6 +45,8 @@ def test_the_tests_are_finite_at_the_edges():
 def test_diagnostics_match_statsmodels():
     squares = RETURNS**2
     assert diagnostics.autocorrelations(squares) == pytest.approx(acf(squares, nlags=20)[1:])
+    by_pandas = [pd.Series(squares).autocorr(lag) for lag in range(1, 21)]
+    assert diagnostics.lagged_correlations(squares) == pytest.approx(by_pandas, abs=1e-12)
     assert diagnostics.ljung_box(squares) == pytest.approx(tuple(acorr_ljungbox(squares, lags=[10]).iloc[0]))
 
 

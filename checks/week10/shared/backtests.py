@@ -9,7 +9,8 @@ import numpy as np
 
 from riskgrader.authoring import Mistake, Trait
 from riskgrader.authoring.extending import UNNAMED, Changes, Column, Context, Need, Recipe, Values, shifted
-from riskgrader.checks.week10.shared.forecasts import Forecast, conventions, course_forecast
+from riskgrader.checks.week10.shared.forecasts import Forecast
+from riskgrader.checks.week10.shared.right_forecasts import conventions, course_forecast
 from riskgrader.reference.backtest import find_violations, violation_summary
 
 

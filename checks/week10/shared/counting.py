@@ -10,7 +10,7 @@ from riskgrader.checks.judging.figures import own_samples, sample_behind
 from riskgrader.checks.shared.samples import SEEDS
 from riskgrader.checks.week10.shared.backtests import COUNTING_MISTAKES, Violations
 from riskgrader.checks.week10.shared.forecast_checks import course_returns
-from riskgrader.checks.week10.shared.forecasts import course_forecast
+from riskgrader.checks.week10.shared.right_forecasts import course_forecast
 from riskgrader.checks.week10.task2_sample import Y
 from riskgrader.checks.week10.task4_historical import HS, HS_VAR
 from riskgrader.checks.week10.task5_ewma import EWMA, EWMA_VAR

@@ -10,7 +10,8 @@ from riskgrader.authoring import Answer, Mistake, Repeated, Search, SeriesAnswer
 from riskgrader.authoring.extending import Case, Column, Context, Field, Own, days_to_shock, series
 from riskgrader.checks.judging.units import is_consistent, notes_value, units
 from riskgrader.checks.shared.samples import Sample
-from riskgrader.checks.week10.shared.forecasts import Forecast, conventions, course_forecast, course_sample
+from riskgrader.checks.week10.shared.forecasts import Forecast
+from riskgrader.checks.week10.shared.right_forecasts import conventions, course_forecast, course_sample
 from riskgrader.checks.week10.task2_sample import Y
 
 # An order statistic: only rounding of the data moves it (2e-5). The nearest mistake is 2e-2 away, on 2% of days.

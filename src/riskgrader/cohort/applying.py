@@ -1,6 +1,6 @@
 """Puts what people decided into a result that has only what the kit found."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from riskgrader.cohort.bases import add_bases
@@ -111,9 +111,8 @@ def _apply_second_mark(student: str, task: str, written: WrittenAnswer, decision
     """Returns why the answer is held, if it is."""
     plans = [event.value for event in decisions.every("", "", SECOND_MARKING)]
     first, second = (decisions.latest(student, task, kind, written.basis) for kind in (MARK, SECOND_MARK))
-    is_chosen = plans and plans[-1] and (plans[-1]["of_all"] or decisions.value(student, "", SAMPLED))
-    needs_a_person = written.mark is None or (first and first.value is not None)
-    if not ((is_chosen and needs_a_person) or (second and second.value is not None)):
+    needs_a_person = written.mark is None or _has_a_value(first)
+    if not ((needs_a_person and _is_chosen(student, plans, decisions)) or _has_a_value(second)):
         return ""
     marking = written.second = SecondMarking(
         comment=decisions.value(student, task, SECOND_COMMENT, written.basis) or ""
@@ -132,6 +131,16 @@ def _apply_second_mark(student: str, task: str, written: WrittenAnswer, decision
         threshold = next((plan["threshold"] for plan in plans[::-1] if plan), 0)
         marking.differs = total(abs(marking.mark - marking.first_mark)) > total(threshold / 100 * written.max_score)
     return "The two markers have yet to agree on the written part." if marking.is_disputed else ""
+
+
+def _has_a_value(event: Event | None) -> bool:
+    return event is not None and event.value is not None
+
+
+def _is_chosen(student: str, plans: Sequence[Any], decisions: Decisions) -> bool:
+    """For second marking, by the latest plan."""
+    plan = plans[-1] if plans else None
+    return bool(plan and (plan["of_all"] or decisions.value(student, "", SAMPLED)))
 
 
 def _clash_sentence(clash: Event, decisions: Decisions, rubric: Rubric) -> str:

@@ -58,23 +58,28 @@ def fill_gradebook(table: Table, results: Sequence[Result], marks: dict[str, flo
     filled.without_work = [person for row, person in enumerate(people) if row not in matched]
     for result in (result for result in results if result.student in marks):
         for number in rows[result.student]:
-            row, who = table.rows[number], result.student if len(rows[result.student]) == 1 else people[number].key
-            if (old := row[at].strip()).upper() == "EX":
-                filled.excused.append(who)
-                continue
-            stated = stated_maximum(table, row, at)
-            if (most := typed_number(stated)) is None and stated.strip():
-                raise UsageError(
-                    f'"{filled.column}" is out of "{stated[:40]}", not a number of points, so it cannot be filled.'
-                )
-            most = most or result.max_score
-            filled.rescaled_to = most if most != result.max_score else filled.rescaled_to
-            mark = shown(total(marks[result.student] * most / result.max_score))
-            row[at] = mark.replace(".", ",") if "," in stated else mark
-            filled.marks += 1
-            if old not in ("", "-", "Needs Grading") and typed_number(old) != float(mark):
-                filled.replaced[who] = old, row[at]
+            who = result.student if len(rows[result.student]) == 1 else people[number].key
+            _fill_cell(table, table.rows[number], at, who, marks[result.student], result.max_score, filled)
     return filled
+
+
+def _fill_cell(table: Table, row: list[str], at: int, who: str, points: float, out_of: float, filled: Filled) -> None:
+    old, stated = row[at].strip(), stated_maximum(table, row, at)
+    if old.upper() == "EX":
+        filled.excused.append(who)
+        return
+    if typed_number(stated) is None and stated.strip():
+        raise UsageError(
+            f'"{filled.column}" is out of "{stated[:40]}", not a number of points, so it cannot be filled.'
+        )
+    most = typed_number(stated) or out_of
+    if most != out_of:
+        filled.rescaled_to = most
+    mark = shown(total(points * most / out_of))
+    row[at] = mark.replace(".", ",") if "," in stated else mark
+    filled.marks += 1
+    if old not in ("", "-", "Needs Grading") and typed_number(old) != float(mark):
+        filled.replaced[who] = old, row[at]
 
 
 def stated_maximum(table: Table, row: list[str], at: int) -> str:

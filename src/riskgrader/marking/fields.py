@@ -166,6 +166,10 @@ def is_blank(values: Values) -> bool:
     return not any(np.isfinite(value.values if isinstance(value, Column) else value).any() for value in values.values())
 
 
+def has_series(values: Values) -> bool:
+    return any(isinstance(value, Column) for value in values.values())
+
+
 def is_flat(values: Values) -> bool:
     """Whether it is all zeros, or has a constant series."""
     columns = [value.values[np.isfinite(value.values)] for value in values.values() if isinstance(value, Column)]

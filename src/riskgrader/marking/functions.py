@@ -12,11 +12,12 @@ from riskgrader.marking.cases import Case, Form
 from riskgrader.marking.context import Context
 from riskgrader.marking.counterexamples import Drawn, counterexample
 from riskgrader.marking.criteria import Criterion
-from riskgrader.marking.explanations import Explanation, mistaken, simplest
+from riskgrader.marking.explanations import Explanation, simplest
 from riskgrader.marking.fields import Field, Values, describe, is_flat, is_junk, read_fields
 from riskgrader.marking.own_functions import defined_here, own_function
 from riskgrader.marking.recipes import Evidence, Known, Mistake, Recipe, Slip
 from riskgrader.marking.symptoms import symptom
+from riskgrader.marking.tiers import mistaken
 from riskgrader.marking.verdicts import UNNAMED, Fault, Own, Verdict, missing
 from riskgrader.runner.execution import Outcome
 from riskgrader.runner.plain import Column, Signature

@@ -51,7 +51,8 @@ def without_by_products(
     task, answered = exercise.id, [part for part in exercise.parts if verdicts[part].is_answered]
     if not answered:
         return verdicts
-    if scene.outline.is_skipped(task) and all(_is_only_elsewhere(verdicts[part], task, scene) for part in answered):
+    is_skipped = scene.outline.is_skipped(task)
+    if is_skipped and all(_is_only_elsewhere(verdicts[part], task, scene) for part in answered):
         return verdicts | dict.fromkeys(answered, missing())
     if not all(verdicts[part].is_borrowed for part in answered):
         is_stray = _is_a_stray_part(exercise, verdicts, answered, scene)
@@ -67,7 +68,7 @@ def without_by_products(
     compared = [
         leaves.get(part) or seen.get(part, ()) for part in (*exercise.answers, *exercise.beside) if part in seen
     ]
-    if scene.outline.is_skipped(task) or not _are_compared(compared, scene):
+    if is_skipped or not _are_compared(compared, scene):
         return verdicts | dict.fromkeys(answered, missing())
     if scene.outline.is_omitted(task):
         return _doubted(verdicts, answered[0], "it stands under another exercise, and this one is never named")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from riskgrader.marking.cases import Form
-from riskgrader.marking.fields import Field, Values
+from riskgrader.marking.fields import Field, Values, has_series
 from riskgrader.marking.leaves import DAILY, Distinct, Leaf
 from riskgrader.marking.recipes import Mistake, Recipe, Slip, SlipKey, Trait
 from riskgrader.model.results import Kind, Plot
@@ -91,7 +91,7 @@ class Candidate:
 
     @property
     def has_series(self) -> bool:
-        return any(isinstance(value, Column) for value in self.values.values())
+        return has_series(self.values)
 
     @property
     def is_daily(self) -> bool:

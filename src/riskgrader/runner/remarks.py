@@ -64,14 +64,7 @@ def _strings(node: ast.AST, cell: int, may_be_title: bool = False) -> Iterator[t
         words = re.sub(r"(?<=[a-z])(?=[A-Z\d])|_", " ", node.name)
         yield Prose(words, False, (cell, node.lineno), is_title=True), node.lineno
     if isinstance(node, ast.JoinedStr) or (isinstance(node, ast.Constant) and isinstance(node.value, str)):
-        parts = node.values if isinstance(node, ast.JoinedStr) else [node]
-        text = "".join(str(part.value) if isinstance(part, ast.Constant) else "{...}" for part in parts)
-        is_sentence = len(re.findall(r"[^\W\d_]{2,}", text)) >= _FEWEST_WORDS or "answer" in text.lower()
-        if _QUERY.match(text):
-            return
-        if is_sentence or may_be_title or node.lineno != node.end_lineno:
-            is_title = not is_sentence and node.lineno == node.end_lineno
-            yield Prose(text, False, (cell, node.lineno), is_title, is_string=True), node.end_lineno or node.lineno
+        yield from _string(node, cell, may_be_title)
         return
     if isinstance(node, ast.Call) and _NOT_PROSE.fullmatch(getattr(node.func, "attr", getattr(node.func, "id", ""))):
         return
@@ -80,3 +73,12 @@ def _strings(node: ast.AST, cell: int, may_be_title: bool = False) -> Iterator[t
     for child in ast.iter_child_nodes(node):
         is_first = isinstance(node, ast.Expr) or child is first or (may_be_title and isinstance(node, ast.BinOp))
         yield from _strings(child, cell, is_first or child in keys)
+
+
+def _string(node: ast.JoinedStr | ast.Constant, cell: int, may_be_title: bool) -> Iterator[tuple[Prose, int]]:
+    parts = node.values if isinstance(node, ast.JoinedStr) else [node]
+    text = "".join(str(part.value) if isinstance(part, ast.Constant) else "{...}" for part in parts)
+    is_sentence = len(re.findall(r"[^\W\d_]{2,}", text)) >= _FEWEST_WORDS or "answer" in text.lower()
+    is_prose = is_sentence or node.lineno != node.end_lineno
+    if (is_prose or may_be_title) and not _QUERY.match(text):
+        yield Prose(text, False, (cell, node.lineno), not is_prose, is_string=True), node.end_lineno or node.lineno

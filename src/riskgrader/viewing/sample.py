@@ -4,7 +4,7 @@ import io
 import re
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -40,14 +40,12 @@ def write_sample(store: Store, size: int = USUAL_SIZE, boundaries: Sequence[floa
     """Returns what there is to say."""
     overview, boundaries = publish(store), boundaries or boundaries_of(store)
     results = {result.student: result for result in store.results()}
-    final = [result for result in results.values() if result.standing == "final"]
     percentages = percentages_of(results.values())
     unmaskable = {student for student in percentages if store.decisions.value(student, "", NAMES_THE_ERASED)}
     candidates = {student: percentages[student] for student in percentages if student not in unmaskable}
     if not candidates or size < 1:
         raise UsageError("A sample needs at least one student who handed in work and has a total.")
-    preferred = [result for result in final if any(t.written and t.written.second for t in result.tasks)] or final
-    chosen = spread(candidates, size, boundaries, {result.student for result in preferred})[::-1]
+    chosen = spread(candidates, size, boundaries, _preferred(results.values()))[::-1]
     classmates, markers = _Classmates(store, list(results.values())), _Markers()
     with ThreadPoolExecutor(4) as pool:
         shown = [
@@ -81,6 +79,13 @@ def write_sample(store: Store, size: int = USUAL_SIZE, boundaries: Sequence[floa
             f"Not eligible, since they name somebody who was erased, which cannot be masked: {len(unmaskable)}."
         )
     return remarks
+
+
+def _preferred(results: Iterable[Result]) -> set[str]:
+    """Those whose totals are final, and if possible were marked twice."""
+    final = [result for result in results if result.standing == "final"]
+    marked_twice = [result for result in final if any(task.written and task.written.second for task in result.tasks)]
+    return {result.student for result in marked_twice or final}
 
 
 def _remarks(scripts: Sequence[Script], of: int) -> Iterator[str]:

@@ -1,0 +1,59 @@
+"""What is ruled out unseen could not have matched."""
+
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from riskgrader.checks.week10.shared.forecast_checks import QUANTILE, RECURSION
+from riskgrader.checks.week10.shared.forecasts import Ewma, Historical
+from riskgrader.checks.week10.shared.garch_forecasts import Garch
+from riskgrader.checks.week10.task4_historical import HS
+from riskgrader.checks.week10.task5_ewma import EWMA
+from riskgrader.checks.week10.task6_garch import GARCH
+from riskgrader.exercises.simulate import sample_returns
+from riskgrader.grading.quiet import quietly
+from riskgrader.marking.recipes import Evidence, slips_of
+from riskgrader.marking.sieve import Sieve
+from riskgrader.marking.tolerance import Tolerance, most_rounding
+from riskgrader.marking.variants import Variants, values_of
+from riskgrader.model.market import Market, clean_csv
+
+MARKET = Market(sample_returns().iloc[:1900, :3])
+SAMPLE = {"source": MARKET, "ticker": "AAPL", "rows": (-1800, None), "p": 0.01, "first_day": 1000}
+
+
+@pytest.mark.parametrize(
+    ("base", "answer", "field"),
+    [
+        (Historical(window=1000, **SAMPLE), HS, QUANTILE),
+        (Ewma(lambda_=0.94, **SAMPLE), EWMA, RECURSION),
+        (Garch(**SAMPLE), GARCH, RECURSION),
+    ],
+    ids=["HS", "EWMA", "GARCH"],
+)
+def test_the_sieve_lets_a_variant_through_for_its_own_series_rounded_or_not(base, answer, field):
+    variants, slips = Variants(base), slips_of(answer.mistakes, base)
+    tried = 0
+    with quietly():
+        for together in [*combinations(slips, 1), *list(combinations(slips, 2))[::7]]:
+            if not ((variant := variants.made_by(together)) and (series := values_of(variant.recipe()).get("var"))):
+                continue
+            for got in (series, series.holding(series.values.round(4))):
+                assert Sieve([field], Evidence({"var": got}, [base])).lets_through(variant), together
+                tried += 1
+    assert tried > 100
+
+
+def test_a_number_is_looked_up_as_far_as_any_rounding_is_accepted():
+    exact, generator = Tolerance(), np.random.default_rng(0)
+    wanted = (generator.normal(size=2000) * 10.0 ** generator.integers(-4, 3, 2000)).tolist()
+    pairs = [(round(want, decimals), want) for want in wanted for decimals in range(5)]
+    accepted = [(got, want) for got, want in pairs if exact.accepts(got, want)]
+    assert accepted and all(abs(got - want) <= most_rounding(got) + exact.reach(got) for got, want in accepted)
+
+
+def test_swapped_securities_are_swapped_in_the_file_too():
+    swapped = MARKET.swapping("AAPL", "GE")
+    assert swapped.frame["GE"].equals(MARKET.frame["AAPL"])
+    assert swapped.clean == clean_csv(swapped.frame)
