@@ -181,7 +181,10 @@ def profile(options, scratch):
     in_all = sum(os.times()[:4]) - sum(before[:4])
     fits = spent["students' fits"] + spent["the grader's fits"]
     spent["finding, judging and reports"] = sum(os.times()[:2]) - sum(before[:2]) - fits
-    spent["starting, and the second stack"] = in_all - spent.total()
+    spent["starting"] = in_all - spent.total()
+    still_running = psutil.Process().children(recursive=True)
+    spent["the second stack"] = sum(sum(process.cpu_times()[:4]) for process in still_running)
+    in_all = spent.total()
     print(", ".join(f"{stage} {seconds / in_all:.0%}" for stage, seconds in spent.most_common()), f"of {in_all:.0f} s")
 
 

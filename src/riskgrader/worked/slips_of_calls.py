@@ -7,6 +7,20 @@ from typing import Any
 
 from riskgrader.runner.watching import called
 from riskgrader.worked.editing import Idea
+from riskgrader.worked.ideas_of_calls import (
+    LEVELS,
+    LIKE_FUNCTIONS,
+    LOG_RETURNS,
+    OTHER_DIVISOR,
+    OTHER_KURTOSIS,
+    OTHER_OPTIONS,
+    OTHER_QUANTILE_RULE,
+    READ_THE_DOCS,
+    REGRESSION_REVERSED,
+    RETURNS,
+    SIMPLE_RETURNS,
+    SMALL_SAMPLE,
+)
 from riskgrader.worked.site import Site, Slips, code_of, number_in, parsed
 from riskgrader.worked.slips_of_arithmetic import power_dropped, without_correlations
 from riskgrader.worked.slips_of_indexes import (
@@ -16,120 +30,9 @@ from riskgrader.worked.slips_of_indexes import (
     END_LEFT_OUT,
     EXPANDING,
     ONE_ROW_OFF,
-    OTHER_END,
 )
 
 _LIBRARIES = {"np", "numpy", "math", "stats", "scipy", "statistics"}
-_READ_THE_DOCS = "Look up what that function does by default, and compare it with the task."
-_DDOF = r"(?i)ddof|n *[-\u2212] *1|sample (st|var|cov)|unbiased|population|divi\w+ by"
-_QUANTILE_RULE = (
-    r"(?i)interpolat|smallest|lowest|worst|largest|method *=|order stat|default|np\.(perc|quant)|\.quantile"
-)
-
-OTHER_DIVISOR = Idea(
-    "other-ddof",
-    "method",
-    "divides by n where n - 1 is needed, or the other way round",
-    "NumPy divides a variance by n unless it is given `ddof=1`. pandas divides by n - 1.",
-    0.75,
-    True,
-    _DDOF,
-)
-OTHER_QUANTILE_RULE = Idea(
-    "other-quantile-rule",
-    "method",
-    "uses another rule for the quantile than the task gives",
-    "NumPy and pandas interpolate between two values unless they are told not to.",
-    0.75,
-    True,
-    _QUANTILE_RULE,
-)
-_RETURNS = "A log return is log(today / yesterday), and a simple return is today / yesterday - 1."
-SIMPLE_RETURNS = Idea("simple-returns", ("method", "data"), "is computed from simple returns", _RETURNS, 0.5, True)
-LOG_RETURNS = Idea("log-returns", ("method", "data"), "is computed from log returns", _RETURNS, 0.5, True)
-LEVELS = Idea(
-    "levels-for-changes",
-    ("data", "method"),
-    "is computed from the levels, and not from their changes",
-    "Turn prices into returns first.",
-    0,
-)
-REGRESSION_REVERSED = Idea(
-    "regression-reversed",
-    ("method", "data"),
-    "regresses x on y, and not y on x",
-    "statsmodels takes y first. SciPy's `linregress` and NumPy's `polyfit` take x first.",
-)
-OTHER_TAIL = Idea("other-tail", "sign", "comes from the wrong tail", "Losses are the lowest returns.")
-OTHER_KURTOSIS = Idea(
-    "other-kurtosis",
-    "method",
-    "is the kurtosis with 3 added or taken away",
-    "Excess kurtosis is 0 for the normal, and plain kurtosis is 3. pandas and SciPy give the excess by default.",
-    0.5,
-    True,
-)
-SMALL_SAMPLE = Idea(
-    "small-sample-correction",
-    "method",
-    "has the small-sample correction where it is not wanted, or lacks it",
-    "pandas corrects skewness and kurtosis. SciPy does so only with `bias=False`.",
-    0.75,
-    True,
-    r"(?i)bias|correct|default|pandas|scipy",
-)
-_VARIANCE = "A volatility is the square root of a variance."
-
-
-def _swap(name: str, other: str, kinds: Any = "method", hint: str = _READ_THE_DOCS) -> tuple[str, Idea]:
-    return other, Idea("like-function", kinds, f"uses `{other}` where `{name}` is needed", hint)
-
-
-_LIKE_FUNCTIONS = {
-    "std": [
-        ("var", Idea("variance-for-volatility", "units", "uses a variance where a volatility is needed", _VARIANCE))
-    ],
-    "var": [
-        ("std", Idea("volatility-for-variance", "units", "uses a volatility where a variance is needed", _VARIANCE))
-    ],
-    "tail": [("head", OTHER_END)],
-    "head": [("tail", OTHER_END)],
-    "nsmallest": [("nlargest", OTHER_TAIL)],
-    "nlargest": [("nsmallest", OTHER_TAIL)],
-    "ppf": [("isf", OTHER_TAIL), _swap("ppf", "cdf")],
-    "isf": [("ppf", OTHER_TAIL)],
-    "cdf": [_swap("cdf", "sf", ("method", "sign")), _swap("cdf", "pdf")],
-    "sf": [_swap("sf", "cdf", ("method", "sign")), _swap("sf", "pdf")],
-    "pdf": [_swap("pdf", "cdf")],
-    "mean": [_swap("mean", "median"), _swap("mean", "sum")],
-    "sum": [_swap("sum", "mean")],
-    "min": [_swap("min", "max", ("sign", "method"))],
-    "max": [_swap("max", "min", ("sign", "method"))],
-    "idxmin": [_swap("idxmin", "idxmax", ("sign", "method"))],
-    "idxmax": [_swap("idxmax", "idxmin", ("sign", "method"))],
-    "cov": [_swap("cov", "corr"), _swap("cov", "corrcoef")],
-    "corr": [_swap("corr", "cov")],
-    "diff": [_swap("diff", "pct_change")],
-    "pct_change": [_swap("pct_change", "diff")],
-    "cumprod": [_swap("cumprod", "cumsum")],
-    "cummax": [_swap("cummax", "max")],
-    "last": [_swap("last", "first", ("data", "method"))],
-    "first": [_swap("first", "last", ("data", "method"))],
-    "median": [_swap("median", "mean")],
-    "maximum": [_swap("maximum", "minimum")],
-    "minimum": [_swap("minimum", "maximum")],
-    "prod": [_swap("prod", "sum")],
-    "log": [_swap("log", "log10")],
-    "ceil": [_swap("ceil", "floor"), _swap("ceil", "round")],
-    "floor": [_swap("floor", "ceil"), _swap("floor", "round")],
-}
-_OTHER_OPTIONS = {
-    "dist": ("normal", "t"),
-    "mean": ("Zero", "Constant"),
-    "vol": ("GARCH", "ARCH"),
-    "o": (0, 1),
-    "df": (1, 2),
-}
 
 
 def _subject(call: ast.Call) -> ast.expr | None:
@@ -153,7 +56,7 @@ def _with(site: Site, option: str, value: object) -> str:
 
 def of_like_functions(site: Site) -> Slips:
     if isinstance(site.node, ast.Call):
-        yield from ((_renamed(site, other), idea) for other, idea in _LIKE_FUNCTIONS.get(called(site.node), ()))
+        yield from ((_renamed(site, other), idea) for other, idea in LIKE_FUNCTIONS.get(called(site.node), ()))
 
 
 def of_dropped_steps(site: Site) -> Slips:
@@ -162,7 +65,7 @@ def of_dropped_steps(site: Site) -> Slips:
         return
     x = code_of(subject)
     linear = Idea(
-        "linear-approximation", "method", "uses the return itself where its exponential is needed", _RETURNS, 0.5
+        "linear-approximation", "method", "uses the return itself where its exponential is needed", RETURNS, 0.5
     )
     match called(call):
         case "sqrt":
@@ -175,10 +78,10 @@ def of_dropped_steps(site: Site) -> Slips:
             hint = "Look at the rows that are blank, repeated or out of range."
             yield x, Idea("step-dropped", ("data", "method"), f"leaves out `{name}`{site.step}", hint)
         case "maximum" | "minimum" as name if len(call.args) == 2:
-            idea = Idea("limit-dropped", "method", f"leaves out the {name} of two values{site.step}", _READ_THE_DOCS)
+            idea = Idea("limit-dropped", "method", f"leaves out the {name} of two values{site.step}", READ_THE_DOCS)
             yield from ((f"({site.code} * 0 + {code_of(kept)})", idea) for kept in call.args)
         case "abs" | "cumsum" | "sort_values" as name:
-            yield x, Idea("step-dropped", "method", f"leaves out `{name}`{site.step}", _READ_THE_DOCS)
+            yield x, Idea("step-dropped", "method", f"leaves out `{name}`{site.step}", READ_THE_DOCS)
         case "diff" | "pct_change":
             is_of_logs = isinstance(subject, ast.Call) and called(subject) == "log"
             levels = code_of(_subject(subject) or subject) if isinstance(subject, ast.Call) and is_of_logs else x
@@ -364,7 +267,7 @@ def of_options(site: Site) -> Slips:
             Idea("option-dropped", "method", f"leaves `{option}` at the library's default", hint, 0.5),
         )
         given = keyword.value.value if isinstance(keyword.value, ast.Constant) else None
-        for other in (not given,) if isinstance(given, bool) else _OTHER_OPTIONS.get(option or "", ()):
+        for other in (not given,) if isinstance(given, bool) else OTHER_OPTIONS.get(option or "", ()):
             if str(other).lower() != str(given).lower():
                 yield (
                     _with(site, str(option), other),
