@@ -7,6 +7,7 @@ import pytest
 
 from riskgrader.authoring import random_returns
 from riskgrader.authoring.extending import Case
+from riskgrader.checks.shared.fit_mistakes import COPIED_PARAMETERS
 from riskgrader.checks.shared.samples import SEEDS
 from riskgrader.checks.week10.task6_garch import ESTIMATION_DAYS
 from riskgrader.courses.builtin import COURSE
@@ -43,6 +44,7 @@ EQUIVALENT = [
 WRITTEN_OUT = {
     *(name for case in (*CASES, *LIVE_CASES) for name in case.values[2].split()),
     *(name for _, _, name in WORKED_CASES),
+    COPIED_PARAMETERS.name,  # Its numbers come from a fit, so it is written out in `test_hard_coding.py`.
 }
 
 

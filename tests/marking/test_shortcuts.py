@@ -1,10 +1,12 @@
-"""What is ruled out unseen could not have matched."""
+"""The short cuts that save time give what the long way gives."""
 
 from itertools import combinations
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 
+from riskgrader.authoring.drawing import drawn_by
 from riskgrader.checks.week10.shared.forecast_checks import QUANTILE, RECURSION
 from riskgrader.checks.week10.shared.forecasts import Ewma, Historical
 from riskgrader.checks.week10.shared.garch_forecasts import Garch
@@ -57,3 +59,18 @@ def test_swapped_securities_are_swapped_in_the_file_too():
     swapped = MARKET.swapping("AAPL", "GE")
     assert swapped.frame["GE"].equals(MARKET.frame["AAPL"])
     assert swapped.clean == clean_csv(swapped.frame)
+
+
+def test_a_histogram_in_outline_has_the_same_marks_as_one_in_bars():
+    shapes = []
+
+    def draw():
+        plt.hist(MARKET.frame["GE"], bins=60, color="grey", label="returns")
+        shapes.append(len(plt.gca().patches))
+        plt.axvline(plt.xlim()[0])
+        plt.axhline(plt.ylim()[1])
+
+    bars, outline = ([(mark.kind, *mark.values) for mark in drawn_by(draw, uses_bars)] for uses_bars in (True, False))
+    assert shapes == [60, 1]
+    assert [kind for kind, *_ in bars] == ["sample", "level", "level"]
+    assert [pytest.approx(mark) for mark in bars] == outline

@@ -2,12 +2,25 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from typing import Any
 from unittest.mock import patch
 
 from riskgrader.authoring.computing import as_plain
 from riskgrader.runner.marks import Mark
+
+_SUIT_AN_OUTLINE = {
+    "bins",
+    "range",
+    "density",
+    "histtype",
+    "align",
+    "orientation",
+    "color",
+    "edgecolor",
+    "alpha",
+    "label",
+}
 
 
 @contextmanager
@@ -38,15 +51,33 @@ def own_figures() -> Iterator[list[Any]]:
         Gcf.figs.update(theirs)
 
 
-def drawn_by(draw: Callable[[], object]) -> list[Mark]:
-    """`draw` may return plotly figures that it does not show."""
+@contextmanager
+def _histograms_in_outline() -> Iterator[None]:
+    """A histogram is judged by its data, and one outline is drawn five times as fast as its bars."""
+    from matplotlib.axes import Axes
+
+    with_bars = Axes.hist
+
+    def hist(axes: Axes, x: Any, *args: Any, **options: Any) -> Any:
+        given = {name for name, value in options.items() if value is not None and value is not False}
+        if getattr(x, "ndim", None) == 1 and len(args) <= 1 and given <= _SUIT_AN_OUTLINE:
+            options["histtype"] = "stepfilled"
+        return with_bars(axes, x, *args, **options)
+
+    with patch.object(Axes, "hist", hist):
+        yield
+
+
+def drawn_by(draw: Callable[[], object], uses_bars: bool = True) -> list[Mark]:
+    """`draw` may return plotly figures that it does not show. `uses_bars` is whether it may use a histogram's."""
     with own_figures() as shown:
         from matplotlib._pylab_helpers import Gcf
 
         from riskgrader.runner.child.marks import marks_on, marks_on_plotly, note_histograms
 
         note_histograms()
-        made = draw()
+        with nullcontext() if uses_bars else _histograms_in_outline():
+            made = draw()
         figures = [manager.canvas.figure for _, manager in sorted(Gcf.figs.items())]
         sent = [mark for figure in figures for _, mark, _ in marks_on(figure)]
         returned = (each for each in (made if isinstance(made, list) else [made]) if hasattr(each, "to_plotly_json"))

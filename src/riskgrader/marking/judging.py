@@ -315,9 +315,12 @@ def _chance(got: Values, explanation: Explanation) -> float:
 
 
 def _gives(explanation: Explanation, fields: Sequence[Field], got: Values) -> bool:
-    mine = got.get(fields[0].key)
-    if len(fields) > 1 or mine is None or (isinstance(mine, Column) and len(mine) >= DAILY):
+    field = fields[0]
+    mine = got.get(field.key)
+    is_daily = isinstance(mine, Column) and len(mine) >= DAILY
+    if len(fields) > 1 or mine is None or (is_daily and explanation.slips):
         return explanation.gives(fields, got)
-    # One number or a short series is by far the commonest case, so it is compared without the recipe.
-    theirs = explanation.values_for([fields[0].key]).get(fields[0].key)
-    return theirs is not None and within_tolerance(fields[0], mine, theirs, bool(explanation.slips))
+    # One value is by far the commonest case, so it is compared with what the explanation has at hand.
+    theirs = explanation.values_for([field.key]).get(field.key)
+    agrees = explanation.recipe.comparison() if is_daily else within_tolerance
+    return theirs is not None and agrees(field, mine, theirs, bool(explanation.slips))

@@ -234,7 +234,7 @@ class WorkedSource(Source):
             return not scene.is_under(seen, self.task) if found else section >= Section.UNLABELLED
 
         right = self.steps.value(variable, Scenario(context.market))
-        for value in own_values_like(variable[1], right, suits, context):
+        for value in own_values_like(variable, right, suits, context):
             guess: dict[str, Hashable] = {key_of(variable): value}
             made = ((part, own, part.recipes(context)[0].changed(guess)) for part, own in found.items())  # type: ignore[attr-defined]
             if not found or any(recipe.gives(part.fields, own.values) for part, own, recipe in made):  # type: ignore[attr-defined]

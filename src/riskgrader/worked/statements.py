@@ -10,7 +10,7 @@ from types import CodeType
 
 from riskgrader.common.errors import UsageError
 from riskgrader.runner.documents import Document, Place
-from riskgrader.runner.syntax import Unparsed, parse_cell
+from riskgrader.runner.syntax import Unparsed, parse_afresh
 from riskgrader.runner.watching import called
 from riskgrader.worked.sheet import Sheet
 
@@ -61,6 +61,13 @@ class Statement:
         return {called(node) for node in self.nodes if isinstance(node, ast.Call)}
 
     @cached_property
+    def uses_bars(self) -> bool:
+        """Whether it keeps what `hist` returns, or looks for bars on a figure."""
+        histograms = (node for node in self.nodes if isinstance(node, ast.Call) and called(node) == "hist")
+        is_kept = any(not isinstance(self.parents[node], ast.Expr) for node in histograms)
+        return is_kept or any(getattr(node, "attr", "") in ("patches", "containers") for node in self.nodes)
+
+    @cached_property
     def seems_to_draw(self) -> bool:
         functions = (node.func for node in self.nodes if isinstance(node, ast.Call))
         names = (ast.unparse(function).split(".") for function in functions)
@@ -100,7 +107,7 @@ def _inner(code: CodeType) -> Iterator[CodeType]:
 def statements_of(document: Document, sheet: Sheet) -> list[Statement]:
     statements: list[Statement] = []
     for cell, each in enumerate(document.cells):
-        for node in parse_cell(each.source):
+        for node in parse_afresh(each.source):
             if isinstance(node, Unparsed):
                 raise UsageError(f"{document.place(cell, node.error_line)}: SyntaxError: {node.message}.")
             question = sheet.question_at((cell, node.lineno))

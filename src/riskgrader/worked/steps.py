@@ -114,7 +114,7 @@ class Steps:
             return list(made.values())
 
         with self._room.entered(scenario.market):
-            return drawn_by(draw)
+            return drawn_by(draw, uses_bars=any(statement.uses_bars for statement in self.statements))
 
 
 def _copied(value: Any) -> Any:
