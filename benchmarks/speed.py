@@ -10,6 +10,7 @@ python -m benchmarks.speed profile --data Returns.csv --week week10
 
 import argparse
 import contextlib
+import gc
 import os
 import re
 import shutil
@@ -156,10 +157,13 @@ def at_scale(options, scratch):
 
 def profile(options, scratch):
     """Processor time, divided between the students' work and the grader's own."""
+    gc.set_threshold(100_000)  # As the command does.
+    import riskgrader.grader  # noqa: F401
     from riskgrader.cohort import grading
     from riskgrader.runner import execution, optima, session
     from riskgrader.runner.requests import Sandbox
 
+    importing = time.process_time()
     spent, solve, close = Counter(), optima._solve, execution.Execution.close
 
     def solving(problem):
@@ -181,11 +185,13 @@ def profile(options, scratch):
     in_all = sum(os.times()[:4]) - sum(before[:4])
     fits = spent["students' fits"] + spent["the grader's fits"]
     spent["finding, judging and reports"] = sum(os.times()[:2]) - sum(before[:2]) - fits
-    spent["starting"] = in_all - spent.total()
-    still_running = psutil.Process().children(recursive=True)
-    spent["the second stack"] = sum(sum(process.cpu_times()[:4]) for process in still_running)
-    in_all = spent.total()
-    print(", ".join(f"{stage} {seconds / in_all:.0%}" for stage, seconds in spent.most_common()), f"of {in_all:.0f} s")
+    spent["starting the students' processes"] = in_all - spent.total()
+    spent["the grader's imports"] = importing
+    for process in psutil.Process().children():  # Only the second stack is still running.
+        spent["the second stack's grader"] += sum(process.cpu_times()[:2])
+        spent["the second stack's runs"] += sum(sum(run.cpu_times()[:4]) for run in process.children(recursive=True))
+    shares = (f"{stage} {seconds / spent.total():.1%}" for stage, seconds in spent.most_common())
+    print(", ".join(shares), f"of {spent.total():.0f} s")
 
 
 def main():

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Self
 
@@ -56,7 +56,7 @@ class Computation(Recipe):
         return self.arguments.get(name, self.run.default(name) if isinstance(self.run, Call) else None)
 
     def changed(self, changes: Changes) -> Self:
-        return replace(self, arguments=self.arguments.but(**frozen(changes)))
+        return self.but(arguments=self.arguments.but(**frozen(changes)))
 
 
 @lru_cache(maxsize=4096)

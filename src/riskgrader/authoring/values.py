@@ -109,7 +109,7 @@ class Cells:
 
     def _viewed(self, computation: Computation, context: Context) -> Computation:
         view = Centred(self._source.reference(context), self._source.seeds) if self._noises else by_cell
-        return replace(computation, view=view)
+        return computation.but(view=view)
 
     def _right(self, context: Context) -> list[Computation]:
         return [self._viewed(each, context) for each in self._source.right(context)]

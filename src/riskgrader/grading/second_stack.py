@@ -26,7 +26,7 @@ from riskgrader.runner.stacks import NAME, second_python
 from riskgrader.runner.worker import Worker
 
 _BOOTSTRAP = (
-    "import sys; sys.path.append(sys.argv[1]); "
+    "import atexit, gc, sys; gc.set_threshold(100_000); atexit.register(gc.freeze); sys.path.append(sys.argv[1]); "
     "from riskgrader.grader import Grader; from riskgrader.grading.second_stack import serve; serve(Grader)"
 )
 

@@ -8,7 +8,7 @@ from riskgrader.marking.context import Context
 from riskgrader.marking.leaves import leaves_in
 from riskgrader.marking.tolerance import Tolerance, Value
 from riskgrader.marking.verdicts import Candidate
-from riskgrader.runner.dependencies import Dependencies
+from riskgrader.runner.dependencies import dependencies_of
 from riskgrader.runner.plain import Column
 from riskgrader.runner.program import Program
 from riskgrader.runner.record import Sighting
@@ -34,7 +34,7 @@ def departure(candidate: Candidate, working: Sequence[Value], context: Context) 
 
 def _steps_behind(answer: Sighting, program: Program, context: Context) -> list[Sighting]:
     """The computed variables that it depends on, itself included, in order."""
-    dependencies = Dependencies(program.document)
+    dependencies = dependencies_of(program)
     start = dependencies.at(answer.lines or [program.statements[answer.spot.statement].start])
     lines = {(unit.cell, line) for unit in dependencies.behind([start] if start else []) for line in unit.lines}
     kept = (seen for seen in context.run.sightings[: answer.order + 1] if seen.site.name and seen.lines)

@@ -8,7 +8,7 @@ from riskgrader.marking.criteria import Criterion
 from riskgrader.marking.exercises import Exercise
 from riskgrader.marking.general_slips import ANOTHER_ANSWER, OTHER_DATAS_ANSWER
 from riskgrader.marking.verdicts import Candidate, Fault, Verdict
-from riskgrader.runner.dependencies import Dependencies, Unit
+from riskgrader.runner.dependencies import Unit, dependencies_of
 from riskgrader.runner.documents import Place
 from riskgrader.runner.program import Program, overlaps
 from riskgrader.runner.record import Failure, Sighting
@@ -54,7 +54,7 @@ def _read_from(candidate: Candidate) -> Sequence[Sighting]:
 class Excerpts:
     def __init__(self, program: Program, context: Context, causes: Mapping[Criterion, Failure]) -> None:
         self._program, self._context, self._causes = program, context, causes
-        self._dependencies = Dependencies(program.document)
+        self._dependencies = dependencies_of(program)
 
     def lines(self, exercise: Exercise, verdicts: Verdicts, is_held: bool) -> dict[tuple[int | None, int], str]:
         """The task's code, by cell and line. If some answers are wrong, only the code behind those."""

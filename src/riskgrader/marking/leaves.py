@@ -65,7 +65,7 @@ class Leaf:
         """What the same place held in another run."""
         found = run.again(self.sighting)
         for key in self.path:
-            found = next((part for other, part in _parts(found) if other == key), None)
+            found = _part(found, key)
         if isinstance(self.value, Column):
             return found if isinstance(found, Column) else None
         return None if isinstance(found, Column) else number(found)
@@ -94,6 +94,12 @@ def _parts(held: Plain) -> Iterator[tuple[str | int, Plain]]:
     elif isinstance(held, Column) and len(held) <= _MOST_AS_NUMBERS:
         keys = held.labels if held.labels and len(set(held.labels)) == len(held) else range(len(held))
         yield from zip(keys, held.values.tolist(), strict=True)
+
+
+def _part(held: Plain, key: str | int) -> Plain:
+    if isinstance(held, dict) and isinstance(key, str):
+        return held.get(key)
+    return next((part for other, part in _parts(held) if other == key), None)
 
 
 def _leaves(sighting: Sighting, held: Plain, path: Path, is_in_fit: bool) -> Iterator[Leaf]:

@@ -11,6 +11,7 @@ FEWEST_DAYS = 240  # A figure may zoom in, as far as a year.
 _RELATIVE = 2e-3  # Wide enough for a quantile typed as 2.33; the next series over is far further away.
 _NOISE = 0.05  # For what is simulated.
 _ANCHOR_DAYS = 8
+_LEVELS = np.linspace(0.05, 0.95, 19)
 _UNITS_OF_X = (1, 100, 0.01)
 
 
@@ -147,8 +148,8 @@ def _is_distributed_alike(drawn: Mark, wanted: Mark, factor: float, noise: float
 
 
 def _have_the_same_quantiles(mine: Floats, theirs: Floats, noise: float) -> bool:
-    """This holds where many values are equal, as losses of zero are, and the shares below each value jump."""
-    first, second = (np.quantile(values, np.linspace(0.05, 0.95, 19)) for values in (mine, theirs))
+    """Of two sorted samples. This holds where many values are equal, as losses of zero are."""
+    first, second = (np.interp(_LEVELS * (len(each) - 1), np.arange(len(each)), each) for each in (mine, theirs))
     return bool(np.abs(first - second).max() <= max(noise, _RELATIVE) * np.ptp(second))
 
 

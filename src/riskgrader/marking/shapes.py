@@ -76,7 +76,7 @@ def _items(held: Plain) -> tuple[Sequence[Plain], tuple[str, ...] | None]:
         items, labels = held.values.tolist(), held.labels
     elif isinstance(held, list):
         items = held
-    is_counting = labels == tuple(map(str, range(len(labels or ()))))
+    is_counting = labels is not None and all(label == str(at) for at, label in enumerate(labels))
     return items, None if is_counting else labels
 
 

@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from riskgrader.runner.documents import Document
-from riskgrader.runner.program import Target, overlaps, targets
+from riskgrader.runner.program import Program, Target, overlaps, targets
+from riskgrader.runner.remembering import remembered_for_the_submission
 from riskgrader.runner.syntax import Unparsed, parse_cell
 from riskgrader.runner.watching import changed_in_place
 
@@ -110,6 +111,11 @@ class Dependencies:
         self.units.append(unit := Unit(len(self.units), cell, range(first, last + 1), node, around, stores, reads))
         for child in inside:
             self._add(child, cell, (*around, unit))
+
+
+@remembered_for_the_submission
+def dependencies_of(program: Program) -> Dependencies:
+    return Dependencies(program.document)
 
 
 def _targets_of_head(node: ast.AST, around: Sequence[Unit]) -> tuple[frozenset[Target], frozenset[Target]]:
