@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -31,9 +32,14 @@ def load_market(path: Path, days_needed: Mapping[str, int]) -> Market:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise UsageError(f"it is larger than {MAX_BYTES >> 20} MB.")
-        return parse_returns(path.read_bytes(), days_needed)
+        return _parsed(path.read_bytes(), tuple(days_needed.items()))
     except UsageError as error:
         raise UsageError(f"{path} cannot be used: {error}") from error
+
+
+@lru_cache(maxsize=1)  # `grade` tries the data before it grades on it, and fits are remembered by their market.
+def _parsed(content: bytes, days_needed: tuple[tuple[str, int], ...]) -> Market:
+    return parse_returns(content, dict(days_needed))
 
 
 def parse_returns(content: bytes, days_needed: Mapping[str, int]) -> Market:

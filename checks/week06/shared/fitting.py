@@ -93,7 +93,11 @@ class Fitting(Sample):
         options = (self.model, self.dist, self.mean, self.scale, self.from_sample_variance)
         return self.made[0] if self.made else cached_fit(self.returns(), 0, None, *options)
 
-    def unscaled(self) -> tuple[Self, float]:
+    def unscaled(self, key: str) -> tuple[Self, float]:
+        if key == "sigma":
+            return self.but(**_RIGHT_FIGURES, residuals=Fitting.residuals, sigma_unit=1.0), self.sigma_unit
+        if self.residuals != FROM_OWN_SIGMA:
+            return self.but(**_RIGHT_FIGURES, sigma_unit=1.0, sigma_power=1), 1.0
         return self.but(**_RIGHT_FIGURES), 1.0
 
     def need(self) -> Need | None:

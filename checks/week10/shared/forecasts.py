@@ -41,7 +41,7 @@ class Forecast(Sample):
     def values(self) -> Values:
         return _values(self)
 
-    def unscaled(self) -> tuple[Self, float]:
+    def unscaled(self, key: str) -> tuple[Self, float]:
         return self.but(**_UNSCALED), self.value * self.sign * self.var_unit
 
     def series(self) -> Column:
@@ -141,8 +141,8 @@ class FromVariance(Forecast):
     def is_a_multiple_of_its_quantile(self) -> bool:
         return not self.less_mean
 
-    def unscaled(self) -> tuple[Self, float]:
-        unscaled, scale = super().unscaled()
+    def unscaled(self, key: str) -> tuple[Self, float]:
+        unscaled, scale = super().unscaled(key)
         if not self.is_a_multiple_of_its_quantile:
             return unscaled, scale
         usual = unscaled.but(**_USUAL_QUANTILE)

@@ -59,6 +59,7 @@ class Judge:
     def __init__(self, answer: Answer, context: Context) -> None:
         self.answer, self.context = answer, context
         self._on_replay: dict[Run, Judge] = {}
+        self._may_be_right: dict[Candidate, bool] = {}
         self._like: dict[Explanation, list[Explanation]] = {}
 
     @cached_property
@@ -71,7 +72,10 @@ class Judge:
 
     def may_be_right(self, candidate: Candidate) -> bool:
         """By its values alone, for one that is not under the task's name."""
-        return any(_gives(each, candidate.fields, candidate.values) for each in self._right_table.explanations)
+        if candidate not in self._may_be_right:
+            right = self._right_table.explanations
+            self._may_be_right[candidate] = any(_gives(each, candidate.fields, candidate.values) for each in right)
+        return self._may_be_right[candidate]
 
     def if_right(self, candidate: Candidate, lookalikes: int = 1) -> Judgement | None:
         judgement = self.judge(candidate, _ONLY_RIGHT, lookalikes)
@@ -147,7 +151,10 @@ class Judge:
                 yield self._general_table.near(candidate)
             return
         # Under the task's name, a right value may come from a fit that the kit did not see.
-        yield (self.right if candidate.is_named else self._right_table.explanations), 1
+        if candidate.is_named:
+            yield self.right, 1
+        elif self.may_be_right(candidate):
+            yield self._right_table.explanations, 1
         if depth == _ONLY_RIGHT:
             return
         yield (self.following if candidate.is_named else self._in_the_run(self.following)), 1

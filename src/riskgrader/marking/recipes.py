@@ -78,8 +78,8 @@ class Recipe:
         """A quick recipe whose values are like these, if these are slow."""
         return self
 
-    def unscaled(self) -> tuple[Self, float]:
-        """This recipe without the steps that only multiply its series, and their product."""
+    def unscaled(self, key: str) -> tuple[Self, float]:
+        """This recipe without the steps that leave one series as it is or only multiply it, and their product."""
         return self, 1.0
 
     def need(self) -> Need | None:

@@ -41,7 +41,7 @@ class Sieve:
             return True
         compared, series = self._compared
         if not variant.sample or variant.sample.key != compared.key:
-            unscaled, variant.scale = variant.recipe().unscaled()
+            unscaled, variant.scale = variant.recipe().unscaled(compared.key)
             variant.sample = _sample(unscaled, compared.key)
         _, days, values = variant.sample
         if (ranges := self._ranges.get(days)) is None:

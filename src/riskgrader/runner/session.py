@@ -66,6 +66,10 @@ class Session:
         if self._process and self.is_open:
             with suppress(psutil.Error):
                 self._processor = sum(self._process.cpu_times()[:2])
+        return self._seconds_when_last_read
+
+    @property
+    def _seconds_when_last_read(self) -> float:
         return self._processor + self._asleep + self._solving
 
     def ask(
@@ -75,8 +79,9 @@ class Session:
         seconds: float,
         on_progress: Callable[[int], None] = lambda _: None,
     ) -> Reply:
+        """`seconds` are counted from the last call of `seconds_used`."""
         patience = seconds if isinstance(request, Start) else max(60, seconds * _PATIENCE)
-        self._deadline = (self.seconds_used() + seconds, time.monotonic() + patience)
+        self._deadline = (self._seconds_when_last_read + seconds, time.monotonic() + patience)
         try:
             self._send(request)
             while isinstance(message := self._replies.receive(), int) or _is_problem(message):
@@ -137,7 +142,7 @@ class Session:
 
     def _breach(self) -> Exception | None:
         if deadline := self._deadline:
-            if self._processor + self._asleep + self._solving > deadline[0]:
+            if self._seconds_when_last_read > deadline[0]:
                 return StoppedError("ran out of time")
             if time.monotonic() > deadline[1]:
                 return MachineError("This machine was too busy to run the submission. Grade it again.")
