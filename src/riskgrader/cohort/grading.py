@@ -25,7 +25,7 @@ from riskgrader.reports.overview import Overview
 from riskgrader.runner.requests import Sandbox
 
 Progress = Callable[[int, int], None]
-_BYTES_PER_JOB = 600 * 2**20
+_BYTES_PER_JOB = 1200 * 2**20
 
 
 def grade_class(
