@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -21,9 +22,11 @@ from riskgrader.marking.tolerance import Tolerance, Value
 from riskgrader.marking.verdicts import Own
 from riskgrader.runner.child.encode import MOST_ROWS
 from riskgrader.runner.plain import Column
+from riskgrader.runner.remembering import remembered_for_the_submission
 
 _SAME = Tolerance(rel=1e-10, abs=1e-14)
 _MOST_CALLS = 10_000
+_MOST_REMEMBERED = 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,26 +55,43 @@ class ValueInput(Input):
         owns, values, is_the_same = [], {}, True
         for cell, (earlier, key) in self.parts.items():
             for own in (own for own in earlier(context) if key in own.values):
-                right = earlier.answer.recipes(context)[0].values().get(key)
-                is_the_same &= own.is_right and right is not None and _SAME.accepts(own.values[key], right)
+                is_the_same = is_the_same and own.is_right and _is_exact(own, earlier, key, context)
                 owns.append(own)
                 values[cell] = own.values[key]
         if is_the_same:
             return []
         source = min(owns, key=lambda own: own.is_right)
-        contents = ((cell, value.content if isinstance(value, Column) else value) for cell, value in values.items())
-        if (asked := (self, context.market, *contents)) not in context.own_inputs:
-            context.own_inputs[asked] = forms_of(self.right(context), values)
-        return [(source, form) for form in context.own_inputs[asked]]
+        return [(source, form) for form in forms_of(self.right(context), values)]
+
+
+def _is_exact(own: Own, earlier: Earlier, key: str, context: Context) -> bool:
+    right = earlier.answer.recipes(context)[0].values().get(key)
+    return right is not None and _are_the_same(own.values[key], right)
+
+
+_are_the_same = remembered_for_the_submission(_SAME.accepts)
 
 
 def forms_of(right: Any, values: Mapping[Cell, Value]) -> list[Held]:
+    """Students share many values, and every later answer asks again, so these are remembered."""
+    contents = tuple((cell, _content(value)) for cell, value in values.items())
+    return _forms_of(Held(id(right), right), Held(contents, values))
+
+
+def _content(value: Value) -> Hashable:
+    if isinstance(value, Column):
+        return value.content, None if value.dates is None else value.dates.tobytes()
+    return value
+
+
+@lru_cache(maxsize=_MOST_REMEMBERED)
+def _forms_of(right: Held, theirs: Held) -> list[Held]:
     """A series may be meant on the right one's days, or on its own."""
     forms = []
-    has_series = any(isinstance(value, Column) for value in values.values())
+    has_series = any(isinstance(value, Column) for value in theirs.value.values())
     for keeps_days in (True, False) if has_series else (True,):
         with suppress(TypeError, ValueError, IndexError):  # As for a fitted model, which cannot be put together.
-            forms.append(held(rebuilt(right, values, keeps_days)))
+            forms.append(held(rebuilt(right.value, theirs.value, keeps_days)))
     return list(dict.fromkeys(forms))
 
 

@@ -2,11 +2,13 @@
 
 import re
 from collections import Counter
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from riskgrader.common.errors import UsageError
 from riskgrader.formats.dates import DATE_SHAPED, readings_of
@@ -20,15 +22,16 @@ _WITH_A_DECIMAL_COMMA = r"[-+\N{MINUS SIGN}]?\d+(,\d+)?([eE][-+]?\d+)?"
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    content: bytes | None  # As it was saved, unless its numbers have been changed since.
+    content: bytes  # As it was saved.
     opening: list[list[str]]  # The header, and any lines above it.
-    cells: pd.DataFrame  # As text. Columns go by their positions.
+    cells: pd.DataFrame  # The text that was saved. Columns go by their positions.
     numbers: pd.DataFrame  # The columns that hold numbers.
     layout: Layout
     has_decimal_commas: bool
     date_at: int | None = None
     dates: pd.DatetimeIndex | None = None
     has_ambiguous_dates: bool = False  # Day and month could be either way round, or there are times of day.
+    source: "Table | None" = None  # The table that it is made from, if its numbers are not those that were saved.
 
     @property
     def names(self) -> list[str]:
@@ -42,11 +45,13 @@ class Table:
     def holding(self, numbers: pd.DataFrame) -> "Table":
         if numbers is self.numbers:
             return self
-        return replace(self, content=None, numbers=numbers, cells=self._with_numbers(numbers, self.has_decimal_commas))
+        return replace(self, numbers=numbers, source=self)
 
     @cached_property
     def is_clean(self) -> bool:
         """Whether pandas reads it rightly with no options."""
+        if self.source:
+            return self.source.is_clean
         is_tidy = self.layout.is_plain and self.names == self.opening[-1]
         return is_tidy and self._clean_cells.equals(self.cells)
 
@@ -59,23 +64,36 @@ class Table:
             cells[self.date_at] = pd.Series(self.dates.strftime("%Y-%m-%d"), dtype=cells[self.date_at].dtype)
         return cells
 
+    @cached_property
+    def _decimals(self) -> dict[Hashable, int]:
+        """How many each column was saved with."""
+        if self.source:
+            return self.source._decimals
+        columns = ((at, self._clean_cells[at]) for at in self.numbers)
+        return {at: _most_decimals(column) for at, column in columns}
+
     def written(self, is_clean: bool) -> bytes:
-        if self.content is not None and (self.is_clean or not is_clean):
+        if not self.source and (self.is_clean or not is_clean):
             return self.content
         opening = [*self.opening[:-1], self.names] if is_clean else self.opening
-        rows = (self._clean_cells if is_clean else self.cells).to_numpy().tolist()
-        return (Layout() if is_clean else self.layout).written(opening + rows)
+        return (Layout() if is_clean else self.layout).written(opening + self._texts(is_clean).tolist())
 
-    def _with_numbers(self, numbers: pd.DataFrame, has_decimal_commas: bool) -> pd.DataFrame:
-        """Each keeps as many decimals as its column had. Those that have not changed keep their very text."""
-        cells = self.cells.copy()
-        for at, column in numbers.items():
-            plain = _plainly(self.cells[at], has_decimal_commas)
-            places = 12 if plain.str.contains(r"\d[eE]").any() else plain.str.partition(".")[2].str.len().max()
-            is_changed = column.notna() & (column != self.numbers[at])
-            mark = "," if has_decimal_commas else "."
-            cells.loc[is_changed, at] = [f"{value:.{places}f}".replace(".", mark) for value in column[is_changed]]
-        return cells
+    def _texts(self, is_clean: bool) -> NDArray[np.object_]:
+        """Numbers that have not changed keep their very text."""
+        if not self.source:
+            return (self._clean_cells if is_clean else self.cells).to_numpy(object, copy=True)
+        texts = self.source._texts(is_clean)
+        mark = "," if self.has_decimal_commas and not is_clean else "."
+        for at, column in self.numbers.items():
+            is_changed, places = column.notna() & (column != self.source.numbers[at]), self._decimals[at]
+            texts[is_changed, at] = [f"{value:.{places}f}".replace(".", mark) for value in column[is_changed]]
+        return texts
+
+
+def _most_decimals(cells: pd.Series) -> int:
+    if cells.str.contains(r"\d[eE]").any():
+        return 12
+    return max(len(cell.partition(".")[2]) for cell in cells.tolist())
 
 
 def _plainly(cells: pd.Series, has_decimal_commas: bool) -> pd.Series:

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from riskgrader.marking.fields import lone_number, number, series
 from riskgrader.marking.tolerance import Value
 from riskgrader.runner.plain import Column, Fitted, Plain
+from riskgrader.runner.remembering import remembered_for_the_submission
 
 MOST_AS_CELLS = 30  # A longer sequence is one series.
 PARAMETERS = "params"
@@ -37,7 +38,7 @@ class Cell:
     is_by_column: bool = False  # The first index is a column, as in a DataFrame, and not a row, as in an array.
     is_in_a_fit: bool = False
 
-    @property
+    @cached_property
     def key(self) -> str:
         """As Python would index it."""
         return "".join(f'["{each.label}"]' if each.labels else f"[{each.position}]" for each in self.indexes) or "value"
@@ -60,8 +61,11 @@ class Cell:
 def started_series(found: Plain) -> Value | None:
     """Without its leading NaNs."""
     column = series(found)
-    if not isinstance(column, Column):
-        return None
+    return _started(column) if isinstance(column, Column) else None
+
+
+@remembered_for_the_submission  # The same object each time, so that what is worked out from it is remembered too.
+def _started(column: Column) -> Column:
     first = int(np.isfinite(column.values).argmax()) if len(column) else 0
     return column[first:] if first else column
 
@@ -81,14 +85,22 @@ def _items(held: Plain) -> tuple[Sequence[Plain], tuple[str, ...] | None]:
 
 
 def _at(held: Plain, index: Index) -> Plain:
+    if isinstance(held, Column) and not held.labels:
+        return held.values.item(index.position) if len(held) == index.size else None
     items, labels = _items(held)
     if not (labels and index.labels):
         if labels and index.label in labels:
             return items[labels.index(index.label)]
         return items[index.position] if len(items) == index.size else None
-    fitting = [at for at, label in enumerate(labels) if _spelling(label) == _spelling(index.label)]
-    exact = [at for at in fitting if labels[at] == index.label]
-    return items[(exact or fitting)[0]] if fitting else None
+    at = _position_of(index.label, labels)
+    return None if at is None else items[at]
+
+
+@lru_cache(maxsize=10_000)
+def _position_of(wanted: str, labels: tuple[str, ...]) -> int | None:
+    fitting = [at for at, label in enumerate(labels) if _spelling(label) == _spelling(wanted)]
+    exact = [at for at in fitting if labels[at] == wanted]
+    return (exact or fitting)[0] if fitting else None
 
 
 @lru_cache(maxsize=10_000)

@@ -4,6 +4,7 @@ import copy
 import functools
 import inspect
 import numbers
+import pickle
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -77,7 +78,7 @@ def learn(statements: Sequence[Statement], functions: Collection[Variable], room
 def _run(statement: Statement, flow: Flow, room: Room) -> None:
     namespace, inputs = room.namespace, flow.inputs[-1]
     before, objects = {name: _digest(namespace.get(name)) for name in inputs}, dict(namespace)
-    state, room.ticks = joblib.hash(random_state()), 0
+    state, room.ticks = pickle.dumps(random_state()), 0
     try:
         exec(compiled(statement, frozenset(), 0), namespace)
     except Exception as error:
@@ -86,7 +87,7 @@ def _run(statement: Statement, flow: Flow, room: Room) -> None:
     rebound = {name for name, value in namespace.items() if objects.get(name, objects) is not value}
     changed = {name for name, digest in before.items() if digest != _digest(objects.get(name))}
     outputs = ((statement.stores & namespace.keys()) | rebound | changed) - {"__builtins__"}
-    if joblib.hash(random_state()) != state:
+    if pickle.dumps(random_state()) != state:
         outputs.add(RANDOM)
         inputs[RANDOM] = flow.known[-1].get(RANDOM, (-1, RANDOM))
     is_a_generator = (isinstance(objects[name], np.random.Generator | np.random.RandomState) for name in changed)

@@ -56,6 +56,7 @@ class Room:
         self.ticks, self.most_ticks = 0, float("inf")
         self._course_folder, self._scratch = course_folder, tempfile.TemporaryDirectory(prefix="riskgrader-solution-")
         self._written: Market | None = None
+        self._on_leaving = contextlib.ExitStack()
 
     def furnish(self, values: dict[str, Any]) -> None:
         self.namespace.clear()
@@ -64,6 +65,7 @@ class Room:
         self.namespace |= {TICK: self._tick, "__np__": np, "__pd__": pd, "__interpolated__": interpolated}
         self.namespace |= {name: value for name, value in values.items() if name != RANDOM}
         if RANDOM in values:
+            self._on_leaving.callback(set_random_state, random_state())
             set_random_state(values[RANDOM])
         self.ticks = 0
 
@@ -80,7 +82,7 @@ class Room:
                 for name, content in market.files.items():
                     Path(self._scratch.name, name).write_bytes(content)
                 self._written = market
-            stack.callback(set_random_state, random_state())
+            self._on_leaving = stack
             stack.enter_context(contextlib.chdir(self._scratch.name))
             stack.enter_context(contextlib.redirect_stdout(io.StringIO()))
             stack.enter_context(warnings.catch_warnings(action="ignore"))

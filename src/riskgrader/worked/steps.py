@@ -2,10 +2,10 @@
 
 import ast
 import copy
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 from riskgrader.authoring.drawing import drawn_by, own_figures
@@ -25,7 +25,7 @@ class Scenario:
     edits: frozenset[Edit] = frozenset()
     given: frozenset[tuple[Variable, Held]] = frozenset()
 
-    @property
+    @cached_property
     def replaced(self) -> frozenset[Variable]:
         return frozenset(variable for variable, _ in self.given)
 
@@ -34,6 +34,7 @@ class Steps:
     def __init__(self, statements: Sequence[Statement], flow: Flow, room: Room) -> None:
         self.statements, self.flow, self._room = statements, flow, room
         self.behind = lru_cache(maxsize=4096)(self._behind)
+        self.needed = lru_cache(maxsize=4096)(self._needed)
         # Every edit starts from the right steps, so those must not be pushed out of memory by the edited ones.
         self._right_outputs = lru_cache(maxsize=1024)(self._run)
         self._other_outputs = lru_cache(maxsize=96)(self._run)
@@ -48,9 +49,9 @@ class Steps:
                 waiting += new
         return list(found)
 
-    def needed(self, variables: Iterable[Variable], replaced: frozenset[Variable] = frozenset()) -> list[int]:
+    def _needed(self, variables: tuple[Variable, ...], replaced: frozenset[Variable] = frozenset()) -> list[int]:
         """The statements that have to run for them, nearest first."""
-        behind = self.behind(tuple(variables), replaced)
+        behind = self.behind(variables, replaced)
         return list(dict.fromkeys(number for number, name in behind if (number, name) not in replaced and number >= 0))
 
     def value(self, variable: Variable, scenario: Scenario) -> Any:
@@ -59,14 +60,15 @@ class Steps:
         if variable[0] < 0:
             return seeded_state(scenario.seed)
         # Only what lies behind a statement can matter to it, so its result is shared by all scenarios that agree there.
-        needed, behind = self.needed([variable], scenario.replaced), self.behind((variable,), scenario.replaced)
+        needed, behind = self.needed((variable,), scenario.replaced), self.behind((variable,), scenario.replaced)
         narrowed = Scenario(
             scenario.market,
-            scenario.seed if self.flow.random.intersection(needed) else 0,
+            0 if self.flow.random.isdisjoint(needed) else scenario.seed,
             frozenset(edit for edit in scenario.edits if edit.statement in needed),
             frozenset(pair for pair in scenario.given if pair[0] in behind),
         )
-        outputs = self._right_outputs if narrowed == Scenario(scenario.market) else self._other_outputs
+        is_changed = narrowed.seed or narrowed.edits or narrowed.given
+        outputs = self._other_outputs if is_changed else self._right_outputs
         return outputs(variable[0], narrowed)[variable[1]]
 
     def _run(self, number: int, scenario: Scenario) -> dict[str, Any]:
