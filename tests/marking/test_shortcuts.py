@@ -1,5 +1,6 @@
 """The short cuts that save time give what the long way gives."""
 
+import pickle
 from itertools import combinations
 
 import matplotlib.pyplot as plt
@@ -7,6 +8,8 @@ import numpy as np
 import pytest
 
 from riskgrader.authoring.drawing import drawn_by
+from riskgrader.authoring.earlier import forms_of
+from riskgrader.checks.week10.shared.backtests import Violations
 from riskgrader.checks.week10.shared.forecast_checks import QUANTILE, RECURSION
 from riskgrader.checks.week10.shared.forecasts import Ewma, Historical
 from riskgrader.checks.week10.shared.garch_forecasts import Garch
@@ -15,11 +18,15 @@ from riskgrader.checks.week10.task5_ewma import EWMA
 from riskgrader.checks.week10.task6_garch import GARCH
 from riskgrader.exercises.simulate import sample_returns
 from riskgrader.grading.quiet import quietly
+from riskgrader.marking.general_slips import Alteration
 from riskgrader.marking.recipes import Evidence, slips_of
+from riskgrader.marking.shapes import Cell
 from riskgrader.marking.sieve import Sieve
 from riskgrader.marking.tolerance import Tolerance, most_rounding
 from riskgrader.marking.variants import Variants, values_of
 from riskgrader.model.market import Market, clean_csv
+from riskgrader.runner.plain import Column
+from riskgrader.worked.room import RANDOM, Room, random_state, seeded_state
 
 MARKET = Market(sample_returns().iloc[:1900, :3])
 SAMPLE = {"source": MARKET, "ticker": "AAPL", "rows": (-1800, None), "p": 0.01, "first_day": 1000}
@@ -74,3 +81,25 @@ def test_a_histogram_in_outline_has_the_same_marks_as_one_in_bars():
     assert shapes == [60, 1]
     assert [kind for kind, *_ in bars] == ["sample", "level", "level"]
     assert [pytest.approx(mark) for mark in bars] == outline
+
+
+def test_a_solution_that_draws_random_numbers_leaves_the_generators_as_they_were(tmp_path):
+    room, before = Room(tmp_path), pickle.dumps(random_state())
+    with room.entered(MARKET):
+        for seed in (1, 2):
+            room.furnish({RANDOM: seeded_state(seed)})
+            assert np.random.random() == np.random.RandomState(seed).random()
+    assert pickle.dumps(random_state()) == before
+
+
+def test_rebuilt_values_are_shared_only_if_their_days_are_the_same_too():
+    right, column = MARKET.frame["GE"], MARKET.returns("C")
+    equal, later = Column(column.values.copy(), column.dates.copy()), Column(column.values, column.dates + 7)
+    first, second, third = (forms_of(right, {Cell(is_a_series=True): each}) for each in (column, equal, later))
+    assert first is second and np.array_equal(first[0].fresh(), column.values)
+    assert third[-1].fresh().index[0] == later.dates[0]
+
+
+def test_a_general_slip_on_a_count_still_needs_a_replay():
+    count = Violations(forecast=Historical(window=1000, **SAMPLE))
+    assert Alteration("violations", factor=100)(count).is_from_counts

@@ -1,3 +1,5 @@
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -25,6 +27,17 @@ def test_a_replay_changes_the_numbers_and_keeps_one_column_above_the_other(text)
     before, after = Files.read({"a.csv": text.encode()}).tables["a.csv"].numbers, replayed(text)
     assert (after != before).to_numpy().mean() > 0.9
     assert (after.iloc[:, 0] >= after.iloc[:, 1]).all()
+
+
+def test_a_replay_writes_its_numbers_both_cleanly_and_as_the_file_was_saved():
+    files = Files.read({"a.csv": QUOTES.to_csv(sep=";", decimal=",", date_format="%d/%m/%Y").encode()})
+    data = data_of(lambda: files)
+    other = data.shocked(data.other(files, 1), np.datetime64("2024-09-02"), True)
+    clean = pd.read_csv(io.BytesIO(other.files["a.csv"]), index_col=0, parse_dates=True)
+    as_saved = pd.read_csv(io.BytesIO(other.files_as_saved["a.csv"]), sep=";", decimal=",", index_col=0)
+    assert clean.index.equals(QUOTES.index) and as_saved.index[1] == "02/01/2024"
+    assert np.array_equal(clean, as_saved) and np.array_equal(clean, clean.round(4))
+    assert np.allclose(clean, other.frame, 0, 5.1e-5) and not np.allclose(clean, QUOTES)
 
 
 def test_a_replay_leaves_a_table_of_constants_alone():

@@ -81,7 +81,7 @@ class Table:
     def _texts(self, is_clean: bool) -> NDArray[np.object_]:
         """Numbers that have not changed keep their very text."""
         if not self.source:
-            return (self._clean_cells if is_clean else self.cells).to_numpy(object, copy=True)
+            return np.array(self._clean_cells if is_clean else self.cells, object)
         texts = self.source._texts(is_clean)
         mark = "," if self.has_decimal_commas and not is_clean else "."
         for at, column in self.numbers.items():

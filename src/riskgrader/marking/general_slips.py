@@ -77,6 +77,10 @@ class Altered(Recipe):
     original: Recipe
     alteration: Alteration
 
+    @property
+    def is_from_counts(self) -> bool:
+        return self.original.is_from_counts
+
     def values(self) -> Values:
         values, key = self.original.values(), self.alteration.key
         return {**values, key: self.alteration.of(values[key])} if key in values else values
