@@ -61,7 +61,7 @@ def _histograms_in_outline() -> Iterator[None]:
     def hist(axes: Axes, x: Any, *args: Any, **options: Any) -> Any:
         given = {name for name, value in options.items() if value is not None and value is not False}
         if getattr(x, "ndim", None) == 1 and len(args) <= 1 and given <= _SUIT_AN_OUTLINE:
-            options["histtype"] = "stepfilled"
+            options["histtype"] = "step"
         return with_bars(axes, x, *args, **options)
 
     with patch.object(Axes, "hist", hist):

@@ -6,6 +6,7 @@ import numpy as np
 
 from riskgrader.runner.marks import Mark
 from riskgrader.runner.plain import Column, Floats
+from riskgrader.runner.remembering import remembered_for_the_submission
 
 FEWEST_DAYS = 240  # A figure may zoom in, as far as a year.
 _RELATIVE = 2e-3  # Wide enough for a quantile typed as 2.33; the next series over is far further away.
@@ -15,6 +16,7 @@ _LEVELS = np.linspace(0.05, 0.95, 19)
 _UNITS_OF_X = (1, 100, 0.01)
 
 
+@remembered_for_the_submission  # Each part of a figure asks about all the others too.
 def shows(drawn: Mark, wanted: Mark, factor: float, is_simulated: bool) -> bool:
     """Whether `drawn` is `wanted`, multiplied by the factor."""
     want = factor * wanted.values

@@ -22,13 +22,14 @@ MOST_ROWS = 50_000
 _MOST_LABELS = 200
 _MOST_NUMBERS = 1_000_000
 _MOST_ITEMS = 20_000
-
-
+_MOST_INDEXES = 30
 _MOST_GROUPS = 40
 _FITS = re.compile(r"^ARCHModel(Fixed)?Result$|ResultsWrapper$|^rv_\w*frozen$")
 _SEQUENCES = (list, tuple, range, collections.deque, MappingView)
 _NEVER_DATA = (str, bytes, type(None), types.FunctionType, types.ModuleType, type, range)
 _CONTAINERS = (dict, list, tuple, collections.deque, np.ndarray, pd.Series, pd.DataFrame)
+
+_ReadIndex = tuple[bytes | None, list[str] | None]  # Its dates, and its labels.
 
 
 def is_data(value: object) -> bool:
@@ -52,7 +53,7 @@ def _is_record(value: object) -> bool:
 
 class Encoder:
     def __init__(self) -> None:
-        self._indexes: dict[int, tuple[Any, bytes | None, list[str] | None]] = {}
+        self._indexes: collections.deque[tuple[pd.Index, _ReadIndex]] = collections.deque(maxlen=_MOST_INDEXES)
         self._numbers_left = self._items_left = 0
         self.spent = (0, 0)  # How many numbers and items have been read so far.
 
@@ -174,13 +175,14 @@ class Encoder:
         dates, labels = (None, None) if index is None else self._index(index)
         return {"column": values.tobytes(), "dates": dates, "labels": labels}
 
-    def _index(self, index: Any) -> tuple[bytes | None, list[str] | None]:
-        if id(index) not in self._indexes:
-            if len(self._indexes) > _MOST_LABELS:
-                self._indexes.clear()
-            labels = [str(label) for label in index] if len(index) <= _MOST_LABELS else None
-            self._indexes[id(index)] = (index, _dates(index), labels)  # Holding the index keeps its id its own.
-        return self._indexes[id(index)][1:]
+    def _index(self, index: pd.Index) -> _ReadIndex:
+        """Each column of a table has its own view of the one index, which is read once."""
+        for known, read in self._indexes:
+            if index.is_(known):
+                return read
+        labels = [str(label) for label in index] if len(index) <= _MOST_LABELS else None
+        self._indexes.appendleft((index, read := (_dates(index), labels)))
+        return read
 
 
 def _is_text(column: pd.Series) -> bool:

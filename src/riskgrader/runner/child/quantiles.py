@@ -16,7 +16,7 @@ _NEIGHBOURS = 2  # On each side. No rule for a quantile looks further than one.
 
 def remember_quantiles() -> None:
     for distribution in (stats.norm, stats.t):
-        distribution.ppf = by_its_scalars(distribution.ppf)
+        distribution.ppf, distribution.isf = by_its_scalars(distribution.ppf), by_its_scalars(distribution.isf)
     np.quantile, np.percentile = by_its_neighbours(np.quantile), by_its_neighbours(np.percentile)
 
 
