@@ -25,7 +25,8 @@ from riskgrader.marking.sieve import Sieve
 from riskgrader.marking.tolerance import Tolerance, most_rounding
 from riskgrader.marking.variants import Variants, values_of
 from riskgrader.model.market import Market, clean_csv
-from riskgrader.runner.plain import Column
+from riskgrader.runner.child import encode
+from riskgrader.runner.plain import Column, decode
 from riskgrader.worked.room import RANDOM, Room, random_state, seeded_state
 
 MARKET = Market(sample_returns().iloc[:1900, :3])
@@ -103,3 +104,12 @@ def test_rebuilt_values_are_shared_only_if_their_days_are_the_same_too():
 def test_a_general_slip_on_a_count_still_needs_a_replay():
     count = Violations(forecast=Historical(window=1000, **SAMPLE))
     assert Alteration("violations", factor=100)(count).is_from_counts
+
+
+def test_a_tables_dates_are_read_once_and_are_not_lent_to_its_rows_in_another_order(monkeypatch):
+    table, read = MARKET.frame.set_axis(MARKET.frame.index.strftime("%Y-%m-%d")), []
+    monkeypatch.setattr(encode, "_dates", lambda index, dates=encode._dates: read.append(index) or dates(index))
+    forwards, backwards = decode(encode.Encoder().encode([table, table.iloc[::-1]]))
+    assert len(read) == 2
+    assert np.array_equal(forwards["GE"].dates, MARKET.dates)
+    assert np.array_equal(backwards["GE"].dates, MARKET.dates[::-1])
