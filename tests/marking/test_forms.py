@@ -44,6 +44,26 @@ def test_a_decision_added_in_a_later_cell_is_checked(grade):
     assert mistakes(grade(solution)[1]["10.9"]) == {"wrong-decision"}
 
 
+PAIRED_BY_SLICING = """before, after = violation_series[:-1], violation_series[1:]
+    n00, n01, n10, n11 = (((before == i) & (after == j)).sum() for i in (0, 1) for j in (0, 1))"""
+REPORTING = """
+import pandas as pd
+y = pd.read_csv("Returns.csv", index_col=0, parse_dates=True)["MCD"].tail(5000)
+limit = y.rolling(1000).quantile(0.01, interpolation="lower").shift(1)
+hits = (y < limit).iloc[1000:].astype(int)
+print("HS", independence_test({}))"""
+
+
+@pytest.mark.parametrize(("argument", "is_held"), [("hits", True), ("hits.to_numpy()", False)])
+def test_a_function_for_arrays_is_held_if_the_work_reports_what_it_makes_of_a_series(grade, argument, is_held):
+    counting = next(line.strip() for line in FUNCTIONS.cells["10.ex7"].splitlines() if "pairs.count" in line)
+    solution, _ = followed_by(FUNCTIONS, "10.ex7", REPORTING.format(argument))
+    edits = [("def ind", "# Exercise 7\ndef ind"), (counting, PAIRED_BY_SLICING), ("len(pairs)", "(n00+n01+n10+n11)")]
+    task = grade(solution.edited(*(("10.ex7", *edit) for edit in edits)))[1]["10.ex7"]
+    assert task.status == "passed" and ("pairs each day with itself" in task.review) == is_held, said(task)
+    assert bool(task.review) == is_held
+
+
 def test_a_decimal_fit_to_another_security_is_not_accepted(grade):
     solution = PLAIN.only("6.ex7").edited(("6.ex7", "arch_model(bank", "arch_model(apple"))
     assert kinds(grade(solution)[1]["6.ex7"]) == {"data"}

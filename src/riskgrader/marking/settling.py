@@ -8,12 +8,14 @@ from riskgrader.marking.criteria import Criterion
 from riskgrader.marking.exercises import Exercise
 from riskgrader.marking.functions import FunctionAnswer
 from riskgrader.marking.leaves import Leaf
+from riskgrader.marking.recipes import Trait
 from riskgrader.marking.scene import Scene, Section
 from riskgrader.marking.verdicts import Verdict, missing
 
 Verdicts = dict[Criterion, Verdict]
 
 _STRAY = "it stands under another exercise, and the rest of this task was not found"
+_NOT_AN_ATTEMPT = Trait.OTHER_WORK | Trait.MAY_BE_EXTRA | Trait.WORKING | Trait.PRESENTATION
 
 
 def in_one_form(exercise: Exercise, verdicts: Verdicts, context: Context) -> Verdicts:
@@ -38,7 +40,25 @@ def in_one_form(exercise: Exercise, verdicts: Verdicts, context: Context) -> Ver
             verdicts[variable] = replace(verdict, is_scored=False)
         elif is_other_work and verdicts[function].state == "right":
             verdicts[variable] = missing("holds other work")
+    contradictions = (_contradiction(function, variable, verdicts, context) for variable in variables)
+    if verdicts[function].state == "right" and (hold := next(filter(None, contradictions), "")):
+        verdicts[function] = replace(verdicts[function], hold=hold)
     return verdicts
+
+
+def _contradiction(function: FunctionAnswer, variable: Criterion, verdicts: Verdicts, context: Context) -> str:
+    """A function can be right on the kit's input and wrong on the student's, as one for arrays is on a Series."""
+    verdict = verdicts[variable]
+    earlier = (each for criterion, each in context.verdicts.items() if criterion not in verdicts)
+    made_before = {slip.key for each in earlier for slip in each.slips}
+    new = [slip for slip in verdict.slips if slip.key not in made_before and slip.mistake in function.mistakes]
+    may_be_meant = any(slip.mistake.traits & _NOT_AN_ATTEMPT for slip in new)
+    if not (new and verdict.is_by_value) or may_be_meant:
+        return ""
+    return (
+        f"`{function.label(context.settings)}` passed the kit's trials, but {variable.title(context.settings)} in the "
+        f"work {new[0].diagnosis}: see which the student reports."
+    )
 
 
 def without_by_products(
