@@ -70,7 +70,7 @@ def test_a_quotation_mark_left_open_swallows_no_students():
 
 def test_a_title_that_a_spreadsheet_padded_is_not_the_header():
     table = Files.read({"a.csv": b"Weights,\n,\nname,share\nA,0.6\nB,0.4\n"}).tables["a.csv"]
-    assert (table.names, table.numbers.squeeze().tolist()) == (["name", "share"], [0.6, 0.4])
+    assert (table.saved.names, table.numbers.squeeze().tolist()) == (["name", "share"], [0.6, 0.4])
 
 
 def test_a_no_break_space_hides_no_maximum():

@@ -1,4 +1,5 @@
 import io
+import re
 
 import numpy as np
 import pandas as pd
@@ -38,6 +39,32 @@ def test_a_replay_writes_its_numbers_both_cleanly_and_as_the_file_was_saved():
     assert clean.index.equals(QUOTES.index) and as_saved.index[1] == "02/01/2024"
     assert np.array_equal(clean, as_saved) and np.array_equal(clean, clean.round(4))
     assert np.allclose(clean, other.frame, 0, 5.1e-5) and not np.allclose(clean, QUOTES)
+
+
+HEADER, *DAYS = QUOTES.to_csv().splitlines()
+HALTED = ",".join([*DAYS[50].split(",")[:2], "halted"])
+
+
+@pytest.mark.parametrize(
+    ("lines", "options"),
+    [
+        ([HEADER, ",USD,USD", *DAYS], {"skiprows": [1]}),
+        (["Price,bid,ask", "Ticker,ALDQ,ALDQ", "Date,,", *DAYS], {"skiprows": [1, 2]}),
+        ([HEADER, *DAYS, "Total,1000,2000"], {"nrows": 300}),
+        ([HEADER, *DAYS[:50], HALTED, *DAYS[51:]], {"na_values": "halted"}),
+        (QUOTES.map("${:.4f}".format).to_csv().splitlines(), {"converters": dict.fromkeys((1, 2), lambda c: c[1:])}),
+        (QUOTES.map("{:.4f}%".format).to_csv().splitlines(), {"converters": dict.fromkeys((1, 2), lambda c: c[:-1])}),
+    ],
+    ids=["units", "tickers", "totals", "a word", "dollars", "percent"],
+)
+def test_words_and_units_stay_in_a_replay_and_do_not_stop_its_numbers_changing(lines, options):
+    files = Files.read({"a.csv": "\n".join(lines).encode()})
+    content = data_of(lambda: files).other(files, 1).files["a.csv"]
+    read = pd.read_csv(io.BytesIO(content), index_col=0, parse_dates=True, **options).astype(float)
+    assert files.frame.index.equals(QUOTES.index) and read.index.equals(QUOTES.index)
+    assert np.allclose(read["bid"], replayed(QUOTES.to_csv()).iloc[:, 0], 0, 5.1e-5)
+    assert (read["ask"] != QUOTES["ask"]).mean() > 0.9
+    assert re.sub(r"[\d.]", "", content.decode()).split() == re.sub(r"[\d.]", "", "\n".join(lines)).split()
 
 
 def test_a_replay_leaves_a_table_of_constants_alone():

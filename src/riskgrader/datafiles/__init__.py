@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from riskgrader.datafiles.tables import Table, read_table
+from riskgrader.datafiles.reading import read_table
+from riskgrader.datafiles.tables import Table
 from riskgrader.datafiles.variation import other_numbers, shocked_numbers
 from riskgrader.model.market import Data, Market
 
@@ -20,7 +21,7 @@ class Files(Market):
         self.tables = tables
         daily = (table.frame for table in tables.values() if table.dates is not None and table.dates.is_unique)
         super().__init__(next(daily, pd.DataFrame(index=pd.DatetimeIndex([]))).sort_index())
-        self.is_clean = is_clean and not any(table.has_ambiguous_dates for table in tables.values())
+        self.is_clean = is_clean and not any(table.saved.has_ambiguous_dates for table in tables.values())
 
     @classmethod
     def read(cls, contents: Mapping[str, bytes], is_clean: bool = True) -> "Files":
@@ -32,7 +33,7 @@ class Files(Market):
 
     @cached_property
     def files_as_saved(self) -> Mapping[str, bytes] | None:
-        is_the_same = not self.is_clean or all(table.is_clean for table in self.tables.values())
+        is_the_same = not self.is_clean or all(table.saved.is_clean for table in self.tables.values())
         return None if is_the_same else {name: table.written(False) for name, table in self.tables.items()}
 
     @cached_property
@@ -50,7 +51,7 @@ class Files(Market):
         return _reread, (dict(self.files), self.is_clean)
 
     def changed(self, numbers: Callable[[Table], pd.DataFrame]) -> "Files":
-        return Files({name: table.holding(numbers(table)) for name, table in self.tables.items()}, self.is_clean)
+        return Files({name: Table(table.saved, numbers(table)) for name, table in self.tables.items()}, self.is_clean)
 
 
 def _reread(contents: Mapping[str, bytes], is_clean: bool) -> Files:

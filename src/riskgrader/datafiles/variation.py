@@ -94,7 +94,7 @@ def _series_in(table: Table) -> list[pd.Index]:
     if table.dates is None:
         return [table.numbers.index]
     order = pd.Index(np.argsort(table.dates, kind="stable"))
-    texts = table.cells.drop(columns=[table.date_at, *table.numbers.columns]).loc[order]
+    texts = table.saved.cells.drop(columns=[table.saved.date_at, *table.numbers.columns]).loc[order]
     if table.dates.is_unique or texts.columns.empty:
         return [order]
     return [group.index for _, group in texts.groupby(list(texts.columns), sort=False)]

@@ -83,7 +83,7 @@ class Solution:
 
     def _sites(self, number: int) -> list[Site]:
         statement, values = self.statements[number], lru_cache(maxsize=1)(lambda: self.values_before(number))
-        columns = [[table.names[at] for at in table.numbers] for table in self.market.tables.values()]
+        columns = [[table.saved.names[at] for at in table.numbers] for table in self.market.tables.values()]
         return [Site(statement, node, values, columns) for node in statement.nodes]
 
     def _ideas(self, number: int) -> list[tuple[Edit, Idea]]:
