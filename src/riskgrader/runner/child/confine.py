@@ -6,12 +6,16 @@ import os
 import signal
 import sys
 from contextlib import suppress
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import psutil
 
 from riskgrader.runner.access import linux_grants
 from riskgrader.runner.requests import Sandbox, Start
+
+if TYPE_CHECKING:
+    from py_landlock import Landlock
 
 _ALLOWED = """
     read write readv writev pread64 pwrite64 lseek close close_range open openat creat dup dup2 dup3 pipe pipe2
@@ -40,12 +44,27 @@ class Confinement:
     """Made once, before forking, so that each child only has to apply it."""
 
     def __init__(self, hidden: list[str]) -> None:
+        self._hidden = hidden
         if sys.platform == "linux":
-            self._grants = linux_grants(hidden)
             self._libc = ctypes.CDLL(None, use_errno=True)
-            with suppress(Exception):  # If either is unusable, `apply` says so.
-                import py_landlock  # noqa: F401
-                import pyseccomp  # noqa: F401
+            for rules in ("_file_rules", "_call_rules"):
+                with suppress(Exception):  # If they cannot be made, `apply` says so.
+                    getattr(self, rules)
+
+    @cached_property
+    def _file_rules(self) -> "Landlock":
+        from py_landlock import AccessFs, Landlock
+
+        rules = Landlock(strict=False)
+        for path, is_whole in linux_grants(self._hidden):
+            listing = AccessFs.READ_DIR if path.is_dir() else AccessFs(0)
+            if path.exists():
+                rules.add_path_rule(path, access=listing | (AccessFs.READ_FILE if is_whole else AccessFs(0)))
+        return rules.add_path_rule(os.devnull, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE | AccessFs.TRUNCATE)
+
+    @cached_property
+    def _call_rules(self) -> Any:
+        return _system_call_rules()
 
     def apply(self, start: Start) -> None:
         if sys.platform == "win32":
@@ -64,7 +83,14 @@ class Confinement:
             self._confine(start)
         self._libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)  # After any change of user, which would clear it.
         if start.sandbox is not Sandbox.NONE:
-            _filter_system_calls()
+            self._filter_system_calls()
+
+    def _filter_system_calls(self) -> None:
+        import pyseccomp as seccomp
+
+        for name in ("kill", "tgkill"):
+            self._call_rules.add_rule(seccomp.ALLOW, name, seccomp.Arg(0, seccomp.EQ, os.getpid()))
+        self._call_rules.load()
 
     def _confine(self, start: Start) -> None:
         assert sys.platform == "linux"
@@ -87,19 +113,15 @@ class Confinement:
             raise OSError(ctypes.get_errno(), "Capabilities could not be dropped")
 
     def _restrict_files(self, start: Start) -> None:
-        from py_landlock import AccessFs, Landlock
+        from py_landlock import AccessFs
 
-        rules = Landlock(strict=False)
-        for path, whole in [*self._grants, (start.folder, True)]:
-            listing = AccessFs.READ_DIR if path.is_dir() else AccessFs(0)
-            if path.exists():
-                rules.add_path_rule(path, access=listing | (AccessFs.READ_FILE if whole else AccessFs(0)))
-        rules.allow_write(start.folder / "work").add_path_rule(start.folder / "work", access=AccessFs.REFER)
-        rules.add_path_rule(os.devnull, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE | AccessFs.TRUNCATE)
+        rules, work = self._file_rules, start.folder / "work"
+        rules.add_path_rule(start.folder, access=AccessFs.READ_DIR | AccessFs.READ_FILE)
+        rules.allow_write(work).add_path_rule(work, access=AccessFs.REFER)
         rules.apply()
 
 
-def _filter_system_calls() -> None:
+def _system_call_rules() -> Any:
     """Threads, yes. Processes, programs, sockets and signals to others, no: they raise PermissionError."""
     import pyseccomp as seccomp
 
@@ -122,10 +144,8 @@ def _filter_system_calls() -> None:
     add(seccomp.ALLOW, "socketpair", seccomp.Arg(0, seccomp.EQ, 1), seccomp.Arg(1, seccomp.MASKED_EQ, 0xF, 1))
     allow_if("sendto", 4, 0)
     allow_if("prlimit64", 0, 0)
-    for name in ("kill", "tgkill"):
-        allow_if(name, 0, os.getpid())
     for command in _HARMLESS_FCNTL:
         allow_if("fcntl", 1, command)
     for request in _HARMLESS_IOCTL:
         allow_if("ioctl", 1, request)
-    rules.load()
+    return rules
