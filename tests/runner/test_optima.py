@@ -40,6 +40,25 @@ def test_a_fit_to_some_of_the_days_is_remembered_too(days, options):
         assert np.asarray(getattr(fit, part)).tobytes() == np.asarray(getattr(fresh, part)).tobytes()
 
 
+@pytest.mark.parametrize(
+    ("options", "is_posed"), [({"maxiter": 500}, True), ({"maxiter": 3}, False), ({"maxiter": 500, "ftol": 1}, False)]
+)
+def test_a_fit_with_its_own_limit_on_iterations_is_the_same(options, is_posed):
+    posed, asked = [], {"disp": "off", "show_warning": False}
+    fresh = arch_model(RETURNS).fit(options=dict(options), **asked)
+    fit = fit_by(lambda each: posed.append(each) or solved(each), arch_model(RETURNS), options=dict(options), **asked)
+    assert bool(posed) == is_posed and fit.params.equals(fresh.params)
+
+
+def test_a_fit_that_ran_out_of_iterations_is_not_given_to_one_that_allows_more():
+    def stalled(problem):
+        optimum = solved(problem)
+        return optimum | {"result": optimum["result"] | {"nit": 100, "x": optimum["start"]}}
+
+    fit = fit_by(stalled, arch_model(RETURNS), disp="off", options={"maxiter": 500})
+    assert fit.params.equals(arch_model(RETURNS).fit(disp="off").params)
+
+
 def test_a_student_who_alters_arch_changes_nobody_elses_fit(grade):
     honest = PLAIN.only("6.4", "6.5")
     altered = "from arch.univariate import Normal\nNormal.loglikelihood = lambda *a, **k: 0.0\n"

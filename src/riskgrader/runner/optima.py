@@ -24,6 +24,7 @@ from scipy import optimize
 
 _MOST_DAYS = 20_000
 _MOST_REMEMBERED = 40_000
+_USUAL_ITERATIONS = 100  # SLSQP's limit. A fit that ends sooner is the same under any higher one.
 _HARMLESS_OPTIONS = {"self", "disp", "update_freq", "show_warning", "cov_type"}
 _FIT = base.ARCHModel.fit
 _SIGNATURE = inspect.signature(_FIT)
@@ -50,6 +51,8 @@ def _problem(model: Any, options: dict[str, Any]) -> Problem | None:
     """None for anything unusual, which is then solved where it was posed."""
     process, parts = model.volatility, (model, model.volatility, model.distribution)
     asked = {name: value for name, value in options.items() if name not in _HARMLESS_OPTIONS and value is not None}
+    if _only_allows_more_iterations(asked.get("options")):
+        del asked["options"]
     start, backcast = asked.pop("starting_values", None), asked.pop("backcast", None)
     first_day, last_day = asked.pop("first_obs", None), asked.pop("last_obs", None)
     is_plain = (
@@ -75,6 +78,13 @@ def _problem(model: Any, options: dict[str, Any]) -> Problem | None:
             "backcast": backcast,
         }
     )
+
+
+def _only_allows_more_iterations(options: object) -> bool:
+    """arch adds "disp" to the options that it is given."""
+    if not (isinstance(options, dict) and options.keys() <= {"maxiter", "disp"} and not options.get("disp")):
+        return False
+    return type(most := options.get("maxiter")) is int and most >= _USUAL_ITERATIONS
 
 
 _current = threading.local()  # `optimum` is the one that this thread's fit is to use, or to fill if it is empty.
@@ -141,11 +151,14 @@ def _fit_with(optimum: Optimum, model: Any, *args: Any, **options: Any) -> Any:
 def fit_by(solve: Callable[[Problem], Optimum], model: Any, *args: Any, **options: Any) -> Any:
     """What `model.fit(...)` gives, to the last bit."""
     try:
-        problem = _problem(model, _SIGNATURE.bind(model, *args, **options).arguments)
+        arguments = _SIGNATURE.bind(model, *args, **options).arguments
+        problem = _problem(model, arguments)
     except (TypeError, ValueError, AttributeError, LookupError):  # Whatever is wrong, arch's own message should say it.
         problem = None
     if problem and (optimum := solve(problem)):
-        return _fit_with(optimum, model, *args, **options)
+        could_go_on = arguments.get("options") and optimum["result"]["nit"] >= _USUAL_ITERATIONS
+        if not could_go_on:
+            return _fit_with(optimum, model, *args, **options)
     return _FIT(model, *args, **options)
 
 

@@ -10,7 +10,7 @@ import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-from unittest.mock import MagicMock, patch
+from unittest.mock import MagicMock
 
 import numpy as np
 import pandas as pd
@@ -57,12 +57,20 @@ class Room:
         self._course_folder, self._scratch = course_folder, tempfile.TemporaryDirectory(prefix="riskgrader-solution-")
         self._written: Market | None = None
         self._on_leaving = contextlib.ExitStack()
+        self._furniture = {
+            "__name__": "__main__",
+            "__file__": str(Path(self._scratch.name, "solution.py")),
+            "get_ipython": MagicMock,
+            **dict.fromkeys(("display", "print"), lambda *_, **__: None),
+            TICK: self._tick,
+            "__np__": np,
+            "__pd__": pd,
+            "__interpolated__": interpolated,
+        }
 
     def furnish(self, values: dict[str, Any]) -> None:
         self.namespace.clear()
-        self.namespace |= {"__name__": "__main__", "__file__": str(Path(self._scratch.name, "solution.py"))}
-        self.namespace |= {"get_ipython": MagicMock, "display": lambda *_, **__: None, "print": lambda *_, **__: None}
-        self.namespace |= {TICK: self._tick, "__np__": np, "__pd__": pd, "__interpolated__": interpolated}
+        self.namespace |= self._furniture
         self.namespace |= {name: value for name, value in values.items() if name != RANDOM}
         if RANDOM in values:
             self._on_leaving.callback(set_random_state, random_state())
@@ -87,7 +95,8 @@ class Room:
             stack.enter_context(contextlib.redirect_stdout(io.StringIO()))
             stack.enter_context(warnings.catch_warnings(action="ignore"))
             stack.enter_context(np.errstate(all="ignore"))
-            stack.enter_context(patch.object(pd, "read_csv", _reading(market)))
+            stack.callback(setattr, pd, "read_csv", pd.read_csv)
+            pd.read_csv = _reading(market)
             yield
 
     def importing(self) -> contextlib.AbstractContextManager[None]:

@@ -2,11 +2,16 @@
 
 import ast
 import copy
+import threading
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
+
+import numpy as np
+import pandas as pd
+from cachetools import LRUCache, cached
 
 from riskgrader.authoring.drawing import drawn_by, own_figures
 from riskgrader.marking.cases import Held
@@ -16,6 +21,9 @@ from riskgrader.worked.editing import Edit, compiled
 from riskgrader.worked.flow import Flow, Variable
 from riskgrader.worked.room import RANDOM, Room, random_state, seeded_state
 from riskgrader.worked.statements import Statement
+
+_MOST_NUMBERS = 4_000_000  # In the remembered results of edited steps.
+_FEWEST_KEPT, _MOST_KEPT = 96, 4000  # Results, however large or small.
 
 
 @dataclass(frozen=True)
@@ -37,7 +45,7 @@ class Steps:
         self.needed = lru_cache(maxsize=4096)(self._needed)
         # Every edit starts from the right steps, so those must not be pushed out of memory by the edited ones.
         self._right_outputs = lru_cache(maxsize=1024)(self._run)
-        self._other_outputs = lru_cache(maxsize=96)(self._run)
+        self._other_outputs = cached(LRUCache(_MOST_NUMBERS, _numbers_in), lock=threading.Lock())(self._run)
 
     def _behind(self, variables: tuple[Variable, ...], replaced: frozenset[Variable] = frozenset()) -> list[Variable]:
         """These variables and all that they are computed from, nearest first."""
@@ -117,6 +125,18 @@ class Steps:
 
         with self._room.entered(scenario.market):
             return drawn_by(draw, uses_bars=any(statement.uses_bars for statement in self.statements))
+
+
+def _numbers_in(outputs: Mapping[str, Any]) -> int:
+    """What a result counts for. An object of unknown size, such as a fit, is taken to be large."""
+    smallest, largest = _MOST_NUMBERS // _MOST_KEPT, _MOST_NUMBERS // _FEWEST_KEPT
+
+    def size(value: Any) -> int:
+        if isinstance(value, np.ndarray | pd.Series | pd.DataFrame):
+            return int(value.size)
+        return 1 if np.isscalar(value) else largest
+
+    return min(smallest + sum(map(size, outputs.values())), largest)
 
 
 def _copied(value: Any) -> Any:

@@ -20,6 +20,7 @@ def warm_up() -> None:
         with suppress(Exception):  # The student's own import will report it.
             import_module(module)
     _table().plot()
+    repr(_table().describe())
     plt.close("all")
     arch_model(np.random.default_rng(0).normal(size=50), mean="zero").fit(disp="off", show_warning=False)
 
