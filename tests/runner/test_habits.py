@@ -139,6 +139,13 @@ def test_without_a_second_stack_the_work_is_held_and_the_cause_named(grade, monk
     assert not tasks["10.2"].review
 
 
+def test_a_wrong_function_for_a_series_is_not_put_down_to_the_version(grade, monkeypatch):
+    monkeypatch.setattr("riskgrader.grading.second_stack.second_python", lambda asks_first: "no network")
+    function = "def hs_var(returns, p, window, value):\n    return value * returns.rolling(window).quantile(p).shift(1)"
+    result, tasks = grade(f"{SETUP}\n{function}")
+    assert "sign" in kinds(tasks["10.4"]) and not (tasks["10.4"].review or result.is_to_retry)
+
+
 def test_an_exported_script_has_cells(grade):
     _, tasks = grade(f"# In[1]:\n{SETUP}\n# In[ ]:\n1 / 0\n{HS}")
     assert "cell 2" in said(tasks["10.4"])

@@ -1,5 +1,6 @@
 """Finds an answer inside a student's variable, in any of the forms that the contract accepts."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -163,7 +164,11 @@ def read_fields(fields: Iterable[Field], held: Plain, row: Label | None = None) 
 
 
 def is_blank(values: Values) -> bool:
-    return not any(np.isfinite(value.values if isinstance(value, Column) else value).any() for value in values.values())
+    return not any(map(_has_a_number, values.values()))
+
+
+def _has_a_number(value: Value) -> bool:
+    return bool(np.isfinite(value.values).any()) if isinstance(value, Column) else math.isfinite(value)
 
 
 def has_series(values: Values) -> bool:

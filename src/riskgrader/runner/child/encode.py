@@ -25,6 +25,8 @@ _MOST_ITEMS = 20_000
 _MOST_INDEXES = 30
 _MOST_GROUPS = 40
 _FITS = re.compile(r"^ARCHModel(Fixed)?Result$|ResultsWrapper$|^rv_\w*frozen$")
+_TEXTS = (str, datetime.date, np.datetime64, pd.Period)
+_NUMBERS = (float, np.bool_, numbers.Real)
 _SEQUENCES = (list, tuple, range, collections.deque, MappingView)
 _NEVER_DATA = (str, bytes, type(None), types.FunctionType, types.ModuleType, type, range)
 _CONTAINERS = (dict, list, tuple, collections.deque, np.ndarray, pd.Series, pd.DataFrame)
@@ -87,9 +89,9 @@ class Encoder:
             return None
         if value is pd.NA:
             return float("nan")
-        if isinstance(value, str | datetime.date | np.datetime64 | pd.Period):
+        if isinstance(value, _TEXTS):
             return str(value)[:300]
-        if isinstance(value, numbers.Real | np.bool_) or type(value).__name__ == "Decimal":
+        if isinstance(value, _NUMBERS) or type(value).__name__ == "Decimal":
             return float(value)
         if not depth or min(self._numbers_left, self._items_left) < 0:
             return {"opaque": "too large or too deeply nested to read"}
@@ -164,8 +166,8 @@ class Encoder:
         if isinstance(items, list) and not all(map(_is_number, items[:: 1 + len(items) // _MOST_LABELS])):
             return None
         try:
-            if isinstance(items, pd.Series) and items.dtype != float:
-                items = items.to_numpy(float, na_value=np.nan) if items.hasnans else items.to_numpy(float)
+            if isinstance(items, pd.Series):
+                items = _as_floats(items)
             values = np.asarray(items, dtype="<f8")
         except (TypeError, ValueError):
             return None
@@ -183,6 +185,12 @@ class Encoder:
         labels = [str(label) for label in index] if len(index) <= _MOST_LABELS else None
         self._indexes.appendleft((index, read := (_dates(index), labels)))
         return read
+
+
+def _as_floats(series: pd.Series) -> Any:
+    if series.dtype == float:
+        return series.values
+    return series.to_numpy(float, na_value=np.nan) if series.hasnans else series.to_numpy(float)
 
 
 def _is_text(column: pd.Series) -> bool:

@@ -158,7 +158,7 @@ class _Notebook:
         after = list(map(self._encoder.encode, call.arguments))
         return {
             "value": self._encoder.encode(value),
-            "error": None if error is None else self._describe(error),
+            "error": None if error is None else self._describe(error, call.arguments),
             "warnings": list(self._warnings.values()),
             "changed": [at for at in range(len(before)) if before[at] != after[at]],
         }
@@ -206,12 +206,12 @@ class _Notebook:
         if text not in self._warnings and len(self._warnings) < _MOST_WARNINGS:
             self._warnings[text] = self._located(list(traceback.walk_stack(sys._getframe()))[::-1], text)
 
-    def _describe(self, error: BaseException) -> dict[str, Any]:
+    def _describe(self, error: BaseException, arguments: tuple[Any, ...] = ()) -> dict[str, Any]:
         detail, _ = self._attempt(str, error)
         if isinstance(error, EOFError):
             detail = "the code asked for input, and nobody is there to type it"
         text = f"{type(error).__name__}: {str(detail or '').strip()[:250]}".removesuffix(": ")
-        is_versioned, _ = self._attempt(may_be_the_version, error)
+        is_versioned, _ = self._attempt(may_be_the_version, error, arguments)
         return self._located(list(traceback.walk_tb(error.__traceback__)), text) | {"is_versioned": bool(is_versioned)}
 
     def _located(self, frames: list[tuple[types.FrameType, int]], text: str) -> dict[str, Any]:

@@ -6,16 +6,23 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 _LIBRARIES = ("pandas", "numpy", "scipy", "matplotlib")
 _NUMPYS_OWN = re.compile(r"read-only|arrays can be converted|setting an array element|unexpected keyword argument")
 _CHANGES = re.compile(r"(?i)chained ?assignment|keys as positions|incompatible dtype|deprecated|removed in")
 
 
-def may_be_the_version(error: BaseException) -> bool:
+def may_be_the_version(error: BaseException, arguments: tuple[Any, ...]) -> bool:
+    """`arguments` are those that the kit passed, if it was calling a function."""
     modules = [frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_tb(error.__traceback__)]
     if isinstance(error, KeyError):
         return _is_a_librarys(*modules) and bool(error.args) and hasattr(error.args[0], "__index__")
     if isinstance(error, AttributeError):
+        was_given_an_array = any(isinstance(argument, np.ndarray) for argument in arguments)
+        if was_given_an_array and isinstance(error.obj, np.ndarray) and hasattr(pd.Series, error.name or ""):
+            return False  # The function is written for a Series, with which it is called too.
         return _is_a_librarys(*modules, type(error.obj).__module__, getattr(error.obj, "__name__", ""))
     if isinstance(error, ImportError):
         return _is_a_librarys(error.name)
