@@ -19,6 +19,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import traceback
 from collections import Counter
 from functools import partial
 from itertools import cycle, islice
@@ -167,7 +168,7 @@ def profile(options, scratch):
     spent, solve, close = Counter(), optima._solve, execution.Execution.close
 
     def solving(problem):
-        is_a_students = sys._getframe(2).f_code is session.Session._solve.__code__
+        is_a_students = any(frame.f_code is session.Session._solve.__code__ for frame, _ in traceback.walk_stack(None))
         optimum = solve(problem)
         spent["students' fits" if is_a_students else "the grader's fits"] += optimum.get("seconds", 0)
         return optimum

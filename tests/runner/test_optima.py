@@ -1,10 +1,13 @@
 """A remembered fit is the fit that arch gives, and one student's run cannot change another's."""
 
+from collections import OrderedDict
+
 import numpy as np
 import pandas as pd
 import pytest
 from arch import arch_model
 
+from riskgrader.runner import optima, sharing
 from riskgrader.runner.optima import fit_by, solved
 from tests.support import PLAIN, SIMULATED
 
@@ -57,6 +60,17 @@ def test_a_fit_that_ran_out_of_iterations_is_not_given_to_one_that_allows_more()
 
     fit = fit_by(stalled, arch_model(RETURNS), disp="off", options={"maxiter": 500})
     assert fit.params.equals(arch_model(RETURNS).fit(disp="off").params)
+
+
+def test_a_fit_that_another_job_solved_is_not_solved_again(tmp_path, monkeypatch):
+    monkeypatch.setattr(sharing, "_folders", [])
+    sharing.share_through(tmp_path)
+    fits = []
+    for _ in ("one job", "another"):
+        monkeypatch.setattr(optima, "_remembered", OrderedDict())
+        fits.append(fit_by(solved, arch_model(RETURNS, dist="t"), disp="off").params)
+        monkeypatch.setattr(optima, "_solve", lambda problem: pytest.fail("It was solved again"))
+    assert fits[0].equals(fits[1])
 
 
 def test_a_student_who_alters_arch_changes_nobody_elses_fit(grade):

@@ -1,4 +1,7 @@
-"""Grades hand-ins in parallel. Each job has its own warm worker and its own store of expected answers."""
+"""Grades hand-ins in parallel. Each job has its own warm worker and its own store of expected answers.
+
+The jobs share their fits.
+"""
 
 import atexit
 import gc
@@ -17,9 +20,11 @@ from pathlib import Path
 from riskgrader.assignments.config import Assignment
 from riskgrader.cohort.handins import Handin
 from riskgrader.common.errors import MachineError, UngradableError, UsageError
+from riskgrader.common.files import remove_tree
 from riskgrader.model.results import Result
 from riskgrader.runner.requests import Sandbox
-from riskgrader.runner.worker import Worker, sweep_abandoned_scratch
+from riskgrader.runner.sharing import share_through
+from riskgrader.runner.worker import Worker, new_scratch, sweep_abandoned_scratch
 
 _YOUNGEST, _OLDEST = 0, 2  # The garbage collector's generations.
 _BETWEEN_FULL_COLLECTIONS = 50
@@ -115,7 +120,8 @@ def graded(setup: Setup, work: Sequence[tuple[Handin, str]], jobs: int) -> Gener
 
 def _in_parallel(setup: Setup, work: Sequence[tuple[Handin, str]], jobs: int) -> Iterator[Result]:
     others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _begin, (setup,))
+    shared = new_scratch()
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _begin, (setup, shared))
     try:
         for future in as_completed([pool.submit(_grade, *item) for item in work]):
             yield future.result()
@@ -129,16 +135,18 @@ def _in_parallel(setup: Setup, work: Sequence[tuple[Handin, str]], jobs: int) ->
         raise
     finally:
         pool.shutdown(cancel_futures=True)
+        remove_tree(shared)
         sweep_abandoned_scratch()
 
 
 _setups: list[Setup] = []  # In a job's process, the one that it was started with.
 
 
-def _begin(setup: Setup) -> None:
+def _begin(setup: Setup, shared: Path) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The main process decides what Ctrl-C does.
     gc.set_threshold(100_000)  # As in the main process.
     _setups.append(setup)
+    share_through(shared)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 

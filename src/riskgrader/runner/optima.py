@@ -22,6 +22,8 @@ from arch.univariate import base
 from pydantic import BaseModel, Field
 from scipy import optimize
 
+from riskgrader.runner.sharing import from_any_job
+
 _MOST_DAYS = 20_000
 _MOST_REMEMBERED = 40_000
 _USUAL_ITERATIONS = 100  # SLSQP's limit. A fit that ends sooner is the same under any higher one.
@@ -168,7 +170,7 @@ _remembered: OrderedDict[bytes, Optimum] = OrderedDict()
 def solved(problem: Problem) -> Optimum:
     key = hashlib.sha256(problem.returns + problem.model_dump_json(exclude={"returns"}).encode()).digest()
     if key not in _remembered:
-        _remembered[key] = _solve(problem)
+        _remembered[key] = from_any_job(key.hex(), lambda: _solve(problem))
         if len(_remembered) > _MOST_REMEMBERED:
             _remembered.popitem(last=False)
     _remembered.move_to_end(key)

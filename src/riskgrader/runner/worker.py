@@ -66,7 +66,7 @@ class Worker:
         self.sandbox = sandbox
         self.hidden = tuple(str(path.resolve()) for path in hidden)
         self._numbers = itertools.count()
-        self._scratch = Path(tempfile.mkdtemp(prefix=f"{_SCRATCH_PREFIX}{os.getpid()}-")).resolve()
+        self._scratch = new_scratch()
         if sandbox is Sandbox.OTHER_USER:
             self._scratch.chmod(0o711)
         self._wanted = spares
@@ -184,6 +184,11 @@ def _kill_family(pid: int) -> None:
         with suppress(ProcessLookupError, PermissionError):
             os.kill(pid, signal.SIGKILL)
             os.killpg(pid, signal.SIGKILL)
+
+
+def new_scratch() -> Path:
+    """A private folder. If this process is killed, the next one removes it."""
+    return Path(tempfile.mkdtemp(prefix=f"{_SCRATCH_PREFIX}{os.getpid()}-")).resolve()
 
 
 def sweep_abandoned_scratch() -> None:
