@@ -17,7 +17,8 @@ def first_lags(found: Plain) -> Value | None:
         found = Column(np.array([value if isinstance(value, float) else np.nan for value in found.values()]))
     if not isinstance(column := series(found), Column) or not len(column):
         return None
-    return Column(column.values[int(abs(column.values[0] - 1) < 1e-9) :][:20])
+    has_lag_zero = abs(column.values[0] - 1) < 1e-9
+    return Column(column.values[1:21] if has_lag_zero else column.values[:20])
 
 
 def decision(found: Plain) -> Value | None:

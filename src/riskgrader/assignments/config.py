@@ -143,16 +143,19 @@ def assignment_from(name: str, source: str, course: Course) -> Assignment:
     names_tasks = file.prompts or file.leave_out or file.points or file.written_points or file.questions
     needed = weeks if names_tasks else [name]  # A week's tasks are slow to import.
     asked = {week: _with_questions(week, weeks[week].tasks(), file.questions) for week in needed}
-    every_task = [task for tasks in asked.values() for task in tasks]
-    refuse_unknown(file.prompts, [task.id for task in every_task], "a task")
-    refuse_unknown(file.leave_out, [task.id for task in every_task], "a task")
-    refuse_unknown(file.points, [task.id for task in every_task if task.points], "a task with an automatic part")
-    refuse_unknown(file.written_points, [task.id for task in every_task if task.written], "a task with a written part")
+    _refuse_unknown_tasks(file, [task for tasks in asked.values() for task in tasks])
     tasks = tuple(_repointed(task, file) for task in asked[name] if task.id not in file.leave_out)
     if not any(task.max_score for task in tasks):
         raise UsageError(f"no task of {name} is left with any points.")
     limits = Limits(**file.limits.model_dump())
     return Assignment(name, course, weeks[name], tasks, file.credit, limits, source, file.late)
+
+
+def _refuse_unknown_tasks(file: _File, every_task: list[Task]) -> None:
+    refuse_unknown(file.prompts, [task.id for task in every_task], "a task")
+    refuse_unknown(file.leave_out, [task.id for task in every_task], "a task")
+    refuse_unknown(file.points, [task.id for task in every_task if task.points], "a task with an automatic part")
+    refuse_unknown(file.written_points, [task.id for task in every_task if task.written], "a task with a written part")
 
 
 def _with_questions(week: str, usual: Iterable[Task], questions: Iterable[_Question]) -> list[Task]:

@@ -9,14 +9,14 @@ from riskgrader.marking.exercises import Suite
 from riskgrader.marking.fields import Field, Term, Values, describe, labelled, number, only_cell, plain_label, series
 from riskgrader.marking.follow_through import Earlier
 from riskgrader.marking.functions import Breach, Probe, Property
-from riskgrader.marking.leaves import DAILY, Leaf, column, is_flags
+from riskgrader.marking.leaves import Leaf, column, is_flags
 from riskgrader.marking.likeness_of_marks import draws
 from riskgrader.marking.look_ahead import days_to_shock
 from riskgrader.marking.recipes import Changes, Comparison, Evidence, Known, Need, Recipe, Slip, within_tolerance
 from riskgrader.marking.tolerance import Value, aligned, are_proportional, day_name, figure, typical_ratio
 from riskgrader.marking.verdicts import UNNAMED, Candidate, Fault, Given, Own, Verdict, missing
 from riskgrader.model.market import Market
-from riskgrader.runner.plain import Column, Fitted, Plain, shifted
+from riskgrader.runner.plain import DAILY, Column, Fitted, Plain, shifted
 from riskgrader.runner.record import Run, Sighting
 from riskgrader.runner.remembering import remembered_for_the_submission
 

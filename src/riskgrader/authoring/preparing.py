@@ -182,28 +182,18 @@ class _Preparing:
         if source.seeds:
             reseeded = _marks(reference.changed({SEED: 1}))
 
-        def differs(others: Sequence[Mark], at: int) -> bool:
-            return len(others) != len(marks) or not are_equal(Column(marks[at].values), Column(others[at].values))
-
         def right(context: Context) -> Iterator[tuple[str, Sequence[Mark]]]:
             yield from (("", _marks(each)) for each in source.right(context) if len(_marks(each)) == len(marks))
             for own, computation in source.following(context):
                 if len(given := _marks(computation)) == len(marks):
                     yield "" if own.is_right else own.label, given
 
-        def is_a_guide(at: int) -> bool:
-            """Shading, a line at zero, or one through a scatter of points. Libraries each draw those their own way."""
-            is_through_points = is_straight(marks[at]) and not marks[at].legend and has_points
-            is_shading = marks[at].kind == "area" and (has_lines or not np.ptp(marks[at].values))
-            return is_through_points or is_shading or (marks[at].kind == "level" and not differs(elsewhere, at))
-
-        has_lines = any(mark.kind not in ("area", "level") for mark in marks)
-        has_points = any(mark.kind == "points" and len(mark.values) > _MOST_MARKS for mark in marks)
-        judged = [at for at in range(len(marks)) if not is_a_guide(at)][:_MOST_MARKS]
+        judged = [at for at in range(len(marks)) if not _is_a_guide(marks, at, elsewhere)][:_MOST_MARKS]
         shared: dict[str, Any] = {"right": right, "weight": answer.weight / (len(judged) or 1)}
         shared["builds_on"] = answer.builds_on
         return [
-            FigureAnswer(_title(marks[at]), position=at, is_simulated=differs(reseeded, at), **shared) for at in judged
+            FigureAnswer(_title(marks[at]), position=at, is_simulated=_differs(marks, at, reseeded), **shared)
+            for at in judged
         ]
 
 
@@ -221,6 +211,21 @@ def _marks(computation: Computation) -> list[Mark]:
     with suppress(Exception):  # A student's own earlier answer can lead it anywhere.
         return list(computation.result())
     return []
+
+
+def _differs(marks: Sequence[Mark], at: int, others: Sequence[Mark]) -> bool:
+    return len(others) != len(marks) or not are_equal(Column(marks[at].values), Column(others[at].values))
+
+
+def _is_a_guide(marks: Sequence[Mark], at: int, on_other_data: Sequence[Mark]) -> bool:
+    """Shading, a line at zero, or one through a scatter of points. Libraries each draw those their own way."""
+    mark = marks[at]
+    has_lines = any(each.kind not in ("area", "level") for each in marks)
+    has_points = any(each.kind == "points" and len(each.values) > _MOST_MARKS for each in marks)
+    is_through_points = is_straight(mark) and not mark.legend and has_points
+    is_shading = mark.kind == "area" and (has_lines or not np.ptp(mark.values))
+    is_a_fixed_level = mark.kind == "level" and not _differs(marks, at, on_other_data)
+    return is_through_points or is_shading or is_a_fixed_level
 
 
 def _title(mark: Mark) -> str:
@@ -247,7 +252,8 @@ def _is_causal(right: Callable[..., Sequence[Computation]], case: Case) -> bool:
 
 def _as_word(result: Any) -> str | None:
     if isinstance(result, bool | np.bool_):
-        return TRUTH[int(result)]
+        no, yes = TRUTH
+        return yes if result else no
     plain = as_plain(result)
     return plain.removesuffix(" 00:00:00") if isinstance(plain, str) else None
 

@@ -17,14 +17,13 @@ from riskgrader.marking.answers import Answer, FitAnswer, NumberAnswer, Search, 
 from riskgrader.marking.chance import chance
 from riskgrader.marking.context import Context
 from riskgrader.marking.fields import Field, number
-from riskgrader.marking.leaves import DAILY
 from riskgrader.marking.look_ahead import CAUSAL, days_to_shock
 from riskgrader.marking.shapes import Cell, cells_of, started_series
 from riskgrader.marking.simulated import SimulatedAnswer, moves_with_the_seed
 from riskgrader.marking.tolerance import Value, are_equal
 from riskgrader.marking.verdicts import Given
 from riskgrader.model.market import Data
-from riskgrader.runner.plain import Column
+from riskgrader.runner.plain import DAILY, Column
 
 MOST_CELLS = 150  # Of a larger table, so many are judged, evenly spread.
 _HARD_TO_TELL = 0.2  # The chance that an unrelated number is equal to it.

@@ -39,17 +39,26 @@ def what_to_check(name: str | None, file: Path | None, config: Path | None, fold
     config = find_file(config, CONFIG_NAME, [file.parent if file else Path(), Path()])
     course, name = course_here(config, folder), name or handed_out_with(config)
     here = [file] if file else sorted(path for path in Path().iterdir() if path.suffix.lower() in SUFFIXES)
-    named = [each for each in course.weeks if len(course.weeks) == 1 or each in {path.stem for path in here}]
-    if not name and len(named) != 1:
-        raise UsageError(f"Say which assignment, as in: riskgrader check {list(course.weeks)[-1]} FILE")
-    name = assignment_name(name or named[0])
-    files = [path for path in here if path.stem == name] or here
-    if len(files) != 1:
-        found = (
-            f"It could be {' or '.join(path.name for path in files[:5])}" if files else "There is none in this folder"
-        )
-        raise UsageError(f"Name your file, as in: riskgrader check {name} FILE. {found}.")
-    return name, files[0]
+    name = assignment_name(name or _only_assignment(list(course.weeks), here))
+    return name, _only_file(name, here)
+
+
+def _only_assignment(names: Sequence[str], files: Sequence[Path]) -> str:
+    """The course's only one, or the only one that a file is named for."""
+    stems = {path.stem for path in files}
+    fitting = [name for name in names if len(names) == 1 or name in stems]
+    if len(fitting) != 1:
+        raise UsageError(f"Say which assignment, as in: riskgrader check {names[-1]} FILE")
+    return fitting[0]
+
+
+def _only_file(name: str, files: Sequence[Path]) -> Path:
+    fitting = [path for path in files if path.stem == name] or files
+    if len(fitting) == 1:
+        return fitting[0]
+    choices = " or ".join(path.name for path in fitting[:5])
+    found = f"It could be {choices}" if fitting else "There is none in this folder"
+    raise UsageError(f"Name your file, as in: riskgrader check {name} FILE. {found}.")
 
 
 def run_hint(what: str, step: int, folder: Path | None) -> None:

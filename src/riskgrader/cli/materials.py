@@ -1,6 +1,6 @@
 """The commands that prepare an assignment."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from rich.console import Console
@@ -108,48 +108,32 @@ def run_new(folder: Path) -> None:
 
 def run_verify(folder: Path | None, data: Path | None, config: Path | None) -> int:
     """With a course folder, its own tasks and their mistakes. Without one, the right answers of the kit's own."""
-    from riskgrader.authoring.adding import GROUP
     from riskgrader.grader import Grader
     from riskgrader.runner.requests import Sandbox
     from riskgrader.runner.worker import Worker
-    from riskgrader.verifying import understanding, verification
+    from riskgrader.verifying.order import tasks_to_verify, trials_by_heading
 
     course, console, faults = course_here(find_file(config, CONFIG_NAME, [Path()]), folder), Console(), 0
-
-    def show(trials: Iterable[verification.Trial]) -> int:
-        found = 0
-        for trial in trials:
-            style = "red" if trial.is_fault else "yellow" if "Warning:" in trial.text[:12] else ""
-            say(
-                console,
-                f"FAULT: {trial.text}" if trial.is_fault else trial.text,
-                style,
-                4 if trial.text[0] == " " else 2,
-            )
-            found += trial.is_fault
-        return found
-
     with Worker(Sandbox.NONE) as worker:
         for name in course.weeks:
             assignment = assignment_here(name, config, course=course.folder)
-            is_worked = assignment.settings.own_data() is not None
-            own = {task.id: task for task in assignment.tasks if is_worked or task.group == GROUP or not course.folder}
-            if not own:
+            if not (tasks := tasks_to_verify(assignment)):
                 continue
-            beside = filter(None, [course.folder])
-            grader = Grader(assignment, find_data(assignment, None if is_worked else data, *beside))
-            exercises = {exercise.id: exercise for exercise in grader.suite.exercises}
-            for task in (task for task in own.values() if is_worked or task.id in exercises):
-                exercise = exercises.get(task.id)
-                say(console, f"{task.id} {task.title}", "bold")
-                if is_worked:
-                    show(understanding.understood(grader, exercise, task.points) if exercise else ())
-                    show(understanding.written_part(task))
-                elif exercise:
-                    faults += show(verification.tried(grader, exercise, with_mistakes=bool(course.folder)))
-            say(console, name, "bold")
-            if is_worked:
-                faults += show([*understanding.warnings(grader), understanding.solution_graded(grader, worker)])
-            faults += show([verification.points_tried(grader), verification.starter_tried(grader, worker)])
+            given = data if assignment.settings.own_data() is None else None
+            grader = Grader(assignment, find_data(assignment, given, *filter(None, [course.folder])))
+            for heading, trials in trials_by_heading(grader, tasks, worker):
+                say(console, heading, "bold")
+                for trial in trials:
+                    _show_trial(console, trial.text, trial.is_fault)
+                    if trial.is_fault:
+                        faults += 1
     say(console, f"Faults to mend: {faults}." if faults else "The course is ready.", "bold")
     return 1 if faults else 0
+
+
+def _show_trial(console: Console, text: str, is_fault: bool) -> None:
+    indent = 4 if text.startswith(" ") else 2
+    if is_fault:
+        say(console, f"FAULT: {text}", "red", indent)
+    else:
+        say(console, text, "yellow" if "Warning:" in text[:12] else "", indent)

@@ -127,10 +127,16 @@ def _apply_second_mark(student: str, task: str, written: WrittenAnswer, decision
             agreed.value[key] for key in ("mark", "by", "items")
         )
         marking.is_agreed = True
-    if marking.mark is not None and marking.first_mark is not None:
-        threshold = next((plan["threshold"] for plan in plans[::-1] if plan), 0)
-        marking.differs = total(abs(marking.mark - marking.first_mark)) > total(threshold / 100 * written.max_score)
+    marking.differs = _are_far_apart(marking, plans, written.max_score)
     return "The two markers have yet to agree on the written part." if marking.is_disputed else ""
+
+
+def _are_far_apart(marking: SecondMarking, plans: Sequence[Any], out_of: float) -> bool:
+    """By the latest plan's threshold, which is a percentage."""
+    if marking.mark is None or marking.first_mark is None:
+        return False
+    threshold = next((plan["threshold"] for plan in plans[::-1] if plan), 0)
+    return total(abs(marking.mark - marking.first_mark)) > total(threshold / 100 * out_of)
 
 
 def _has_a_value(event: Event | None) -> bool:

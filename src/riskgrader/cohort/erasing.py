@@ -128,16 +128,21 @@ def _labels_while_absent(store: Store, people: tuple[Person, ...]) -> Iterator[s
         yield from (each for each in used - others if re.fullmatch(rf"{re.escape(label)}(_[0-9a-f]{{6}})?", each))
 
 
-def _traces_of(store: Store, subject: _Subject) -> Traces:
-    owners = [owner_of(attempt) for label in subject.labels for attempt in store.all_attempts.get(label, ())]
-    people = [*subject.people, *(Person(name=owner.name, logins=[owner.name]) for owner in owners)]
+def _names_of_others(store: Store, subject: _Subject) -> set[str]:
+    """With their logins."""
     others = [person for person in store.roster.people if person not in subject.people]
     others += [
         Person(name=owner_of(attempts[-1]).name, logins=[student])
         for student, attempts in store.all_attempts.items()
         if student not in subject.labels
     ]
-    taken = {words(text) for person in others for text in (person.name, *person.logins)}
+    return {words(text) for person in others for text in (person.name, *person.logins)}
+
+
+def _traces_of(store: Store, subject: _Subject) -> Traces:
+    owners = [owner_of(attempt) for label in subject.labels for attempt in store.all_attempts.get(label, ())]
+    people = [*subject.people, *(Person(name=owner.name, logins=[owner.name]) for owner in owners)]
+    taken = _names_of_others(store, subject)
     # What a namesake shares is theirs too, and stays.
     own = [
         Person(

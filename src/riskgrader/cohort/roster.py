@@ -135,18 +135,19 @@ class Roster:
         if owner.platform == "moodle" and not by_name:
             by_name = self._members_called(owner)
         if owner.platform_id and (by_id := self._by_id.get((owner.platform, owner.platform_id))):
-            # In Moodle the number may be a group's, and so be another person's by chance.
-            has_groups = any(self._by_group.keys() - {""})
-            is_doubtful = (
-                owner.platform == "moodle"
-                and not by_name & by_id
-                and (by_name or (has_groups and self.people[min(by_id)].name))
-            )
-            return _only(set() if is_doubtful else by_id)
+            may_be_anothers = owner.platform == "moodle" and self._may_be_a_groups_number(by_id, by_name)
+            return [] if may_be_anothers else _only(by_id)
         if owner.platform_id and any(person.platform == owner.platform for person in self.people[:1]):
             return []
         by_id = self._by_login.get(owner.platform_id.casefold()) if owner.platform in ("canvas", "blackboard") else None
         return _only(by_id or self._by_login.get(owner.name.casefold()) or by_name)
+
+    def _may_be_a_groups_number(self, by_id: set[int], by_name: set[int]) -> bool:
+        """Moodle numbers groups too, so a group's number can be some person's by chance."""
+        if by_name:
+            return by_name.isdisjoint(by_id)
+        has_groups = any(self._by_group.keys() - {""})
+        return has_groups and bool(self.people[min(by_id)].name)
 
     def _members_called(self, owner: Owner) -> set[int]:
         """Whom `GROUP-Full name` fits. The group or the number must fit too, since a first name may have a hyphen."""

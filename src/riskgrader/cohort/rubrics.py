@@ -86,19 +86,15 @@ class Rubric:
             items, start = [each for each in given["items"] if each in points], given["start"]
         else:
             items, start = [], given
-        deductions = [each for each in items if points[each] < 0]
         if item_id in items:
             items.remove(item_id)
             if not items:  # Only a mark that was typed outlasts the items.
                 return None if start == "full" or not start else start
-            if points[item_id] >= 0 and items == deductions and not start:
-                return None  # Or taking credit away would leave deductions from nothing.
-        elif item_id == NOTHING:
-            items, start = [NOTHING], 0
-        elif item_id == FULL:
-            items, start = [*deductions, FULL], 0
-        elif points[item_id] > 0:
-            items, start = [*(each for each in items if each not in (FULL, NOTHING)), item_id], 0
+            leaves_only_deductions = points[item_id] >= 0 and all(points[each] < 0 for each in items)
+            if leaves_only_deductions and not start:
+                return None  # They would come off nothing.
+        elif item_id in (NOTHING, FULL) or points[item_id] > 0:
+            items, start = [*_kept_beside(item_id, items, points), item_id], 0
         else:
             items.append(item_id)
         if start is None:
@@ -143,3 +139,12 @@ class Rubric:
             if item.id == item_id:
                 return item
         raise UsageError("That item has been deleted.")
+
+
+def _kept_beside(item_id: str, items: list[str], points: dict[str, float]) -> list[str]:
+    """Of the items so far, those that stay when one that replaces the mark is chosen."""
+    if item_id == NOTHING:
+        return []
+    if item_id == FULL:
+        return [each for each in items if points[each] < 0]
+    return [each for each in items if each not in (FULL, NOTHING)]

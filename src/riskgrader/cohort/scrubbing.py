@@ -5,10 +5,11 @@ import io
 import json
 import re
 import zipfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from riskgrader.cohort.anonymity import Mask
 from riskgrader.cohort.archives import MAX_BYTES, MAX_NESTING, UNREADABLE, read_member
@@ -119,21 +120,26 @@ def _scrub_workbook(store: Store, path: Path, traces: Traces) -> None:
     others = {name for student in store.students() for name in (student, alias(store, student))}
     book = load_workbook(path)
     for row in (row for sheet in book.worksheets for row in sheet.iter_rows()):
-        is_theirs = any(cell.value in traces.keys for cell in row[:2])
-        for cell in (cell for cell in row if cell.value is not None or cell.comment):
-            if is_theirs:
-                cell.value, cell.comment = None, None
-                continue
-            if isinstance(cell.value, str) and cell.value not in others and traces.mask.spans(cell.value):
-                kind, cell.value = cell.data_type, traces.mask(cell.value)
-                cell.data_type = kind  # Text that begins with "=" stays text.
-            if cell.comment:
-                cell.comment.text = traces.mask(cell.comment.text)
+        _scrub_row(row, traces, others)
     book.save(saved := io.BytesIO())
     was_read = store.records.published().get(f"read/{path.name}") == digest(path.read_bytes())
     store.write(str(path.relative_to(store.folder)), saved.getvalue())
     if was_read:
         store.records.note_published({f"read/{path.name}": digest(saved.getvalue())})
+
+
+def _scrub_row(row: Sequence[Any], traces: Traces, others: Collection[str]) -> None:
+    """`others` are the names of the students who remain."""
+    is_theirs = any(cell.value in traces.keys for cell in row[:2])
+    for cell in (cell for cell in row if cell.value is not None or cell.comment):
+        if is_theirs:
+            cell.value, cell.comment = None, None
+            continue
+        if isinstance(cell.value, str) and cell.value not in others and traces.mask.spans(cell.value):
+            kind, cell.value = cell.data_type, traces.mask(cell.value)
+            cell.data_type = kind  # Text that begins with "=" stays text.
+        if cell.comment:
+            cell.comment.text = traces.mask(cell.comment.text)
 
 
 def files_with_traces(store: Store, labels: Collection[str], traces: Traces) -> tuple[list[str], set[str]]:

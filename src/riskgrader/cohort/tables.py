@@ -60,12 +60,16 @@ def parse_table(content: bytes) -> Table:
         raise UsageError("it lists no students.")
     platform = _platform(header, rows)
     for row in rows:
-        if len(row) < len(header) and platform:
-            raise UsageError(f'the row for "{row[0][:60]}" has fewer fields than the header.')
-        if any(cell.strip() for cell in row[len(header) :]):
-            raise UsageError(f'the row for "{row[0][:60]}" has more fields than the header. A comma may need quotes.')
-        row += [""] * (len(header) - len(row))
+        _fit_to_the_header(row, len(header), may_be_short=not platform)
     return Table(lines, header, rows, platform, layout)
+
+
+def _fit_to_the_header(row: list[str], width: int, may_be_short: bool) -> None:
+    if len(row) < width and not may_be_short:
+        raise UsageError(f'the row for "{row[0][:60]}" has fewer fields than the header.')
+    if any(cell.strip() for cell in row[width:]):
+        raise UsageError(f'the row for "{row[0][:60]}" has more fields than the header. A comma may need quotes.')
+    row += [""] * (width - len(row))
 
 
 def moodle_id(row: list[str]) -> str:

@@ -124,10 +124,9 @@ def _joined(parts: Sequence[Sequence[_Student]]) -> list[_Student]:
     by_name: dict[str, _Student] = {}
     for entry in (entry for part in parts for entry in part):
         ids, name = entry.ids - shared_ids, words(entry.person.name)
-        known = next((by_id[key] for key in sorted(ids) if key in by_id), None) or _named_by_a_login(
-            entry, ids, by_id, by_name
-        )
-        if not known and name not in shared_names and (namesake := by_name.get(name)) and not (ids and namesake.ids):
+        namesake = None if name in shared_names else by_name.get(name)
+        known = _with_an_id(ids, by_id) or _named_by_a_login(entry, ids, by_id, by_name)
+        if not known and namesake and not (ids and namesake.ids):
             known = namesake
         if known and not known.marks.keys() & entry.marks.keys():
             known.marks |= entry.marks
@@ -143,6 +142,10 @@ def _joined(parts: Sequence[Sequence[_Student]]) -> list[_Student]:
 
 def _repeated(keys: Sequence[str]) -> set[str]:
     return {key for key, times in Counter(keys).items() if times > 1}
+
+
+def _with_an_id(ids: set[str], by_id: dict[str, _Student]) -> _Student | None:
+    return next((by_id[key] for key in sorted(ids) if key in by_id), None)
 
 
 def _named_by_a_login(

@@ -26,12 +26,11 @@ from riskgrader.marking.fields import Field, Values
 from riskgrader.marking.figures import FigureAnswer
 from riskgrader.marking.functions import FunctionAnswer
 from riskgrader.marking.general_slips import Alteration
-from riskgrader.marking.leaves import DAILY
 from riskgrader.marking.recipes import UNCOMPUTABLE, Changes, Mistake, Recipe, Trait, slips_of
 from riskgrader.marking.verdicts import Verdict
 from riskgrader.marking.words import WordAnswer
 from riskgrader.model.market import Market
-from riskgrader.runner.plain import Column
+from riskgrader.runner.plain import DAILY, Column
 from riskgrader.sealed import stored
 from riskgrader.sealed.stored import Always, ByArguments, ByMarket, Stored, WaysOf
 

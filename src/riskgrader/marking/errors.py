@@ -63,13 +63,7 @@ class Errors:
     ) -> Failure | None:
         targets = criterion.targets(self._context.settings)
         if verdict.is_by_value:
-            # What was found may be only what the failed line would have started from.
-            fields = verdict.attempt.fields if verdict.attempt else ()
-            is_less = verdict.is_other_work or any(f.judged and f.key not in verdict.values for f in fields)
-            if is_less and (cause := self._blame.cause(targets)):
-                return cause
-            is_no_attempt = verdict.state == "wrong" and not verdict.slips and verdict.is_junk
-            return self._in(exercise) if is_no_attempt else None
+            return self._cause_if_found_by_value(exercise, criterion, verdict)
         if verdict.state == "right" or verdict.slips or (verdict.form is not None and verdict.state != "error"):
             return None
         if cause := self._blame.cause(targets, direct=verdict.state == "wrong" and not is_flat(verdict.values)):
@@ -77,6 +71,16 @@ class Errors:
         is_wanted = criterion in exercise.answers and not criterion.may_be_in_prose
         is_proved = any(criterion in other.proves and verdicts[other].is_answered for other in exercise.parts)
         return self._in(exercise) if verdict.state == "missing" and is_wanted and not is_proved else None
+
+    def _cause_if_found_by_value(self, exercise: Exercise, criterion: Criterion, verdict: Verdict) -> Failure | None:
+        """What was found may be only what the failed line would have started from."""
+        fields = verdict.attempt.fields if verdict.attempt else ()
+        lacks_a_field = any(field.judged and field.key not in verdict.values for field in fields)
+        targets = criterion.targets(self._context.settings)
+        if (verdict.is_other_work or lacks_a_field) and (cause := self._blame.cause(targets)):
+            return cause
+        is_no_attempt = verdict.state == "wrong" and not verdict.slips and verdict.is_junk
+        return self._in(exercise) if is_no_attempt else None
 
     def _in(self, exercise: Exercise) -> Failure | None:
         """The first real error behind any that stopped this task's code."""

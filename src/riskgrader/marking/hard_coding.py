@@ -12,12 +12,11 @@ from riskgrader.marking.answers import Answer
 from riskgrader.marking.context import Context
 from riskgrader.marking.exercises import Suite
 from riskgrader.marking.fields import Field, Values, is_flat
-from riskgrader.marking.leaves import DAILY
 from riskgrader.marking.recipes import Mistake, Recipe, Trait, apply, slips_of
 from riskgrader.marking.tolerance import Tolerance, aligned
 from riskgrader.marking.verdicts import Fault, Verdict
 from riskgrader.model.market import Data, Market
-from riskgrader.runner.plain import Column
+from riskgrader.runner.plain import DAILY, Column
 
 HARD_CODED = Mistake(
     "hard-coded",

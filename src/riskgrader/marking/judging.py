@@ -14,14 +14,14 @@ from riskgrader.marking.context import Context
 from riskgrader.marking.explanations import Explanation, Tier, simplest
 from riskgrader.marking.fields import Field, Values, is_junk
 from riskgrader.marking.general_slips import ANOTHER_ANSWER, OTHER_DATAS_ANSWER
-from riskgrader.marking.leaves import DAILY, Distinct
+from riskgrader.marking.leaves import Distinct
 from riskgrader.marking.lookup import Table
 from riskgrader.marking.recipes import Evidence, Known, Recipe, Slip, Trait, within_tolerance
 from riskgrader.marking.scene import Owner
 from riskgrader.marking.tiers import altered, mistaken
 from riskgrader.marking.tolerance import Value, are_equal
 from riskgrader.marking.verdicts import Candidate
-from riskgrader.runner.plain import Column, Floats
+from riskgrader.runner.plain import DAILY, Column, Floats
 from riskgrader.runner.record import Run
 
 _MOST_REPLAYS = 3

@@ -12,12 +12,11 @@ import numpy as np
 from riskgrader.marking.chance import is_unmistakable
 from riskgrader.marking.fields import number
 from riskgrader.marking.tolerance import Value, most_rounding
-from riskgrader.runner.plain import Column, Fitted, Floats, Plain
+from riskgrader.runner.plain import DAILY, Column, Fitted, Floats, Plain
 from riskgrader.runner.record import Run, Sighting
 
 Path = tuple[str | int, ...]
 
-DAILY = 240  # A series with fewer values is not one of days.
 _FEWEST_IN_A_SERIES = 4
 _MOST_AS_NUMBERS = 64
 _MOST_BY_POSITION = 12  # A longer sequence with no labels is one series, and not so many numbers.

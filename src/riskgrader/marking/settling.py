@@ -23,15 +23,7 @@ def in_one_form(exercise: Exercise, verdicts: Verdicts, context: Context) -> Ver
     if not isinstance(function := exercise.function, FunctionAnswer):
         return verdicts
     verdicts, variables = dict(verdicts), [*exercise.answers, *exercise.extras]
-    states = {verdicts[variable].state for variable in variables if verdicts[variable].is_answered}
-    is_unusable = verdicts[function].state == "error" or not verdicts[function].is_readable
-    has_own_names = function.has_own_names(context)
-    # The notes use one of these names, so without the prompts a student may give it another kind of result.
-    has_own_result = not (context.knows_the_names or verdicts[function].is_readable)
-    is_helper = (has_own_names and states == {"right"}) or (
-        states and ((has_own_names and is_unusable) or has_own_result)
-    )
-    if verdicts[function].state != "right" and is_helper:
+    if verdicts[function].state != "right" and _is_a_helper(function, variables, verdicts, context):
         verdicts[function] = missing("is left alone as your own helper")
     for variable in variables if verdicts[function].is_answered else ():
         verdict = verdicts[variable]
@@ -44,6 +36,21 @@ def in_one_form(exercise: Exercise, verdicts: Verdicts, context: Context) -> Ver
     if verdicts[function].state == "right" and (hold := next(filter(None, contradictions), "")):
         verdicts[function] = replace(verdicts[function], hold=hold)
     return verdicts
+
+
+def _is_a_helper(
+    function: FunctionAnswer, variables: Sequence[Criterion], verdicts: Verdicts, context: Context
+) -> bool:
+    """Whether the variables are the answer, and the function only has the task's name."""
+    states = {verdicts[variable].state for variable in variables if verdicts[variable].is_answered}
+    if not states:
+        return False
+    verdict = verdicts[function]
+    is_unusable = verdict.state == "error" or not verdict.is_readable
+    if function.has_own_names(context) and (states == {"right"} or is_unusable):
+        return True
+    # The notes use one of these names, so without the prompts a student may give it another kind of result.
+    return not (context.knows_the_names or verdict.is_readable)
 
 
 def _contradiction(function: FunctionAnswer, variable: Criterion, verdicts: Verdicts, context: Context) -> str:
@@ -85,10 +92,7 @@ def without_by_products(
         return _doubted(verdicts, answered[0], "it stands outside this exercise, whose own code gives other values")
     if is_mentioned:
         return verdicts
-    compared = [
-        leaves.get(part) or seen.get(part, ()) for part in (*exercise.answers, *exercise.beside) if part in seen
-    ]
-    if is_skipped or not _are_compared(compared, scene):
+    if is_skipped or not _are_compared(_values_to_compare(exercise, leaves, seen), scene):
         return verdicts | dict.fromkeys(answered, missing())
     if scene.outline.is_omitted(task):
         return _doubted(verdicts, answered[0], "it stands under another exercise, and this one is never named")
@@ -121,6 +125,13 @@ def _is_in_place(leaf: Leaf, task: str, scene: Scene, is_headed: bool) -> bool:
 
 def _doubted(verdicts: Verdicts, criterion: Criterion, doubt: str) -> Verdicts:
     return verdicts | {criterion: replace(verdicts[criterion], doubt=doubt)}
+
+
+def _values_to_compare(
+    exercise: Exercise, chosen: Mapping[Criterion, Sequence[Leaf]], seen: Mapping[Criterion, Sequence[Leaf]]
+) -> list[Sequence[Leaf]]:
+    """For each answer, where its chosen value stands, or else its right one."""
+    return [chosen.get(part) or seen[part] for part in (*exercise.answers, *exercise.beside) if part in seen]
 
 
 def _are_compared(values: Sequence[Sequence[Leaf]], scene: Scene) -> bool:

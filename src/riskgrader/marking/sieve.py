@@ -7,7 +7,6 @@ from functools import lru_cache
 import numpy as np
 
 from riskgrader.marking.fields import Field
-from riskgrader.marking.leaves import DAILY
 from riskgrader.marking.recipes import (
     Evidence,
     Need,
@@ -15,7 +14,7 @@ from riskgrader.marking.recipes import (
     meets,
 )
 from riskgrader.marking.variants import Day, SampledDays, Variant, shared, values_of
-from riskgrader.runner.plain import Column
+from riskgrader.runner.plain import DAILY, Column
 
 _SAMPLED_DAYS = 4
 

@@ -6,11 +6,11 @@ from typing import Literal
 
 from riskgrader.marking.cases import Form
 from riskgrader.marking.fields import Field, Values, has_series
-from riskgrader.marking.leaves import DAILY, Distinct, Leaf
+from riskgrader.marking.leaves import Distinct, Leaf
 from riskgrader.marking.recipes import Mistake, Recipe, Slip, SlipKey, Trait
 from riskgrader.model.results import Kind, Plot
 from riskgrader.runner.documents import Place
-from riskgrader.runner.plain import Column
+from riskgrader.runner.plain import DAILY, Column
 from riskgrader.runner.record import Run, Sighting
 
 State = Literal["right", "wrong", "missing", "error", "unseen", "in prose"]

@@ -138,45 +138,51 @@ def _applicant(searcher: Searcher, field: Field, alike: Sequence[Judged]) -> App
 
 
 def _version(applicant: Applicant) -> AnswerVersion:
-    searcher, candidate, judgement, placing = (
-        applicant.searcher,
-        applicant.candidate,
-        applicant.judgement,
-        applicant.placing,
+    searcher, judgement, placing = applicant.searcher, applicant.judgement, applicant.placing
+    is_inferred = searcher.scene.outline.is_inferred
+    passes = applicant.role is Role.PASSES and not judgement.is_typed
+    is_an_earlier_answer = not searcher.search.is_shared and _is_an_earlier_answer(applicant)
+    is_plain_mistake = applicant.role is Role.MISTAKE and not is_inferred
+    return Version(
+        Reading(replace(applicant.candidate, leaves=placing.leaves), judgement, placing.is_called),
+        _standing(applicant, passes, is_an_earlier_answer),
+        passes,
+        reported_in=tuple(leaf.sighting.step for leaf in placing.leaves if leaf.is_reported),
+        is_meant_beyond_doubt=not judgement.is_typed and (applicant.is_presented_as_it or is_plain_mistake),
+        doubt=_doubt(applicant),
+        is_under_a_heading=not is_inferred,
+        is_borrowed=searcher.search.is_shared or is_an_earlier_answer,
+        is_diagnosed=bool(judgement.slips),
     )
-    role, is_inferred = applicant.role, searcher.scene.outline.is_inferred
-    passes = role is Role.PASSES and not judgement.is_typed
+
+
+def _standing(applicant: Applicant, passes: bool, is_an_earlier_answer: bool) -> Standing:
+    placing, role = applicant.placing, applicant.role
     # Another task's answer is often shown for comparison, so finding it here explains nothing.
     is_only_nearby = applicant.is_anothers and role is not Role.PASSES and not applicant.is_presented_as_it
-    is_an_earlier_answer = not searcher.search.is_shared and _is_an_earlier_answer(applicant)
-    standing = Standing(
+    # A series is mostly reported through the numbers that are counted from it.
+    is_a_right_series_here = passes and applicant.candidate.is_daily and placing.is_computed_here
+    return Standing(
         is_labelled_truly=placing.is_labelled_truly,
-        # A series is mostly reported through the numbers that are counted from it.
-        is_shown_here=placing.is_shown_here or (passes and candidate.is_daily and placing.is_computed_here),
+        is_shown_here=placing.is_shown_here or is_a_right_series_here,
         is_explained=_is_nearly_right(applicant) if role is Role.UNKNOWN else not is_only_nearby,
-        is_computed=not judgement.is_typed,
+        is_computed=not applicant.judgement.is_typed,
         is_for_this_task=role in (Role.PASSES, Role.MISTAKE, Role.UNKNOWN) and not is_an_earlier_answer,
         is_reported=placing.is_reported,
         section=placing.section,
         label_fit=placing.label_fit,
     )
-    is_only_placed = (
-        role is Role.OTHER_WORK and is_inferred and placing.is_computed_here and not applicant.is_presented_as_it
-    )
-    is_an_edit = any(Trait.GENERATED in slip.mistake.traits for slip in judgement.slips)
+
+
+def _doubt(applicant: Applicant) -> str:
+    """Why the task should be held if this version is chosen."""
+    searcher, role = applicant.searcher, applicant.role
+    is_in_an_inferred_section = searcher.scene.outline.is_inferred and applicant.placing.is_computed_here
+    if role is Role.OTHER_WORK and is_in_an_inferred_section and not applicant.is_presented_as_it:
+        return _ONLY_BY_ITS_PLACE
+    is_an_edit = any(Trait.GENERATED in slip.mistake.traits for slip in applicant.judgement.slips)
     may_be_working = is_an_edit and role is Role.EXTRA and searcher.has_right
-    is_plain_mistake = role is Role.MISTAKE and not is_inferred
-    return Version(
-        Reading(replace(candidate, leaves=placing.leaves), judgement, placing.is_called),
-        standing,
-        passes,
-        reported_in=tuple(leaf.sighting.step for leaf in placing.leaves if leaf.is_reported),
-        is_meant_beyond_doubt=not judgement.is_typed and (applicant.is_presented_as_it or is_plain_mistake),
-        doubt=_ONLY_BY_ITS_PLACE if is_only_placed else UNCLEAR if may_be_working else "",
-        is_under_a_heading=not is_inferred,
-        is_borrowed=searcher.search.is_shared or is_an_earlier_answer,
-        is_diagnosed=bool(judgement.slips),
-    )
+    return UNCLEAR if may_be_working else ""
 
 
 def _is_nearly_right(applicant: Applicant) -> bool:

@@ -63,22 +63,28 @@ class Labels:
         for match in filter(None, matches):
             if label := self._label(match):
                 return label
-        alphabets = []
-        if takes_bare and not self._by_number:
-            alphabets.append(_NUMERALS)
-            if self._group or not self._has_numbers:  # Under a number, letters are parts of that exercise.
-                alphabets.append(_LETTERS)
-        for symbols in alphabets:
-            if (match := _SYMBOL.match(line)) and match[1].lower() in symbols:
-                if (place := self._place(symbols.index(match[1].lower()) + 1, 0)) > len(self._exercises):
-                    return None
-                return Label((self._exercises[place - 1].id,), match.end(), symbols is _NUMERALS or not self._group)
+        if takes_bare and (match := _SYMBOL.match(line)) and (symbols := self._alphabet_of(match[1].lower())):
+            if (place := self._place(symbols.index(match[1].lower()) + 1, 0)) > len(self._exercises):
+                return None
+            return Label((self._exercises[place - 1].id,), match.end(), symbols is _NUMERALS or not self._group)
         if group := self._group_named(line):
             self._group = group
-        elif takes_bare and (match := _BARE.match(line) or (_BARE_IN_A_HEADING.match(line) if is_heading else None)):
-            label = self._label(match)
-            return label and Label(label.tasks, label.end, is_bare=True)
-        return None
+            return None
+        return self._bare_number(line, is_heading) if takes_bare else None
+
+    def _alphabet_of(self, symbol: str) -> list[str] | None:
+        """The numerals or the letters, if the exercises may be counted in those."""
+        if self._by_number:
+            return None
+        if symbol in _NUMERALS:
+            return _NUMERALS
+        are_letters_parts = self._has_numbers and not self._group  # Of the exercise whose number they are under.
+        return _LETTERS if symbol in _LETTERS and not are_letters_parts else None
+
+    def _bare_number(self, line: str, is_heading: bool) -> Label | None:
+        match = _BARE.match(line) or (_BARE_IN_A_HEADING.match(line) if is_heading else None)
+        label = self._label(match) if match else None
+        return Label(label.tasks, label.end, is_bare=True) if label else None
 
     def _group_named(self, line: str) -> int:
         named = (at for at, title in enumerate(self._titles, 1) if title.lower() in line.lower())

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from riskgrader.model.tasks import Task
 from riskgrader.prose.alignment import Kind, Part, aligned
-from riskgrader.prose.labels import Labels
+from riskgrader.prose.labels import Label, Labels
 from riskgrader.runner.program import Program
 from riskgrader.runner.record import Sighting
 from riskgrader.runner.remarks import Prose
@@ -52,6 +52,19 @@ class _PlacedPart(NamedTuple):
     position: Position
     part: Part
     paragraph: int | None = None  # The index of the paragraph that takes this part's task.
+
+
+def _split_at(label: Label, paragraph: Paragraph, is_heading: bool) -> tuple[Paragraph, Paragraph]:
+    """The line that has the label, and then the words that follow the label or its title."""
+    line = paragraph.text.split("\n")[0]
+    after = line[label.end :]
+    is_sentence = re.search(r"[.!]\s*$", line) or re.match(r"\W*(\*\*|__)\s+\w", after)
+    is_only_a_title = is_heading and word_count(after) <= (_WORDS_IN_A_HEADING if is_sentence else _WORDS_IN_A_TITLE)
+    rest = paragraph.text[len(line) if is_only_a_title else label.end :].lstrip(" \t\n.:)*_-\N{EM DASH}")
+    return (
+        replace(paragraph, text=line, tasks=label.tasks, is_label=True, heading=paragraph.heading or 6),
+        replace(paragraph, text=rest, tasks=label.tasks, heading=0),
+    )
 
 
 def word_count(text: str) -> int:
@@ -185,16 +198,13 @@ class Outline:
             is_heading = bool(paragraph.heading or paragraph.prose.is_title or _BANNER.match(line))
             have_begun |= self._opens_exercises(paragraph)
             label = labels.read(line, is_heading, takes_bare)
-            if label and label.is_bare and not (have_begun or not word_count(line)):
+            may_number_a_step = not have_begun and word_count(line) > 0
+            if label and label.is_bare and may_number_a_step:
                 near = " ".join(p.text for p in paragraphs[at : at + 2])
                 label = label if re.search(topics[label.tasks[0]] or "$^", near, re.IGNORECASE) else None
             if label:
                 current, level, have_begun = label.tasks, paragraph.heading, have_begun or label.is_bare
-                is_sentence = re.search(r"[.!]\s*$", line) or re.match(r"\W*(\*\*|__)\s+\w", line[label.end :])
-                is_only_a_title = is_heading and word_count(line[label.end :]) < (4 if is_sentence else 12)
-                rest = paragraph.text[len(line) if is_only_a_title else label.end :].lstrip(" \t\n.:)*_-\N{EM DASH}")
-                yield replace(paragraph, text=line, tasks=current, is_label=True, heading=paragraph.heading or 6)
-                yield replace(paragraph, text=rest, tasks=current, heading=0)
+                yield from _split_at(label, paragraph, is_heading)
                 continue
             if 0 < paragraph.heading <= (level or 2):
                 current = ()

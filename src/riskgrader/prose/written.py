@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from riskgrader.model.results import WrittenAnswer, shown, total
@@ -49,12 +49,8 @@ def placed(outline: Outline, marked: Mapping[str, str], tasks: Sequence[Task]) -
             found[task.id] = [] if uses_markers else _on_the_topic(task, paragraphs, marked_text)
     answers = {task: _as_one_answer(texts) for task, texts in found.items()}
 
-    # Words under a task that asks for none may answer its neighbour.
-    unplaced += [answers[task.id] for task in tasks if task.id in answers and not (task.written or task.choice)]
+    unplaced += _may_answer_another(answers, after_markers, marked, tasks)
     answers |= after_markers
-    # If an instructor's question has no marker, its answer may be inside any other.
-    if any(task.is_the_instructors and task.id not in marked for task in tasks):
-        unplaced += answers.values()
     return Words(
         answers=answers,
         sections=frozenset(after_markers) | _with_own_words(paragraphs, outline, tasks),
@@ -62,6 +58,18 @@ def placed(outline: Outline, marked: Mapping[str, str], tasks: Sequence[Task]) -
         prose=tuple(dict.fromkeys(paragraph.prose for paragraph in outline.paragraphs)),
         marked=frozenset(after_markers),
     )
+
+
+def _may_answer_another(
+    unmarked: Mapping[str, str], after_markers: Mapping[str, str], markers: Collection[str], tasks: Sequence[Task]
+) -> list[str]:
+    """Words that are placed with one task, and that a marker should see beside the others too."""
+    # Words under a task that asks for none may answer its neighbour.
+    texts = [unmarked[task.id] for task in tasks if task.id in unmarked and not (task.written or task.choice)]
+    # If an instructor's question has no marker, its answer may be inside any other.
+    if any(task.is_the_instructors and task.id not in markers for task in tasks):
+        texts += {**unmarked, **after_markers}.values()
+    return texts
 
 
 def _shared_out(

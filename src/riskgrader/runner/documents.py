@@ -222,6 +222,22 @@ def _python_fences(lines: list[str]) -> Iterator[tuple[int, int, str]]:
         yield first, len(lines), opening[1]
 
 
+def _marimo_cell(
+    node: ast.FunctionDef | ast.ClassDef | ast.With, lines: list[str], number: int
+) -> tuple[Cell, set[str], set[str]] | None:
+    """With the names that it needs, and those that it gives. A function or class may also stand as a cell itself."""
+    is_wrapper = isinstance(node, ast.With) or "app.cell" in "".join(map(ast.unparse, node.decorator_list))
+    body = [part for part in node.body if not isinstance(part, ast.Return)] if is_wrapper else [node]
+    if not body:
+        return None
+    own = lines[body[0].lineno - 1 : body[-1].end_lineno]
+    cell = Cell("\n".join(line.removeprefix(" " * body[0].col_offset) for line in own), number, body[0].lineno)
+    if not is_wrapper:
+        return cell, set(), set()
+    needs = {arg.arg for arg in node.args.args} if isinstance(node, ast.FunctionDef) else set()
+    return cell, needs, {part.id for part in ast.walk(node.body[-1]) if isinstance(part, ast.Name)} - needs
+
+
 def _marimo_blocks(name: str, text: str) -> list[Cell | Prose]:
     """Each cell is a function. They run in the order of what they need, whatever their order in the file."""
     if not re.search(r"(?m)^app = marimo\.App\(", text):
@@ -229,13 +245,8 @@ def _marimo_blocks(name: str, text: str) -> list[Cell | Prose]:
     lines = text.split("\n")
     waiting: list[tuple[Cell, set[str], set[str]]] = []  # With the names that each needs and gives.
     for node in (node for node in parse_cell(text) if isinstance(node, ast.FunctionDef | ast.ClassDef | ast.With)):
-        is_cell = isinstance(node, ast.With) or "app.cell" in "".join(map(ast.unparse, node.decorator_list))
-        if body := [part for part in node.body if not isinstance(part, ast.Return)] if is_cell else [node]:
-            own = lines[body[0].lineno - 1 : body[-1].end_lineno]
-            source = "\n".join(line.removeprefix(" " * body[0].col_offset) for line in own)
-            needs = {arg.arg for arg in node.args.args} if is_cell and isinstance(node, ast.FunctionDef) else set()
-            gives = {part.id for part in ast.walk(node.body[-1]) if isinstance(part, ast.Name)} - needs
-            waiting.append((Cell(source, len(waiting) + 1, body[0].lineno), needs, gives if is_cell else set()))
+        if found := _marimo_cell(node, lines, len(waiting) + 1):
+            waiting.append(found)
     _refuse_over(name, len(waiting), _MOST_CELLS, "cells")
     blocks: list[Cell | Prose] = []
     to_come = Counter(given for _, _, gives in waiting for given in gives)

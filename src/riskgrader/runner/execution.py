@@ -12,7 +12,7 @@ from pydantic import AfterValidator, BaseModel
 
 from riskgrader.runner.documents import Place
 from riskgrader.runner.plain import Plain, decode
-from riskgrader.runner.program import AS_WRITTEN, Program, Rewriting, Statement, Submission
+from riskgrader.runner.program import AS_WRITTEN, Program, Rewriting, Statement, Step, Submission
 from riskgrader.runner.record import Failure, Run, Spot
 from riskgrader.runner.requests import Call, Limits, RunStep, Start
 from riskgrader.runner.session import Session, StoppedError
@@ -190,21 +190,11 @@ class Execution:
         """Whether the process survived."""
         statements = self._steps[index].statements
         if broken := next((s for s in statements if s.code is None), None):
-            self._fail(broken, f"SyntaxError: {broken.syntax_error}", statements)
-            self._skipped.update(statement.number for statement in statements)
-            if sys.version_info < (3, 12) and _NEWER_SYNTAX.search(self._steps[index].source):
-                self.run.version_signs += self.run.failures[-1:]
+            self._skip_unparsed(self._steps[index], broken)
         wanted = {s.number: s for s in statements if s.number not in self._skipped}
         if wanted:
             started = [next(iter(wanted))]
-            skips_asserts, source = self._is_replay and not self.program.may_catch_asserts, self._steps[index].source
-            is_cell = self.program.document.cells[0].number is not None
-            request = RunStep(
-                tuple((n, (s.without_asserts if skips_asserts else s.code) or b"") for n, s in wanted.items()),
-                stop_at_error=not self._is_replay,
-                close_figures=is_cell,
-                only_line=source.strip() if is_cell and re.fullmatch(r"\w+( [^=\n]*)?", source.strip()) else "",
-            )
+            request = self._request_for(self._steps[index], wanted)
             try:
                 reply = self._ask(request, _StepReply, _STEP_SHARE, started.append)
                 if reply.out_of_memory:  # Whatever filled the memory may still hold it.
@@ -221,13 +211,30 @@ class Execution:
         self.run.steps_done = max(self.run.steps_done, index + 1)
         return True
 
+    def _skip_unparsed(self, step: Step, broken: Statement) -> None:
+        self._fail(broken, f"SyntaxError: {broken.syntax_error}", step.statements)
+        self._skipped.update(statement.number for statement in step.statements)
+        if sys.version_info < (3, 12) and _NEWER_SYNTAX.search(step.source):
+            self.run.version_signs += self.run.failures[-1:]
+
+    def _request_for(self, step: Step, wanted: dict[int, Statement]) -> RunStep:
+        skips_asserts, source = self._is_replay and not self.program.may_catch_asserts, step.source.strip()
+        is_cell = self.program.document.cells[0].number is not None
+        return RunStep(
+            tuple((n, (s.without_asserts if skips_asserts else s.code) or b"") for n, s in wanted.items()),
+            stop_at_error=not self._is_replay,
+            close_figures=is_cell,
+            only_line=source if is_cell and re.fullmatch(r"\w+( [^=\n]*)?", source) else "",
+        )
+
     def _record(self, index: int, reply: _StepReply, ran: dict[int, Statement]) -> None:
         for number, site, turn, lines, value in reply.sightings:
             if number in ran and 0 <= site < len(self.program.sites):
                 self.run.see(value, self.program.sites[site], Spot(number, site, turn), index, lines)
         for name, value in reply.values.items():
             self.run.hold(name[:100], value, index, max(ran))
-        self.run.pictures.update(reply.pictures * self._wants_pictures)
+        if self._wants_pictures:
+            self.run.pictures.update(reply.pictures)
         self.run.is_cut_short |= reply.is_full
         self.run.has_read_data |= reply.has_read_data
         self._note_versions(reply.warnings, reply.errors)

@@ -16,7 +16,8 @@ HEADER = struct.Struct("<8sI?")  # The last is whether it is a block of numbers,
 MAGIC = b"riskgrdr"
 MAX_MESSAGE_BYTES = 32 * 2**20
 MAX_DEPTH = 8
-_SHARED_LENGTHS = range(240, 20_000)
+DAILY = 240  # A series with fewer values is not one of days.
+_SHARED_LENGTHS = range(DAILY, 20_000)
 
 
 class GarbledError(Exception):

@@ -20,6 +20,7 @@ from riskgrader.runner.watching import Site, Watcher, called
 
 Target = tuple[str, str | None]  # A variable, and the literal key if only `name["key"]` is meant.
 FIGURE: Target = ("<figure>", None)  # What a statement that draws is said to set.
+_WITH_ASSERTS, _WITHOUT_ASSERTS = 0, 1  # Levels of optimisation.
 _DRAWING = re.compile(r"\w*plot|scatter|fill_between|step|bar|vlines|hist")
 
 
@@ -170,7 +171,7 @@ class Program:
                     reseed(module, self.seed)
                 codes = [
                     marshal.dumps(compile(module, cell_file(index), "exec", self._flags, True, optimize))
-                    for optimize in range(1 + has_asserts)
+                    for optimize in ((_WITH_ASSERTS, _WITHOUT_ASSERTS) if has_asserts else (_WITH_ASSERTS,))
                 ]
                 return codes[0], codes[-1], ""
         except (SyntaxError, ValueError, RecursionError) as error:

@@ -35,12 +35,7 @@ def remarks(source: str, cell: int) -> list[Prose | None]:
         if is_comment and not marker:
             comment.append(re.sub(r"^\s*# ?", "", line))
             continue
-        is_code = (
-            bool(line.strip())
-            and not is_comment
-            and number not in in_strings
-            and line.lstrip("r \t")[:3] not in _QUOTES
-        )
+        is_code = not is_comment and number not in in_strings and _has_code(line)
         if comment:
             if is_code:
                 found.append(None)
@@ -52,7 +47,16 @@ def remarks(source: str, cell: int) -> list[Prose | None]:
             found.append(None)
         while strings and strings[0][0].at[1] <= number:
             found.append(strings.pop(0)[0])
-    return [part for part, before in zip(found, [0, *found], strict=False) if part or before is not None]
+    return _with_each_stretch_of_code_once(found)
+
+
+def _has_code(line: str) -> bool:
+    opens_a_string = line.lstrip("r \t")[:3] in _QUOTES
+    return bool(line.strip()) and not opens_a_string
+
+
+def _with_each_stretch_of_code_once(parts: list[Prose | None]) -> list[Prose | None]:
+    return [part for at, part in enumerate(parts) if part or not at or parts[at - 1]]
 
 
 _QUOTES = ('"""', "'''")

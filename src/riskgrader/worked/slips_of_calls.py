@@ -86,6 +86,15 @@ def of_dropped_steps(site: Site) -> Slips:
             is_of_logs = isinstance(subject, ast.Call) and called(subject) == "log"
             levels = code_of(_subject(subject) or subject) if isinstance(subject, ast.Call) and is_of_logs else x
             yield f"({levels} + 0 * {site.code})", LEVELS
+        case "dot" if isinstance(call.args[-1], ast.Call) and called(call.args[-1]) == "dot" and len(call.args) == 2:
+            yield from without_correlations(call.args[0], call.args[-1].args[0])
+        case _:
+            yield from _of_chosen_days(site, call, x)
+
+
+def _of_chosen_days(site: Site, call: ast.Call, x: str) -> Slips:
+    """`x` is the code for the series that the days are taken from."""
+    match called(call):
         case "shift" if not call.args or number_in(call.args[0]) == 1:
             yield from ((x, A_DAY_EARLY), (f"{x}.shift(2)", A_DAY_LATE))
             yield (
@@ -103,8 +112,6 @@ def of_dropped_steps(site: Site) -> Slips:
                 _with(site, "center", True),
                 replace(A_DAY_EARLY, name="centred-window", diagnosis="uses a centred window"),
             )
-        case "dot" if isinstance(call.args[-1], ast.Call) and called(call.args[-1]) == "dot" and len(call.args) == 2:
-            yield from without_correlations(call.args[0], call.args[-1].args[0])
 
 
 def of_windows(site: Site) -> Slips:

@@ -124,12 +124,14 @@ class WorkedSource(Source):
         ordered = sorted(self.needed, key=lambda number: solution.statements[number].task != self.task)
         found = [*self._in_other_units(), *(pair for number in ordered for pair in solution.ideas(number))]
         in_the_task = {number for number in self.needed if solution.statements[number].task == self.task}
-        conventions = grouped((pair for pair in (*own, *found) if is_accepted(pair[1], words)), in_the_task)
-        slips = sorted((pair for pair in found if not is_accepted(pair[1], words)), key=lambda pair: pair[1].is_rare)
+        own_conventions, own_slips = _conventions_and_slips(own, words)
+        found_conventions, slips = _conventions_and_slips(found, words)
+        conventions = grouped([*own_conventions, *found_conventions], in_the_task)
+        slips.sort(key=lambda pair: pair[1].is_rare)
         if self.seeds:  # Within a simulation's noise, one of many slips would fit any wrong number.
             slips = [pair for pair in slips if _is_plain(pair[1])]
         affordable = max(min(_BUDGET // max(self.cost, 1), _MOST_EDITS), _FEWEST_EDITS if self.cost < _BUDGET else 5)
-        ways = grouped([*(pair for pair in own if not is_accepted(pair[1], words)), *slips[:affordable]], in_the_task)
+        ways = grouped([*own_slips, *slips[:affordable]], in_the_task)
         mistakes = [mistake_of(idea, edits, self._is_open) for idea, edits in ways.items()]
         if affordable > _FEWEST_EDITS:
             sites = [site for number in ordered for site in solution.sites(number)]
@@ -274,6 +276,14 @@ class WorkedSource(Source):
     @property
     def _prompt(self) -> str:
         return next(each.text("prompt") for each in self.solution.sheet.questions if each.id == self.task)
+
+
+def _conventions_and_slips(
+    pairs: Sequence[tuple[Edit, Idea]], words: str
+) -> tuple[list[tuple[Edit, Idea]], list[tuple[Edit, Idea]]]:
+    """An edit is a convention if the words that students are given leave it open."""
+    conventions = [pair for pair in pairs if is_accepted(pair[1], words)]
+    return conventions, [pair for pair in pairs if not is_accepted(pair[1], words)]
 
 
 def _is_plain(idea: Idea) -> bool:

@@ -95,6 +95,9 @@ class Encoder:
             return float(value)
         if not depth or min(self._numbers_left, self._items_left) < 0:
             return {"opaque": "too large or too deeply nested to read"}
+        return self._container(value, depth)
+
+    def _container(self, value: Any, depth: int) -> Any:
         if isinstance(value, pd.DataFrame):
             return self._table(value, depth)
         if isinstance(value, pd.Series):
@@ -125,7 +128,8 @@ class Encoder:
             if value.ndim == 2 and value.shape[0] > _MOST_LABELS:
                 value = value.T  # A series in each column.
         items = value if isinstance(value, np.ndarray) else list(islice(value, MOST_ROWS + 1))
-        self._numbers_left -= len(items) * 4 * isinstance(items, list)  # A list is slower to read than an array.
+        if isinstance(items, list):
+            self._numbers_left -= 4 * len(items)  # A list is slower to read than an array.
         if 0 < len(items) <= _MOST_LABELS and all(map(_is_row, items)):
             return self._table(pd.DataFrame(items), depth)
         return self._column(items, None) or [self._encode(item, depth - 1) for item in items[:_MOST_LABELS]]

@@ -79,7 +79,7 @@ class Canvas:
     """Follows every figure, whether it is shown, saved or closed. `on_drawn` gets what `Run.see` reads."""
 
     def __init__(self, on_drawn: Callable[[list[Any], Lines], object], wants_pictures: bool, uses_plotly: bool) -> None:
-        self._on_drawn, self._pictures_left = on_drawn, _MOST_PICTURES * wants_pictures
+        self._on_drawn, self._pictures_left = on_drawn, _MOST_PICTURES if wants_pictures else 0
         self._to_picture: dict[Figure, None] = {}
         self._save = Figure.savefig
         self._figures: list[Figure] = []
