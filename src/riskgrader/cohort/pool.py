@@ -147,12 +147,13 @@ def _begin(setup: Setup, shared: Path) -> None:
     gc.set_threshold(100_000)  # As in the main process.
     _setups.append(setup)
     share_through(shared)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    threading.Thread(target=_exit_with_parent, args=(shared,), daemon=True).start()
 
 
-def _exit_with_parent() -> None:
+def _exit_with_parent(shared: Path) -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
+        remove_tree(shared)
         os._exit(1)
 
 

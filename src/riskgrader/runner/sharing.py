@@ -7,16 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar, cast
 
-from riskgrader.common.errors import UsageError
-from riskgrader.common.files import write_atomically
-
 Shared = TypeVar("Shared")
 
 _folders: list[Path] = []  # In a job's process, the one that it was started with.
 
 
 def share_through(folder: Path) -> None:
-    (folder / str(os.getpid())).mkdir()
     _folders.append(folder)
 
 
@@ -28,6 +24,8 @@ def from_any_job(key: str, work_out: Callable[[], Shared]) -> Shared:
     with suppress(OSError):
         return cast(Shared, pickle.loads(path.read_bytes()))
     result = work_out()
-    with suppress(OSError, UsageError):  # A full disk costs only time.
-        write_atomically(path, pickle.dumps(result), staging=_folders[0] / str(os.getpid()))
+    with suppress(OSError):  # A full disk, or a folder that has just been cleared away, costs only time.
+        unfinished = path.with_suffix(f".{os.getpid()}")
+        unfinished.write_bytes(pickle.dumps(result))
+        unfinished.replace(path)
     return result
