@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from riskgrader.runner.child.bars import remember_bars
 from riskgrader.runner.child.pools import copy_for_joblib, run_pools_in_one_thread
 from riskgrader.runner.child.quantiles import remember_quantiles
 from riskgrader.runner.requests import Start
@@ -24,6 +25,7 @@ def tolerate_habits() -> None:
     sys.breakpointhook = pdb.Pdb.set_trace = pdb.post_mortem = _nothing  # type: ignore[method-assign]
     _skip_installers()
     run_pools_in_one_thread()
+    remember_bars()
     for name in [name for name in sys.modules if name.split(".")[0] == "riskgrader"]:
         del sys.modules[name]
     _module("riskgrader", check=_nothing, hint=_nothing)
