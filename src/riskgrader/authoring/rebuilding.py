@@ -50,7 +50,8 @@ def _with(container: Any, positions: Sequence[int], value: Value, keeps_days: bo
 def _series_like(right: Any, theirs: Column, keeps_days: bool) -> Any:
     usual = pd.Series(np.ravel(right), getattr(right, "index", None) if not isinstance(right, list) else None)
     days = as_column(usual)
-    if keeps_days:
+    has_the_same_days = theirs.dates is not None and days.dates is not None and np.array_equal(theirs.dates, days.dates)
+    if keeps_days or has_the_same_days:
         series = pd.Series(theirs.on_days_of(days), usual.index)
     elif theirs.dates is not None and days.dates is not None:
         series = as_series(theirs)

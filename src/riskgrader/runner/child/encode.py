@@ -34,6 +34,14 @@ _CONTAINERS = (dict, list, tuple, collections.deque, np.ndarray, pd.Series, pd.D
 _ReadIndex = tuple[bytes | None, list[str] | None]  # Its dates, and its labels.
 
 
+@dataclasses.dataclass(slots=True)
+class _FloatColumn:
+    """A table's column, which is far quicker to make than its Series."""
+
+    values: Any
+    index: pd.Index
+
+
 def is_data(value: object) -> bool:
     """Whether it may hold numbers, and can be read without running any of the student's code."""
     kind = type(value)
@@ -98,6 +106,8 @@ class Encoder:
         return self._container(value, depth)
 
     def _container(self, value: Any, depth: int) -> Any:
+        if isinstance(value, _FloatColumn):
+            return self._column(value.values, value.index)
         if isinstance(value, pd.DataFrame):
             return self._table(value, depth)
         if isinstance(value, pd.Series):
@@ -135,18 +145,19 @@ class Encoder:
         return self._column(items, None) or [self._encode(item, depth - 1) for item in items[:_MOST_LABELS]]
 
     def _table(self, table: pd.DataFrame, depth: int) -> Any:
+        dtypes = table.dtypes.tolist()
         if len(table) > _MOST_LABELS:
-            return self._long_table(table, depth)
+            return self._long_table(table, dtypes, depth)
         # Rows may be named in columns of text, as many as it takes, or in a first column of settings.
-        texts = [at for at, kind in enumerate(table.dtypes) if kind.kind == "O" and _is_text(table.iloc[:, at])]
+        texts = [at for at, kind in enumerate(dtypes) if kind.kind == "O" and _is_text(table.iloc[:, at])]
         if table.index.dtype.kind in "iu" and table.shape[1] > 1 and (texts or _is_settings(table.iloc[:, 0])):
             texts = texts or [0]
             rows = list(zip(*(map(str, table.iloc[:, at]) for at in texts), strict=True))
             needed = next((n for n in range(1, len(texts)) if len({row[:n] for row in rows}) == len(rows)), None)
             table = table.set_axis(pd.Index([" ".join(row[:needed]) for row in rows], dtype=object))
-        return self._map(table.items(), depth)
+        return self._map(_columns_of(table, dtypes), depth)
 
-    def _long_table(self, table: pd.DataFrame, depth: int) -> Any:
+    def _long_table(self, table: pd.DataFrame, dtypes: list[Any], depth: int) -> Any:
         """One that stacks several series, with columns or index levels that say which is which, is split into them."""
         if len(table) <= MOST_ROWS * 4 and (table.index.nlevels > 1 or not isinstance(table.index, pd.DatetimeIndex)):
             flat = table.reset_index(allow_duplicates=True) if table.index.nlevels > 1 else table
@@ -156,7 +167,7 @@ class Encoder:
             if keys and dates and not flat[dates[0]].is_unique:
                 groups = flat.set_index(dates[0]).groupby(keys, sort=False, observed=True)
                 return self._map(((key, rows.drop(columns=keys)) for key, rows in islice(groups, _MOST_GROUPS)), depth)
-        return self._map(table.items(), depth)
+        return self._map(_columns_of(table, dtypes), depth)
 
     def _map(self, entries: Iterable[tuple[Any, Any]], depth: int) -> Any:
         return {"map": [[str(label), self._encode(item, depth - 1)] for label, item in islice(entries, _MOST_LABELS)]}
@@ -189,6 +200,12 @@ class Encoder:
         labels = [str(label) for label in index] if len(index) <= _MOST_LABELS else None
         self._indexes.appendleft((index, read := (_dates(index), labels)))
         return read
+
+
+def _columns_of(table: pd.DataFrame, dtypes: list[Any]) -> Iterable[tuple[Any, Any]]:
+    if all(dtype == np.float64 for dtype in dtypes):
+        return zip(table.columns, (_FloatColumn(values, table.index) for values in table.to_numpy().T), strict=True)
+    return table.items()  # type: ignore[no-any-return]
 
 
 def _as_floats(series: pd.Series) -> Any:
