@@ -87,6 +87,11 @@ class Assignment:
     source: str = ""  # The text of the settings file.
     late: Late | None = None
 
+    @property
+    def is_worked(self) -> bool:
+        """Whether it comes from a worked solution, which brings its own data."""
+        return self.settings.own_data() is not None
+
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process makes it afresh, since its settings are of a class that cannot be pickled."""
         return _remade, (self.name, self.source, self.course, self.limits)

@@ -57,7 +57,7 @@ def run_start(
     assignment = assignment_here(name, config, folder, course=course)
     for path in start(assignment, folder, file_format, sample_data, kit_source):
         say(console, f"Wrote {path}")
-    if assignment.settings.own_data() is None:
+    if not assignment.is_worked:
         say(console, SIMULATED if sample_data else "Put the course's Returns.csv beside it, if it is not there yet.")
     else:
         say(console, "Its checks read your solution's folder. For students, write a `riskgrader handout` instead.")
@@ -119,7 +119,7 @@ def run_verify(folder: Path | None, data: Path | None, config: Path | None) -> i
             assignment = assignment_here(name, config, course=course.folder)
             if not (tasks := tasks_to_verify(assignment)):
                 continue
-            given = data if assignment.settings.own_data() is None else None
+            given = None if assignment.is_worked else data
             grader = Grader(assignment, find_data(assignment, given, *filter(None, [course.folder])))
             for heading, trials in trials_by_heading(grader, tasks, worker):
                 say(console, heading, "bold")

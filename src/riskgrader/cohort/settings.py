@@ -55,7 +55,7 @@ def take_settings(store: Store, given: Given) -> list[str]:
     if config or given.timeout is not None:
         _take_config(store, config, given.timeout, before)
         notices += _differences(before, store.assignment) if before else []
-    if store.assignment.settings.own_data() is None:
+    if not store.assignment.is_worked:
         notices += _take_data(store, given)
     else:
         find_data(store.assignment, given.data)  # It refuses any, since the data is in the course.

@@ -13,12 +13,12 @@ from riskgrader.runner.program import Program
 
 def refuse_other_weeks(assignment: Assignment, market: Market, work: Work, program: Program) -> None:
     """For work that answers next to nothing of this assignment."""
-    if assignment.settings.own_data() is not None:
+    if assignment.is_worked:
         return
     own_names = {name for task in assignment.settings.tasks() for name in task.names}
     for name in (name for name in assignment.course.weeks if name != assignment.name):
         other = assignment_from(name, assignment.source, assignment.course)
-        if other.settings.own_data() is not None:
+        if other.is_worked:
             continue
         needed = other.settings.days_needed().items()
         if any(ticker not in market.tickers or len(market.returns(ticker)) < days for ticker, days in needed):

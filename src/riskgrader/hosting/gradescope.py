@@ -30,7 +30,7 @@ def autograder_zip(assignment: Assignment, data: Path) -> bytes:
         )
         for name, source in course_files(assignment.course.folder).items() if assignment.course.folder else ():
             archive.writestr(f"course/{name}", source)
-        if assignment.settings.own_data() is None:
+        if not assignment.is_worked:
             archive.writestr(DATA_NAME, data.read_bytes())
         for path in package_files():
             archive.writestr(f"kit/riskgrader/{path.relative_to(PACKAGE).as_posix()}", path.read_bytes())

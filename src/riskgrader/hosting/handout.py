@@ -66,7 +66,7 @@ def write_handout(
     settings, work = _settings_for_students(assignment), f"{assignment.name}.{file_format}"
     about = json.dumps(_about(assignment, settings) | {"checks": hashlib.sha256(content).hexdigest()}).encode()
     stored = {f"sealed/{sealed.ABOUT}": about, f"sealed/{sealed.CHECKS}": content}
-    if assignment.settings.own_data() is not None:
+    if assignment.is_worked:
         stored[f"sealed/{sealed.DATA}"] = pickle.dumps(grader.market, protocol=4)
     name, wheel = _wheel(stored)
     guide = rendered(
@@ -89,7 +89,7 @@ def write_handout(
     remarks = [f"Checked only at grading: {', '.join(withheld)}."] if withheld else []
     if grader.is_simulated:
         remarks.append(SIMULATED)
-    if assignment.settings.own_data() is None:
+    if not assignment.is_worked:
         remarks.append("Anyone who can get riskgrader's own repository can still read its solutions to weeks 6 and 10.")
     return write_new(folder, files), remarks
 

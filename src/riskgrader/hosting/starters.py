@@ -69,7 +69,7 @@ def new_course(folder: Path) -> list[Path]:
 
 def own_data(assignment: Assignment, folder: Path) -> dict[str, bytes]:
     """The data files of a worked solution that the folder does not have yet."""
-    if assignment.settings.own_data() is None:
+    if not assignment.is_worked:
         return {}
     files = assignment.course.data(assignment.name).load(folder, {}).files
     return {name: content for name, content in files.items() if not _holds(folder / name, content)}

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from riskgrader.marking.recipes import SlipKey
 from riskgrader.marking.scene import Scene
-from riskgrader.marking.verdicts import Candidate, Own, Verdict
+from riskgrader.marking.verdicts import Candidate, Own, Verdict, slips_made
 from riskgrader.marking.work import NoWork
 from riskgrader.model.market import Market
 from riskgrader.runner.execution import Outcome
@@ -65,7 +65,7 @@ class Context:
 
     @property
     def made_before(self) -> set[SlipKey]:
-        return {slip.key for verdict in self.verdicts.values() for slip in verdict.slips}
+        return slips_made(self.verdicts.values())
 
     @property
     def mistakes_made(self) -> set[str]:

@@ -12,6 +12,7 @@ from riskgrader.marking.fields import is_flat
 from riskgrader.marking.figures import FigureAnswer
 from riskgrader.marking.recipes import Mistake, Trait
 from riskgrader.marking.verdicts import Fault, Verdict, missing
+from riskgrader.runner.program import Target
 from riskgrader.runner.record import Blame, Failure
 
 RAISES = Mistake(
@@ -63,7 +64,7 @@ class Errors:
     ) -> Failure | None:
         targets = criterion.targets(self._context.settings)
         if verdict.is_by_value:
-            return self._cause_if_found_by_value(exercise, criterion, verdict)
+            return self._cause_if_found_by_value(exercise, targets, verdict)
         if verdict.state == "right" or verdict.slips or (verdict.form is not None and verdict.state != "error"):
             return None
         if cause := self._blame.cause(targets, direct=verdict.state == "wrong" and not is_flat(verdict.values)):
@@ -72,11 +73,10 @@ class Errors:
         is_proved = any(criterion in other.proves and verdicts[other].is_answered for other in exercise.parts)
         return self._in(exercise) if verdict.state == "missing" and is_wanted and not is_proved else None
 
-    def _cause_if_found_by_value(self, exercise: Exercise, criterion: Criterion, verdict: Verdict) -> Failure | None:
+    def _cause_if_found_by_value(self, exercise: Exercise, targets: list[Target], verdict: Verdict) -> Failure | None:
         """What was found may be only what the failed line would have started from."""
         fields = verdict.attempt.fields if verdict.attempt else ()
         lacks_a_field = any(field.judged and field.key not in verdict.values for field in fields)
-        targets = criterion.targets(self._context.settings)
         if (verdict.is_other_work or lacks_a_field) and (cause := self._blame.cause(targets)):
             return cause
         is_no_attempt = verdict.state == "wrong" and not verdict.slips and verdict.is_junk

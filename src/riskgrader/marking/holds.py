@@ -10,7 +10,7 @@ from riskgrader.marking.criteria import Criterion
 from riskgrader.marking.exercises import Exercise
 from riskgrader.marking.recipes import Mistake
 from riskgrader.marking.scene import Scene
-from riskgrader.marking.verdicts import Verdict
+from riskgrader.marking.verdicts import Verdict, slips_made
 from riskgrader.runner.plain import Column, Floats
 
 Verdicts = Mapping[Criterion, Verdict]
@@ -77,7 +77,7 @@ def _may_be_a_new_mistake(verdict: Verdict, earlier: Sequence[Verdict], every: I
     """
     if any(_symptoms(verdict) & _symptoms(before) for before in earlier):
         return True
-    made_before = {slip.key for before in earlier for slip in before.slips}
+    made_before = slips_made(earlier)
     wanted = {slip.asked.get("ticker") for slip in verdict.slips if slip.key in made_before and slip.asked} - {None}
     return any(each.is_plainly_right and each.recipe and each.recipe.step("ticker") in wanted for each in every)
 

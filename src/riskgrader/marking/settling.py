@@ -10,7 +10,7 @@ from riskgrader.marking.functions import FunctionAnswer
 from riskgrader.marking.leaves import Leaf
 from riskgrader.marking.recipes import Trait
 from riskgrader.marking.scene import Scene, Section
-from riskgrader.marking.verdicts import Verdict, missing
+from riskgrader.marking.verdicts import Verdict, missing, slips_made
 
 Verdicts = dict[Criterion, Verdict]
 
@@ -56,8 +56,7 @@ def _is_a_helper(
 def _contradiction(function: FunctionAnswer, variable: Criterion, verdicts: Verdicts, context: Context) -> str:
     """A function can be right on the kit's input and wrong on the student's, as one for arrays is on a Series."""
     verdict = verdicts[variable]
-    earlier = (each for criterion, each in context.verdicts.items() if criterion not in verdicts)
-    made_before = {slip.key for each in earlier for slip in each.slips}
+    made_before = slips_made(each for criterion, each in context.verdicts.items() if criterion not in verdicts)
     new = [slip for slip in verdict.slips if slip.key not in made_before and slip.mistake in function.mistakes]
     may_be_meant = any(slip.mistake.traits & _NOT_AN_ATTEMPT for slip in new)
     if not (new and verdict.is_by_value) or may_be_meant:

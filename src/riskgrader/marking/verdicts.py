@@ -1,6 +1,6 @@
 """What judging one answer yields."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -183,6 +183,10 @@ class Verdict:
         if is_first_changed and fault.example:  # The difference and the plot were of another input.
             return replace(self, faults=faults, difference="", plot=None)
         return replace(self, faults=faults)
+
+
+def slips_made(verdicts: Iterable[Verdict]) -> set[SlipKey]:
+    return {slip.key for verdict in verdicts for slip in verdict.slips}
 
 
 def missing(diagnosis: str = NOT_DEFINED, hint: str = "") -> Verdict:

@@ -50,7 +50,7 @@ def _in_full(assignment: Assignment, tasks: Sequence[str], namespace: dict[str, 
 
     work = work_in_hand(namespace, assignment.name)
     show("Running all your code afresh, and then on other data…")
-    given = data if assignment.settings.own_data() is None else None
+    given = None if assignment.is_worked else data
     with state_kept(), SelfCheck(assignment, work.file, given, tasks=tasks, content=work.content) as check:
         result = check.result()
     result.notes = [*filter(None, [work.note]), *result.notes]

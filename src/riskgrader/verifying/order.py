@@ -13,7 +13,7 @@ from riskgrader.verifying.verification import Trial
 
 def tasks_to_verify(assignment: Assignment) -> list[Task]:
     """Of a week that a course folder adds to, only the folder's own."""
-    is_added_to = assignment.course.folder and not _is_worked(assignment)
+    is_added_to = assignment.course.folder and not assignment.is_worked
     return [task for task in assignment.tasks if task.group == GROUP or not is_added_to]
 
 
@@ -22,7 +22,7 @@ def trials_by_heading(grader: Grader, tasks: Sequence[Task], worker: Worker) -> 
     assignment, exercises = grader.assignment, {exercise.id: exercise for exercise in grader.suite.exercises}
     for task in tasks:
         heading, exercise = f"{task.id} {task.title}", exercises.get(task.id)
-        if _is_worked(assignment):
+        if assignment.is_worked:
             understood = understanding.understood(grader, exercise, task.points) if exercise else ()
             yield heading, [*understood, *understanding.written_part(task)]
         elif exercise:
@@ -31,12 +31,8 @@ def trials_by_heading(grader: Grader, tasks: Sequence[Task], worker: Worker) -> 
 
 
 def _of_the_whole(grader: Grader, worker: Worker) -> Iterator[Trial]:
-    if _is_worked(grader.assignment):
+    if grader.assignment.is_worked:
         yield from understanding.warnings(grader)
         yield understanding.solution_graded(grader, worker)
     yield verification.points_tried(grader)
     yield verification.starter_tried(grader, worker)
-
-
-def _is_worked(assignment: Assignment) -> bool:
-    return assignment.settings.own_data() is not None

@@ -33,6 +33,11 @@ class Question:
     written_points: float = 0
     last_prompt: Position = (0, 0)
 
+    def add(self, part: str, line: str, position: Position) -> None:
+        self.lines.setdefault(part, []).append(line)
+        if part == "prompt" and line.strip():
+            self.last_prompt = position
+
     def text(self, part: str) -> str:
         return re.sub(r"\n{3,}", "\n\n", "\n".join(self.lines.get(part, ()))).strip()
 
@@ -63,23 +68,24 @@ def read_sheet(document: Document) -> Sheet:
         if heading := HEADING.fullmatch(line):
             questions.append(_question(heading, position, preface))
             part, preface, in_a_hint = "prompt", [], []
-        elif current is not opening and (in_words := _IN_WORDS.match(line)):
+        elif current is opening:  # Before the first question, nothing is markup.
+            current.add("prompt", line, position)
+        elif in_words := _IN_WORDS.match(line):
             if not in_words["points"]:
                 raise UsageError(f"{current.id} needs the points of its written part: **In words (4 points).** Why...?")
             current.written_points += float(in_words["points"])
-            current.lines.setdefault(part := "question", []).append(in_words["rest"])
-        elif current is not opening and (hint := _HINT.match(line)):
+            current.add(part := "question", in_words["rest"], position)
+        elif hint := _HINT.match(line):
             current.hints.append(in_a_hint := [hint["rest"]])
         elif in_a_hint and line.strip() and not _LABELLED.match(line):
             in_a_hint.append(line.strip())
-        elif current is not opening and (labelled := _LABELLED.match(line)):
+        elif labelled := _LABELLED.match(line):
             part = "rubric" if labelled["what"] == "Rubric" else "answer"
-            current.lines.setdefault(part, []).append(labelled["rest"])
-        elif preface or (current is not opening and _OTHER_HEADING.match(line)):
+            current.add(part, labelled["rest"], position)
+        elif preface or _OTHER_HEADING.match(line):
             preface.append(line)  # A heading with no points introduces the next question.
         else:
-            current.lines.setdefault(part, []).append(line)
-            current.last_prompt = position if part == "prompt" and line.strip() else current.last_prompt
+            current.add(part, line, position)
     title = re.match(r"# +(.*)", opening.text("prompt"))
     introduction = opening.text("prompt")[title.end() if title else 0 :].strip()
     return Sheet(title[1].strip() if title else "", introduction, _without_containers(questions[1:]))
